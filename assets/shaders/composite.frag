@@ -1,0 +1,32 @@
+// Puts the scene on its background and draws the outlines from the mask.
+in vec2 place;
+out vec4 picture;
+// The mask's channels: the selection where it shows and anywhere, then the same for the hover.
+uniform sampler2D scene, mask;
+uniform vec4 background[2];
+uniform vec3 accent;
+// How strongly the inside of the selection and of the hover is tinted.
+uniform vec2 fills;
+uniform vec2 line_width;
+
+vec4 painted(vec4 under, vec3 color, float strength) {
+    return mix(under, vec4(color, 1.0), clamp(strength, 0.0, 1.0));
+}
+
+void main() {
+    vec4 drawn = texelFetch(scene, ivec2(gl_FragCoord.xy), 0);
+    picture = drawn + mix(background[1], background[0], place.y) * (1.0 - drawn.a);
+#ifdef OUTLINES
+    const vec2 TAPS[4] = vec2[](vec2(0.92, 0.38), vec2(0.38, 0.92), vec2(-0.38, 0.92), vec2(-0.92, 0.38));
+    vec4 inside = texelFetch(mask, ivec2(gl_FragCoord.xy), 0), around = vec4(0.0);
+    for (int i = 0; i < 4; i++) {
+        around += texture(mask, place + TAPS[i] * line_width) + texture(mask, place - TAPS[i] * line_width);
+    }
+    // The share of the taps that fall inside varies smoothly across an edge, which anti-aliases the line.
+    around /= 8.0;
+    vec4 edge = clamp(min(around, 1.0 - around * inside) * 4.5, 0.0, 1.0) * (1.0 - 0.45 * inside);
+    vec3 pale = mix(accent, vec3(1.0), 0.7);
+    picture = painted(picture, pale, max(max(edge.b * 0.9, edge.a * 0.25), inside.b * fills.y));
+    picture = painted(picture, accent, max(max(edge.r, edge.g * 0.4), max(inside.r, inside.g * 0.3) * fills.x));
+#endif
+}

@@ -1,0 +1,57 @@
+// View space is relative to the eye and measured in `unit`s (see render/projection.rs), so f32 holds it anywhere.
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec2 uv0;
+layout(location = 3) in vec2 uv1;
+layout(location = 4) in vec4 color;
+// The rows of view_from_mesh, then the instance's index and its node's number.
+layout(location = 5) in vec4 row0;
+layout(location = 6) in vec4 row1;
+layout(location = 7) in vec4 row2;
+layout(location = 8) in uvec2 identity;
+
+uniform vec3 mesh_center;
+uniform mat4 clip_from_view;
+// Near, far and section. Each keeps the side where it is not negative.
+uniform vec4 planes[3];
+uniform float point_size;
+// How far lines are drawn towards the eye, as a share of the depth buffer's range.
+uniform float lift;
+
+out vec3 view_position;
+flat out uvec2 instance;
+#ifdef NORMALS
+out vec3 view_normal;
+#endif
+#ifdef MAPS
+out vec4 uvs;
+#endif
+#ifdef COLORS
+centroid out vec4 vertex_color;
+#endif
+
+void main() {
+    vec4 local = vec4(position - mesh_center, 1.0);
+    vec4 placed = vec4(dot(row0, local), dot(row1, local), dot(row2, local), 1.0);
+    for (int i = 0; i < 3; i++) {
+        gl_ClipDistance[i] = dot(planes[i], placed);
+    }
+    view_position = placed.xyz;
+    instance = identity;
+    gl_Position = clip_from_view * placed;
+    gl_Position.z -= lift * gl_Position.w;
+    gl_PointSize = point_size;
+#ifdef NORMALS
+    // The cofactor matrix turns normals, also where there is no inverse. Its sign is mended for mirrors.
+    float size = max(max(length(row0.xyz), length(row1.xyz)), max(length(row2.xyz), 1e-30));
+    vec3 x = row0.xyz / size, y = row1.xyz / size, z = row2.xyz / size;
+    vec3 turned = vec3(dot(cross(y, z), normal), dot(cross(z, x), normal), dot(cross(x, y), normal));
+    view_normal = turned * (dot(x, cross(y, z)) < -1e-6 * length(x) * length(y) * length(z) ? -1.0 : 1.0) / max(length(turned), 1e-30);
+#endif
+#ifdef MAPS
+    uvs = vec4(uv0, uv1);
+#endif
+#ifdef COLORS
+    vertex_color = color;
+#endif
+}

@@ -1,0 +1,141 @@
+//! Work on other threads. A job has progress, can be cancelled, and wakes the window when it ends.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread::JoinHandle;
+
+use super::disk::Stamp;
+use crate::editor::{LoadPurpose, PathPurpose, SaveJob};
+use crate::formats::{FileError, Progress, Saved};
+use crate::scene::Stage;
+
+pub(super) enum Outcome {
+    Loaded {
+        path: PathBuf,
+        purpose: LoadPurpose,
+        stamp: Option<Stamp>,
+        result: Result<(Arc<Stage>, Vec<String>), FileError>,
+    },
+    Saved(SaveJob, Result<(Saved, Option<Stamp>), FileError>),
+    Written(PathBuf, Result<(), FileError>),
+    /// `None` if the user cancelled, and also if the system has no dialog.
+    Chosen {
+        purpose: PathPurpose,
+        path: Option<PathBuf>,
+        was_shown: bool,
+    },
+    Crashed,
+}
+
+type Work = Box<dyn FnOnce(&Progress) -> Outcome + Send>;
+
+struct Job {
+    name: String,
+    is_load: bool,
+    progress: Arc<Progress>,
+}
+
+/// Jobs on files run one after another, so that saves and imports keep their order.
+pub(super) struct Jobs {
+    context: egui::Context,
+    running: Option<(Job, Receiver<Outcome>)>,
+    waiting: VecDeque<(Job, Work)>,
+    dialogs: (Sender<Outcome>, Receiver<Outcome>),
+    dialog: Option<JoinHandle<()>>,
+    preparing: Option<JoinHandle<()>>,
+}
+
+impl Jobs {
+    pub fn new(context: &egui::Context) -> Self {
+        Self {
+            context: context.clone(),
+            running: None,
+            waiting: VecDeque::new(),
+            dialogs: channel(),
+            dialog: None,
+            preparing: None,
+        }
+    }
+
+    fn spawn(&self, sender: Sender<Outcome>, work: impl FnOnce() -> Outcome + Send + 'static) -> JoinHandle<()> {
+        let context = self.context.clone();
+        std::thread::spawn(move || {
+            // A fault of ours in one job must not take the open work down with it.
+            _ = sender.send(std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or(Outcome::Crashed));
+            context.request_repaint();
+        })
+    }
+
+    pub fn start(
+        &mut self,
+        path: &std::path::Path,
+        is_load: bool,
+        work: impl FnOnce(&Progress) -> Outcome + Send + 'static,
+    ) {
+        let name = crate::formats::text::printable(&path.file_name().unwrap_or_default().to_string_lossy())
+            .chars()
+            .take(40)
+            .collect();
+        self.waiting.push_back((Job { name, is_load, progress: Arc::default() }, Box::new(work)));
+        self.start_next();
+    }
+
+    fn start_next(&mut self) {
+        if let Some((job, work)) = self.waiting.pop_front_if(|_| self.running.is_none()) {
+            let ((sender, receiver), progress) = (channel(), job.progress.clone());
+            self.spawn(sender, move || work(&progress));
+            self.running = Some((job, receiver));
+        }
+    }
+
+    /// One system dialog at a time.
+    pub fn show_dialog(&mut self, wait: impl FnOnce() -> Outcome + Send + 'static) {
+        if self.dialog.as_ref().is_none_or(JoinHandle::is_finished) {
+            self.dialog = Some(self.spawn(self.dialogs.0.clone(), wait));
+        }
+    }
+
+    /// A job that has ended, and whether it had been cancelled.
+    pub fn finished(&mut self) -> Option<(Outcome, bool)> {
+        let Some(outcome) = self.running.as_ref().and_then(|(_, receiver)| receiver.try_recv().ok()) else {
+            return self.dialogs.1.try_recv().ok().map(|outcome| (outcome, false));
+        };
+        let was_cancelled = self.running.take().is_some_and(|(job, _)| job.progress.is_cancelled());
+        self.start_next();
+        Some((outcome, was_cancelled))
+    }
+
+    pub fn cancel(&mut self) {
+        self.waiting.clear();
+        self.running.iter().for_each(|(job, _)| job.progress.cancel());
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.running.is_some()
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.running.as_ref().is_some_and(|(job, _)| job.is_load)
+    }
+
+    pub fn state(&self) -> Option<(String, f32)> {
+        let (job, _) = self.running.as_ref()?;
+        let (phase, fraction) = job.progress.state();
+        Some((format!("{} {}", if phase.is_empty() { "Writing" } else { phase }, job.name), fraction))
+    }
+
+    /// Builds the stage's missing trees and spheres in the background.
+    pub fn prepare(&mut self, stage: &Arc<Stage>) {
+        if self.preparing.as_ref().is_none_or(JoinHandle::is_finished) && !stage.is_prepared() {
+            let (stage, context) = (stage.clone(), self.context.clone());
+            self.preparing = Some(std::thread::spawn(move || {
+                stage.meshes.iter().for_each(|mesh| _ = mesh.sphere());
+                stage.prepare();
+                // Late enough for this thread to have ended, so that a newer stage gets its turn.
+                context.request_repaint_after(std::time::Duration::from_millis(30));
+            }));
+        }
+    }
+}

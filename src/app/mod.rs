@@ -1,0 +1,258 @@
+//! The eframe shell: the order of a frame, the paint callback, jobs, dialogs and autosave.
+
+mod disk;
+mod headless;
+mod icon;
+mod jobs;
+mod painting;
+mod recovery;
+mod requests;
+mod settings;
+#[cfg(test)]
+mod tests;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use egui::{CentralPanel, Context, Ui, ViewportCommand};
+
+pub(crate) use headless::with_headless_renderer;
+
+use crate::editor::{Action, Command, Dialog, Editor, FileAction, Intent, Level, LoadPurpose, PathPurpose, Request};
+use crate::pick::Rules;
+use crate::render::Renderer;
+use crate::ui::viewport::Layout;
+use crate::ui::{self, Panels};
+use crate::view::ViewRequest;
+
+/// How long a message that only informs stays.
+const INFO_LIFETIME: Duration = Duration::from_secs(4);
+
+/// What the command line asks of the window.
+#[derive(Default)]
+pub(crate) struct Launch {
+    pub files: Vec<PathBuf>,
+    pub hit_log: Option<PathBuf>,
+    pub allow_outside: bool,
+    pub size: Option<[u32; 2]>,
+    pub view: ViewRequest,
+    pub rules: Rules,
+}
+
+pub(crate) fn run(launch: Launch) -> Result<(), String> {
+    let hit_log =
+        launch.hit_log.as_deref().map(requests::open_hit_log).transpose().map_err(|error| error.to_string())?;
+    let size = launch.size.unwrap_or([1280, 800]).map(|side| side.min(16_384) as f32);
+    let viewport = egui::ViewportBuilder::default()
+        .with_title("raypick")
+        .with_app_id("raypick")
+        .with_inner_size(size)
+        .with_icon(icon::icon());
+    let create = |creation: &eframe::CreationContext| {
+        let renderer = Renderer::new(creation.gl.clone().ok_or("there is no OpenGL context")?)?;
+        let app = App::new(&creation.egui_ctx, launch, settings::Folders::of_user(), Some(renderer));
+        Ok(Box::new(App { hit_log, ..app }) as Box<dyn eframe::App>)
+    };
+    let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
+    requests::reporting_missing_libraries(|| eframe::run_native("raypick", options, Box::new(create))).map_err(|cause| {
+        format!(
+            "can't open the window: {cause}. It needs a display (X11 or Wayland) and OpenGL 3.3. On Debian and Ubuntu, scripts/run installs \
+             the libraries (libgl1, libegl1, libgl1-mesa-dri, libxkbcommon-x11-0, libxcursor1, libxi6), and xvfb-run gives a display. \
+             The subcommands info, pick, replay, edit and convert need neither: see raypick --help"
+        )
+    })
+}
+
+pub(crate) struct App {
+    pub editor: Editor,
+    memory: ui::Memory,
+    pub status: ui::Status,
+    pub painting: painting::Painting,
+    jobs: jobs::Jobs,
+    settings: settings::Settings,
+    autosave: recovery::Autosave,
+    watch: disk::Watch,
+    hit_log: Option<requests::HitLogFile>,
+    /// What the command line asked for, until the first document is there.
+    launch: Option<Launch>,
+    /// The stage's version when the last load began.
+    revision_at_load: u64,
+    title: String,
+    info_since: Option<(String, Instant)>,
+    may_close: bool,
+}
+
+impl App {
+    /// With no renderer it runs all the same, and shows no picture.
+    pub fn new(context: &Context, launch: Launch, folders: settings::Folders, renderer: Option<Renderer>) -> Self {
+        ui::theme::install(context);
+        let (settings, preferences, complaint) = settings::Settings::load(&folders);
+        let mut editor = Editor::new(preferences);
+        match launch.files.split_first() {
+            Some((first, rest)) => {
+                editor.requests.push(Request::Load {
+                    path: first.clone(),
+                    purpose: LoadPurpose::Open(rest.to_vec()),
+                    allow_outside: launch.allow_outside,
+                });
+            }
+            None => editor.open_demo(),
+        }
+        complaint.into_iter().for_each(|complaint| editor.notify(Level::Warning, complaint));
+        let autosave = recovery::Autosave::new(&folders);
+        editor.dialog = Some(autosave.abandoned()).filter(|found| !found.is_empty()).map(Dialog::Recover);
+        Self {
+            editor,
+            memory: ui::Memory::default(),
+            status: ui::Status::default(),
+            painting: painting::Painting::new(renderer),
+            jobs: jobs::Jobs::new(context),
+            settings,
+            autosave,
+            watch: disk::Watch::new(context),
+            hit_log: None,
+            launch: Some(launch),
+            revision_at_load: 0,
+            title: String::new(),
+            info_since: None,
+            may_close: false,
+        }
+    }
+
+    /// Panels come before the viewport, so that what they change is in this same frame's picture.
+    pub fn frame(&mut self, ui: &mut Ui) {
+        let (start, context) = (Instant::now(), ui.ctx().clone());
+        context.set_theme(if self.editor.preferences.dark { egui::Theme::Dark } else { egui::Theme::Light });
+        let actions = Panels::new(&self.editor, &mut self.memory, &self.status).surroundings(ui);
+        self.apply(&context, actions);
+        CentralPanel::no_frame().show(ui, |ui| {
+            let layout = Layout::new(ui, &self.editor);
+            let before = self.panel_content();
+            let inputs = Panels::new(&self.editor, &mut self.memory, &self.status).viewport_input(ui, &layout);
+            self.editor.apply(inputs);
+            self.take_outside_events(&context);
+            self.painting.note_motion(&context, &self.editor);
+            let actions = Panels::new(&self.editor, &mut self.memory, &self.status).viewport(
+                ui,
+                &layout,
+                &mut |ui, rect, port, frame| self.painting.show(ui, rect, port, frame),
+            );
+            self.apply(&context, actions);
+            if before != self.panel_content() || self.editor.rig.is_gliding() {
+                context.request_repaint();
+            }
+        });
+        self.serve_requests(&context);
+        self.keep_house(&context);
+        self.status.frame_time = start.elapsed() + self.painting.take_report(&mut self.editor, &mut self.status);
+    }
+
+    fn apply(&mut self, context: &Context, actions: Vec<Action>) {
+        if !actions.is_empty() {
+            self.editor.apply(actions);
+            context.request_repaint();
+        }
+    }
+
+    /// Changes with whatever the panels, which were laid out first, would now show differently.
+    fn panel_content(&self) -> impl PartialEq + use<> {
+        let editor = &self.editor;
+        let pointer = (editor.drag.is_some(), editor.pointer.handle, editor.pointer.pick_time);
+        (
+            editor.stage().revision,
+            editor.rig.view,
+            editor.rules,
+            std::sync::Arc::as_ptr(&editor.selection),
+            editor.log.current,
+            pointer,
+        )
+    }
+
+    fn take_outside_events(&mut self, context: &Context) {
+        self.finish_jobs(context);
+        if let Some(launch) = self.launch.take_if(|_| !self.jobs.is_loading() && self.editor.requests.is_empty()) {
+            self.editor.rules = launch.rules;
+            self.editor.request_view(&launch.view);
+        }
+        let (dropped, shift): (Vec<_>, _) = context.input(|input| {
+            (input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect(), input.modifiers.shift)
+        });
+        let mut actions: Vec<_> = match dropped.is_empty() || shift {
+            true => {
+                dropped.into_iter().map(|path| Action::File(FileAction::UsePath(PathPurpose::Import, path))).collect()
+            }
+            false => vec![Action::File(FileAction::Guard(Intent::Open(dropped)))],
+        };
+        if context.input(|input| input.viewport().close_requested()) && !self.may_close {
+            context.send_viewport_cmd(ViewportCommand::CancelClose);
+            actions.extend([Action::Run(Command::Cancel), Action::File(FileAction::Guard(Intent::Quit))]);
+        }
+        self.editor.apply(actions);
+    }
+
+    fn keep_house(&mut self, context: &Context) {
+        let has_unsaved_work = self.editor.document.has_unsaved_work();
+        let name = self.editor.document.name();
+        let title =
+            format!("{}{} - raypick", if has_unsaved_work { "*" } else { "" }, crate::formats::text::printable(&name));
+        if title != self.title {
+            context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+        self.jobs.prepare(&self.editor.document.stage);
+        self.status.job = self.jobs.state();
+        if self.status.job.is_some() {
+            context.request_repaint_after(Duration::from_millis(100));
+        }
+        let complaints = [
+            self.settings.keep(&self.editor.preferences),
+            self.autosave.keep(context, &self.editor, has_unsaved_work, self.watch.known()),
+        ];
+        complaints.into_iter().flatten().for_each(|complaint| self.editor.notify(Level::Warning, complaint));
+        if !self.jobs.is_busy() && self.watch.take_change() {
+            self.editor.post(crate::editor::Notice {
+                level: Level::Warning,
+                text: format!("{name} has changed on disk"),
+                offer: Some(("Reload", Command::Reload)),
+            });
+            context.request_repaint();
+        }
+        self.expire_info(context);
+    }
+
+    fn expire_info(&mut self, context: &Context) {
+        let Some(info) = self.editor.notices.iter().find(|notice| notice.level == Level::Info) else {
+            return self.info_since = None;
+        };
+        let since = self
+            .info_since
+            .take()
+            .filter(|(text, _)| *text == info.text)
+            .unwrap_or_else(|| (info.text.clone(), Instant::now()));
+        let left = INFO_LIFETIME.saturating_sub(self.info_since.insert(since).1.elapsed());
+        self.editor.notices.retain(|notice| notice.level != Level::Info || !left.is_zero());
+        context.request_repaint_after(left);
+    }
+}
+
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        self.frame(ui);
+    }
+
+    /// A window that is minimised gets no `ui`, but its unsaved work must still be kept.
+    fn logic(&mut self, context: &Context, _: &mut eframe::Frame) {
+        if context.input(|input| input.viewport().visible() == Some(false)) {
+            self.take_outside_events(context);
+            self.serve_requests(context);
+            self.keep_house(context);
+        }
+    }
+
+    fn on_exit(&mut self, _: Option<&glow::Context>) {
+        self.painting.release();
+        self.settings.finish();
+        // Closed any other way than by choice, unsaved work stays to be recovered.
+        self.autosave.finish(self.may_close);
+    }
+}

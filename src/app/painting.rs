@@ -1,0 +1,120 @@
+//! The paint callback, which hands frames to the renderer.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use egui::{Context, PaintCallback, Rect, Ui};
+use image::RgbaImage;
+
+use crate::editor::{Editor, Level};
+use crate::render::{Frame, Port, Renderer};
+use crate::ui::Status;
+use crate::view::View;
+
+/// The view counts as moving until it has been still for this long.
+const SETTLING: Duration = Duration::from_millis(180);
+
+#[derive(Default)]
+struct Shared {
+    renderer: Option<Renderer>,
+    /// Our own time in the callbacks, without the calls that draw.
+    time: Duration,
+    error: Option<String>,
+    screenshot_wanted: Option<PathBuf>,
+    screenshot: Option<(PathBuf, RgbaImage)>,
+}
+
+/// What makes a picture differ from the last.
+type Pose = (u64, View, Option<crate::geom::Plane>, View);
+
+pub(crate) struct Painting {
+    shared: Arc<Mutex<Shared>>,
+    pose: Option<Pose>,
+    moving_until: Option<Instant>,
+    reported: Option<String>,
+}
+
+fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Painting {
+    pub fn new(renderer: Option<Renderer>) -> Self {
+        Self {
+            shared: Arc::new(Mutex::new(Shared { renderer, ..Shared::default() })),
+            pose: None,
+            moving_until: None,
+            reported: None,
+        }
+    }
+
+    pub(super) fn note_motion(&mut self, context: &Context, editor: &Editor) {
+        let pose = (editor.stage().revision, editor.rig.view, editor.rules.section, editor.observer_view([1, 1]));
+        // One change, such as an undo, is not motion; a drag, a glide or the wheel is.
+        let is_continuous = editor.rig.is_gliding()
+            || context.input(|input| input.pointer.any_down() || input.is_scrolling() || input.zoom_delta() != 1.0);
+        if self.pose.replace(pose) != Some(pose) && is_continuous {
+            self.moving_until = Some(Instant::now() + SETTLING);
+        }
+        self.moving_until.take_if(|until| *until <= Instant::now());
+        self.moving_until
+            .iter()
+            .for_each(|until| context.request_repaint_after(until.saturating_duration_since(Instant::now())));
+    }
+
+    pub(super) fn show(&self, ui: &Ui, rect: Rect, port: Port, frame: Frame) {
+        let (shared, context, frame) =
+            (self.shared.clone(), ui.ctx().clone(), Frame { moving: self.moving_until.is_some(), ..frame });
+        let paint = move |info: egui::PaintCallbackInfo, painter: &egui_glow::Painter| {
+            let (start, area, shared) = (Instant::now(), info.viewport_in_pixels(), &mut *lock(&shared));
+            let Some(renderer) = shared.renderer.as_mut().filter(|_| area.width_px > 0 && area.height_px > 0) else {
+                return;
+            };
+            if let Some(path) = shared.screenshot_wanted.take_if(|_| matches!(port, Port::Main)) {
+                match renderer.picture(&Frame { hover: Arc::default(), ..frame.clone() }) {
+                    Ok(picture) => shared.screenshot = Some((path, picture)),
+                    Err(error) => shared.error = Some(error),
+                }
+                context.request_repaint();
+            }
+            match renderer.paint(
+                port,
+                &frame,
+                painter.intermediate_fbo(),
+                [area.left_px, area.from_bottom_px, area.width_px, area.height_px],
+            ) {
+                Ok(false) if !frame.moving => context.request_repaint(),
+                Ok(_) => {}
+                Err(error) => shared.error = Some(error),
+            }
+            shared.time += start.elapsed().saturating_sub(renderer.statistics(port).drawing);
+        };
+        ui.painter().add(PaintCallback { rect, callback: Arc::new(egui_glow::CallbackFn::new(paint)) });
+    }
+
+    /// Passes on what happened in the last frame's callbacks, and returns the time that they took.
+    pub fn take_report(&mut self, editor: &mut Editor, status: &mut Status) -> Duration {
+        let shared = &mut *lock(&self.shared);
+        status.statistics =
+            shared.renderer.as_ref().map(|renderer| renderer.statistics(Port::Main)).unwrap_or_default();
+        if let Some(error) = shared.error.take().filter(|error| self.reported.as_ref() != Some(error)) {
+            editor.notify(Level::Error, format!("The scene can't be drawn: {error}"));
+            self.reported = Some(error);
+        }
+        std::mem::take(&mut shared.time)
+    }
+
+    pub(super) fn ask_for_screenshot(&self, path: PathBuf) {
+        lock(&self.shared).screenshot_wanted = Some(path);
+    }
+
+    pub(super) fn take_screenshot(&self) -> Option<(PathBuf, RgbaImage)> {
+        lock(&self.shared).screenshot.take()
+    }
+
+    /// Deletes the GL objects while their context is still there.
+    pub fn release(&self) {
+        lock(&self.shared).renderer = None;
+    }
+}

@@ -1,0 +1,219 @@
+//! Does for the editor what needs the outside world, and reports back.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use egui::{Context, ViewportCommand};
+
+use super::App;
+use super::disk::Stamp;
+use super::jobs::Outcome;
+use crate::editor::{Action, Dialog, Entry, FileAction, Level, LoadPurpose, PathPurpose, Request, SaveJob};
+use crate::formats::{self, FileError, OpenOptions};
+use crate::scene::Stage;
+
+/// Nobody can cancel a dialog this fast, so an answer that comes sooner means that none was shown.
+const QUICKEST_ANSWER: Duration = Duration::from_millis(600);
+
+pub(super) struct HitLogFile(std::fs::File, PathBuf);
+
+pub(super) fn open_hit_log(path: &Path) -> Result<HitLogFile, FileError> {
+    let file = std::fs::File::options().create(true).append(true).open(path);
+    file.map(|file| HitLogFile(file, path.to_owned())).map_err(|error| FileError::new(path, error))
+}
+
+impl App {
+    pub(super) fn serve_requests(&mut self, context: &Context) {
+        for request in std::mem::take(&mut self.editor.requests) {
+            context.request_repaint();
+            match request {
+                Request::ChoosePath(purpose) => self.choose_path(purpose),
+                Request::Load { path, purpose, allow_outside } => self.load(path, purpose, allow_outside),
+                Request::Save(job) => self.save(job),
+                Request::ExportLog(path, entries) => self.write(path.clone(), move || {
+                    let mut bytes = Vec::new();
+                    match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")) {
+                        true => Entry::write_csv(&entries, &mut bytes, b',')?,
+                        false => Entry::write_json_lines(&entries, &mut bytes)?,
+                    }
+                    Ok(bytes)
+                }),
+                Request::Screenshot(path) => self.painting.ask_for_screenshot(path),
+                Request::AppendToHitLog(entry) => {
+                    if let Some(HitLogFile(file, path)) = &mut self.hit_log
+                        && let Err(error) = Entry::write_json_lines(&[entry], &mut *file).and_then(|()| file.flush())
+                    {
+                        self.editor.notify(Level::Error, FileError::new(path, error));
+                    }
+                }
+                Request::CopyText(text) => context.copy_text(text),
+                Request::DiscardRecovery(file) => super::recovery::discard(&file),
+                Request::CancelJobs => self.jobs.cancel(),
+                // A save under way ends first.
+                Request::Quit if self.jobs.is_busy() && !self.jobs.is_loading() => {
+                    self.editor.requests.push(Request::Quit)
+                }
+                Request::Quit => {
+                    self.may_close = true;
+                    context.send_viewport_cmd(ViewportCommand::Close);
+                }
+            }
+        }
+    }
+
+    fn choose_path(&mut self, purpose: PathPurpose) {
+        let (folder, name) = self.editor.suggested_path(&purpose);
+        let mut dialog = rfd::FileDialog::new().set_title(purpose.title()).set_directory(folder);
+        // Filters on Linux mind the letter case.
+        let spellings = |extensions: &[&str]| {
+            extensions
+                .iter()
+                .flat_map(|extension| [extension.to_lowercase(), extension.to_uppercase()])
+                .collect::<Vec<_>>()
+        };
+        dialog = match purpose.writes() {
+            true => purpose.extensions().iter().fold(dialog.set_file_name(name), |dialog, &extension| {
+                dialog.add_filter(extension.to_uppercase(), &spellings(&[extension]))
+            }),
+            false => dialog.add_filter("Models", &spellings(&purpose.extensions())).add_filter("All files", &["*"]),
+        };
+        self.jobs.show_dialog(move || {
+            let start = Instant::now();
+            let path = if purpose.writes() { dialog.save_file() } else { dialog.pick_file() };
+            Outcome::Chosen { purpose, path, was_shown: start.elapsed() > QUICKEST_ANSWER }
+        });
+    }
+
+    fn load(&mut self, path: PathBuf, purpose: LoadPurpose, allow_outside: bool) {
+        self.jobs.start(&path.clone(), true, move |progress| {
+            let stamp = Stamp::of(&path);
+            let result = formats::open(&path, OpenOptions { allow_outside }, progress)
+                .map(|loaded| (Arc::new(Stage::new(loaded.scene)), loaded.warnings));
+            Outcome::Loaded { path, purpose, stamp, result }
+        });
+        self.revision_at_load = self.editor.stage().revision;
+    }
+
+    fn save(&mut self, job: SaveJob) {
+        if !job.overwrite && !self.jobs.is_busy() && self.watch.has_changed(&job.path) {
+            self.editor.dialog = Some(Dialog::ChangedOnDisk(job));
+            return;
+        }
+        self.jobs.start(&job.path.clone(), false, move |progress| {
+            let result = formats::save(&job.scene, &job.path, progress).map(|saved| (saved, Stamp::of(&job.path)));
+            Outcome::Saved(job, result)
+        });
+    }
+
+    fn write(&mut self, path: PathBuf, content: impl FnOnce() -> std::io::Result<Vec<u8>> + Send + 'static) {
+        self.jobs.start(&path.clone(), false, move |_| {
+            let result = content()
+                .map_err(|error| FileError::new(&path, error))
+                .and_then(|bytes| formats::write_atomically(&path, &bytes));
+            Outcome::Written(path, result)
+        });
+    }
+
+    pub(super) fn finish_jobs(&mut self, context: &Context) {
+        if let Some((path, picture)) = self.painting.take_screenshot() {
+            self.write(path, move || formats::encode_png(&picture).map_err(std::io::Error::other));
+        }
+        while let Some((outcome, was_cancelled)) = self.jobs.finished() {
+            context.request_repaint();
+            let editor = &mut self.editor;
+            match outcome {
+                Outcome::Loaded { .. } | Outcome::Saved(_, Err(_)) if was_cancelled => {
+                    editor.notify(Level::Info, "Cancelled")
+                }
+                Outcome::Loaded { path, purpose, stamp, result: Ok((stage, warnings)) } => {
+                    self.take_loaded(&path, purpose, stamp, stage, warnings)
+                }
+                Outcome::Loaded { path, purpose, result: Err(error), .. } if error.needs_allow_outside() => {
+                    editor.dialog = Some(Dialog::AllowOutside(path, purpose, error.to_string()));
+                }
+                Outcome::Saved(job, Ok((saved, stamp))) => {
+                    if job.document == Some(editor.document.identity) {
+                        self.watch.follow(Some(&job.path), stamp);
+                    }
+                    editor.finish_save(job, saved);
+                }
+                Outcome::Written(path, Ok(())) => editor.notify(Level::Info, format!("Saved {}", path.display())),
+                Outcome::Loaded { result: Err(error), .. }
+                | Outcome::Saved(_, Err(error))
+                | Outcome::Written(_, Err(error)) => editor.notify(Level::Error, error),
+                Outcome::Chosen { purpose, path: Some(path), .. } => {
+                    editor.apply([Action::File(FileAction::UsePath(purpose, path))])
+                }
+                Outcome::Chosen { purpose, was_shown: false, .. } => editor.dialog = Some(Dialog::Path(purpose)),
+                Outcome::Chosen { .. } => {}
+                Outcome::Crashed => {
+                    editor.notify(Level::Error, "That failed through a fault in raypick. The open scene is unchanged")
+                }
+            }
+        }
+        if self.editor.document.path.is_none() {
+            self.watch.follow(None, None);
+        }
+    }
+
+    fn take_loaded(
+        &mut self,
+        path: &Path,
+        purpose: LoadPurpose,
+        stamp: Option<Stamp>,
+        stage: Arc<Stage>,
+        warnings: Vec<String>,
+    ) {
+        let editor = &mut self.editor;
+        // The user agreed to lose what was there when the load began, not what they did meanwhile.
+        if purpose != LoadPurpose::Import
+            && editor.stage().revision != self.revision_at_load
+            && editor.document.has_unsaved_work()
+        {
+            return editor.notify(
+                Level::Warning,
+                format!("{} was not opened, since the scene was changed while it loaded", path.display()),
+            );
+        }
+        match &purpose {
+            LoadPurpose::Import => {}
+            LoadPurpose::Recover(original) => {
+                self.watch.follow(original.as_deref(), super::recovery::stamp_of_original(path));
+                self.autosave.adopt(path);
+            }
+            _ => self.watch.follow(Some(path), stamp),
+        }
+        editor.finish_load(path, purpose, stage, warnings);
+    }
+}
+
+/// The windowing libraries panic when a system library that they load is missing. This turns such a panic
+/// into a cause, and leaves any other alone.
+pub(super) fn reporting_missing_libraries(run: impl FnOnce() -> eframe::Result) -> Result<(), String> {
+    let usual = std::panic::take_hook();
+    let is_about_a_library = |text: &str| text.contains(".so") || text.to_lowercase().contains("library");
+    std::panic::set_hook(Box::new(move |info| {
+        if !info.payload_as_str().is_some_and(is_about_a_library) {
+            usual(info);
+        }
+    }));
+    match std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)) {
+        // winit puts the place in its own source before the cause.
+        Ok(result) => result.map_err(|error| {
+            error
+                .to_string()
+                .rsplit_once(".rs:")
+                .and_then(|(_, rest)| rest.split_once(": ").map(|(_, cause)| cause.to_owned()))
+                .unwrap_or(error.to_string())
+        }),
+        Err(panic) => {
+            match panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied()) {
+                Some(text) if is_about_a_library(text) => Err(text.trim_end_matches('.').to_owned()),
+                _ => std::panic::resume_unwind(panic),
+            }
+        }
+    }
+    .map_err(|cause| cause.trim_end_matches('.').to_owned())
+}

@@ -1,0 +1,287 @@
+//! The subcommands and flags. Scripts depend on these: add to them, but never rename one or change its meaning.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use glam::{DVec2, DVec3};
+
+use super::{Failure, values};
+use crate::app::Launch;
+use crate::editor::Shading;
+use crate::geom::{Plane, Ray};
+use crate::pick::{Backfaces, Mode, Rules};
+use crate::scene::Projection;
+use crate::view::ViewRequest;
+
+const EXAMPLES: &str = "Examples:
+  raypick                                   open the window on the demo scene
+  raypick scan.ply --mode vertex --hit-log clicks.jsonl
+  raypick info ship.glb
+  raypick pick ship.glb --ray 0,1,5,0,0,-1 --all
+  raypick edit ship.glb -o ship.glb --translate Mast 0,0.5,0 --rename Mast Foremast
+  raypick render ship.glb -o ship.png --background transparent
+
+Exit status: 0 on success (a miss too), 1 if a file can't be read, edited or written, 2 for a wrong call.";
+
+/// A 3D scene editor that picks exactly what is drawn, and says why.
+#[derive(Parser)]
+#[command(name = "raypick", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub window: WindowArgs,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Print counts, bounds, area, the node tree and warnings
+    #[command(after_help = "Example:\n  raypick info ship.glb --json")]
+    Info(InfoArgs),
+    /// Cast a pixel, a ray or a table of rays, and print what is hit
+    #[command(after_help = "Examples:
+  raypick pick ship.glb --ray 0,1,5,0,0,-1 --all
+  raypick pick ship.glb --pixel 640,400 --eye 0,1,5 --target 0,1,0 --json
+  raypick pick ship.glb --rays probes.csv --csv")]
+    Pick(PickArgs),
+    /// Cast each record of a hit log again, and name those that now differ
+    #[command(after_help = "Example:\n  raypick replay ship.glb clicks.jsonl")]
+    Replay(ReplayArgs),
+    /// Apply edits in the order given, and save
+    #[command(args = super::edit::flags(), after_help = "NODE is a node's number in FILE, or a name that only one node has.
+
+Example:\n  raypick edit ship.glb -o out.glb --duplicate Mast Mizzen --translate Mizzen -3,0,0")]
+    Edit(EditArgs),
+    /// Save in the format of OUT's extension, and warn of what it can't hold
+    #[command(after_help = "Example:\n  raypick convert part.obj part.glb")]
+    Convert(ConvertArgs),
+    /// Draw the scene into a PNG file with the window's renderer
+    #[command(
+        after_help = "Example:\n  raypick render part.stl -o part.png --shading clay --up 0,0,1 --size 1920x1080"
+    )]
+    Render(RenderArgs),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  raypick completions bash > ~/.local/share/bash-completion/completions/raypick")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub(super) struct WindowArgs {
+    /// Models to open. The first is the document, and the others are imported into it
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Append each click's record to this file, as one line of JSON
+    #[arg(long, value_name = "PATH")]
+    hit_log: Option<PathBuf>,
+    /// Read glTF buffers that lie outside the model's folder
+    #[arg(long)]
+    allow_outside: bool,
+    #[command(flatten)]
+    view: ViewArgs,
+    #[command(flatten)]
+    rules: RuleArgs,
+}
+
+impl WindowArgs {
+    pub fn launch(self) -> Result<Launch, Failure> {
+        let (view, rules) = (self.view.request()?, self.rules.rules(&self.view, Mode::Object, false));
+        Ok(Launch {
+            files: self.files,
+            hit_log: self.hit_log,
+            allow_outside: self.allow_outside,
+            size: self.view.size,
+            view,
+            rules,
+        })
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Input {
+    /// A glTF, GLB, OBJ, STL or PLY file
+    pub file: PathBuf,
+    /// Read glTF buffers that lie outside the model's folder
+    #[arg(long)]
+    pub allow_outside: bool,
+}
+
+#[derive(Args)]
+pub(super) struct InfoArgs {
+    #[command(flatten)]
+    pub input: Input,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("what").required(true).args(["pixel", "ray", "rays"]))]
+pub(super) struct PickArgs {
+    #[command(flatten)]
+    pub input: Input,
+    /// A pixel, from the top-left corner; the centre of the first is 0.5,0.5
+    #[arg(long, value_name = "X,Y", value_parser = values::pixel, allow_hyphen_values = true)]
+    pub pixel: Option<DVec2>,
+    /// A ray's origin and direction
+    #[arg(long, value_name = "OX,OY,OZ,DX,DY,DZ", value_parser = values::ray, allow_hyphen_values = true)]
+    pub ray: Option<Ray>,
+    /// A table with six numbers a row; - is standard input
+    #[arg(long, value_name = "TABLE")]
+    pub rays: Option<PathBuf>,
+    /// List every hit and every skipped surface
+    #[arg(long)]
+    pub all: bool,
+    /// Print each ray's record as one line of JSON
+    #[arg(long, conflicts_with = "csv")]
+    pub json: bool,
+    /// Print a header, and a row for each hit
+    #[arg(long)]
+    pub csv: bool,
+    /// Add timings as one line of JSON on standard error
+    #[arg(long)]
+    pub stats: bool,
+    #[command(flatten)]
+    pub view: ViewArgs,
+    #[command(flatten)]
+    pub rules: RuleArgs,
+}
+
+#[derive(Args)]
+pub(super) struct ReplayArgs {
+    #[command(flatten)]
+    pub input: Input,
+    /// Pick records, one JSON object a line; - is standard input
+    pub log: PathBuf,
+}
+
+#[derive(Args)]
+pub(super) struct EditArgs {
+    #[command(flatten)]
+    pub input: Input,
+    /// Where to save; it may be FILE
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+}
+
+#[derive(Args)]
+pub(super) struct ConvertArgs {
+    #[command(flatten)]
+    pub input: Input,
+    /// A name that ends in .glb, .gltf, .obj, .stl or .ply
+    #[arg(value_name = "OUT")]
+    pub output: PathBuf,
+}
+
+#[derive(Args)]
+pub(super) struct RenderArgs {
+    #[command(flatten)]
+    pub input: Input,
+    /// The picture to write
+    #[arg(short, long, value_name = "OUT.png")]
+    pub output: PathBuf,
+    /// How surfaces are coloured
+    #[arg(long, default_value = "lit", value_parser = values::choice(&Shading::ALL, Shading::flag))]
+    pub shading: Shading,
+    /// With --shading ids: polygon gives each polygon a colour, and any other mode each node
+    #[arg(long, default_value = "object", value_parser = values::choice(&Mode::ALL, Mode::name))]
+    pub mode: Mode,
+    /// transparent, black, white, grey, or RRGGBB in hexadecimal
+    #[arg(long, value_name = "COLOUR", default_value = "grey", value_parser = values::color)]
+    pub background: [u8; 4],
+    /// Add the file's punctual lights to the studio light
+    #[arg(long)]
+    pub lights: bool,
+    #[command(flatten)]
+    pub view: ViewArgs,
+}
+
+/// Whatever is left out is fitted so that the whole scene shows.
+#[derive(Args)]
+#[command(next_help_heading = "View")]
+pub(super) struct ViewArgs {
+    /// Where the camera is
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::vector, allow_hyphen_values = true)]
+    eye: Option<DVec3>,
+    /// What it looks at
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::vector, allow_hyphen_values = true)]
+    target: Option<DVec3>,
+    /// The direction that is up in the picture [default: 0,1,0]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::vector, allow_hyphen_values = true)]
+    up: Option<DVec3>,
+    /// The vertical field of view [default: 45]
+    #[arg(long, value_name = "DEGREES", value_parser = values::number, allow_hyphen_values = true, conflicts_with = "ortho")]
+    fov: Option<f64>,
+    /// An orthographic view of this full height, in scene units
+    #[arg(long, value_name = "HEIGHT", value_parser = values::number, allow_hyphen_values = true)]
+    ortho: Option<f64>,
+    /// The near plane's depth
+    #[arg(long, value_name = "N", value_parser = values::number, allow_hyphen_values = true)]
+    near: Option<f64>,
+    /// The far plane's depth
+    #[arg(long, value_name = "F", value_parser = values::number, allow_hyphen_values = true)]
+    far: Option<f64>,
+    /// Look through a node's camera
+    #[arg(long, value_name = "NODE")]
+    camera: Option<String>,
+    /// The size of the picture or the window [default: 1280x800]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    pub size: Option<[u32; 2]>,
+    /// Physical pixels in a logical pixel, for the reach of points and lines (not for the window)
+    #[arg(long, value_name = "S", default_value = "1", value_parser = values::distance)]
+    display_scale: f64,
+    /// Keep only the points with n·p ≤ D
+    #[arg(long, value_name = "NX,NY,NZ,D", value_parser = values::plane, allow_hyphen_values = true)]
+    pub section: Option<Plane>,
+    /// Whether back faces are drawn and picked
+    #[arg(long, default_value = "material", value_parser = values::choice(&Backfaces::ALL, Backfaces::name))]
+    pub backfaces: Backfaces,
+}
+
+impl ViewArgs {
+    pub fn request(&self) -> Result<ViewRequest, Failure> {
+        let projection = self.fov.map(Projection::Perspective).or(self.ortho.map(Projection::Orthographic));
+        let Self { eye, target, up, near, far, .. } = *self;
+        let request = ViewRequest { eye, target, up, projection, near, far, camera: self.camera.clone() };
+        request.check().map(|()| request).map_err(|error| Failure::WrongCall(error.to_string()))
+    }
+
+    pub fn resolve(&self, stage: &crate::scene::Stage, input: &Input) -> Result<crate::view::View, Failure> {
+        let view = self
+            .request()?
+            .resolve(stage, self.size.unwrap_or([1280, 800]))
+            .map_err(|error| Failure::of_view(&input.file, error))?;
+        let view = crate::view::View { scale: self.display_scale, ..view };
+        view.check().map(|()| view).map_err(|error| Failure::WrongCall(error.to_string()))
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Pick")]
+pub(super) struct RuleArgs {
+    /// What a hit is [default: polygon; in the window, object]
+    #[arg(long, value_parser = values::choice(&Mode::ALL, Mode::name))]
+    mode: Option<Mode>,
+    /// Pick nothing farther along the ray
+    #[arg(long, value_name = "D", value_parser = values::number, allow_hyphen_values = true)]
+    max_distance: Option<f64>,
+}
+
+impl RuleArgs {
+    pub fn rules(&self, view: &ViewArgs, default_mode: Mode, all: bool) -> Rules {
+        Rules {
+            mode: self.mode.unwrap_or(default_mode),
+            section: view.section,
+            backfaces: view.backfaces,
+            max_distance: self.max_distance,
+            all,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_flags_are_consistent() {
+        <super::Cli as clap::CommandFactory>::command().debug_assert();
+    }
+}

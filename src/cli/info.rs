@@ -1,0 +1,67 @@
+//! `raypick info`.
+
+use std::io::Write;
+
+use serde::Serialize;
+
+use super::args::InfoArgs;
+use super::{Failure, write_json};
+use crate::editor::words::{count, number, vector};
+use crate::formats::text::printable;
+use crate::scene::{Format, Stage, Summary};
+
+#[derive(Serialize)]
+struct Info<'a> {
+    version: u32,
+    format: Option<Format>,
+    #[serde(flatten)]
+    summary: Summary<'a>,
+    warnings: &'a [String],
+}
+
+pub(super) fn run(args: &InfoArgs, out: &mut impl Write) -> Result<(), Failure> {
+    let loaded = args.input.load()?;
+    let stage = Stage::new(loaded.scene);
+    let (scene, summary) = (&stage.scene, Summary::of(&stage));
+    if args.json {
+        return Ok(write_json(out, &Info { version: 1, format: scene.format, summary, warnings: &loaded.warnings })?);
+    }
+    writeln!(out, "format     {}", scene.format.map_or("", Format::extension))?;
+    let counts = [
+        ("nodes", summary.nodes.len()),
+        ("polygons", summary.polygons),
+        ("triangles", summary.triangles),
+        ("lines", summary.lines),
+        ("points", summary.points),
+    ];
+    counts.into_iter().try_for_each(|(name, amount)| writeln!(out, "{name:10} {}", count(amount)))?;
+    writeln!(out, "area       {}", number(summary.area, 7))?;
+    writeln!(
+        out,
+        "bounds     {}",
+        summary.bounds.map_or("none".into(), |bounds| format!(
+            "{} to {}",
+            vector(bounds.min, 7),
+            vector(bounds.max, 7)
+        ))
+    )?;
+    writeln!(out, "warnings   {}\n", loaded.warnings.len())?;
+    let mut depths = vec![0; scene.nodes.len()];
+    for (id, node) in scene.subtrees(scene.roots()) {
+        depths[id.index()] = node.parent.map_or(0, |parent| depths[parent.index()] + 1);
+        let polygons = node.mesh().map(|mesh| format!("polygons: {}", count(mesh.polygon_count())));
+        let flags = [
+            (node.camera.is_some(), "camera"),
+            (node.light.is_some(), "light"),
+            (node.hidden, "hidden"),
+            (node.locked, "locked"),
+        ];
+        let notes: Vec<_> = polygons
+            .into_iter()
+            .chain(flags.into_iter().filter(|(set, _)| *set).map(|(_, word)| word.to_owned()))
+            .collect();
+        let notes = if notes.is_empty() { String::new() } else { format!(" ({})", notes.join(", ")) };
+        writeln!(out, "{}{id} {}{notes}", "  ".repeat(depths[id.index()].min(40)), printable(&node.name))?;
+    }
+    Ok(())
+}

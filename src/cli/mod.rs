@@ -1,0 +1,152 @@
+//! The command line. Results go to standard output; warnings and errors go to standard error.
+
+mod args;
+mod edit;
+mod info;
+mod pick;
+mod render;
+mod replay;
+mod values;
+
+use std::io::{BufWriter, Write};
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use clap::{CommandFactory, FromArgMatches};
+
+use crate::formats::text::printable;
+use crate::formats::{self, FileError, Loaded, OpenOptions, Progress};
+use crate::scene::Stage;
+use crate::view::RequestError;
+use args::{Cli, Command, Input};
+
+/// Why a command ends early.
+enum Failure {
+    /// Exit status 1.
+    Failed(String),
+    /// Exit status 2.
+    WrongCall(String),
+    /// Whoever read the output has had enough.
+    PipeClosed,
+}
+
+impl Failure {
+    fn in_file(path: &Path, cause: impl std::fmt::Display) -> Self {
+        FileError::new(path, cause).into()
+    }
+
+    fn of_view(path: &Path, error: RequestError) -> Self {
+        match error {
+            RequestError::Impossible(error) => Self::WrongCall(error.to_string()),
+            RequestError::Node(error) => Self::in_file(path, error),
+        }
+    }
+}
+
+impl From<FileError> for Failure {
+    fn from(error: FileError) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
+impl From<std::io::Error> for Failure {
+    fn from(error: std::io::Error) -> Self {
+        if error.kind() == std::io::ErrorKind::BrokenPipe {
+            Self::PipeClosed
+        } else {
+            Self::Failed(format!("can't write the output: {error}"))
+        }
+    }
+}
+
+/// Runs the program on the process's arguments.
+pub fn run() -> ExitCode {
+    let (status, message) = match dispatch() {
+        Ok(()) | Err(Failure::PipeClosed) => return ExitCode::SUCCESS,
+        Err(Failure::Failed(message)) => (1, message),
+        Err(Failure::WrongCall(message)) => (2, message),
+    };
+    report("error", &message);
+    ExitCode::from(status)
+}
+
+fn dispatch() -> Result<(), Failure> {
+    let matches = Cli::command().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let out = &mut BufWriter::with_capacity(1 << 16, std::io::stdout());
+    match cli.command {
+        None => crate::app::run(cli.window.launch()?).map_err(Failure::Failed)?,
+        Some(Command::Info(args)) => info::run(&args, out)?,
+        Some(Command::Pick(args)) => pick::run(&args, out)?,
+        Some(Command::Replay(args)) => replay::run(&args, out)?,
+        Some(Command::Edit(args)) => edit::run(&args.input, &args.output, matches.subcommand_matches("edit"))?,
+        Some(Command::Convert(args)) => edit::run(&args.input, &args.output, None)?,
+        Some(Command::Render(args)) => render::run(&args)?,
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "raypick", &mut script);
+            out.write_all(&script)?;
+        }
+    }
+    Ok(out.flush()?)
+}
+
+/// With standard error closed there is nobody to tell.
+fn report(level: &str, message: &str) {
+    _ = writeln!(std::io::stderr(), "{level}: {}", printable(message));
+}
+
+fn warn(path: &Path, warnings: &[String]) {
+    warnings.iter().for_each(|warning| report("warning", &format!("{}: {warning}", path.display())));
+}
+
+impl Input {
+    fn load(&self) -> Result<Loaded, Failure> {
+        let options = OpenOptions { allow_outside: self.allow_outside };
+        let loaded = with_progress_bar(|progress| formats::open(&self.file, options, progress))?;
+        warn(&self.file, &loaded.warnings);
+        Ok(loaded)
+    }
+
+    /// The process is about to end, so the stage is never freed piece by piece.
+    fn stage(&self) -> Result<&'static Stage, Failure> {
+        Ok(Box::leak(Box::new(Stage::new(self.load()?.scene))))
+    }
+}
+
+/// Shows a bar on a terminal once the work has taken a moment.
+fn with_progress_bar<T>(work: impl FnOnce(&Progress) -> T) -> T {
+    let progress = &Progress::default();
+    let (finished, waiting) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let style = indicatif::ProgressStyle::with_template("{msg:8} {wide_bar} {percent:>3}%");
+            let bar = indicatif::ProgressBar::new(1000)
+                .with_style(style.unwrap_or_else(|_| indicatif::ProgressStyle::default_bar()));
+            let mut pause = Duration::from_millis(300);
+            while waiting.recv_timeout(std::mem::replace(&mut pause, Duration::from_millis(80)))
+                == Err(RecvTimeoutError::Timeout)
+            {
+                let (phase, fraction) = progress.state();
+                bar.set_message(phase);
+                bar.set_position((fraction * 1000.0) as u64);
+            }
+            bar.finish_and_clear();
+        });
+        let _ends_the_bar = finished;
+        work(progress)
+    })
+}
+
+/// One line of JSON. The control characters that JSON allows raw are escaped too, since terminals obey some.
+fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> std::io::Result<()> {
+    let text = serde_json::to_string(value)?;
+    if text.is_ascii() || !text.contains(char::is_control) {
+        return writeln!(out, "{text}");
+    }
+    let escape =
+        |letter: char| if letter.is_control() { format!("\\u{:04x}", letter as u32) } else { letter.to_string() };
+    writeln!(out, "{}", text.chars().map(escape).collect::<String>())
+}

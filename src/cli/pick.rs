@@ -1,0 +1,171 @@
+//! `raypick pick`.
+
+use std::io::{Read, Write};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use rayon::prelude::*;
+
+use super::args::PickArgs;
+use super::{Failure, write_json};
+use crate::editor::words::{number, vector};
+use crate::formats::{self, text::printable};
+use crate::geom::Ray;
+use crate::pick::{self, CSV_HEADER, Hit, Mode, Probe, Record, Rules, Skipped};
+use crate::scene::Stage;
+
+/// Building a tree takes about as long as this many rays without one.
+pub(super) const RAYS_WORTH_A_TREE: usize = 12;
+/// What one thread casts at a time, and how many of those are cast before their results are printed.
+const BATCH: usize = 512;
+const BATCHES_A_ROUND: usize = 32;
+
+pub(super) fn read_input(path: &Path) -> Result<Bytes, Failure> {
+    let mut bytes = Vec::new();
+    let read = if path == Path::new("-") {
+        std::io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+    } else {
+        std::fs::read(path)
+    };
+    read.map(Bytes::from).map_err(|error| Failure::in_file(path, error))
+}
+
+pub(super) fn run(args: &PickArgs, out: &mut impl Write) -> Result<(), Failure> {
+    args.view.request()?;
+    let rules = args.rules.rules(&args.view, Mode::Polygon, args.all);
+    let rays = match &args.rays {
+        Some(path) => formats::parse_ray_table(&read_input(path)?, path)?,
+        None => args.ray.into_iter().collect(),
+    };
+    let (stage, read) = timed(|| args.input.stage());
+    let stage = stage?;
+    let ((), build) = timed(|| {
+        if rays.len() >= RAYS_WORTH_A_TREE {
+            stage.prepare()
+        }
+    });
+    if args.csv {
+        writeln!(out, "{}", CSV_HEADER.join(","))?;
+    }
+    let mut cast = Duration::ZERO;
+    if let Some(pixel) = args.pixel {
+        let view = args.view.resolve(stage, &args.input)?;
+        let record;
+        (record, cast) = timed(|| pick::cast_pixel(stage, &view, pixel, &rules, usize::MAX));
+        out.write_all(&print(args, std::iter::once((0, record)))?)?;
+    }
+    let mut batches: Vec<Batch> = (0..BATCHES_A_ROUND).map(|_| Batch::default()).collect();
+    for (round, rays) in rays.chunks(BATCH * BATCHES_A_ROUND).enumerate() {
+        cast += timed(|| {
+            batches.par_iter_mut().zip(rays.par_chunks(BATCH)).for_each(|(batch, rays)| batch.cast(stage, rays, &rules))
+        })
+        .1;
+        let texts = batches.par_iter_mut().zip(rays.par_chunks(BATCH)).enumerate().map(|(index, (batch, rays))| {
+            print(args, ((round * BATCHES_A_ROUND + index) * BATCH..).zip(batch.take_records(stage, rays, &rules)))
+        });
+        texts.collect::<Vec<_>>().into_iter().try_for_each(|text| out.write_all(&text?))?;
+    }
+    if args.stats {
+        let [read_ms, build_ms, cast_ms] = [read, build, cast].map(|time| time.as_micros() as f64 / 1000.0);
+        write_json(
+            &mut std::io::stderr(),
+            &serde_json::json!({"read_ms": read_ms, "build_ms": build_ms, "cast_ms": cast_ms, "rays": rays.len().max(1)}),
+        )?;
+    }
+    Ok(())
+}
+
+fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+    let start = Instant::now();
+    (work(), start.elapsed())
+}
+
+/// The results of many rays in two lists, which are used again for each round.
+#[derive(Default)]
+struct Batch {
+    hits: Vec<Hit>,
+    skipped: Vec<Skipped>,
+    counts: Vec<(usize, usize)>,
+}
+
+impl Batch {
+    fn cast(&mut self, stage: &Stage, rays: &[Ray], rules: &Rules) {
+        let (mut hits, mut skipped) = (Vec::new(), Vec::new());
+        self.hits.reserve(rays.len());
+        for &ray in rays {
+            Probe::bare(stage, ray, rules).fill(&mut hits, &mut skipped, usize::MAX);
+            self.counts.push((hits.len(), skipped.len()));
+            self.hits.append(&mut hits);
+            self.skipped.append(&mut skipped);
+        }
+    }
+
+    fn take_records(&mut self, stage: &Stage, rays: &[Ray], rules: &Rules) -> impl Iterator<Item = Record> {
+        let (mut hits, mut skipped) = (self.hits.drain(..), self.skipped.drain(..));
+        rays.iter().zip(self.counts.drain(..)).map(move |(&ray, counts)| {
+            Probe::bare(stage, ray, rules).record_of(
+                hits.by_ref().take(counts.0).collect(),
+                skipped.by_ref().take(counts.1).collect(),
+                usize::MAX,
+            )
+        })
+    }
+}
+
+fn print(args: &PickArgs, mut records: impl Iterator<Item = (usize, Record)>) -> std::io::Result<Vec<u8>> {
+    let mut text = Vec::new();
+    if args.csv {
+        let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(&mut text);
+        for (ray, record) in records {
+            let miss = record.hits.is_empty().then_some(None);
+            record
+                .hits
+                .iter()
+                .enumerate()
+                .map(Some)
+                .chain(miss)
+                .try_for_each(|hit| pick::write_csv_row(&mut table, ray, hit, &[]))?;
+        }
+        table.flush()?;
+    } else if args.json {
+        records.try_for_each(|(_, record)| write_json(&mut text, &record))?;
+    } else {
+        records.try_for_each(|(ray, record)| {
+            describe(&mut text, &args.rays.as_ref().map_or(String::new(), |_| format!("ray {ray}: ")), &record)
+        })?;
+    }
+    Ok(text)
+}
+
+fn describe(out: &mut impl Write, lead: &str, record: &Record) -> std::io::Result<()> {
+    if record.hits.is_empty() {
+        writeln!(out, "{lead}miss")?;
+    }
+    let with_comma = |part: String| if part.is_empty() { part } else { format!(", {part}") };
+    for hit in &record.hits {
+        let (name, part, side) =
+            (printable(&hit.name), with_comma(hit.part()), if hit.front == Some(false) { ", back side" } else { "" });
+        writeln!(
+            out,
+            "{lead}hit node {} \"{name}\"{part}, distance {}, point {}{side}",
+            hit.node,
+            number(hit.distance, 7),
+            vector(hit.point, 7)
+        )?;
+    }
+    for skip in &record.skipped {
+        let (part, (word, meaning)) = (
+            with_comma(skip.polygon.map_or(String::new(), |polygon| format!("polygon {polygon}"))),
+            skip.reason.words(),
+        );
+        writeln!(
+            out,
+            "{lead}skipped node {} \"{}\"{part}, distance {}: {word} ({meaning})",
+            skip.node,
+            printable(&skip.name),
+            number(skip.distance, 7)
+        )?;
+    }
+    Ok(())
+}

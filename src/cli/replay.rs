@@ -1,0 +1,76 @@
+//! `raypick replay`.
+
+use std::io::Write;
+
+use rayon::prelude::*;
+
+use super::Failure;
+use super::args::ReplayArgs;
+use super::pick::{RAYS_WORTH_A_TREE, read_input};
+use crate::editor::words::number;
+use crate::formats::text;
+use crate::geom::Ray;
+use crate::pick::{self, Hit, RECORD_VERSION, Record};
+use crate::scene::Stage;
+
+pub(super) fn run(args: &ReplayArgs, out: &mut impl Write) -> Result<(), Failure> {
+    let log = text::to_narrow(&read_input(&args.log)?);
+    let lines = (1..).zip(text::lines(&log)).filter(|(_, (_, line))| !line.trim_ascii().is_empty());
+    let parse_line = |(number, (_, line)): (usize, (usize, &[u8]))| {
+        parse(&text::string(line))
+            .map(|record| (number, record))
+            .map_err(|cause| Failure::in_file(&args.log, format!("line {number}: {cause}")))
+    };
+    let records = lines.map(parse_line).collect::<Result<Vec<_>, _>>()?;
+    let stage = args.input.stage()?;
+    if records.len() >= RAYS_WORTH_A_TREE {
+        stage.prepare();
+    }
+    let differences: Vec<_> =
+        records.par_iter().filter_map(|(line, record)| Some((line, difference(stage, record)?))).collect();
+    if differences.is_empty() {
+        return Ok(writeln!(out, "records that match: {0} of {0}", records.len())?);
+    }
+    // A closed pipe must not turn a difference into a success.
+    _ = differences
+        .iter()
+        .try_for_each(|(line, difference)| writeln!(out, "line {line}: {}", text::printable(difference)))
+        .and_then(|()| out.flush());
+    let (count, total, first) = (differences.len(), records.len(), differences[0].0);
+    Err(Failure::in_file(&args.log, format!("{count} of {total} records differ, the first on line {first}")))
+}
+
+fn parse(line: &str) -> Result<Record, String> {
+    let value: serde_json::Value =
+        serde_json::from_str(line).map_err(|error| format!("this is not JSON (column {})", error.column()))?;
+    if let Some(version) = value["version"].as_u64().filter(|&version| version > RECORD_VERSION.into()) {
+        return Err(format!("the record has version {version}, which is newer than this raypick knows"));
+    }
+    let mut record: Record =
+        serde_json::from_value(value).map_err(|error| format!("this is not a pick record: {error}"))?;
+    record.view.iter().try_for_each(|view| view.check()).map_err(|error| error.to_string())?;
+    record.ray = Ray::new(record.ray.origin, record.ray.direction).ok_or("the ray has no direction")?;
+    Ok(record)
+}
+
+fn difference(stage: &Stage, logged: &Record) -> Option<String> {
+    // The whole list, since hits that close together may have swapped with one that the log left out.
+    let now = pick::cast_again(stage, logged, &pick::Rules { all: true, ..logged.rules }, usize::MAX).hits;
+    let is_close = |a: &Hit, b: &Hit| (a.distance - b.distance).abs() <= 1e-6 * a.distance.abs().max(b.distance.abs());
+    let mut unmatched: Vec<_> = now.iter().collect();
+    let is_complete = logged.hits.is_empty() || (logged.rules.all && !logged.truncated);
+    let count = if is_complete { logged.hits.len().max(now.len()) } else { logged.hits.len() };
+    let rank = (0..count).find(|&rank| {
+        let Some((was, is)) = logged.hits.get(rank).zip(now.get(rank)) else { return true };
+        let same = |hit: &&Hit| {
+            (hit.node, hit.instance, hit.polygon) == (was.node, was.instance, was.polygon) && is_close(hit, was)
+        };
+        !is_close(was, is) || unmatched.iter().position(same).map(|found| unmatched.remove(found)).is_none()
+    })?;
+    let describe = |hit: Option<&Hit>| {
+        hit.map_or("nothing".into(), |hit| {
+            format!("node {} \"{}\" {} at {}", hit.node, hit.name, hit.part(), number(hit.distance, 9))
+        })
+    };
+    Some(format!("hit {rank} was {}, and is now {}", describe(logged.hits.get(rank)), describe(now.get(rank))))
+}

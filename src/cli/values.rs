@@ -1,0 +1,90 @@
+//! Parsers for flags' values.
+
+use std::ops::RangeInclusive;
+
+use glam::{DVec2, DVec3};
+
+use crate::geom::{Plane, Ray};
+
+pub(super) fn number(text: &str) -> Result<f64, String> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.abs() < 1e150)
+        .ok_or_else(|| format!("\"{text}\" is not a finite number"))
+}
+
+fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
+    let values = text.split(',').map(number).collect::<Result<Vec<_>, _>>()?;
+    values.try_into().map_err(|_| format!("expected {N} numbers with commas between them"))
+}
+
+pub(super) fn distance(text: &str) -> Result<f64, String> {
+    Some(number(text)?).filter(|&distance| distance >= 0.0).ok_or_else(|| "a distance must not be negative".into())
+}
+
+pub(super) fn pixel(text: &str) -> Result<DVec2, String> {
+    numbers(text).map(DVec2::from)
+}
+
+pub(super) fn vector(text: &str) -> Result<DVec3, String> {
+    numbers(text).map(DVec3::from)
+}
+
+pub(super) fn ray(text: &str) -> Result<Ray, String> {
+    let [x, y, z, direction @ ..] = numbers::<6>(text)?;
+    Ray::new(DVec3::new(x, y, z), direction.into()).ok_or_else(|| "the direction must not be zero".into())
+}
+
+pub(super) fn plane(text: &str) -> Result<Plane, String> {
+    Some(Plane::from(numbers(text)?))
+        .filter(|plane| plane.normal.try_normalize().is_some())
+        .ok_or_else(|| "the normal must not be zero".into())
+}
+
+pub(super) fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |side: &str| side.parse().ok().filter(|&pixels| pixels > 0);
+    text.split_once(['x', 'X'])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]))
+        .ok_or_else(|| "expected a size such as 1280x800".into())
+}
+
+/// sRGB with alpha.
+pub(super) fn color(text: &str) -> Result<[u8; 4], String> {
+    let hex = text.strip_prefix('#').unwrap_or(text);
+    let rgb = match text {
+        "transparent" => return Ok([0; 4]),
+        "black" => 0,
+        "white" => 0xFF_FFFF,
+        "grey" | "gray" => 0x80_8080,
+        _ if hex.len() == 6 && hex.bytes().all(|digit| digit.is_ascii_hexdigit()) => {
+            u32::from_str_radix(hex, 16).unwrap_or_default()
+        }
+        _ => return Err("expected transparent, black, white, grey or RRGGBB in hexadecimal".into()),
+    };
+    Ok((rgb << 8 | 0xFF).to_be_bytes())
+}
+
+/// Such as `3,5-9`.
+pub(super) fn ranges(text: &str) -> Result<Vec<RangeInclusive<u32>>, String> {
+    let range = |part: &str| {
+        let (first, last) = part.split_once('-').unwrap_or((part, part));
+        Some(first.trim().parse().ok()?..=last.trim().parse().ok()?)
+            .filter(|range: &RangeInclusive<u32>| !range.is_empty())
+    };
+    text.split(',')
+        .map(|part| range(part).ok_or_else(|| format!("\"{part}\" is not a polygon number or a range such as 5-9")))
+        .collect()
+}
+
+/// One of `all`, by its name in lower case.
+pub(super) fn choice<T: Copy + Send + Sync + 'static>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl clap::builder::TypedValueParser<Value = T> {
+    use clap::builder::{PossibleValuesParser, TypedValueParser};
+    let names = all.iter().map(|&choice| &*name(choice).to_lowercase().leak());
+    PossibleValuesParser::new(names).try_map(move |text| {
+        all.iter().copied().find(|&choice| name(choice).eq_ignore_ascii_case(&text)).ok_or("unknown")
+    })
+}

@@ -1,0 +1,329 @@
+//! The one table of commands. The menus, the shortcuts, the palette and the shortcut sheet are all made from it.
+
+use super::{Keys, Shading, Snap, Tool};
+use crate::pick::Mode;
+use crate::scene::Shape;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Command {
+    New,
+    Open,
+    OpenPath,
+    OpenDemo,
+    Import,
+    Reload,
+    Save,
+    SaveAs,
+    ExportSelection,
+    ExportLog,
+    Screenshot,
+    Quit,
+    Undo,
+    Redo,
+    History,
+    Cut,
+    Copy,
+    Paste,
+    Duplicate,
+    Delete,
+    Rename,
+    Group,
+    Unparent,
+    Drop,
+    Flip,
+    Extrude,
+    Separate,
+    Hide,
+    Isolate,
+    ShowAll,
+    Lock,
+    UnlockAll,
+    Cancel,
+    UseTool(Tool),
+    UseSnap(Snap),
+    LocalAxes,
+    AlignToNormal,
+    Add(Shape),
+    AddPolygon,
+    AddEmpty,
+    AddCamera,
+    SelectAll,
+    SelectNone,
+    Invert,
+    SelectParent,
+    SelectConnected,
+    SelectCoplanar,
+    SelectSameMaterial,
+    GoTo,
+    CastRay,
+    UseMode(Mode),
+    SelectThrough,
+    LeftDragSelects,
+    CopyLog,
+    ClearLog,
+    FrameSelection,
+    FrameAll,
+    Orthographic,
+    FitPlanes,
+    StoreView,
+    SectionOnAxis(usize),
+    SectionFacingView,
+    SectionOnPolygon,
+    FlipSection,
+    NoSection,
+    UseShading(Shading),
+    Wireframe,
+    Xray,
+    Grid,
+    Spheres,
+    SceneLights,
+    Observer,
+    SwapObserver,
+    Statistics,
+    LightTheme,
+    TypePaths,
+    Palette,
+    Shortcuts,
+    Warnings,
+    About,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Menu {
+    File,
+    Edit,
+    Add,
+    Select,
+    View,
+    Help,
+}
+
+impl Menu {
+    pub const ALL: [Self; 6] = [Self::File, Self::Edit, Self::Add, Self::Select, Self::View, Self::Help];
+
+    pub fn name(self) -> &'static str {
+        ["File", "Edit", "Add", "Select", "View", "Help"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Shortcut {
+    pub keys: Keys,
+    pub key: &'static str,
+}
+
+/// A command, its label, and its shortcuts with spaces between them.
+type Row = (Command, &'static str, &'static str);
+
+/// Commands that stand together in a menu, or in a submenu if the group has a title.
+pub(crate) struct Group {
+    pub menu: Menu,
+    pub title: &'static str,
+    rows: &'static [Row],
+}
+
+impl Group {
+    pub fn commands(&self) -> impl Iterator<Item = Command> {
+        self.rows.iter().map(|row| row.0)
+    }
+}
+
+#[rustfmt::skip]
+static TABLE: &[Group] = {
+    use Command::*;
+    const fn group(menu: Menu, title: &'static str, rows: &'static [Row]) -> self::Group {
+        self::Group { menu, title, rows }
+    }
+    &[
+        group(Menu::File, "", &[
+            (New, "New scene", "Ctrl+N"),
+            (Open, "Open…", "Ctrl+O"),
+            (OpenPath, "Open a typed path…", "Ctrl+L"),
+            (Import, "Import…", "Ctrl+I"),
+            (Reload, "Reload from disk", "F5"),
+            (OpenDemo, "Open the demo scene", ""),
+        ]),
+        group(Menu::File, "", &[
+            (Save, "Save", "Ctrl+S"),
+            (SaveAs, "Save as…", "Ctrl+Shift+S"),
+            (ExportSelection, "Export the selection…", ""),
+            (ExportLog, "Export the hit log…", ""),
+            (Screenshot, "Save a screenshot…", "F12"),
+        ]),
+        group(Menu::File, "", &[(TypePaths, "Always type paths", ""), (Quit, "Quit", "Ctrl+Q")]),
+        group(Menu::Edit, "", &[
+            (Undo, "Undo", "Ctrl+Z"),
+            (Redo, "Redo", "Ctrl+Shift+Z Ctrl+Y"),
+            (History, "History", ""),
+            (Cancel, "Cancel", "Escape"),
+        ]),
+        group(Menu::Edit, "", &[
+            (Cut, "Cut", "Ctrl+X"),
+            (Copy, "Copy", "Ctrl+C"),
+            (Paste, "Paste", "Ctrl+V"),
+            (Duplicate, "Duplicate", "Ctrl+D"),
+            (Delete, "Delete", "Delete Backspace"),
+            (Rename, "Rename…", "F2"),
+        ]),
+        group(Menu::Edit, "", &[
+            (Group, "Group", "Ctrl+G"),
+            (Unparent, "Move to the top of the tree", "Ctrl+Shift+G"),
+            (Drop, "Drop to the surface below", "End"),
+        ]),
+        group(Menu::Edit, "Polygons", &[
+            (Flip, "Flip polygons", "Shift+F"),
+            (Extrude, "Extrude polygons…", "Shift+E"),
+            (Separate, "Separate into a new node", "Shift+P"),
+        ]),
+        group(Menu::Edit, "Hide and lock", &[
+            (Hide, "Hide", "H"),
+            (Isolate, "Isolate", "Shift+H"),
+            (ShowAll, "Show all", "Alt+H"),
+            (Lock, "Lock", ""),
+            (UnlockAll, "Unlock all", ""),
+        ]),
+        group(Menu::Edit, "Tool", &[
+            (UseTool(Tool::Select), "Select", "Q"),
+            (UseTool(Tool::Move), "Move", "W"),
+            (UseTool(Tool::Rotate), "Rotate", "E"),
+            (UseTool(Tool::Scale), "Scale", "R"),
+            (UseTool(Tool::Measure), "Measure", "M"),
+            (LocalAxes, "Local axes", "Shift+L"),
+        ]),
+        group(Menu::Edit, "Snap", &[
+            (UseSnap(Snap::Off), "No snap", ""),
+            (UseSnap(Snap::Grid), "Snap to grid and angle", ""),
+            (UseSnap(Snap::Vertex), "Snap to vertex", ""),
+            (UseSnap(Snap::Surface), "Snap to surface", ""),
+            (AlignToNormal, "Align to the surface's normal", ""),
+        ]),
+        group(Menu::Add, "", &[
+            (Add(Shape::Cube), "Cube", ""),
+            (Add(Shape::Sphere), "Sphere", ""),
+            (Add(Shape::Plane), "Plane", ""),
+            (Add(Shape::Cylinder), "Cylinder", ""),
+            (Add(Shape::Cone), "Cone", ""),
+            (Add(Shape::Torus), "Torus", ""),
+            (AddPolygon, "Regular polygon…", ""),
+        ]),
+        group(Menu::Add, "", &[(AddEmpty, "Empty node", ""), (AddCamera, "Camera from this view", "")]),
+        group(Menu::Select, "", &[
+            (SelectAll, "All", "Ctrl+A"),
+            (SelectNone, "None", "Ctrl+Shift+A"),
+            (Invert, "Invert", "Ctrl+Shift+I"),
+            (SelectParent, "Parent", "P"),
+            (SelectConnected, "Connected polygons", "L"),
+            (SelectCoplanar, "Coplanar polygons", "C"),
+            (SelectSameMaterial, "Same material", "Shift+M"),
+        ]),
+        group(Menu::Select, "", &[(GoTo, "Go to…", "G"), (CastRay, "Cast a ray…", "Ctrl+R")]),
+        group(Menu::Select, "", &[
+            (SelectThrough, "Box and lasso go all the way through", "T"),
+            (LeftDragSelects, "Left drag box-selects", ""),
+        ]),
+        group(Menu::Select, "Pick mode", &[
+            (UseMode(Mode::Object), "Object", "1"),
+            (UseMode(Mode::Polygon), "Polygon", "2"),
+            (UseMode(Mode::Edge), "Edge", "3"),
+            (UseMode(Mode::Vertex), "Vertex", "4"),
+            (UseMode(Mode::Sphere), "Sphere", "5"),
+            (UseMode(Mode::Box), "Box", "6"),
+        ]),
+        group(Menu::Select, "Hit log", &[(CopyLog, "Copy the log", ""), (ClearLog, "Clear the log", "")]),
+        group(Menu::View, "", &[
+            (FrameSelection, "Frame the selection", "F"),
+            (FrameAll, "Frame everything", "Home"),
+            (Orthographic, "Orthographic", "0"),
+            (FitPlanes, "Fit the clip planes", ""),
+            (StoreView, "Store this view in the file…", ""),
+        ]),
+        group(Menu::View, "", &[(Observer, "Observer view", "O"), (SwapObserver, "Swap with the observer", "Shift+O")]),
+        group(Menu::View, "", &[
+            (Wireframe, "Wireframe", "Z"),
+            (Xray, "X-ray", "X"),
+            (Grid, "Grid", ""),
+            (Spheres, "Bounding spheres", "B"),
+            (SceneLights, "The file's lights", ""),
+            (Statistics, "Statistics", "F3"),
+            (LightTheme, "Light theme", ""),
+        ]),
+        group(Menu::View, "Shading", &[
+            (UseShading(Shading::Lit), "Lit", ""),
+            (UseShading(Shading::Unlit), "Unlit", ""),
+            (UseShading(Shading::Clay), "Clay", ""),
+            (UseShading(Shading::Normals), "Normals", ""),
+            (UseShading(Shading::Ids), "Pick colours", ""),
+        ]),
+        group(Menu::View, "Section plane", &[
+            (NoSection, "No section", ""),
+            (SectionOnAxis(0), "Across X", ""),
+            (SectionOnAxis(1), "Across Y", ""),
+            (SectionOnAxis(2), "Across Z", ""),
+            (SectionFacingView, "Facing the view", ""),
+            (SectionOnPolygon, "On the picked polygon", ""),
+            (FlipSection, "Flip the section", ""),
+        ]),
+        group(Menu::Help, "", &[
+            (Palette, "Command palette", "Ctrl+K"),
+            (Shortcuts, "Shortcuts and mouse", "F1"),
+            (Warnings, "The file's warnings", ""),
+            (About, "About raypick", ""),
+        ]),
+    ]
+};
+
+impl Command {
+    pub fn groups() -> impl Iterator<Item = &'static Group> {
+        TABLE.iter()
+    }
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::groups().flat_map(Group::commands)
+    }
+
+    fn row(self) -> Option<(&'static Group, &'static Row)> {
+        TABLE.iter().find_map(|group| Some((group, group.rows.iter().find(|row| row.0 == self)?)))
+    }
+
+    pub fn label(self) -> &'static str {
+        self.row().map_or("", |(_, row)| row.1)
+    }
+
+    /// With its menu or submenu, such as "Pick mode: Sphere".
+    pub fn full_label(self) -> String {
+        self.row()
+            .map(|(group, row)| {
+                format!("{}: {}", if group.title.is_empty() { group.menu.name() } else { group.title }, row.1)
+            })
+            .unwrap_or_default()
+    }
+
+    pub fn shortcuts(self) -> impl Iterator<Item = Shortcut> {
+        self.row().map_or("", |(_, row)| row.2).split_whitespace().map(|text| Shortcut {
+            keys: Keys { command: text.contains("Ctrl+"), shift: text.contains("Shift+"), alt: text.contains("Alt+") },
+            key: text.rsplit('+').next().unwrap_or(text),
+        })
+    }
+
+    /// The first shortcut as people write it, or nothing.
+    pub fn shortcut_text(self) -> String {
+        let text = self.row().and_then(|(_, row)| row.2.split_whitespace().next()).unwrap_or_default();
+        if cfg!(target_os = "macos") { text.replace("Ctrl", "Cmd") } else { text.to_owned() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn no_shortcut_or_label_stands_twice() {
+        let (mut shortcuts, mut labels) = (HashSet::new(), HashSet::new());
+        for command in Command::all() {
+            assert!(labels.insert(command.full_label()), "{command:?}");
+            command.shortcuts().for_each(|shortcut| assert!(shortcuts.insert(shortcut), "{shortcut:?} clashes"));
+        }
+    }
+}

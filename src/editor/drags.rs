@@ -1,0 +1,146 @@
+//! Drags in the viewport. The first gesture to accept one owns it, and each is worked out from its start.
+
+use glam::{DVec2, DVec3};
+
+use super::gizmo_drag::GizmoDrag;
+use super::{Button, Combine, Editor, Handle, Keys};
+use crate::geom::Plane;
+use crate::pick::Region;
+use crate::view::View;
+
+pub(crate) enum Drag {
+    Orbit {
+        from: DVec2,
+        start: View,
+        pivot: DVec3,
+    },
+    Pan {
+        from: DVec2,
+        start: View,
+        depth: f64,
+    },
+    /// The pointer turns the camera while keys move it.
+    Fly {
+        last: Option<DVec2>,
+    },
+    /// A box is its two corners.
+    Region {
+        outline: Vec<DVec2>,
+        lasso: bool,
+        how: Combine,
+    },
+    Gizmo(Box<GizmoDrag>),
+    Section {
+        start: Plane,
+        center: DVec3,
+        grabbed: f64,
+    },
+}
+
+impl Editor {
+    pub(super) fn start_drag(&mut self, from: DVec2, button: Button, keys: Keys) {
+        if self.drag.is_some() {
+            return;
+        }
+        self.commit();
+        self.rig.arrive();
+        self.pointer.listed = None;
+        let (start, camera) = (self.rig.view, self.rig.view.camera());
+        let handle = self.handle_at(from).filter(|_| button == Button::Left && !keys.alt && !keys.command);
+        let selects = !keys.alt
+            && button != Button::Middle
+            && (keys.command || (button == Button::Left && self.preferences.left_drag_selects));
+        self.drag = match handle {
+            Some(Handle::Section) => self.rules.section.zip(self.section_handle()).and_then(|(plane, [center, _])| {
+                let start = plane.normalized();
+                Some(Drag::Section { start, center, grabbed: camera.ray(from).closest_on_line(center, start.normal)? })
+            }),
+            Some(handle) => GizmoDrag::start(self, handle, from).map(Box::new).map(Drag::Gizmo),
+            None if selects => Some(Drag::Region {
+                outline: vec![from],
+                lasso: button == Button::Right,
+                how: if keys.shift { Combine::Add } else { Combine::Replace },
+            }),
+            None if button == Button::Right || keys.shift => {
+                Some(Drag::Pan { from, start, depth: camera.depth(self.point_under(from)) })
+            }
+            None => Some(Drag::Orbit { from, start, pivot: self.surface_under(from).unwrap_or(start.target) }),
+        };
+    }
+
+    pub(super) fn drag_to(&mut self, pixel: DVec2) {
+        let Some(mut drag) = self.drag.take() else { return };
+        match &mut drag {
+            Drag::Orbit { from, start, pivot } => self.rig.orbit(start, *pivot, pixel - *from),
+            Drag::Pan { from, start, depth } => self.rig.pan(start, *depth, pixel - *from),
+            Drag::Fly { last } => {
+                let view = self.rig.view;
+                self.rig.orbit(&view, view.eye, last.replace(pixel).map_or(DVec2::ZERO, |last| (pixel - last) * 0.5));
+            }
+            Drag::Region { outline, lasso, .. } => {
+                outline.truncate(if *lasso { usize::MAX } else { 1 });
+                if outline.last().is_none_or(|last| last.distance(pixel) >= 3.0) {
+                    outline.push(pixel.clamp(DVec2::ZERO, self.rig.view.camera().size));
+                }
+            }
+            Drag::Gizmo(gizmo) => gizmo.drag_to(self, pixel),
+            Drag::Section { start, center, grabbed } => {
+                if let Some(along) = self.rig.view.camera().ray(pixel).closest_on_line(*center, start.normal) {
+                    self.rules.section = Some(Plane { offset: start.offset + along - *grabbed, ..*start });
+                }
+            }
+        }
+        self.drag = Some(drag);
+    }
+
+    pub(super) fn end_drag(&mut self) {
+        match self.drag.take() {
+            Some(Drag::Region { outline, lasso: true, how }) => self.select_region(Region::lasso(outline), how),
+            Some(Drag::Region { outline, how, .. }) => {
+                self.select_region(Region::rectangle(outline[0], outline[outline.len() - 1]), how)
+            }
+            Some(Drag::Gizmo(_)) => self.commit(),
+            _ => {}
+        }
+    }
+
+    /// Puts back what the drag changed.
+    pub(super) fn cancel_drag(&mut self) {
+        match self.drag.take() {
+            Some(Drag::Orbit { start, .. } | Drag::Pan { start, .. }) => self.rig.set(start),
+            Some(Drag::Gizmo(_)) => self.cancel(),
+            Some(Drag::Section { start, .. }) => self.rules.section = Some(start),
+            _ => {}
+        }
+    }
+
+    pub(super) fn fly(&mut self, travel: DVec3) {
+        if matches!(self.drag, None | Some(Drag::Pan { .. })) {
+            self.drag = Some(Drag::Fly { last: None });
+        }
+        if matches!(self.drag, Some(Drag::Fly { .. })) {
+            self.rig.fly(travel, &self.document.stage.bounds);
+        }
+    }
+
+    /// What the mouse does now, for the status bar.
+    pub fn mouse_hint(&self) -> String {
+        let hint = match (&self.drag, self.pointer.handle) {
+            (Some(Drag::Orbit { .. }), _) => "Orbiting. Escape goes back",
+            (Some(Drag::Pan { .. }), _) => "Panning. With the right button held, W A S D Q E fly",
+            (Some(Drag::Fly { .. }), _) => "Flying: W A S D move, Q and E go down and up, Shift is faster",
+            (Some(Drag::Region { .. }), _) => "Release to select. Escape cancels",
+            (Some(_), _) => "Release to keep it. Escape cancels",
+            (None, Some(Handle::Section)) => "Drag to move the section plane",
+            (None, Some(_)) => return format!("Drag to {} the selection", self.tool.name().to_lowercase()),
+            (None, None) if self.tool == super::Tool::Measure => self.measure.hint(),
+            (None, None) if self.preferences.left_drag_selects => {
+                "Click: select   Drag: box select   Middle drag: orbit   Right drag: pan   Wheel: zoom"
+            }
+            (None, None) => {
+                "Click: select   Again: next hit   Right click: all hits   Drag: orbit   Right drag: pan   Ctrl+drag: box select"
+            }
+        };
+        hint.replace("Ctrl", if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" })
+    }
+}

@@ -1,0 +1,109 @@
+//! Distances, angles and wall thickness.
+
+use glam::{DVec2, DVec3};
+
+use super::Editor;
+use super::words::{number, vector};
+use crate::geom::Ray;
+use crate::pick::{self, Backfaces, Hit, Mode, Rules};
+
+/// In logical pixels.
+const VERTEX_REACH: f64 = 10.0;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum MeasureKind {
+    #[default]
+    Distance,
+    Angle,
+    Thickness,
+}
+
+impl MeasureKind {
+    pub const ALL: [Self; 3] = [Self::Distance, Self::Angle, Self::Thickness];
+
+    pub fn name(self) -> &'static str {
+        ["Distance", "Angle", "Thickness"][self as usize]
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Measure {
+    pub kind: MeasureKind,
+    /// At most two points, each with its polygon's normal.
+    pub ends: Vec<(DVec3, DVec3)>,
+    /// The figure, and more about it.
+    pub result: Option<(String, String)>,
+}
+
+impl Measure {
+    pub fn hint(&self) -> &'static str {
+        match (self.kind, self.ends.len()) {
+            (MeasureKind::Distance, 1) => "Click the second point. It snaps to a vertex nearby",
+            (MeasureKind::Distance, _) => "Click the first point. It snaps to a vertex nearby",
+            (MeasureKind::Angle, 1) => "Click the second polygon",
+            (MeasureKind::Angle, _) => "Click the first polygon",
+            (MeasureKind::Thickness, _) => "Click a wall to measure through it",
+        }
+    }
+}
+
+impl Editor {
+    /// The surface under the pixel; for a distance, the vertex near it if there is one.
+    pub(super) fn measuring_hit(&self, pixel: DVec2) -> Option<Hit> {
+        let view = &self.rig.view;
+        let is_near = |hit: &Hit| {
+            view.camera().project(hit.point).is_some_and(|at| at.distance(pixel) <= VERTEX_REACH * view.scale)
+        };
+        let vertex = || self.nearest_hit(pixel, &Rules { mode: Mode::Vertex, ..self.rules }).filter(is_near);
+        (self.measure.kind == MeasureKind::Distance)
+            .then(vertex)
+            .flatten()
+            .or_else(|| self.nearest_hit(pixel, &self.rules.nearest_surface()))
+    }
+
+    pub(super) fn measure_at(&mut self, pixel: DVec2) {
+        let (hit, kind) = (self.measuring_hit(pixel), self.measure.kind);
+        let mut ends =
+            if self.measure.result.take().is_some() || hit.is_none() { Vec::new() } else { self.measure.ends.clone() };
+        if let Some(hit) = &hit {
+            let normal = hit
+                .polygon
+                .zip(self.stage().instance(hit.node, hit.instance))
+                .map(|(polygon, instance)| instance.polygon_normal(polygon));
+            ends.push((hit.point, normal.unwrap_or_default()));
+            ends.extend((kind == MeasureKind::Thickness).then(|| self.far_side(hit)).flatten());
+        }
+        self.measure.result = match (kind, &ends[..]) {
+            (MeasureKind::Thickness, [_]) => {
+                Some(("open".into(), "No surface of this node lies behind that point".into()))
+            }
+            (MeasureKind::Thickness, [a, b]) => {
+                Some((number(a.0.distance(b.0), 6), "Along the normal, to the next surface of this node".into()))
+            }
+            (MeasureKind::Distance, [a, b]) => {
+                Some((number(a.0.distance(b.0), 6), format!("Offset {}", vector(b.0 - a.0, 5))))
+            }
+            (MeasureKind::Angle, [a, b]) if a.1 != DVec3::ZERO && b.1 != DVec3::ZERO => {
+                let between_normals = a.1.cross(b.1).length().atan2(a.1.dot(b.1)).to_degrees();
+                Some((
+                    format!("{:.2}°", 180.0 - between_normals),
+                    format!("Their normals differ by {between_normals:.2}°"),
+                ))
+            }
+            (MeasureKind::Angle, [_, _]) => Some(("none".into(), "Points and lines have no angle".into())),
+            _ => None,
+        };
+        self.measure.ends = ends;
+    }
+
+    /// Where a ray into the surface comes out again. Cuts and clip planes don't make a wall thinner.
+    fn far_side(&self, hit: &Hit) -> Option<(DVec3, DVec3)> {
+        let rules = Rules { backfaces: Backfaces::Show, all: true, ..Rules::default() };
+        let rounding = (hit.point.abs().max_element() + hit.distance.abs()) * 1e-12;
+        let hits = pick::cast_ray(self.stage(), Ray::new(hit.point, -hit.normal?)?, &rules).hits;
+        let other = hits
+            .into_iter()
+            .find(|other| (other.node, other.instance) == (hit.node, hit.instance) && other.distance > rounding)?;
+        Some((other.point, other.normal?))
+    }
+}

@@ -1,0 +1,49 @@
+//! A second camera that watches the first.
+
+use glam::{DQuat, DVec2};
+
+use super::Editor;
+use crate::geom::Aabb;
+use crate::view::View;
+
+/// Its place is relative to the main camera, so it follows that and holds still while the clip planes move.
+pub(crate) struct Observer {
+    pub shown: bool,
+    /// It fills the viewport, and the main view is the inset.
+    pub swapped: bool,
+    /// Radians around the up axis from behind the main camera, and above the horizon.
+    angles: DVec2,
+    zoom: f64,
+}
+
+impl Default for Observer {
+    fn default() -> Self {
+        Self { shown: false, swapped: false, angles: DVec2::new(1.25, 0.42), zoom: 1.0 }
+    }
+}
+
+impl Observer {
+    pub(super) fn orbit(&mut self, drag: DVec2) {
+        self.angles = DVec2::new(self.angles.x - drag.x * 0.01, (self.angles.y + drag.y * 0.01).clamp(-1.55, 1.55));
+    }
+
+    pub(super) fn zoom(&mut self, factor: f64) {
+        self.zoom = (self.zoom * factor).clamp(0.02, 50.0);
+    }
+}
+
+impl Editor {
+    pub fn observer_view(&self, size: [u32; 2]) -> View {
+        let (main, up, observer) = (self.rig.view, self.rig.up, &self.observer);
+        let bounds = self.stage().bounds.union(Aabb::around([main.eye, main.target]));
+        let right = DQuat::from_axis_angle(up, observer.angles.x)
+            * main.camera().right.reject_from(up).normalize_or(up.any_orthonormal_vector());
+        let side = DQuat::from_axis_angle(right, -observer.angles.y) * right.cross(up);
+        let corners = self.stage().bounds.non_empty().into_iter().flat_map(|bounds| bounds.corners());
+        let aimed = View { eye: side, target: glam::DVec3::ZERO, up, size, ..main.with_fov(32.0) };
+        let framed = aimed.framing_points(&corners.chain([main.eye, main.target]).collect::<Vec<_>>());
+        let view = View { eye: framed.target + (framed.eye - framed.target) * observer.zoom, ..framed };
+        let [near, far] = view.fitted_planes(&bounds);
+        View { near, far, ..view }
+    }
+}

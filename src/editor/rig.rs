@@ -1,0 +1,292 @@
+//! Moves the camera. Whatever is asked, the view stays a possible one.
+
+use glam::{DQuat, DVec2, DVec3};
+
+use super::Editor;
+use crate::geom::Aabb;
+use crate::scene::{NodeId, Projection, StoredView};
+use crate::view::{View, level_axes};
+
+const GLIDE_SECONDS: f64 = 0.22;
+const RADIANS_PER_PIXEL: f64 = 0.007;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum CameraAction {
+    SetEye(DVec3),
+    SetTarget(DVec3),
+    SetProjection(Projection),
+    SetUp(DVec3),
+    /// Each pushes the other plane ahead of it if need be.
+    SetNear(f64),
+    SetFar(f64),
+    SetFit(bool),
+    /// From this side of the target.
+    LookFrom(DVec3),
+    LookThrough(NodeId),
+    /// One of the scene's stored views.
+    Recall(usize),
+}
+
+pub(crate) struct Rig {
+    pub view: View,
+    /// The world's up. The view's own differs only while it looks through a scene's camera.
+    pub up: DVec3,
+    /// Near and far follow the scene until the user takes over.
+    pub fit: bool,
+    glide: Option<Glide>,
+    /// The field of view to return to from an orthographic view.
+    fov: f64,
+}
+
+struct Glide {
+    from: View,
+    to: View,
+    seconds: f64,
+}
+
+impl Default for Rig {
+    fn default() -> Self {
+        Self { view: View::default(), up: DVec3::Y, fit: true, glide: None, fov: 45.0 }
+    }
+}
+
+impl Rig {
+    /// Takes all but the size from `view`, unless it is impossible.
+    pub fn set(&mut self, view: View) {
+        let mut view = View { size: self.view.size, scale: self.view.scale, ..view };
+        if view.is_perspective() && view.near <= 0.0 {
+            view.far = if view.far > 0.0 { view.far } else { view.distance() * 2.0 };
+            view.near = view.far.min(view.distance()) * 1e-3;
+        }
+        if view.check().is_ok() && view.eye.abs().max_element() < 1e30 {
+            (self.view, self.glide) = (view, None);
+        }
+    }
+
+    pub fn glide_to(&mut self, to: View) {
+        let from = self.view;
+        self.set(to);
+        if from.is_perspective() == self.view.is_perspective() && from != self.view {
+            self.glide = Some(Glide { from, to: self.view, seconds: 0.0 });
+            self.tick(0.0);
+        }
+    }
+
+    pub fn is_gliding(&self) -> bool {
+        self.glide.is_some()
+    }
+
+    pub fn tick(&mut self, seconds: f64) {
+        let Some(Glide { from, to, seconds: before }) = self.glide.take() else { return };
+        let share = (before + seconds) / GLIDE_SECONDS;
+        if share >= 1.0 {
+            return self.set(to);
+        }
+        let eased = share * share * (3.0 - 2.0 * share);
+        let [start, end] = [from, to].map(|view| DQuat::from_mat3(&view.camera().view_from_world().transpose()));
+        let (turn, target) = (start.slerp(end, eased), from.target.lerp(to.target, eased));
+        let between = |a: f64, b: f64| a * (b / a).powf(eased);
+        let projection = match (from.projection, to.projection) {
+            (Projection::Orthographic(a), Projection::Orthographic(b)) => Projection::Orthographic(between(a, b)),
+            _ => to.projection,
+        };
+        self.set(View {
+            eye: target + turn * DVec3::Z * between(from.distance(), to.distance()),
+            target,
+            up: turn * DVec3::Y,
+            projection,
+            ..to
+        });
+        self.glide = Some(Glide { from, to, seconds: before + seconds });
+    }
+
+    /// Ends a glide where it was going, so that what follows starts from a level view.
+    pub fn arrive(&mut self) {
+        self.tick(GLIDE_SECONDS);
+    }
+
+    pub fn fit_planes(&mut self, bounds: &Aabb) {
+        let [near, far] = self.view.fitted_planes(bounds);
+        if self.fit && (View { near, far, ..self.view }).check().is_ok() {
+            (self.view.near, self.view.far) = (near, far);
+        }
+    }
+
+    /// Turns `start` about `pivot`, as on a turntable, by a drag in physical pixels.
+    pub fn orbit(&mut self, start: &View, pivot: DVec3, drag: DVec2) {
+        let (camera, angles) = (start.camera(), drag / start.scale * RADIANS_PER_PIXEL);
+        let most = std::f64::consts::FRAC_PI_2 - 1e-4;
+        let elevation = (-camera.forward.dot(self.up)).clamp(-1.0, 1.0).asin();
+        let right =
+            camera.forward.cross(self.up).try_normalize().filter(|_| elevation.abs() < most).unwrap_or(camera.right);
+        let turn = DQuat::from_axis_angle(self.up, -angles.x)
+            * DQuat::from_axis_angle(right, elevation - (elevation + angles.y).clamp(-most, most));
+        self.set(View {
+            eye: pivot + turn * (start.eye - pivot),
+            target: pivot + turn * (start.target - pivot),
+            up: self.up,
+            ..*start
+        });
+    }
+
+    /// Shifts `start` so that what is at `depth` follows the pointer.
+    pub fn pan(&mut self, start: &View, depth: f64, drag: DVec2) {
+        let camera = start.camera();
+        let shift = (camera.up * drag.y - camera.right * drag.x) * camera.pixel_size(depth);
+        self.set(View { eye: start.eye + shift, target: start.target + shift, ..*start });
+    }
+
+    /// Scales the view about `point`, which stays under the pointer.
+    pub fn zoom(&mut self, point: DVec3, factor: f64, bounds: &Aabb) {
+        let (view, camera) = (self.view, self.view.camera());
+        let depth = camera.depth(point);
+        // Closer than this, f32 vertices have nothing more to show.
+        let closest = bounds
+            .non_empty()
+            .map_or(1e-6, |bounds| bounds.radius() * 1e-6)
+            .max(point.abs().max_element() * 1e-11)
+            .max(1e-20);
+        let shift = (point - view.eye) * (1.0 - factor);
+        self.set(match view.projection {
+            Projection::Orthographic(height)
+                if (closest..1e30).contains(&(height * factor)) || (height < closest && factor > 1.0) =>
+            {
+                let shift = shift.reject_from_normalized(camera.forward);
+                View { eye: view.eye + shift, target: view.target + shift, ..view.with_ortho(height * factor) }
+            }
+            Projection::Orthographic(_) => view,
+            // Going on through the surface keeps the wheel from getting stuck.
+            Projection::Perspective(_) => {
+                let eye = if depth * factor < closest && factor < 1.0 {
+                    point + (point - view.eye).normalize_or_zero() * closest
+                } else {
+                    view.eye + shift
+                };
+                View { eye, target: eye + camera.forward * (depth * factor).max(closest), ..view }
+            }
+        });
+    }
+
+    pub fn fly(&mut self, travel: DVec3, bounds: &Aabb) {
+        let camera = self.view.camera();
+        let speed = bounds.non_empty().map_or(0.0, |bounds| bounds.radius() * 0.02).max(self.view.distance() * 0.8);
+        let shift = (camera.right * travel.x + self.up * travel.y + camera.forward * travel.z) * speed;
+        self.set(View { eye: self.view.eye + shift, target: self.view.target + shift, ..self.view });
+    }
+
+    /// Keeps the size of what is at the target.
+    pub fn toggle_projection(&mut self) {
+        self.arrive();
+        let view = self.view;
+        if let Projection::Perspective(fov) = view.projection {
+            self.fov = fov;
+        }
+        let spread = 2.0 * (self.fov * 0.5).to_radians().tan();
+        self.set(match view.projection {
+            Projection::Perspective(_) => view.with_ortho(view.distance() * spread),
+            Projection::Orthographic(height) => {
+                View { eye: view.target - view.camera().forward * height / spread, ..view.with_fov(self.fov) }
+            }
+        });
+    }
+
+    pub fn stored(&self, name: String) -> StoredView {
+        let View { eye, target, up, projection, near, far, .. } = self.view;
+        StoredView { name, eye, target, up, projection, planes: (!self.fit).then_some([near, far]) }
+    }
+
+    pub fn recall(&mut self, stored: &StoredView) {
+        let StoredView { eye, target, up, projection, planes, .. } = *stored;
+        let [near, far] = planes.unwrap_or([self.view.near, self.view.far]);
+        self.fit = planes.is_none();
+        self.up = [DVec3::Y, DVec3::Z].into_iter().find(|&axis| axis == up).unwrap_or(self.up);
+        self.glide_to(View { eye, target, up, projection, near, far, ..self.view });
+    }
+}
+
+impl Editor {
+    pub(super) fn move_camera(&mut self, action: CameraAction) {
+        let (stage, rig) = (&self.document.stage, &mut self.rig);
+        rig.arrive();
+        let view = rig.view;
+        let gap = |depth: f64| (depth.abs() * 1e-3).max(1e-30);
+        match action {
+            CameraAction::SetEye(eye) => rig.set(View { eye, ..view }),
+            CameraAction::SetTarget(target) => rig.set(View { target, ..view }),
+            CameraAction::SetProjection(projection) => rig.set(View { projection, ..view }),
+            CameraAction::SetUp(up) => {
+                let frame = |up: DVec3| glam::DMat3::from_cols(level_axes(up).0, level_axes(up).1, up);
+                let eye = view.target + frame(up) * frame(rig.up).transpose() * (view.eye - view.target);
+                rig.up = up;
+                rig.glide_to(View { eye, up, ..view });
+            }
+            CameraAction::SetNear(depth) | CameraAction::SetFar(depth) if view.is_perspective() && depth <= 0.0 => {
+                self.notify(super::Level::Info, "In perspective the planes must be above zero");
+            }
+            CameraAction::SetNear(near) => {
+                rig.fit = false;
+                rig.set(View { near, far: if near < view.far { view.far } else { near + gap(near) }, ..view });
+            }
+            CameraAction::SetFar(far) => {
+                rig.fit = false;
+                rig.set(View { far, near: if far > view.near { view.near } else { far - gap(far) }, ..view });
+            }
+            CameraAction::SetFit(fit) => rig.fit = fit,
+            CameraAction::LookFrom(side) => {
+                rig.glide_to(View { eye: view.target + side * view.distance(), up: rig.up, ..view })
+            }
+            CameraAction::LookThrough(node) => {
+                if let Some(camera) = stage.scene.node(node).and_then(|node| node.camera.as_ref()) {
+                    rig.fit = false;
+                    rig.glide_to(view.through(&stage.scene.world_from_local(node), &camera.lens, &stage.bounds));
+                }
+            }
+            CameraAction::Recall(index) => {
+                stage.scene.views.get(index).into_iter().for_each(|stored| rig.recall(stored))
+            }
+        }
+    }
+
+    pub(super) fn frame_selection(&mut self) {
+        let bounds = self.selection.bounds(self.stage()).non_empty().unwrap_or(self.stage().bounds);
+        // A part is shown with some of its surroundings.
+        self.frame(if self.selection.parts().is_empty() { bounds } else { bounds.grown(bounds.radius() * 0.5) });
+    }
+
+    pub(super) fn frame(&mut self, bounds: Aabb) {
+        self.rig.arrive();
+        self.rig.glide_to(self.rig.view.framing(&bounds));
+    }
+
+    /// Where the geometry lies along the view: the nearest and farthest depth of a sample of its triangles and points.
+    pub fn depth_samples(&self) -> Vec<[f64; 2]> {
+        const SAMPLES: usize = 1500;
+        let (stage, camera) = (self.stage(), self.rig.view.camera());
+        let instances =
+            (0..stage.instances.len()).step_by(stage.instances.len() / 500 + 1).map(|index| &stage.instances[index]);
+        let each = (SAMPLES / instances.len().max(1)).max(1);
+        let mut samples = Vec::new();
+        for instance in instances.filter(|instance| !instance.hidden) {
+            let mesh = instance.mesh();
+            for element in (0..mesh.element_count()).step_by((mesh.element_count() / each) | 1) {
+                let loose = || mesh.loose_ends(element - mesh.triangles.len());
+                let corners =
+                    mesh.triangles.get(element).copied().unwrap_or_else(|| [loose()[0], loose()[1], loose()[1]]);
+                let depths = DVec3::from_array(corners.map(|corner| camera.depth(instance.vertex(corner))));
+                samples.push([depths.min_element(), depths.max_element()]);
+            }
+        }
+        samples
+    }
+
+    pub fn planes_hide_everything(&self) -> bool {
+        let (camera, view) = (self.rig.view.camera(), &self.rig.view);
+        let is_between = |bounds: &Aabb| {
+            let depths = bounds.extent_along(view.eye, camera.forward);
+            depths.start <= view.far && depths.end >= view.near
+        };
+        !self.rig.fit
+            && !self.stage().bounds.is_empty()
+            && !self.stage().instances.iter().any(|instance| !instance.hidden && is_between(&instance.bounds))
+    }
+}

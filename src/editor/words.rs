@@ -1,0 +1,56 @@
+//! Numbers as people read them.
+
+use glam::DVec3;
+
+/// At least `digits` significant digits, and of a large number enough decimals to tell survey points apart.
+pub(crate) fn number(value: f64, digits: usize) -> String {
+    let magnitude = value.abs().log10().floor();
+    if value == 0.0 || !value.is_finite() {
+        return (value + 0.0).to_string();
+    }
+    let trimmed = |text: &str| {
+        if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }.to_owned()
+    };
+    if !(-5.0..12.0).contains(&magnitude) {
+        let text = format!("{value:.0$e}", digits - 1);
+        return text
+            .split_once('e')
+            .map_or(text.clone(), |(mantissa, exponent)| format!("{}e{exponent}", trimmed(mantissa)));
+    }
+    trimmed(&format!("{value:.0$}", (digits as f64 - 1.0 - magnitude).max(digits.saturating_sub(3) as f64) as usize))
+}
+
+/// Rounding noise beside much larger components shows as zero.
+pub(crate) fn vector(value: DVec3, digits: usize) -> String {
+    let noise = value.abs().max_element() * 1e-13;
+    value.to_array().map(|part| number(if part.abs() < noise { 0.0 } else { part }, digits)).join(", ")
+}
+
+/// With commas between the thousands.
+pub(crate) fn count(amount: usize) -> String {
+    if amount < 1000 { amount.to_string() } else { format!("{},{:03}", count(amount / 1000), amount % 1000) }
+}
+
+/// Such as "1 node" or "2,000 nodes".
+pub(crate) fn counted(amount: usize, one: &str, many: &str) -> String {
+    format!("{} {}", count(amount), if amount == 1 { one } else { many })
+}
+
+/// In the largest unit that fits.
+pub(crate) fn duration(time: std::time::Duration) -> String {
+    let units = [(86_400.0, "days"), (3600.0, "h"), (60.0, "min"), (1.0, "s"), (1e-3, "ms")];
+    let (size, name) = units.into_iter().find(|(size, _)| time.as_secs_f64() >= *size).unwrap_or((1e-6, "µs"));
+    format!("{} {name}", number(time.as_secs_f64() / size, 2))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_keep_the_digits_that_matter() {
+        let shown = [4.0, -0.0, 0.123456, 4649776.1, 1.5e-7, 100.0].map(|value| number(value, 5));
+        assert_eq!(shown, ["4", "0", "0.12346", "4649776.1", "1.5e-7", "100"]);
+        assert_eq!(count(1_002_000), "1,002,000");
+    }
+}

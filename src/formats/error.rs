@@ -1,0 +1,67 @@
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+/// Why a file could not be read or written. Its text names the file, the place and the cause.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{}: {}", path.display(), fault.message)]
+pub struct FileError {
+    path: PathBuf,
+    fault: Fault,
+}
+
+impl FileError {
+    pub(crate) fn new(path: &Path, cause: impl Display) -> Self {
+        Fault::new(cause).in_file(path)
+    }
+
+    /// The file.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether [`OpenOptions::allow_outside`](crate::OpenOptions::allow_outside) would get past this.
+    pub fn needs_allow_outside(&self) -> bool {
+        self.fault.needs_allow_outside
+    }
+}
+
+/// An error whose file is known to the caller.
+#[derive(Clone, Debug)]
+pub(crate) struct Fault {
+    pub message: String,
+    pub needs_allow_outside: bool,
+}
+
+impl Fault {
+    #[cold]
+    pub fn new(cause: impl Display) -> Self {
+        Self { message: cause.to_string(), needs_allow_outside: false }
+    }
+
+    #[cold]
+    pub fn prefixed(self, place: impl Display) -> Self {
+        Self { message: format!("{place}: {}", self.message), ..self }
+    }
+
+    pub fn in_file(self, path: &Path) -> FileError {
+        FileError { path: path.to_owned(), fault: self }
+    }
+}
+
+impl From<std::io::Error> for Fault {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(error)
+    }
+}
+
+pub(super) trait Located {
+    /// Says where in the file the fault is.
+    fn at(self, place: impl FnOnce() -> String) -> Self;
+}
+
+impl<T> Located for Result<T, Fault> {
+    #[inline]
+    fn at(self, place: impl FnOnce() -> String) -> Self {
+        self.map_err(|fault| fault.prefixed(place()))
+    }
+}

@@ -1,0 +1,268 @@
+//! Buffer views and accessors, checked against the bytes that are there.
+
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
+
+use bytes::Bytes;
+use serde_json::Value;
+
+use super::compression;
+use super::extensions::{DRACO, MESHOPT};
+use super::json::Json;
+use crate::formats::{Fault, Located, limits};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Component {
+    I8 = 5120,
+    U8 = 5121,
+    I16 = 5122,
+    U16 = 5123,
+    U32 = 5125,
+    F32 = 5126,
+}
+
+impl Component {
+    fn of(json: &Value) -> Result<Self, Fault> {
+        let code = json.required("componentType")?;
+        // 5124 is a signed int, which only indices use, against the rules but harmlessly.
+        let wanted = if code == 5124 { 5125 } else { code };
+        let found = [Self::I8, Self::U8, Self::I16, Self::U16, Self::U32, Self::F32]
+            .into_iter()
+            .find(|&kind| kind as usize == wanted);
+        found.ok_or_else(|| Fault::new(format!("componentType {code} is unknown")))
+    }
+
+    pub fn size(self) -> usize {
+        match self {
+            Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 => 2,
+            Self::U32 | Self::F32 => 4,
+        }
+    }
+}
+
+/// What an accessor's elements are like.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Layout {
+    pub component: Component,
+    pub width: usize,
+    pub normalized: bool,
+}
+
+const TYPES: [(&str, usize); 7] =
+    [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT2", 4), ("MAT3", 9), ("MAT4", 16)];
+
+impl Layout {
+    pub const fn floats(width: usize) -> Self {
+        Self { component: Component::F32, width, normalized: false }
+    }
+
+    pub fn of(accessor: &Value) -> Result<Self, Fault> {
+        let kind = TYPES
+            .iter()
+            .find(|(name, _)| *name == accessor.text("type"))
+            .ok_or_else(|| Fault::new("its type is missing or unknown"))?;
+        Ok(Self { component: Component::of(accessor)?, width: kind.1, normalized: accessor["normalized"] == true })
+    }
+
+    pub fn type_name(self) -> &'static str {
+        TYPES.iter().find(|(_, width)| *width == self.width).map_or("SCALAR", |(name, _)| name)
+    }
+
+    pub fn size(self) -> usize {
+        self.component.size() * self.width
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Accessor {
+    /// Holds all `count` elements.
+    pub bytes: Bytes,
+    pub stride: usize,
+    pub count: usize,
+    pub layout: Layout,
+}
+
+impl Accessor {
+    pub fn packed(bytes: Vec<u8>, layout: Layout) -> Self {
+        Self { count: bytes.len() / layout.size(), bytes: bytes.into(), stride: layout.size(), layout }
+    }
+
+    #[inline]
+    pub fn element(&self, index: usize) -> &[u8] {
+        &self.bytes[index * self.stride..][..self.layout.size()]
+    }
+
+    /// One component as it is stored, or zero past the element's end.
+    #[inline]
+    pub fn raw(&self, index: usize, component: usize) -> f64 {
+        let bytes = self.element(index).get(component * self.layout.component.size()..).unwrap_or_default();
+        match (self.layout.component, bytes) {
+            (Component::F32, &[a, b, c, d, ..]) => f32::from_le_bytes([a, b, c, d]).into(),
+            (Component::U32, &[a, b, c, d, ..]) => u32::from_le_bytes([a, b, c, d]).into(),
+            (Component::U16, &[a, b, ..]) => u16::from_le_bytes([a, b]).into(),
+            (Component::I16, &[a, b, ..]) => i16::from_le_bytes([a, b]).into(),
+            (Component::U8, &[a, ..]) => a.into(),
+            (Component::I8, &[a, ..]) => a.cast_signed().into(),
+            _ => 0.0,
+        }
+    }
+
+    #[inline]
+    pub fn get<const N: usize>(&self, index: usize) -> [f32; N] {
+        let full = match (self.layout.component, self.layout.normalized) {
+            (Component::F32, _) if let Some(words) = self.element(index).as_chunks().0.first_chunk::<N>() => {
+                return words.map(f32::from_le_bytes);
+            }
+            (Component::I8, true) => 127.0,
+            (Component::U8, true) => 255.0,
+            (Component::I16, true) => 32767.0,
+            (Component::U16, true) => 65535.0,
+            _ => return std::array::from_fn(|component| self.raw(index, component) as f32),
+        };
+        std::array::from_fn(|component| (self.raw(index, component) / full).max(-1.0) as f32)
+    }
+
+    pub fn indices(&self) -> Vec<u32> {
+        match (self.layout.component, self.stride) {
+            (Component::U32, 4) => {
+                self.bytes.as_chunks().0.iter().take(self.count).map(|&word| u32::from_le_bytes(word)).collect()
+            }
+            _ => (0..self.count).map(|index| self.raw(index, 0) as u32).collect(),
+        }
+    }
+}
+
+/// A primitive's vertex data, decompressed.
+pub(super) struct Primitive {
+    pub attributes: Vec<(String, Accessor)>,
+    pub indices: Option<Vec<u32>>,
+}
+
+impl Primitive {
+    pub fn attribute(&self, name: &str) -> Option<&Accessor> {
+        self.attributes.iter().find(|(own, _)| own == name).map(|(_, accessor)| accessor)
+    }
+}
+
+/// The binary data of one file.
+pub(super) struct Binary<'a> {
+    json: &'a Value,
+    buffers: &'a [Option<Bytes>],
+    decompressed: Vec<OnceLock<Result<Bytes, Fault>>>,
+    expanded_bytes: AtomicUsize,
+}
+
+impl<'a> Binary<'a> {
+    pub fn new(json: &'a Value, buffers: &'a [Option<Bytes>]) -> Self {
+        let decompressed = json.list("bufferViews").iter().map(|_| OnceLock::new()).collect();
+        Self { json, buffers, decompressed, expanded_bytes: AtomicUsize::new(0) }
+    }
+
+    /// Counts memory that the file's own size doesn't account for.
+    pub fn expand(&self, bytes: usize) -> Result<(), Fault> {
+        limits::EXPANDED_BYTES.spend(&self.expanded_bytes, bytes)
+    }
+
+    fn slice(&self, range: &Value) -> Result<Bytes, Fault> {
+        let index = range.reference("buffer", self.buffers.len())?.ok_or_else(|| Fault::new("buffer is missing"))?;
+        let buffer = self.buffers[index].as_ref().ok_or_else(|| Fault::new(format!("buffer {index} has no data")))?;
+        let start = range.whole("byteOffset")?.unwrap_or(0);
+        let end = start + range.required("byteLength")?;
+        let short = || Fault::new(format!("it ends at byte {end}, but buffer {index} has only {} bytes", buffer.len()));
+        (end <= buffer.len()).then(|| buffer.slice(start..end)).ok_or_else(short)
+    }
+
+    /// The bytes and the stride of the view that `user` names.
+    pub fn view(&self, user: &Value) -> Result<Option<(Bytes, Option<usize>)>, Fault> {
+        let Some(index) = user.reference("bufferView", self.decompressed.len())? else { return Ok(None) };
+        let view = &self.json["bufferViews"][index];
+        let bytes = match MESHOPT.iter().map(|name| view.extension(name)).find(|packed| packed.is_object()) {
+            Some(packed) => self.decompressed[index]
+                .get_or_init(|| compression::meshopt(packed, &self.slice(packed)?, self))
+                .clone(),
+            None => self.slice(view),
+        };
+        let stride = view.whole("byteStride").map(|stride| stride.filter(|&stride| stride > 0));
+        bytes.and_then(|bytes| Ok(Some((bytes, stride?)))).at(|| format!("bufferViews[{index}]"))
+    }
+
+    fn elements(&self, user: &Value, layout: Layout, count: usize) -> Result<Option<Accessor>, Fault> {
+        let Some((bytes, stride)) = self.view(user)? else { return Ok(None) };
+        let (start, stride) = (user.whole("byteOffset")?.unwrap_or(0), stride.unwrap_or(layout.size()));
+        let end = count
+            .checked_sub(1)
+            .map_or(start, |last| last.saturating_mul(stride).saturating_add(start + layout.size()));
+        if end > bytes.len() {
+            return Err(Fault::new(format!(
+                "its {count} elements need {end} bytes, but its buffer view has {}",
+                bytes.len()
+            )));
+        }
+        Ok(Some(Accessor { bytes: bytes.slice(start..end), stride, count, layout }))
+    }
+
+    /// The accessor that `user` names under `key`.
+    pub fn accessor(&self, user: &Value, key: &str) -> Result<Option<Accessor>, Fault> {
+        let index = user.reference(key, self.json.list("accessors").len())?;
+        index
+            .map(|index| self.read_accessor(&self.json["accessors"][index]).at(|| format!("accessors[{index}]")))
+            .transpose()
+    }
+
+    fn read_accessor(&self, json: &Value) -> Result<Accessor, Fault> {
+        let (layout, count) = (Layout::of(json)?, json.required("count")?);
+        let dense = match self.elements(json, layout, count)? {
+            Some(dense) => dense,
+            // Zeros take no room in the file, but there can't be many more of them than of anything else in it.
+            None if count > 65_536 + 64 * self.buffers.iter().flatten().map(Bytes::len).sum::<usize>() => {
+                return Err(Fault::new(format!("it counts {count} elements, but has no data")));
+            }
+            None => Accessor { bytes: Bytes::from_static(&[0; 64]), stride: 0, count, layout },
+        };
+        let sparse = &json["sparse"];
+        if sparse.is_null() {
+            return Ok(dense);
+        }
+        let part = |key: &str, layout: Layout| {
+            let elements = self.elements(&sparse[key], layout, sparse.required("count")?)?;
+            elements.ok_or_else(|| Fault::new(format!("sparse.{key} has no bufferView")))
+        };
+        let places =
+            part("indices", Layout { component: Component::of(&sparse["indices"])?, ..Layout::floats(1) })?.indices();
+        let values = part("values", layout)?;
+        self.expand(count * layout.size())?;
+        let mut bytes: Vec<_> = (0..count).flat_map(|index| dense.element(index)).copied().collect();
+        for (row, place) in places.into_iter().enumerate() {
+            let element = bytes.chunks_exact_mut(layout.size()).nth(place as usize);
+            element
+                .ok_or_else(|| Fault::new(format!("sparse index {place} is out of range: there are {count}")))?
+                .copy_from_slice(values.element(row));
+        }
+        Ok(Accessor::packed(bytes, layout))
+    }
+
+    /// The accessors in an object of attributes.
+    pub fn attributes(&self, json: &Value, leave_out: &Value) -> Result<Vec<(String, Accessor)>, Fault> {
+        let names =
+            json.as_object().into_iter().flat_map(|members| members.keys()).filter(|name| leave_out[name].is_null());
+        names
+            .filter_map(|name| {
+                self.accessor(json, name).map(|found| found.map(|accessor| (name.clone(), accessor))).transpose()
+            })
+            .collect()
+    }
+
+    pub fn primitive(&self, json: &Value) -> Result<Primitive, Fault> {
+        let draco = json.extension(DRACO);
+        let mut primitive = match self.view(draco)? {
+            Some((bytes, _)) => compression::draco(&bytes, json, self.json, self).at(|| DRACO.into())?,
+            None => Primitive {
+                attributes: Vec::new(),
+                indices: self.accessor(json, "indices")?.map(|indices| indices.indices()),
+            },
+        };
+        primitive.attributes.extend(self.attributes(&json["attributes"], &draco["attributes"])?);
+        Ok(primitive)
+    }
+}

@@ -1,0 +1,152 @@
+//! Typed access to glTF's JSON. A missing or null member is absent; one of the wrong type is an error.
+
+use serde_json::{Map, Value};
+
+use crate::formats::Fault;
+
+pub(super) trait Json {
+    /// The members of an array; none if it is absent.
+    fn list(&self, key: &str) -> &[Value];
+    fn extension(&self, name: &str) -> &Value;
+    fn text(&self, key: &str) -> &str;
+    fn whole(&self, key: &str) -> Result<Option<usize>, Fault>;
+    fn required(&self, key: &str) -> Result<usize, Fault>;
+    /// An index into an array of `count`.
+    fn reference(&self, key: &str, count: usize) -> Result<Option<usize>, Fault>;
+    fn references(&self, key: &str, count: usize) -> Result<Vec<usize>, Fault>;
+    fn numbers<const N: usize>(&self, key: &str) -> Result<Option<[f64; N]>, Fault>;
+    /// For looks, where a wrong value is not worth refusing the file.
+    fn factor(&self, key: &str, default: f32) -> f32;
+    fn factors<const N: usize>(&self, key: &str, default: [f32; N]) -> [f32; N];
+
+    /// Makes this an object if it is none.
+    fn members(&mut self) -> &mut Map<String, Value>;
+    /// The value at a path of keys, made if need be.
+    fn make(&mut self, path: &[&str]) -> &mut Value;
+    /// Makes this an array if it is none.
+    fn items(&mut self) -> &mut Vec<Value>;
+    /// Removes the value at a path of keys, and the objects that this leaves empty.
+    fn remove_at(&mut self, path: &[&str]) -> Option<Value>;
+    /// Sets the value at a path, or with `None` removes it.
+    fn set_at(&mut self, path: &[&str], value: Option<Value>);
+}
+
+/// Some exporters write whole numbers as `1.0`.
+pub(super) fn as_index(value: &Value) -> Option<usize> {
+    let whole = value.as_u64().or_else(|| {
+        value.as_f64().filter(|number| number.fract() == 0.0 && *number >= 0.0).map(|number| number as u64)
+    });
+    whole.filter(|&whole| whole < 1 << 48).and_then(|whole| usize::try_from(whole).ok())
+}
+
+fn checked(key: &str, value: &Value, count: usize) -> Result<usize, Fault> {
+    as_index(value)
+        .filter(|&index| index < count)
+        .ok_or_else(|| Fault::new(format!("{key}: {:.40} is out of range: there are {count}", value.to_string())))
+}
+
+fn small(value: &Value) -> Option<f32> {
+    value.as_f64().map(|number| number as f32).filter(|number| number.is_finite())
+}
+
+impl Json for Value {
+    fn list(&self, key: &str) -> &[Value] {
+        self[key].as_array().map_or(&[], Vec::as_slice)
+    }
+
+    fn extension(&self, name: &str) -> &Value {
+        &self["extensions"][name]
+    }
+
+    fn text(&self, key: &str) -> &str {
+        self[key].as_str().unwrap_or_default()
+    }
+
+    fn whole(&self, key: &str) -> Result<Option<usize>, Fault> {
+        let value = Some(&self[key]).filter(|value| !value.is_null());
+        value
+            .map(|value| {
+                as_index(value).ok_or_else(|| Fault::new(format!("{key} must be a whole number, zero or more")))
+            })
+            .transpose()
+    }
+
+    fn required(&self, key: &str) -> Result<usize, Fault> {
+        self.whole(key)?.ok_or_else(|| Fault::new(format!("{key} is missing")))
+    }
+
+    fn reference(&self, key: &str, count: usize) -> Result<Option<usize>, Fault> {
+        Some(&self[key]).filter(|value| !value.is_null()).map(|value| checked(key, value, count)).transpose()
+    }
+
+    fn references(&self, key: &str, count: usize) -> Result<Vec<usize>, Fault> {
+        match &self[key] {
+            Value::Null => Ok(Vec::new()),
+            Value::Array(values) => values.iter().map(|value| checked(key, value, count)).collect(),
+            _ => Err(Fault::new(format!("{key} must be an array"))),
+        }
+    }
+
+    fn numbers<const N: usize>(&self, key: &str) -> Result<Option<[f64; N]>, Fault> {
+        let read = |value: &Value| {
+            let values: &[Value; N] = value.as_array()?.as_slice().try_into().ok()?;
+            values
+                .iter()
+                .all(Value::is_number)
+                .then(|| values.each_ref().map(|value| value.as_f64().unwrap_or_default()))
+        };
+        let value = Some(&self[key]).filter(|value| !value.is_null());
+        value.map(|value| read(value).ok_or_else(|| Fault::new(format!("{key} must be {N} numbers")))).transpose()
+    }
+
+    fn factor(&self, key: &str, default: f32) -> f32 {
+        small(&self[key]).unwrap_or(default)
+    }
+
+    fn factors<const N: usize>(&self, key: &str, default: [f32; N]) -> [f32; N] {
+        std::array::from_fn(|i| small(&self[key][i]).unwrap_or(default[i]))
+    }
+
+    fn members(&mut self) -> &mut Map<String, Value> {
+        match self {
+            Value::Object(members) => members,
+            other => {
+                *other = Value::Object(Map::new());
+                other.members()
+            }
+        }
+    }
+
+    fn make(&mut self, path: &[&str]) -> &mut Value {
+        path.iter().fold(self, |value, key| value.members().entry(*key).or_insert(Value::Null))
+    }
+
+    fn items(&mut self) -> &mut Vec<Value> {
+        match self {
+            Value::Array(items) => items,
+            other => {
+                *other = Value::Array(Vec::new());
+                other.items()
+            }
+        }
+    }
+
+    fn remove_at(&mut self, path: &[&str]) -> Option<Value> {
+        let (members, (key, rest)) = (self.as_object_mut()?, path.split_first()?);
+        if rest.is_empty() {
+            return members.shift_remove(*key);
+        }
+        let removed = members.get_mut(*key)?.remove_at(rest)?;
+        if members[*key].as_object().is_some_and(Map::is_empty) {
+            members.shift_remove(*key);
+        }
+        Some(removed)
+    }
+
+    fn set_at(&mut self, path: &[&str], value: Option<Value>) {
+        match value {
+            Some(value) => *self.make(path) = value,
+            None => _ = self.remove_at(path),
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! From a glTF file to a scene that remembers it.
+
+mod materials;
+mod meshes;
+mod nodes;
+mod polygons;
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use serde_json::Value;
+
+use super::accessor::Binary;
+use super::container::{self, Chunks};
+use super::extensions::{self, MESHOPT};
+use super::json::Json;
+use super::own_data::{self, RootData};
+use crate::formats::{Fault, Located, Reading, text};
+use crate::scene::{Format, GltfSource, Origin, Scene, SourceId};
+
+struct Reader<'a> {
+    json: &'a Value,
+    binary: Binary<'a>,
+    source: SourceId,
+    reading: &'a Reading<'a>,
+}
+
+impl Reader<'_> {
+    fn origin(&self, index: usize) -> Origin {
+        Origin { source: self.source, index }
+    }
+
+    fn count(&self, array: &str) -> usize {
+        self.json.list(array).len()
+    }
+}
+
+pub(in crate::formats) fn read(file: Bytes, content: Bytes, format: Format, reading: &Reading) -> Result<Scene, Fault> {
+    let chunks =
+        if format == Format::Glb { container::split(&file)? } else { Chunks { json: content, ..Chunks::default() } };
+    let json_text = as_utf8(&chunks.json);
+    let json: Value = serde_json::from_slice(&json_text).map_err(|error| {
+        Fault::new(if error.is_eof() {
+            format!("the file is cut off: {error}")
+        } else {
+            format!("the JSON is damaged: {error}")
+        })
+    })?;
+    check_document(&json, reading)?;
+    let read_buffer = |(index, buffer)| {
+        load_buffer(buffer, chunks.binary.as_ref().filter(|_| index == 0), reading).at(|| format!("buffers[{index}]"))
+    };
+    let buffers = json.list("buffers").iter().enumerate().map(read_buffer).collect::<Result<Vec<_>, _>>()?;
+    let reader = Reader { json: &json, binary: Binary::new(&json, &buffers), source: SourceId::unique(), reading };
+    let (appearance, structure) = rayon::join(|| reader.materials(), || reader.nodes());
+    let ((materials, image_files), mut scene) = (appearance, structure?);
+    scene.materials = Arc::new(materials);
+    scene.views = Arc::new(own_data::read::<RootData>(&json, &reading.warnings).views);
+    let (id, loaded) = (reader.source, Arc::new(scene.clone()));
+    scene.base = Some(Arc::new(GltfSource {
+        id,
+        file,
+        format,
+        json: json_text,
+        other_chunks: chunks.others,
+        buffers,
+        image_files,
+        loaded,
+    }));
+    // Freeing the tree of a large file takes longer than the caller should wait.
+    rayon::spawn(move || drop(json));
+    Ok(scene)
+}
+
+/// Without a byte-order mark, and without the zeros that some exporters pad with.
+fn as_utf8(json: &Bytes) -> Bytes {
+    let json = text::to_narrow(json);
+    let json = json.slice(..json.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1));
+    match text::string(&json) {
+        std::borrow::Cow::Borrowed(_) => json.clone(),
+        std::borrow::Cow::Owned(converted) => converted.into(),
+    }
+}
+
+fn check_document(json: &Value, reading: &Reading) -> Result<(), Fault> {
+    let version = json["asset"]["version"].to_string();
+    match version.trim_matches('"') {
+        "null" if !json["nodes"].is_array() && !json["meshes"].is_object() => {
+            return Err(Fault::new("this is JSON, but not glTF: it has no asset.version"));
+        }
+        version if version.starts_with(['0', '1']) || json["meshes"].is_object() => {
+            return Err(Fault::new(container::VERSION_1));
+        }
+        version if version != "null" && !version.starts_with('2') => {
+            return Err(Fault::new(format!("glTF version {version:.20} is unknown")));
+        }
+        _ => {}
+    }
+    for array in [
+        "scenes",
+        "nodes",
+        "meshes",
+        "materials",
+        "textures",
+        "images",
+        "samplers",
+        "accessors",
+        "bufferViews",
+        "buffers",
+        "skins",
+        "cameras",
+        "animations",
+    ] {
+        if !(json[array].is_null() || json[array].as_array().is_some_and(|items| items.iter().all(Value::is_object))) {
+            return Err(Fault::new(format!("{array} must be an array of objects")));
+        }
+    }
+    for name in
+        json.list("extensionsRequired").iter().filter_map(Value::as_str).filter(|name| !extensions::is_known(name))
+    {
+        let mut shapes_geometry =
+            ["compression", "quantiz"].iter().any(|word| name.contains(word)) && !name.contains("texture");
+        for array in ["meshes", "accessors", "bufferViews", "buffers"] {
+            extensions::each_extension(&json[array], &mut |used, _| shapes_geometry |= used == name);
+        }
+        if shapes_geometry {
+            return Err(Fault::new(format!(
+                "extensionsRequired: its geometry needs {name}, which raypick doesn't know"
+            )));
+        }
+        reading
+            .warnings
+            .add(format!("the file requires {name}, which raypick doesn't know: it may not look as intended"));
+    }
+    Ok(())
+}
+
+fn load_buffer(buffer: &Value, binary_chunk: Option<&Bytes>, reading: &Reading) -> Result<Option<Bytes>, Fault> {
+    let load = || match buffer["uri"].as_str() {
+        None => Ok(binary_chunk.cloned()),
+        Some(uri) if container::is_data_uri(uri) => container::decode_data_uri(uri).map(Some),
+        Some(uri) => match reading.side_files.find(uri)? {
+            found if found.outside && !reading.options.allow_outside => {
+                let message = format!(
+                    "{uri} is outside the model's folder, and a save would copy it: give --allow-outside to read it"
+                );
+                Err(Fault { message, needs_allow_outside: true })
+            }
+            found => found.read().map(Some).at(|| uri.to_owned()),
+        },
+    };
+    // A fallback is for readers that can't decompress.
+    let is_fallback = MESHOPT.iter().any(|name| buffer.extension(name)["fallback"] == true);
+    if is_fallback { Ok(load().ok().flatten().filter(|_| buffer["uri"].is_string())) } else { load() }
+}

@@ -1,0 +1,263 @@
+//! Nodes, with their cameras, lights, skins and instances, and the tree that they form.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use glam::{DAffine3, DMat4, DQuat, DVec3, Vec3, Vec4};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use super::Reader;
+use crate::formats::gltf::extensions::{INSTANCING, LIGHTS, SELECTABILITY, VISIBILITY};
+use crate::formats::gltf::json::{Json, as_index};
+use crate::formats::gltf::own_data::{self, NodeData};
+use crate::formats::{Fault, Located, limits};
+use crate::scene::{
+    Lens, Light, LightKind, Model, Node, NodeId, Projection, RootSet, Scene, SceneCamera, Skin, Transform,
+};
+
+/// A mesh's index, and the bits of the morph weights that a node gives it.
+type Variant = (usize, Vec<u32>);
+
+impl Reader<'_> {
+    pub(super) fn nodes(&self) -> Result<Scene, Fault> {
+        let jsons = self.json.list("nodes");
+        limits::NODES.check(jsons.len())?;
+        let skins = self
+            .json
+            .list("skins")
+            .iter()
+            .enumerate()
+            .map(|(index, skin)| self.skin(index, skin).at(|| format!("skins[{index}]")));
+        let skins = skins.collect::<Result<Vec<_>, _>>()?;
+        let rows = AtomicUsize::new(0);
+        let read = |(index, json)| self.node(index, json, &skins, &rows).at(|| format!("nodes[{index}]"));
+        let read: Vec<_> = jsons.par_iter().with_min_len(1024).enumerate().map(read).collect();
+        let (mut shared, variants): (Vec<_>, Vec<_>) = read.into_iter().collect::<Result<_, _>>()?;
+        let models = self.models(&shared, &variants)?;
+        let mut nodes: Vec<&mut Node> = shared.iter_mut().map(Arc::make_mut).collect();
+        for (node, variant) in nodes.iter_mut().zip(&variants) {
+            node.model = variant.as_ref().map(|variant| models[variant].clone());
+        }
+        let channels = self.json.list("animations").iter().flat_map(|animation| animation.list("channels"));
+        for target in channels.map(|channel| &channel["target"]).filter(|target| target["path"] != "weights") {
+            if let Some(node) = as_index(&target["node"]).and_then(|index| nodes.get_mut(index)) {
+                node.animated = true;
+            }
+        }
+        link_parents(&mut nodes)?;
+        let root_sets = self.root_sets(&mut nodes)?;
+        let shown = self.json.reference("scene", root_sets.len())?.unwrap_or(0);
+        Ok(Scene {
+            nodes: shared.into_iter().map(Some).collect(),
+            root_sets: Arc::new(root_sets),
+            shown,
+            ..Scene::default()
+        })
+    }
+
+    /// Reads each mesh that is used, once the sizes that they declare are known to be within the limits.
+    fn models<'v>(
+        &self,
+        nodes: &[Arc<Node>],
+        variants: &'v [Option<Variant>],
+    ) -> Result<FxHashMap<&'v Variant, Model>, Fault> {
+        let mut sizes = FxHashMap::default();
+        let [triangles, vertices, placed] = [0; 3].map(AtomicUsize::new);
+        for (node, variant) in nodes.iter().zip(variants).filter_map(|(node, variant)| Some((node, variant.as_ref()?)))
+        {
+            let is_new = !sizes.contains_key(variant);
+            let size = *sizes.entry(variant).or_insert_with(|| self.declared_size(variant.0));
+            let spend = || {
+                // A skinned node gets a posed mesh of its own.
+                let copies = usize::from(is_new) + usize::from(node.skin.is_some());
+                limits::TRIANGLES.spend(&triangles, size.0.saturating_mul(copies))?;
+                limits::VERTICES.spend(&vertices, size.1.saturating_mul(copies))?;
+                limits::PLACED_TRIANGLES
+                    .spend(&placed, size.0.saturating_mul(node.rows.as_ref().map_or(1, |rows| rows.len())))
+            };
+            spend().at(|| format!("meshes[{}], by the counts of its accessors", variant.0))?;
+        }
+        let mut wanted: Vec<_> = sizes.into_keys().collect();
+        wanted.sort_unstable();
+        let done = AtomicUsize::new(0);
+        let read = |&variant: &&'v Variant| {
+            self.reading.progress.advance(done.fetch_add(1, Ordering::Relaxed) as f64 / wanted.len() as f64)?;
+            Ok((variant, self.model(variant.0, &variant.1.iter().copied().map(f32::from_bits).collect::<Vec<_>>())?))
+        };
+        wanted.par_iter().map(read).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    fn node(
+        &self,
+        index: usize,
+        json: &Value,
+        skins: &[Arc<Skin>],
+        rows: &AtomicUsize,
+    ) -> Result<(Arc<Node>, Option<Variant>), Fault> {
+        let variant = json.reference("mesh", self.count("meshes"))?.map(|mesh| {
+            let weights = if json["weights"].is_array() { json } else { &self.json["meshes"][mesh] }.list("weights");
+            (mesh, weights.iter().map(|weight| (weight.as_f64().unwrap_or(0.0) as f32).to_bits()).collect())
+        });
+        let lights = self.json.extension(LIGHTS).list("lights");
+        let NodeData { sphere, markers } = own_data::read(json, &self.reading.warnings);
+        let node = Node {
+            name: json.text("name").to_owned(),
+            children: json.references("children", self.count("nodes"))?.into_iter().map(NodeId::at).collect(),
+            transform: transform(json)?,
+            hidden: json.extension(VISIBILITY)["visible"] == false,
+            locked: json.extension(SELECTABILITY)["selectable"] == false,
+            sphere: sphere.filter(|sphere| sphere.radius >= 0.0),
+            markers,
+            camera: json.reference("camera", self.count("cameras"))?.map(|camera| self.camera(camera)),
+            light: as_index(&json.extension(LIGHTS)["light"]).and_then(|light| lights.get(light)).map(light),
+            skin: json.reference("skin", skins.len())?.map(|skin| skins[skin].clone()),
+            rows: self.rows(&json.extension(INSTANCING)["attributes"], rows).at(|| INSTANCING.into())?,
+            origin: Some(self.origin(index)),
+            ..Node::default()
+        };
+        Ok((Arc::new(node), variant))
+    }
+
+    fn rows(&self, attributes: &Value, total: &AtomicUsize) -> Result<Option<Arc<Vec<DAffine3>>>, Fault> {
+        let accessors = self.binary.attributes(attributes, &Value::Null)?;
+        let Some(count) = accessors.iter().map(|(_, accessor)| accessor.count).min() else { return Ok(None) };
+        limits::INSTANCES.spend(total, count)?;
+        let named = |name: &str| accessors.iter().find(|(own, _)| own == name).map(|(_, accessor)| accessor);
+        let (translation, rotation, scale) = (named("TRANSLATION"), named("ROTATION"), named("SCALE"));
+        let row = |row: usize| Transform::Parts {
+            translation: translation.map_or(DVec3::ZERO, |from| Vec3::from(from.get(row)).as_dvec3()),
+            rotation: rotation.map_or(DQuat::IDENTITY, |from| DQuat::from_vec4(Vec4::from(from.get(row)).as_dvec4())),
+            scale: scale.map_or(DVec3::ONE, |from| Vec3::from(from.get(row)).as_dvec3()),
+        };
+        Ok(Some(Arc::new((0..count).map(|index| row(index).matrix()).collect())))
+    }
+
+    fn skin(&self, index: usize, json: &Value) -> Result<Arc<Skin>, Fault> {
+        let joints: Vec<_> = json.references("joints", self.count("nodes"))?.into_iter().map(NodeId::at).collect();
+        let binds = self.binary.accessor(json, "inverseBindMatrices")?;
+        if binds.as_ref().is_some_and(|binds| binds.count < joints.len()) {
+            return Err(Fault::new("it has fewer inverseBindMatrices than joints"));
+        }
+        let bind =
+            |joint: usize| binds.as_ref().map_or(DAffine3::IDENTITY, |binds| affine(binds.get(joint).map(f64::from)));
+        Ok(Arc::new(Skin {
+            joint_from_mesh: (0..joints.len()).map(bind).collect(),
+            joints,
+            origin: self.origin(index),
+        }))
+    }
+
+    fn camera(&self, index: usize) -> Arc<SceneCamera> {
+        let json = &self.json["cameras"][index];
+        let orthographic = json["type"] == "orthographic";
+        let number = |key: &str| {
+            json[if orthographic { "orthographic" } else { "perspective" }][key]
+                .as_f64()
+                .filter(|value| value.abs() < 1e38)
+        };
+        let projection = match orthographic {
+            true => {
+                Projection::Orthographic(number("ymag").map(f64::abs).filter(|&half| half > 0.0).unwrap_or(1.0) * 2.0)
+            }
+            false => Projection::Perspective(number("yfov").map_or(45.0, f64::to_degrees).clamp(0.001, 179.0)),
+        };
+        let near = number("znear").filter(|&near| orthographic || near > 0.0).unwrap_or(0.01);
+        Arc::new(SceneCamera {
+            lens: Lens { projection, near, far: number("zfar").filter(|&far| far > near) },
+            origin: Some(self.origin(index)),
+        })
+    }
+
+    fn root_sets(&self, nodes: &mut [&mut Node]) -> Result<Vec<RootSet>, Fault> {
+        let mut sets = Vec::new();
+        for (index, json) in self.json.list("scenes").iter().enumerate() {
+            let listed = json.references("nodes", nodes.len()).at(|| format!("scenes[{index}]"))?;
+            let (all, mut seen): (rustc_hash::FxHashSet<_>, rustc_hash::FxHashSet<_>) =
+                (listed.iter().copied().collect(), Default::default());
+            let above = |node: &usize| nodes[*node].parent.map(NodeId::index);
+            let roots = listed.into_iter().filter(|root| {
+                seen.insert(*root) && !std::iter::successors(above(root), above).any(|node| all.contains(&node))
+            });
+            sets.push(RootSet { name: json.text("name").to_owned(), roots: roots.map(NodeId::at).collect() });
+        }
+        // Some exporters list a root that has a parent outside the scene. That parent plays no part.
+        for root in sets.iter().flat_map(|set| &set.roots) {
+            if let Some(parent) = nodes[root.index()].parent.take() {
+                nodes[parent.index()].children.retain(|child| child != root);
+            }
+        }
+        if sets.is_empty() {
+            sets.push(RootSet {
+                name: String::new(),
+                roots: (0..nodes.len()).filter(|&node| nodes[node].parent.is_none()).map(NodeId::at).collect(),
+            });
+        }
+        Ok(sets)
+    }
+}
+
+fn link_parents(nodes: &mut [&mut Node]) -> Result<(), Fault> {
+    for index in 0..nodes.len() {
+        for child in nodes[index].children.clone() {
+            if let Some(other) = nodes[child.index()].parent.replace(NodeId::at(index)) {
+                return Err(Fault::new(format!(
+                    "nodes[{index}].children: node {child} is already a child of node {other}"
+                )));
+            }
+        }
+    }
+    let (mut reached, mut depth) = (vec![false; nodes.len()], 0);
+    let mut level: Vec<_> = (0..nodes.len()).filter(|&node| nodes[node].parent.is_none()).collect();
+    while !level.is_empty() {
+        depth += 1;
+        limits::DEPTH.check(depth)?;
+        level.iter().for_each(|&node| reached[node] = true);
+        level = level.iter().flat_map(|&node| &nodes[node].children).map(|child| child.index()).collect();
+    }
+    match reached.iter().position(|&reached| !reached) {
+        Some(node) => {
+            Err(Fault::new(format!("nodes[{node}]: it is in, or below, a cycle of nodes that are each other's parent")))
+        }
+        None => Ok(()),
+    }
+}
+
+fn affine(columns: [f64; 16]) -> DAffine3 {
+    DAffine3::from_mat4(DMat4::from_cols_array(&columns))
+}
+
+fn transform(json: &Value) -> Result<Transform, Fault> {
+    let (translation, rotation, scale) =
+        (json.numbers("translation")?, json.numbers("rotation")?, json.numbers("scale")?);
+    // An identity matrix beside the parts is an exporter's leftover.
+    let has_parts = translation.is_some() || rotation.is_some() || scale.is_some();
+    let transform =
+        match json.numbers("matrix")?.map(affine).filter(|&matrix| !has_parts || matrix != DAffine3::IDENTITY) {
+            Some(matrix) => Transform::Matrix(matrix),
+            None => Transform::Parts {
+                translation: translation.map_or(DVec3::ZERO, DVec3::from),
+                rotation: rotation.map_or(DQuat::IDENTITY, DQuat::from_array),
+                scale: scale.map_or(DVec3::ONE, DVec3::from),
+            },
+        };
+    if transform.is_in_range() {
+        Ok(transform)
+    } else {
+        Err(Fault::new("its transform holds a number that is too large"))
+    }
+}
+
+fn light(json: &Value) -> Arc<Light> {
+    let kind = match json.text("type") {
+        "directional" => LightKind::Directional,
+        "spot" => LightKind::Spot(
+            json["spot"].factor("innerConeAngle", 0.0),
+            json["spot"].factor("outerConeAngle", std::f32::consts::FRAC_PI_4),
+        ),
+        _ => LightKind::Point,
+    };
+    let radiance = Vec3::from(json.factors("color", [1.0; 3])) * json.factor("intensity", 1.0);
+    Arc::new(Light { kind, radiance, range: Some(json.factor("range", 0.0)).filter(|&range| range > 0.0) })
+}

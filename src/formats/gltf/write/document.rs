@@ -1,0 +1,248 @@
+//! The glTF document that a save works on: the opened file's JSON, with imports and new data appended.
+
+use std::collections::BTreeSet;
+
+use bytes::Bytes;
+use serde_json::{Value, json};
+
+use super::references::{Kind, PerKind};
+use crate::formats::gltf::accessor::{Accessor, Component, Layout};
+use crate::formats::gltf::extensions::{self, each_extension};
+use crate::formats::gltf::json::{Json, as_index};
+use crate::formats::{Fault, Warnings};
+use crate::scene::GltfSource;
+
+/// A member of buffers and images while they are worked on: their place in `blobs`. It follows them when they are renumbered.
+const BLOB: &str = "\0blob";
+pub(super) const VERTEX_TARGET: u32 = 34962;
+pub(super) const INDEX_TARGET: u32 = 34963;
+
+/// The bytes of a buffer or of an image file.
+#[derive(Clone, Default)]
+pub(super) struct Blob {
+    pub bytes: Bytes,
+    /// It belongs to the opened file, and is as it was there.
+    pub in_base: bool,
+    pub changed: bool,
+    pub outside: Option<std::path::PathBuf>,
+}
+
+pub(super) struct Document {
+    pub json: Value,
+    pub blobs: Vec<Blob>,
+    /// New data, and the buffer that stands for it.
+    fresh: Vec<u8>,
+    fresh_buffer: Option<usize>,
+}
+
+pub(super) fn parse(source: &GltfSource) -> Result<Value, Fault> {
+    serde_json::from_slice(&source.json).map_err(Fault::new)
+}
+
+impl Document {
+    pub fn new(base: Option<(&GltfSource, &Value)>) -> Self {
+        let empty = || json!({"asset": {"version": "2.0", "generator": "raypick"}, "scene": 0, "scenes": [{}]});
+        let mut document = Self { json: Value::Null, blobs: Vec::new(), fresh: Vec::new(), fresh_buffer: None };
+        let mut json = base.map_or_else(empty, |(_, json)| json.clone());
+        if let Some((source, _)) = base {
+            document.attach_blobs(&mut json, source, true);
+        }
+        Self { json, ..document }
+    }
+
+    fn attach_blobs(&mut self, json: &mut Value, source: &GltfSource, in_base: bool) {
+        let buffers =
+            source.buffers.iter().map(|bytes| bytes.clone().map(|bytes| Blob { bytes, in_base, ..Blob::default() }));
+        let images = source.image_files.iter().map(|file| {
+            file.clone().map(|file| Blob { bytes: file.bytes, in_base, changed: false, outside: file.outside })
+        });
+        for (kind, blobs) in [(Kind::Buffer, buffers.collect::<Vec<_>>()), (Kind::Image, images.collect())] {
+            for (item, blob) in kind.of_mut(json).iter_mut().zip(blobs) {
+                item.set_at(&[BLOB], blob.map(|blob| self.add_blob(blob).into()));
+            }
+        }
+    }
+
+    fn add_blob(&mut self, blob: Blob) -> usize {
+        self.blobs.push(blob);
+        self.blobs.len() - 1
+    }
+
+    pub fn blob_of(&self, kind: Kind, index: usize) -> Option<usize> {
+        as_index(&kind.of(&self.json).get(index)?[BLOB])
+    }
+
+    pub fn take_blob(&mut self, kind: Kind, index: usize) -> Option<Blob> {
+        let place = as_index(&self.item(kind, index).remove_at(&[BLOB])?)?;
+        self.blobs.get(place).cloned()
+    }
+
+    pub fn count(&self, kind: Kind) -> usize {
+        kind.of(&self.json).len()
+    }
+
+    pub fn item(&mut self, kind: Kind, index: usize) -> &mut Value {
+        &mut kind.of_mut(&mut self.json)[index]
+    }
+
+    pub fn push(&mut self, kind: Kind, item: Value) -> usize {
+        self.json.make(kind.path()).items().push(item);
+        self.count(kind) - 1
+    }
+
+    pub fn push_copy(&mut self, kind: Kind, index: usize) -> usize {
+        self.push(kind, kind.of(&self.json)[index].clone())
+    }
+
+    /// Appends all of another file but its scenes and nodes, whose new indices `node_index` gives.
+    /// Returns where each of its arrays now starts, and its nodes.
+    pub fn import(
+        &mut self,
+        source: &GltfSource,
+        node_index: impl Fn(usize) -> usize,
+        warnings: &Warnings,
+    ) -> Result<(PerKind<usize>, Vec<Value>), Fault> {
+        let mut json = parse(source)?;
+        let mut unknown = BTreeSet::new();
+        strip_unknown(&mut json, &mut unknown);
+        unknown.iter().for_each(|name| {
+            warnings.add(format!("{name} is left out of what was imported: its numbers can't be mended"))
+        });
+        self.attach_blobs(&mut json, source, false);
+        let starts = Kind::ALL.map(|kind| self.count(kind));
+        let mut nodes = Vec::new();
+        for kind in Kind::ALL.into_iter().filter(|&kind| kind != Kind::Scene) {
+            for mut item in kind.of_mut(&mut json).iter_mut().map(Value::take) {
+                kind.map_links(&mut item, &mut |kind, index| {
+                    if kind == Kind::Node { node_index(index) } else { index + starts[kind as usize] }
+                });
+                if kind == Kind::Node { nodes.push(item) } else { _ = self.push(kind, item) }
+            }
+        }
+        // These are dropped again at the end unless something that is left uses them.
+        for list in ["extensionsUsed", "extensionsRequired"] {
+            json.list(list)
+                .iter()
+                .filter_map(Value::as_str)
+                .filter(|name| extensions::is_known(name))
+                .for_each(|name| self.declare(list, name));
+        }
+        Ok((starts, nodes))
+    }
+
+    fn declare(&mut self, list: &str, name: &str) {
+        if !self.json.list(list).iter().any(|known| known == name) {
+            self.json.make(&[list]).items().push(name.into());
+        }
+    }
+
+    /// Brings `extensionsUsed` and `extensionsRequired` into line with what has come and gone.
+    pub fn update_extension_lists(&mut self, original: &Value) {
+        let present_in = |json: &Value| {
+            let mut names = BTreeSet::new();
+            each_extension(json, &mut |name, _| _ = names.contains(name) || names.insert(name.to_owned()));
+            names
+        };
+        let (before, now) = (present_in(original), present_in(&self.json));
+        now.difference(&before).for_each(|name| self.declare("extensionsUsed", name));
+        for list in ["extensionsUsed", "extensionsRequired"] {
+            let stays = |name: &Value| {
+                let text = name.as_str().unwrap_or_default();
+                now.contains(text)
+                    || text == extensions::QUANTIZATION
+                    || (original.list(list).contains(name) && !before.contains(text))
+            };
+            let kept: Vec<_> = self.json.list(list).iter().filter(|name| stays(name)).cloned().collect();
+            if kept != self.json.list(list) {
+                self.json.set_at(&[list], (!kept.is_empty()).then(|| kept.into()));
+            }
+        }
+    }
+
+    /// Appends new data, and returns its buffer and offset. [`Self::seal`] must follow.
+    pub fn append(&mut self, bytes: &[u8]) -> (usize, usize) {
+        let buffer = self.fresh_buffer.unwrap_or_else(|| self.push(Kind::Buffer, json!({"byteLength": 0})));
+        self.fresh_buffer = Some(buffer);
+        let offset = self.fresh.len().next_multiple_of(4);
+        self.fresh.resize(offset, 0);
+        self.fresh.extend_from_slice(bytes);
+        (buffer, offset)
+    }
+
+    /// Makes what has been appended a buffer like any other.
+    pub fn seal(&mut self) {
+        if let Some(buffer) = self.fresh_buffer.take() {
+            let bytes = Bytes::from(std::mem::take(&mut self.fresh));
+            *self.item(Kind::Buffer, buffer) = json!({"byteLength": bytes.len(), BLOB: self.add_blob(Blob { bytes, changed: true, ..Blob::default() })});
+        }
+    }
+
+    pub fn push_view(&mut self, bytes: &[u8]) -> usize {
+        let (buffer, offset) = self.append(bytes);
+        self.push(Kind::View, json!({"buffer": buffer, "byteOffset": offset, "byteLength": bytes.len()}))
+    }
+
+    /// `with_bounds` adds `min` and `max`, which positions need.
+    pub fn push_accessor(&mut self, data: &Accessor, target: u32, with_bounds: bool) -> usize {
+        let Layout { component, width, normalized } = data.layout;
+        let view = self.push_view(&data.bytes);
+        let padded = data.stride != data.layout.size();
+        self.item(Kind::View, view).set_at(&["byteStride"], padded.then(|| data.stride.into()));
+        self.item(Kind::View, view)["target"] = target.into();
+        let mut accessor = json!({"bufferView": view, "componentType": component as u32, "count": data.count, "type": data.layout.type_name()});
+        accessor.set_at(&["normalized"], normalized.then_some(true.into()));
+        for (key, pick) in
+            [("min", f64::min as fn(f64, f64) -> f64), ("max", f64::max)].into_iter().filter(|_| with_bounds)
+        {
+            let extreme = |lane| (0..data.count).map(|index| data.raw(index, lane)).reduce(pick).unwrap_or_default();
+            accessor[key] = (0..width)
+                .map(extreme)
+                .map(|value| if component == Component::F32 { json!(value) } else { json!(value as i64) })
+                .collect();
+        }
+        self.push(Kind::Accessor, accessor)
+    }
+
+    /// Gives items new indices, and mends the links to them. `None` drops one; where several get the same index, the first stays.
+    pub fn renumber(&mut self, new_indices: &PerKind<Option<Vec<Option<usize>>>>) {
+        let mut map = |kind: Kind, index: usize| {
+            new_indices[kind as usize].as_ref().and_then(|new| *new.get(index)?).unwrap_or(index)
+        };
+        for kind in Kind::ALL {
+            if let Some(new) = &new_indices[kind as usize] {
+                let mut kept: Vec<_> = new
+                    .iter()
+                    .zip(kind.of_mut(&mut self.json))
+                    .filter_map(|(new, item)| Some(((*new)?, item.take())))
+                    .collect();
+                kept.sort_by_key(|(index, _)| *index);
+                kept.dedup_by_key(|(index, _)| *index);
+                self.json
+                    .set_at(kind.path(), (!kept.is_empty()).then(|| kept.into_iter().map(|(_, item)| item).collect()));
+            }
+            kind.of_mut(&mut self.json).iter_mut().for_each(|item| kind.map_links(item, &mut map));
+        }
+    }
+}
+
+fn strip_unknown(value: &mut Value, stripped: &mut BTreeSet<String>) {
+    let names: Vec<_> = value["extensions"]
+        .as_object()
+        .into_iter()
+        .flat_map(|all| all.keys())
+        .filter(|name| !extensions::is_known(name))
+        .cloned()
+        .collect();
+    for name in names {
+        value.remove_at(&["extensions", &name]);
+        stripped.insert(name);
+    }
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| strip_unknown(item, stripped)),
+        Value::Object(members) => members
+            .iter_mut()
+            .filter(|(key, _)| *key != "extras")
+            .for_each(|(_, member)| strip_unknown(member, stripped)),
+        _ => {}
+    }
+}

@@ -1,0 +1,129 @@
+//! Writes what differs between each material and its JSON, and the textures of those that have none.
+
+use glam::Affine2;
+use serde_json::{Value, json};
+
+use super::Writer;
+use super::references::Kind;
+use crate::formats::gltf::extensions::{EMISSIVE_STRENGTH, TEXTURE_TRANSFORM};
+use crate::formats::gltf::json::Json;
+use crate::formats::{Fault, images};
+use crate::scene::{AlphaMode, MapKind, Material, MaterialId, Model, Sampler, TextureMap};
+
+const PBR: &str = "pbrMetallicRoughness";
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Key {
+    Own(MaterialId),
+    /// What OBJ, STL and PLY are drawn with where they name no material.
+    Fallback {
+        has_colors: bool,
+    },
+}
+
+impl Writer<'_> {
+    pub(super) fn material_index(&mut self, model: &Model, slot: u32) -> Result<Option<usize>, Fault> {
+        let key = match model.material(slot) {
+            Some(id) => Key::Own(id),
+            None if model.mesh.is_gltf() => return Ok(None),
+            None => Key::Fallback { has_colors: !model.mesh.colors.is_empty() },
+        };
+        if let Some(&index) = self.materials.get(&key) {
+            return Ok(Some(index));
+        }
+        let index = self.write_material(self.scene.material_in(model, slot))?;
+        self.materials.insert(key, index);
+        Ok(Some(index))
+    }
+
+    fn write_material(&mut self, material: &Material) -> Result<usize, Fault> {
+        let Some(origin) = material.origin else {
+            let mut json = json!({});
+            patch(&mut json, &Material::GLTF_DEFAULT, material);
+            let places: [&[&str]; 5] = [
+                &[PBR, "baseColorTexture"],
+                &[PBR, "metallicRoughnessTexture"],
+                &["normalTexture"],
+                &["occlusionTexture"],
+                &["emissiveTexture"],
+            ];
+            for (kind, place) in MapKind::ALL.into_iter().zip(places) {
+                json.set_at(place, material.map(kind).map(|map| self.texture_info(map)).transpose()?);
+            }
+            return Ok(self.document.push(Kind::Material, json));
+        };
+        let mut index = self.index_of(Kind::Material, origin);
+        let file = self.sources[&origin.source].file;
+        let mut old = &*file.loaded.materials[origin.index];
+        // A second material from the same origin starts from what the first one wrote.
+        if !self.claimed_materials.insert(index) {
+            let first = self.materials.iter().find(|(_, written)| **written == index);
+            old = first
+                .and_then(|(key, _)| if let Key::Own(id) = key { self.scene.material(Some(*id)) } else { None })
+                .unwrap_or(old);
+            index = self.document.push_copy(Kind::Material, index);
+        }
+        patch(self.document.item(Kind::Material, index), old, material);
+        Ok(index)
+    }
+
+    fn texture_info(&mut self, map: &TextureMap) -> Result<Value, Fault> {
+        let address = std::sync::Arc::as_ptr(&map.image);
+        if !self.images.contains_key(&address) {
+            let (bytes, _) = images::portable(&map.image)?;
+            let name = map.image.name.rsplit(['/', '\\']).next();
+            let image = json!({"name": name, "bufferView": self.document.push_view(&bytes), "mimeType": images::kind_of(&bytes).0});
+            self.images.insert(address, self.document.push(Kind::Image, image));
+            if let Some(path) = &map.image.outside {
+                self.warnings.add(crate::formats::output::copied_from_outside(path));
+            }
+        }
+        let mut texture = json!({"source": self.images[&address]});
+        if map.sampler != Sampler::default() {
+            texture["sampler"] = self
+                .document
+                .push(Kind::Sampler, json!({"wrapS": map.sampler.wrap[0] as u32, "wrapT": map.sampler.wrap[1] as u32}))
+                .into();
+        }
+        let mut info = json!({"index": self.document.push(Kind::Texture, texture)});
+        if map.transform != Affine2::IDENTITY {
+            let (linear, offset) = (map.transform.matrix2, map.transform.translation);
+            info["extensions"] = json!({TEXTURE_TRANSFORM: {"offset": shortest(&offset.to_array()), "scale": shortest(&[linear.x_axis.x, linear.y_axis.y])}});
+        }
+        Ok(info)
+    }
+}
+
+/// An f32 widened to f64 has digits that nobody typed.
+fn shortest(values: &[f32]) -> Value {
+    values.iter().map(|value| value.to_string().parse::<f64>().unwrap_or_default()).collect()
+}
+
+fn patch(json: &mut Value, old: &Material, new: &Material) {
+    let members = |material: &Material| -> [(&[&str], Value); 9] {
+        let (mode, cutoff) = match material.alpha_mode {
+            AlphaMode::Opaque => ("OPAQUE", None),
+            AlphaMode::Mask(cutoff) => ("MASK", Some(cutoff)),
+            AlphaMode::Blend => ("BLEND", None),
+        };
+        let one = |value: f32| shortest(&[value])[0].take();
+        [
+            (&["name"], material.name.as_str().into()),
+            (&[PBR, "baseColorFactor"], shortest(&material.base_color.to_array())),
+            (&[PBR, "metallicFactor"], one(material.metallic)),
+            (&[PBR, "roughnessFactor"], one(material.roughness)),
+            (&["emissiveFactor"], shortest(&material.emissive.to_array())),
+            (&["extensions", EMISSIVE_STRENGTH, "emissiveStrength"], one(material.emissive_strength)),
+            (&["alphaMode"], mode.into()),
+            (&["alphaCutoff"], cutoff.map(one).into()),
+            (&["doubleSided"], material.two_sided.into()),
+        ]
+    };
+    for (((path, new), (_, old)), (_, unset)) in
+        members(new).into_iter().zip(members(old)).zip(members(&Material::GLTF_DEFAULT))
+    {
+        if new != old {
+            json.set_at(path, Some(new).filter(|new| *new != unset));
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Writes what differs between each node and its JSON.
+
+use glam::{DAffine3, DMat4, DQuat, DVec3};
+use serde_json::{Value, json};
+
+use super::Writer;
+use super::references::Kind;
+use crate::formats::Fault;
+use crate::formats::gltf::extensions::{INSTANCING, LIGHTS, SELECTABILITY, VISIBILITY};
+use crate::formats::gltf::json::{Json, as_index};
+use crate::formats::gltf::own_data::{self, NodeData};
+use crate::geom::split_shear;
+use crate::scene::{Lens, Node, NodeId, Projection, Skin, Transform};
+
+impl Writer<'_> {
+    /// Returns, for each node of the document, whether it is still there.
+    pub(super) fn write_nodes(&mut self) -> Result<Vec<bool>, Fault> {
+        let scene = self.scene;
+        let (mut nodes, mut helpers) = (vec![json!({}); scene.nodes.len()], Vec::new());
+        // What stands for each node in its parent's list: itself, or the helper above it.
+        let mut heads: Vec<_> = (0..nodes.len()).collect();
+        let blank = Node::default();
+        let mut originals = Vec::new();
+        for (id, node) in scene.all_nodes() {
+            let source = node.origin.map(|origin| (&self.sources[&origin.source], origin.index));
+            let old = source.and_then(|(source, index)| source.file.loaded.node(NodeId::at(index))).unwrap_or(&blank);
+            let mut json = source.map_or(json!({}), |(source, index)| source.nodes[index].clone());
+            self.patch_content(&mut json, old, node)?;
+            let mut own = node.transform;
+            if own.is_sheared() && own.matrix().matrix3 != old.transform.matrix().matrix3 {
+                let (upright, rotation) = split_shear(&own.matrix().matrix3);
+                let mut helper = json!({"name": format!("{} (shear)", scene.label(id)), "children": [id]});
+                write_transform(&mut helper, None, &Transform::Matrix(DAffine3 { matrix3: upright, ..own.matrix() }));
+                heads[id.index()] = nodes.len() + helpers.len();
+                helpers.push(helper);
+                own = Transform::Parts { translation: DVec3::ZERO, rotation, scale: DVec3::ONE };
+            }
+            write_transform(&mut json, Some(&old.transform), &own);
+            nodes[id.index()] = json;
+            originals.push((id, node, old));
+        }
+        let in_base = |id: NodeId| scene.base.as_ref().is_some_and(|base| id.index() < base.loaded.nodes.len());
+        let listed =
+            |ids: &[NodeId]| (!ids.is_empty()).then(|| ids.iter().map(|id| heads[id.index()]).collect::<Value>());
+        for (id, node, old) in originals {
+            // The file may list a child that is also a root; that stays while it is true.
+            let json = &mut nodes[id.index()];
+            let is_as_listed = |child: &Value| {
+                let child = NodeId::at(as_index(child).unwrap_or_default());
+                scene.node(child).is_some_and(|node| node.parent.is_none_or(|parent| parent == id))
+                    && heads[child.index()] == child.index()
+            };
+            if !(in_base(id) && node.children == old.children && json.list("children").iter().all(is_as_listed)) {
+                json.set_at(&["children"], listed(&node.children));
+            }
+        }
+        for (index, set) in scene.root_sets.iter().enumerate().take(self.document.count(Kind::Scene)) {
+            let json = self.document.item(Kind::Scene, index);
+            let stands = |root: &Value| {
+                as_index(root).is_some_and(|root| heads[root] == root && scene.node(NodeId::at(root)).is_some())
+            };
+            if !(scene.base.as_ref().is_some_and(|base| base.loaded.root_sets[index] == *set)
+                && json.list("nodes").iter().all(stands))
+            {
+                json.set_at(&["nodes"], listed(&set.roots));
+            }
+        }
+        let alive = scene.nodes.iter().map(Option::is_some).chain(helpers.iter().map(|_| true)).collect();
+        nodes.extend(helpers);
+        if !nodes.is_empty() {
+            self.document.json["nodes"] = nodes.into();
+        }
+        Ok(alive)
+    }
+
+    fn patch_content(&mut self, json: &mut Value, old: &Node, node: &Node) -> Result<(), Fault> {
+        if node.name != old.name {
+            json.set_at(&["name"], (!node.name.is_empty()).then(|| node.name.as_str().into()));
+        }
+        for (extension, key, was, is) in
+            [(VISIBILITY, "visible", old.hidden, node.hidden), (SELECTABILITY, "selectable", old.locked, node.locked)]
+        {
+            if was != is {
+                json.set_at(&["extensions", extension, key], is.then_some(false.into()));
+            }
+        }
+        if (node.sphere, &node.markers) != (old.sphere, &old.markers) {
+            own_data::write(json, &NodeData { sphere: node.sphere, markers: node.markers.clone() }, self.warnings);
+        }
+        let mesh = node.model.as_ref().map(|model| self.mesh_index(model)).transpose()?;
+        let skin = node.skin.as_ref().map(|skin| self.skin_index(skin));
+        let camera = node.camera.as_ref().map(|camera| match camera.origin {
+            Some(origin) => self.index_of(Kind::Camera, origin),
+            None => self.document.push(Kind::Camera, camera_json(&camera.lens)),
+        });
+        for (key, index) in [("mesh", mesh), ("skin", skin), ("camera", camera)] {
+            if as_index(&json[key]) != index {
+                json.set_at(&[key], index.map(Value::from));
+            }
+        }
+        if old.model.is_some() && node.model.is_none() {
+            json.remove_at(&["weights"]);
+            json.remove_at(&["extensions", INSTANCING]);
+        }
+        if old.light.is_some() && node.light.is_none() {
+            json.remove_at(&["extensions", LIGHTS]);
+        }
+        Ok(())
+    }
+
+    fn skin_index(&mut self, skin: &Skin) -> usize {
+        let key = (skin.origin, skin.joints.clone());
+        if let Some(&index) = self.skins.get(&key) {
+            return index;
+        }
+        let mut index = self.index_of(Kind::Skin, skin.origin);
+        let json = self.document.item(Kind::Skin, index);
+        if !json.list("joints").iter().map(as_index).eq(skin.joints.iter().map(|joint| Some(joint.index()))) {
+            index = self.document.push_copy(Kind::Skin, index);
+            self.document.item(Kind::Skin, index)["joints"] = json!(skin.joints);
+        }
+        // The skeleton must stay above every joint, if it was.
+        let skeleton = as_index(&self.document.item(Kind::Skin, index)["skeleton"]).map(NodeId::at);
+        let is_above = |scene: &crate::scene::Scene| {
+            skin.joints.iter().all(|&joint| scene.lineage(joint).any(|above| Some(above) == skeleton))
+        };
+        let base = self.scene.base.as_ref().filter(|base| base.id == skin.origin.source && index == skin.origin.index);
+        if !is_above(self.scene) && base.is_none_or(|base| is_above(&base.loaded)) {
+            self.document.item(Kind::Skin, index).remove_at(&["skeleton"]);
+        }
+        self.skins.insert(key, index);
+        index
+    }
+}
+
+/// Touches only what differs from `old`. A node that had a matrix keeps one.
+fn write_transform(json: &mut Value, old: Option<&Transform>, new: &Transform) {
+    if old == Some(new) {
+        return;
+    }
+    if let (Some(Transform::Matrix(_)), Transform::Matrix(matrix)) = (old, new) {
+        json["matrix"] = json!(DMat4::from(*matrix).to_cols_array());
+        return;
+    }
+    json.remove_at(&["matrix"]);
+    let spell = |(translation, rotation, scale): (DVec3, DQuat, DVec3)| {
+        [json!(translation + 0.0), json!(rotation), json!(scale)]
+    };
+    let (unset, before) = (
+        spell(Transform::default().parts()),
+        old.filter(|old| matches!(old, Transform::Parts { .. })).map(|old| spell(old.parts())),
+    );
+    for (index, (key, value)) in ["translation", "rotation", "scale"].into_iter().zip(spell(new.parts())).enumerate() {
+        if before.as_ref().is_none_or(|before| before[index] != value) {
+            json.set_at(&[key], Some(value).filter(|value| *value != unset[index]));
+        }
+    }
+}
+
+fn camera_json(lens: &Lens) -> Value {
+    let near = lens.near.max(0.0);
+    let far = lens.far.filter(|&far| far > near).unwrap_or(near + 1000.0);
+    match lens.projection {
+        Projection::Perspective(fov) => {
+            json!({"type": "perspective", "perspective": {"yfov": fov.to_radians(), "znear": near, "zfar": far}})
+        }
+        Projection::Orthographic(height) => {
+            json!({"type": "orthographic", "orthographic": {"xmag": height * 0.8, "ymag": height * 0.5, "znear": near, "zfar": far}})
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Decides where each buffer and image goes: into the model, or into a file beside it.
+
+use bytes::Bytes;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use serde_json::Value;
+
+use super::document::{Blob, Document};
+use super::references::{Kind, PerKind};
+use super::trim::{each_range, set_offset, span_of};
+use crate::formats::gltf::container::{encode_data_uri, is_data_uri};
+use crate::formats::gltf::json::Json;
+use crate::formats::output::Output;
+use crate::formats::{Fault, images};
+use crate::scene::Format;
+
+const URI_ESCAPES: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+
+/// Things stay where the opened file had them while its format stays. Returns a GLB's binary chunk.
+pub(super) fn pack(
+    document: &mut Document,
+    format: Format,
+    opened_as: Option<Format>,
+    embed_all: bool,
+    output: &mut Output,
+) -> Result<Option<Bytes>, Fault> {
+    let stays = |blob: &Blob| blob.in_base && opened_as == Some(format) && !embed_all;
+    for index in 0..document.count(Kind::Image) {
+        let Some(blob) = document.take_blob(Kind::Image, index) else { continue };
+        if format == Format::Gltf || stays(&blob) {
+            bring_along(document.item(Kind::Image, index), &blob, output)?;
+            continue;
+        }
+        output.note_outside(blob.outside.as_deref());
+        let view = document.push_view(&blob.bytes);
+        let image = document.item(Kind::Image, index);
+        image.remove_at(&["uri"]);
+        (image["bufferView"], image["mimeType"]) = (view.into(), images::kind_of(&blob.bytes).0.into());
+    }
+    document.seal();
+    let (mut merged, mut inline) = (Vec::new(), false);
+    for index in 0..document.count(Kind::Buffer) {
+        let Some(blob) = document.take_blob(Kind::Buffer, index) else { continue };
+        let buffer = document.item(Kind::Buffer, index);
+        let is_inline = is_data_uri(buffer.text("uri"));
+        inline |= is_inline && blob.in_base;
+        match stays(&blob) && buffer["uri"].is_string() {
+            true if is_inline && blob.changed => buffer["uri"] = encode_data_uri(&blob.bytes).into(),
+            true if is_inline => {}
+            true if !blob.changed => bring_along(buffer, &blob, output)?,
+            _ => merged.push((index, blob.bytes)),
+        }
+    }
+    let Some((index, bytes)) = merge(document, merged, format == Format::Glb) else { return Ok(None) };
+    let uri = match format {
+        Format::Glb => None,
+        _ if inline => Some(encode_data_uri(&bytes)),
+        _ => Some(escaped(&output.side_file(&format!("{}.bin", output.stem()), &bytes)?)),
+    };
+    document.item(Kind::Buffer, index).set_at(&["uri"], uri.map(Value::from));
+    Ok((format == Format::Glb).then_some(bytes))
+}
+
+fn escaped(name: &str) -> String {
+    utf8_percent_encode(name, URI_ESCAPES).to_string()
+}
+
+/// Makes sure that the saved model finds a side file, keeping its URI if it can.
+fn bring_along(item: &mut Value, blob: &Blob, output: &mut Output) -> Result<(), Fault> {
+    let uri = item.text("uri");
+    if !output.finds(uri, &blob.bytes) {
+        let wanted = percent_decode_str(uri).decode_utf8_lossy().into_owned();
+        let name = output.side_file(&wanted, &blob.bytes)?;
+        output.note_outside(blob.outside.as_deref());
+        if name != wanted {
+            item["uri"] = escaped(&name).into();
+        }
+    }
+    Ok(())
+}
+
+/// Joins buffers into the first of them, which a GLB wants first of all. Returns its index and its bytes.
+fn merge(document: &mut Document, parts: Vec<(usize, Bytes)>, to_front: bool) -> Option<(usize, Bytes)> {
+    let (first, mut bytes) = parts.first().cloned()?;
+    let count = document.count(Kind::Buffer);
+    let mut offsets = vec![None; count];
+    offsets[first] = Some(0);
+    if parts.len() > 1 {
+        let mut joined = Vec::with_capacity(parts.iter().map(|(_, part)| part.len() + 8).sum());
+        for (index, part) in &parts {
+            joined.resize(joined.len().next_multiple_of(8), 0);
+            offsets[*index] = Some(joined.len());
+            joined.extend_from_slice(part);
+        }
+        bytes = joined.into();
+        document.item(Kind::Buffer, first)["byteLength"] = bytes.len().into();
+    }
+    let place = if to_front { 0 } else { first };
+    if parts.len() > 1 || place != first {
+        for view in Kind::View.of_mut(&mut document.json) {
+            each_range(view, |range| {
+                if let Some((span, offset)) =
+                    span_of(range).and_then(|(buffer, span)| Some((span, (*offsets.get(buffer)?)?)))
+                {
+                    set_offset(range, span.start + offset);
+                }
+            });
+        }
+        let mut free = (0..).filter(|&index| index != place);
+        let mut new_indices: PerKind<Option<Vec<_>>> = Default::default();
+        new_indices[Kind::Buffer as usize] =
+            Some(offsets.iter().map(|offset| offset.map(|_| place).or_else(|| free.next())).collect());
+        document.renumber(&new_indices);
+    }
+    Some((place, bytes))
+}

@@ -1,0 +1,234 @@
+//! Puts the parsed pieces of an OBJ file together into nodes.
+
+use bytes::Bytes;
+use glam::{DVec3, Vec2, Vec3};
+use rustc_hash::FxHashMap;
+
+use super::mtl::Libraries;
+use super::parse::{ABSENT, Piece, Statement, parse};
+use crate::formats::{Fault, Reading, limits};
+use crate::geom::area_vector;
+use crate::scene::{Color, MaterialId, MeshData, Model, Node, Scene, WHITE, color_from_linear, linear_from_srgb};
+
+/// What makes a corner's vertex differ from others at its position: texture coordinate, normal, smoothing group.
+type Look = [u32; 3];
+const PLAIN: Look = [ABSENT, ABSENT, 0];
+
+pub(in crate::formats) fn read(content: Bytes, reading: &Reading) -> Result<Scene, Fault> {
+    let mut pieces = parse(&content, reading)?;
+    drop(content);
+    let statements = || pieces.iter().flat_map(|piece| &piece.statements);
+    let has_objects = statements().any(|statement| matches!(statement, Statement::Object(_)));
+    let (mut libraries, mut triangles) = (Libraries::new(reading), 0);
+    for statement in statements() {
+        match statement {
+            Statement::Library(names) => libraries.load(names),
+            Statement::Faces { corners, count } => triangles += (*corners as usize - 2) * *count as usize,
+            _ => {}
+        }
+    }
+    limits::TRIANGLES.check(triangles)?;
+    let (pool, mut scene) = (Pool::take_from(&mut pieces), Scene::default());
+    let mut first_use = vec![0_u32; pool.positions.len()];
+    let (mut draft, mut material, mut smoothing) = (Draft::named(&reading.stem), None, 0);
+    for piece in pieces {
+        reading.progress.advance(1.0)?;
+        let mut next = 0;
+        for statement in &piece.statements {
+            let (kind, size, count) = match statement {
+                Statement::Faces { corners, count } => (Kind::Face, *corners, *count),
+                Statement::Line { corners } => (Kind::Line, *corners, 1),
+                Statement::Points { corners } => (Kind::Points, *corners, 1),
+                Statement::Object(name) | Statement::Group(name) => {
+                    if has_objects == matches!(statement, Statement::Object(_)) {
+                        std::mem::replace(&mut draft, Draft::named(name)).finish(&pool, &mut scene, reading)?;
+                    }
+                    continue;
+                }
+                Statement::UseMaterial(name) => {
+                    material = libraries.material(name, &mut scene);
+                    continue;
+                }
+                Statement::Smoothing(group) => {
+                    smoothing = *group;
+                    continue;
+                }
+                Statement::Library(_) => continue,
+            };
+            let slot = draft.slot(material);
+            draft.runs.push(Run { kind, size, count, slot });
+            for corner in next..next + size as usize * count as usize {
+                let [uv, normal] = piece.corner_details.get(corner).copied().unwrap_or([ABSENT; 2]);
+                draft.push_corner(
+                    piece.corners[corner],
+                    [uv, normal, if normal == ABSENT { smoothing } else { 0 }],
+                    &mut first_use,
+                );
+            }
+            next += size as usize * count as usize;
+        }
+    }
+    if draft.corners.is_empty() && scene.roots().is_empty() {
+        let (size, slot) = (pool.positions.len() as u32, draft.slot(material));
+        (0..size).for_each(|position| draft.push_corner(position, PLAIN, &mut first_use));
+        draft.runs.push(Run { kind: Kind::Points, size, count: 1, slot });
+    }
+    draft.finish(&pool, &mut scene, reading)?;
+    if scene.roots().is_empty() {
+        reading.warnings.add("the file has no geometry");
+    }
+    scene.unkept = libraries.unkept().into();
+    Ok(scene)
+}
+
+/// The whole file's vertex data.
+#[derive(Default)]
+struct Pool {
+    positions: Vec<DVec3>,
+    colors: Vec<Option<Color>>,
+    uvs: Vec<Vec2>,
+    normals: Vec<Vec3>,
+}
+
+impl Pool {
+    fn take_from(pieces: &mut [Piece]) -> Self {
+        let brightest =
+            pieces.iter().flat_map(|piece| &piece.colors).map(|color| color.max_element()).fold(0.0, f32::max);
+        let full = if brightest > 2.0 { 255.0 } else { 1.0 };
+        let mut pool = Self {
+            positions: Vec::with_capacity(pieces.iter().map(|piece| piece.positions.len()).sum()),
+            ..Self::default()
+        };
+        for piece in pieces {
+            if !piece.colors.is_empty() {
+                pool.colors.resize(pool.positions.len(), None);
+                let linear = |color: Vec3| {
+                    color.is_finite().then(|| color_from_linear((color / full).map(linear_from_srgb).extend(1.0)))
+                };
+                pool.colors.extend(std::mem::take(&mut piece.colors).into_iter().map(linear));
+            }
+            pool.positions.extend(std::mem::take(&mut piece.positions));
+            pool.uvs.extend(std::mem::take(&mut piece.uvs));
+            pool.normals.extend(std::mem::take(&mut piece.normals));
+        }
+        pool
+    }
+}
+
+enum Kind {
+    Face,
+    Line,
+    Points,
+}
+
+struct Run {
+    kind: Kind,
+    size: u32,
+    count: u32,
+    slot: u32,
+}
+
+/// One node, while its statements are read.
+#[derive(Default)]
+struct Draft {
+    name: String,
+    /// For each vertex, its `v` line and its look.
+    numbers: Vec<u32>,
+    looks: Vec<Look>,
+    other_looks: FxHashMap<(u32, Look), u32>,
+    corners: Vec<u32>,
+    runs: Vec<Run>,
+    materials: Vec<Option<MaterialId>>,
+    slots: FxHashMap<Option<MaterialId>, u32>,
+}
+
+impl Draft {
+    fn named(name: &str) -> Self {
+        Self { name: name.to_owned(), ..Self::default() }
+    }
+
+    fn slot(&mut self, material: Option<MaterialId>) -> u32 {
+        *self.slots.entry(material).or_insert_with(|| {
+            self.materials.push(material);
+            self.materials.len() as u32 - 1
+        })
+    }
+
+    /// `first_use` holds each position's first vertex. Entries left by earlier nodes fail the check, so it needs no clearing.
+    #[inline]
+    fn push_corner(&mut self, position: u32, look: Look, first_use: &mut [u32]) {
+        let (first, fresh) = (&mut first_use[position as usize], self.numbers.len() as u32);
+        let vertex = match self.numbers.get(*first as usize) == Some(&position) {
+            true if self.looks[*first as usize] == look => *first,
+            true => *self.other_looks.entry((position, look)).or_insert(fresh),
+            false => {
+                *first = fresh;
+                fresh
+            }
+        };
+        if vertex == fresh {
+            self.numbers.push(position);
+            self.looks.push(look);
+        }
+        self.corners.push(vertex);
+    }
+
+    fn finish(self, pool: &Pool, scene: &mut Scene, reading: &Reading) -> Result<(), Fault> {
+        if self.corners.is_empty() {
+            return Ok(());
+        }
+        limits::NODES.check(scene.nodes.len() + 1)?;
+        let mut data = MeshData::from_positions(self.numbers.iter().map(|&number| pool.positions[number as usize]));
+        data.triangles.reserve(self.corners.len() / 3);
+        let mut rest = &self.corners[..];
+        for Run { kind, size, count, slot } in &self.runs {
+            let corners;
+            (corners, rest) = rest.split_at(*size as usize * *count as usize);
+            match kind {
+                Kind::Face => {
+                    data.triangle_slots.start(data.triangles.len(), *slot);
+                    corners.chunks_exact(*size as usize).for_each(|face| data.push_polygon(face));
+                }
+                Kind::Line => {
+                    data.line_slots.start(data.lines.len(), *slot);
+                    data.lines.extend(corners.windows(2).map(|ends| [ends[0], ends[1]]));
+                }
+                Kind::Points => {
+                    data.point_slots.start(data.points.len(), *slot);
+                    data.points.extend(corners);
+                }
+            }
+        }
+        if self.looks.iter().any(|look| look[0] != ABSENT) {
+            data.uvs[0] =
+                self.looks.iter().map(|look| pool.uvs.get(look[0] as usize).copied().unwrap_or(Vec2::Y)).collect();
+        }
+        if self.looks.iter().any(|look| look[1..] != PLAIN[1..]) {
+            data.normals = self.normals(pool, &data);
+        }
+        let colors = self.numbers.iter().map(|&number| pool.colors.get(number as usize).copied().flatten());
+        if colors.clone().any(|color| color.is_some()) {
+            data.colors = colors.map(|color| color.unwrap_or(WHITE)).collect();
+        }
+        data.numbers = self.numbers;
+        scene.add_node(Node::with_model(self.name, Model::new(reading.finish_mesh(data), self.materials)));
+        Ok(())
+    }
+
+    /// The file's, else the mean over the smoothing group's faces at that position, else zero for flat shading.
+    fn normals(&self, pool: &Pool, data: &MeshData) -> Vec<Vec3> {
+        let key = |vertex: usize| (self.numbers[vertex], self.looks[vertex][2]);
+        let mut sums: FxHashMap<_, DVec3> = FxHashMap::default();
+        for (index, triangle) in
+            data.triangles.iter().enumerate().filter(|(_, triangle)| key(triangle[0] as usize).1 != 0)
+        {
+            let facing = area_vector(&data.triangle_corners(index));
+            triangle.iter().for_each(|&vertex| *sums.entry(key(vertex as usize)).or_default() += facing);
+        }
+        let smoothed =
+            |vertex: usize| sums.get(&key(vertex)).map_or(Vec3::ZERO, |sum| sum.normalize_or_zero().as_vec3());
+        (0..self.looks.len())
+            .map(|vertex| pool.normals.get(self.looks[vertex][1] as usize).copied().unwrap_or_else(|| smoothed(vertex)))
+            .collect()
+    }
+}

@@ -1,0 +1,281 @@
+//! Turns OBJ text into lists of numbers, a piece of the file on each core.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use glam::{DVec3, Vec2, Vec3};
+use rayon::prelude::*;
+
+use crate::formats::text::{self, Words, quoted};
+use crate::formats::{Fault, Located, Reading, limits};
+
+const PIECE_BYTES: usize = 1 << 20;
+pub(super) const ABSENT: u32 = u32::MAX;
+
+pub(super) enum Statement {
+    /// So many `f` lines in a row with so many corners each.
+    Faces {
+        corners: u32,
+        count: u32,
+    },
+    Line {
+        corners: u32,
+    },
+    Points {
+        corners: u32,
+    },
+    Object(String),
+    Group(String),
+    UseMaterial(String),
+    Library(String),
+    /// Zero is off.
+    Smoothing(u32),
+}
+
+#[derive(Default)]
+pub(super) struct Piece {
+    pub positions: Vec<DVec3>,
+    /// As written. Shorter than `positions` if the last have none; NaN for others that have none.
+    pub colors: Vec<Vec3>,
+    pub uvs: Vec<Vec2>,
+    pub normals: Vec<Vec3>,
+    pub statements: Vec<Statement>,
+    /// The position of each corner of each statement, counted from zero through the whole file.
+    pub corners: Vec<u32>,
+    /// Their texture coordinates and normals. Shorter than `corners` if the last have neither.
+    pub corner_details: Vec<[u32; 2]>,
+    warnings: BTreeMap<Cow<'static, str>, usize>,
+}
+
+/// How many `v`, `vt` and `vn` lines.
+type Counts = [usize; 3];
+
+pub(super) fn parse(content: &[u8], reading: &Reading) -> Result<Vec<Piece>, Fault> {
+    let ranges = split(content);
+    // Counting first lets each piece resolve and check its indices by itself.
+    let counts: Vec<Counts> = ranges.par_iter().map(|range| count(&content[range.clone()])).collect();
+    let mut totals = [0; 3];
+    let mut before = Vec::new();
+    for counts in &counts {
+        before.push(totals);
+        totals = add(totals, counts);
+    }
+    totals.iter().try_for_each(|&total| limits::VERTICES.check(total))?;
+    let done = AtomicUsize::new(0);
+    let parse_piece = |((range, before), counts): ((std::ops::Range<usize>, Counts), Counts)| {
+        reading.progress.advance(done.fetch_add(range.len(), Ordering::Relaxed) as f64 / content.len() as f64)?;
+        let mut piece = Piece { positions: Vec::with_capacity(counts[0]), ..Piece::default() };
+        for (offset, line) in logical_lines(&content[range.clone()]) {
+            piece.read_line(Words(&line), before, totals).at(|| text::line_at(content, range.start + offset))?;
+        }
+        piece.corners.shrink_to_fit();
+        std::mem::take(&mut piece.warnings)
+            .into_iter()
+            .for_each(|(warning, times)| reading.warnings.add_times(times, warning));
+        Ok(piece)
+    };
+    // Collected in order first, so that the error reported is the earliest.
+    ranges.into_par_iter().zip(before).zip(counts).map(parse_piece).collect::<Vec<_>>().into_iter().collect()
+}
+
+fn add(totals: Counts, more: &Counts) -> Counts {
+    [0, 1, 2].map(|kind| totals[kind] + more[kind])
+}
+
+/// Cuts only after whole lines that don't go on in the next.
+fn split(content: &[u8]) -> Vec<std::ops::Range<usize>> {
+    let (mut ranges, mut start) = (Vec::new(), 0);
+    while start < content.len() {
+        let from = (start + PIECE_BYTES).min(content.len());
+        let last = text::lines(&content[from..]).skip(1).find(|(_, line)| !line.trim_ascii_end().ends_with(b"\\"));
+        let end = last.map_or(content.len(), |(offset, line)| from + offset + line.len());
+        ranges.push(start..end);
+        start = end;
+    }
+    ranges
+}
+
+/// Joins a line that ends in a backslash to the next, unless it is a comment.
+pub(super) fn logical_lines(content: &[u8]) -> impl Iterator<Item = (usize, Cow<'_, [u8]>)> {
+    let mut lines = text::lines(content);
+    std::iter::from_fn(move || {
+        let (offset, first) = lines.next()?;
+        let mut line = Cow::Borrowed(first.trim_ascii_end());
+        while line.ends_with(b"\\") && !line.trim_ascii_start().starts_with(b"#") {
+            let joined = line.to_mut();
+            joined.pop();
+            joined.push(b' ');
+            joined.extend(lines.next().map_or(&[][..], |(_, next)| next.trim_ascii_end()));
+        }
+        Some((offset, line))
+    })
+}
+
+#[inline]
+fn vertex_kind(keyword: &[u8]) -> Option<usize> {
+    match keyword {
+        b"v" | b"V" => Some(0),
+        b"vt" | b"VT" => Some(1),
+        b"vn" | b"VN" => Some(2),
+        _ => None,
+    }
+}
+
+fn count(content: &[u8]) -> Counts {
+    let mut counts = [0; 3];
+    logical_lines(content).filter_map(|(_, line)| vertex_kind(Words(&line).next()?)).for_each(|kind| counts[kind] += 1);
+    counts
+}
+
+/// Whether anything but a comment is left.
+#[inline]
+fn has_more(words: &mut Words) -> bool {
+    words.skip_spaces();
+    !matches!(words.0, [] | [b'#', ..])
+}
+
+impl Piece {
+    fn warn(&mut self, warning: impl Into<Cow<'static, str>>) {
+        *self.warnings.entry(warning.into()).or_default() += 1;
+    }
+
+    #[inline]
+    fn read_line(&mut self, mut words: Words, before: Counts, totals: Counts) -> Result<(), Fault> {
+        let Some(keyword) = words.next() else { return Ok(()) };
+        if let Some(kind) = vertex_kind(keyword) {
+            let line = words.0;
+            // A comment may touch the last number, but looking for one on every line would cost time.
+            return self.read_vertex(kind, words).or_else(|fault| match memchr::memchr(b'#', line) {
+                Some(comment) => self.read_vertex(kind, Words(&line[..comment])),
+                None => Err(fault),
+            });
+        }
+        let statement = match keyword {
+            b"f" | b"F" | b"fo" => return self.read_face(words, before, totals),
+            b"l" | b"L" => Statement::Line { corners: self.read_corners(words, before, totals)? },
+            b"p" | b"P" => Statement::Points { corners: self.read_corners(words, before, totals)? },
+            _ => match &keyword.to_ascii_lowercase()[..] {
+                b"o" => Statement::Object(words.rest()),
+                b"g" => Statement::Group(words.rest()),
+                b"usemtl" => Statement::UseMaterial(words.rest()),
+                b"mtllib" => Statement::Library(words.rest()),
+                b"s" => Statement::Smoothing(
+                    words.next().map_or(0, |word| text::string(word).parse().unwrap_or(u32::from(word == b"on"))),
+                ),
+                [b'#', ..] | b"mg" | b"vp" | b"lod" | b"bevel" | b"usemap" | b"maplib" | b"c_interp" | b"d_interp" => {
+                    return Ok(());
+                }
+                b"cstype" | b"curv" | b"curv2" | b"surf" | b"deg" | b"parm" | b"trim" | b"hole" | b"end" => {
+                    self.warn("free-form curves and surfaces are not read: export them as polygons");
+                    return Ok(());
+                }
+                _ => {
+                    self.warn(format!("a line that starts with {} is ignored", quoted(keyword)));
+                    return Ok(());
+                }
+            },
+        };
+        self.statements.push(statement);
+        Ok(())
+    }
+
+    #[inline]
+    fn read_vertex(&mut self, kind: usize, mut words: Words) -> Result<(), Fault> {
+        let (mut values, mut count) = ([0.0; 7], 0);
+        while count < values.len() && has_more(&mut words) {
+            values[count] = words.number().unwrap_or(Ok(0.0))?;
+            count += 1;
+        }
+        if count < if kind == 1 { 1 } else { 3 } {
+            return Err(Fault::new(format!(
+                "expected {} numbers, found {count}",
+                if kind == 1 { "two" } else { "three" }
+            )));
+        }
+        match kind {
+            0 if count >= 6 => {
+                self.colors.resize(self.positions.len(), Vec3::NAN);
+                self.colors.push(DVec3::from_slice(&values[3..]).as_vec3());
+                self.positions.push(DVec3::from_slice(&values));
+            }
+            0 => self.positions.push(DVec3::from_slice(&values)),
+            1 => self.uvs.push(Vec2::new(values[0] as f32, (1.0 - values[1]) as f32)),
+            _ => self.normals.push(DVec3::from_slice(&values).as_vec3()),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn read_face(&mut self, words: Words, before: Counts, totals: Counts) -> Result<(), Fault> {
+        let mut size = self.read_corners(words, before, totals)?;
+        limits::CORNERS.check(size as usize)?;
+        if size < 3 {
+            let first = self.corners.len() - size as usize;
+            let corner = *self.corners.get(first).ok_or_else(|| Fault::new("a face has no corners"))?;
+            self.corners.splice(first.., [corner; 3]);
+            self.corner_details.truncate(first);
+            self.warn("a face has fewer than three corners: it is neither drawn nor picked");
+            size = 3;
+        }
+        match self.statements.last_mut() {
+            Some(Statement::Faces { corners, count }) if *corners == size => *count += 1,
+            _ => self.statements.push(Statement::Faces { corners: size, count: 1 }),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn read_corners(&mut self, mut words: Words, before: Counts, totals: Counts) -> Result<u32, Fault> {
+        let so_far = add(before, &[self.positions.len(), self.uvs.len(), self.normals.len()]);
+        let resolve = |kind: usize, index: i64| {
+            let resolved = if index < 0 { so_far[kind] as i64 + index } else { index - 1 };
+            (0..totals[kind] as i64).contains(&resolved).then_some(resolved as u32)
+        };
+        let first = self.corners.len();
+        while has_more(&mut words) {
+            let mut word = words.clone();
+            let (mut indices, mut slashes) = ([integer(&mut words.0), None, None], 0);
+            while let ([b'/', rest @ ..], ..2) = (words.0, slashes) {
+                (words.0, slashes) = (rest, slashes + 1);
+                indices[slashes] = integer(&mut words.0);
+            }
+            let Some(position) = indices[0].filter(|_| matches!(words.0, [] | [..=b' ' | b'#', ..])) else {
+                return Err(Fault::new(format!("{} is not a vertex index", quoted(word.next().unwrap_or_default()))));
+            };
+            let out_of_range = || {
+                Fault::new(format!(
+                    "vertex index {position} is out of range: there are {} vertices, counted from 1",
+                    totals[0]
+                ))
+            };
+            self.corners.push(resolve(0, position).ok_or_else(out_of_range)?);
+            if slashes > 0 {
+                let details = [1, 2].map(|kind| indices[kind].map(|index| resolve(kind, index)));
+                if details.contains(&Some(None)) {
+                    self.warn("a corner names a texture coordinate or normal that the file lacks, and goes without it");
+                }
+                self.corner_details.resize(self.corners.len() - 1, [ABSENT; 2]);
+                self.corner_details.push(details.map(|detail| detail.flatten().unwrap_or(ABSENT)));
+            }
+        }
+        Ok((self.corners.len() - first) as u32)
+    }
+}
+
+#[inline]
+fn integer(text: &mut &[u8]) -> Option<i64> {
+    let (sign, mut rest) = match *text {
+        [b'-', rest @ ..] => (-1, rest),
+        [b'+', rest @ ..] => (1, rest),
+        rest => (1, rest),
+    };
+    let (length, mut value) = (rest.len(), 0_i64);
+    while let [digit @ b'0'..=b'9', after @ ..] = rest {
+        (value, rest) = ((value * 10 + i64::from(digit - b'0')).min(1 << 50), after);
+    }
+    (rest.len() < length).then(|| {
+        *text = rest;
+        sign * value
+    })
+}

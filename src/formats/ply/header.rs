@@ -1,0 +1,135 @@
+use crate::formats::text::{self, Words, quoted};
+use crate::formats::{Fault, Located};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Encoding {
+    Ascii,
+    Binary { big_endian: bool },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scalar {
+    I8,
+    U8,
+    I16,
+    U16,
+    I32,
+    U32,
+    I64,
+    U64,
+    F32,
+    F64,
+}
+
+impl Scalar {
+    fn named(name: &[u8]) -> Result<Self, Fault> {
+        Ok(match &name.to_ascii_lowercase()[..] {
+            b"char" | b"int8" => Self::I8,
+            b"uchar" | b"uint8" => Self::U8,
+            b"short" | b"int16" => Self::I16,
+            b"ushort" | b"uint16" => Self::U16,
+            b"int" | b"int32" => Self::I32,
+            b"uint" | b"uint32" => Self::U32,
+            b"int64" => Self::I64,
+            b"uint64" => Self::U64,
+            b"float" | b"float32" => Self::F32,
+            b"double" | b"float64" => Self::F64,
+            _ => return Err(Fault::new(format!("{} is not a property type", quoted(name)))),
+        })
+    }
+
+    pub fn size(self) -> usize {
+        [1, 1, 2, 2, 4, 4, 8, 8, 4, 8][self as usize]
+    }
+}
+
+pub(super) struct Property {
+    /// In lower case.
+    pub name: String,
+    pub scalar: Scalar,
+    /// The type of its length, if it is a list.
+    pub list: Option<Scalar>,
+}
+
+pub(super) struct Element {
+    pub name: String,
+    pub count: usize,
+    pub properties: Vec<Property>,
+}
+
+pub(super) struct Header {
+    pub encoding: Encoding,
+    pub elements: Vec<Element>,
+    pub textures: Vec<String>,
+    /// The offset of the first row.
+    pub body: usize,
+}
+
+impl Header {
+    pub fn read(bytes: &[u8]) -> Result<Self, Fault> {
+        let mut header = Self { encoding: Encoding::Ascii, elements: Vec::new(), textures: Vec::new(), body: 0 };
+        let mut line_end = 1;
+        for (offset, line) in text::lines(bytes) {
+            let end = offset + line.len();
+            if line.trim_ascii().eq_ignore_ascii_case(b"end_header") {
+                // Binary data may start with a line feed, so one follows a carriage return only if it did above too.
+                let two_bytes = bytes[end..].starts_with(b"\r\n") && (line_end == 2 || bytes[offset - 1] == b'\n');
+                header.body = (end + 1 + usize::from(two_bytes)).min(bytes.len());
+                return header.check_counts(bytes.len() - header.body).map(|()| header);
+            }
+            line_end = 1 + usize::from(bytes[end..].starts_with(b"\r\n"));
+            header.read_line(Words(line)).at(|| text::line_at(bytes, offset))?;
+        }
+        Err(Fault::new("the file is cut off inside its header: there is no \"end_header\""))
+    }
+
+    fn read_line(&mut self, mut words: Words) -> Result<(), Fault> {
+        let mut next = || words.next().unwrap_or_default().to_ascii_lowercase();
+        match &next()[..] {
+            b"format" => {
+                self.encoding = match &next()[..] {
+                    b"ascii" => Encoding::Ascii,
+                    b"binary_little_endian" => Encoding::Binary { big_endian: false },
+                    b"binary_big_endian" => Encoding::Binary { big_endian: true },
+                    other => return Err(Fault::new(format!("{} is not a PLY format", quoted(other)))),
+                }
+            }
+            b"element" => {
+                let (name, count) = (text::string(&next()).into_owned(), next());
+                let count = text::string(&count)
+                    .parse()
+                    .map_err(|_| Fault::new(format!("{} is not a count", quoted(&count))))?;
+                self.elements.push(Element { name, count, properties: Vec::new() });
+            }
+            b"property" => {
+                let kind = next();
+                let list = (kind == b"list").then(|| Scalar::named(&next())).transpose()?;
+                let scalar = Scalar::named(&if list.is_some() { next() } else { kind })?;
+                let element =
+                    self.elements.last_mut().ok_or_else(|| Fault::new("a property comes before any element"))?;
+                element.properties.push(Property { name: text::string(&next()).into_owned(), scalar, list });
+            }
+            b"comment" if next() == b"texturefile" => self.textures.push(words.rest()),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn check_counts(&self, present: usize) -> Result<(), Fault> {
+        let least_size = |property: &Property| {
+            if self.encoding == Encoding::Ascii { 2 } else { property.list.unwrap_or(property.scalar).size() }
+        };
+        let mut needed: usize = 0;
+        for element in &self.elements {
+            needed =
+                needed.saturating_add(element.count.saturating_mul(element.properties.iter().map(least_size).sum()));
+            if needed > present + usize::from(self.encoding == Encoding::Ascii) {
+                let Element { name, count, .. } = element;
+                return Err(Fault::new(format!(
+                    "the header promises {count} {name} rows, but only {present} bytes follow it: the file is cut off"
+                )));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,259 @@
+use std::sync::Arc;
+
+use glam::{DVec3, Vec2, Vec3, Vec4};
+use rustc_hash::FxHashMap;
+
+use super::header::{Element, Header, Scalar};
+use super::rows::{Row, Rows};
+use crate::formats::images::ImageDecoding;
+use crate::formats::{Fault, Reading, limits};
+use crate::scene::{
+    Color, MapKind, Material, MeshData, Model, Node, Scene, TextureMap, color_from_linear, linear_from_srgb,
+};
+
+pub(in crate::formats) fn read(bytes: &[u8], reading: &Reading) -> Result<Scene, Fault> {
+    let header = Header::read(bytes)?;
+    let vertex_element = header.elements.iter().position(|element| element.name == "vertex");
+    let vertex_element = vertex_element.ok_or_else(|| Fault::new("the header has no \"vertex\" element"))?;
+    let vertex_count = header.elements[vertex_element].count;
+    limits::VERTICES.check(vertex_count)?;
+    let (mut rows, mut data, mut faces) = (Rows::new(bytes, &header, reading), MeshData::default(), Faces::default());
+    let (mut lines, mut unkept) = (Vec::new(), Vec::new());
+    for (index, element) in header.elements.iter().enumerate() {
+        let mut columns = Columns { element, used: vec![false; element.properties.len()] };
+        match element.name.as_str() {
+            _ if index == vertex_element => data = read_vertices(&mut rows, &mut columns)?,
+            _ if element.count == 0 => continue,
+            "face" | "tristrips" => faces.read(&mut rows, &mut columns, vertex_count, reading)?,
+            "edge" if let Some(ends) = columns.find(&[["vertex1", "vertex2"]]) => rows.each(element, |row| {
+                lines.push([
+                    vertex_index(row.values[ends[0]], vertex_count)?,
+                    vertex_index(row.values[ends[1]], vertex_count)?,
+                ]);
+                Ok(())
+            })?,
+            _ => rows.each(element, |_| Ok(()))?,
+        }
+        let unused: Vec<_> = element
+            .properties
+            .iter()
+            .zip(columns.used)
+            .filter(|(_, used)| !used)
+            .map(|(property, _)| property.name.as_str())
+            .collect();
+        unkept
+            .extend((!unused.is_empty()).then(|| format!("the PLY {} properties {}", element.name, unused.join(", "))));
+    }
+    rows.warn_of_leftovers();
+    data.lines = lines;
+    faces.add_to(&mut data, header.textures.len());
+    if data.triangles.is_empty() && data.lines.is_empty() {
+        data.points = (0..data.positions.len() as u32).collect();
+    }
+    let mut scene = Scene { unkept: Arc::new(unkept), ..Scene::default() };
+    let images = ImageDecoding::default();
+    let mut textured = |name: &String| {
+        let image = images
+            .load(&reading.side_files, name)
+            .map_err(|fault| reading.warnings.add(format!("texture {}", fault.message)))
+            .ok()?;
+        let mut material = Material::plain(reading.stem.as_str(), Vec3::ONE);
+        material.maps[MapKind::BaseColor as usize] = Some(TextureMap::of(image));
+        Some(scene.add_material(material))
+    };
+    let mut materials: Vec<_> =
+        header.textures.iter().map(|name| (!data.uvs[0].is_empty()).then(|| textured(name)).flatten()).collect();
+    materials.resize(materials.len().max(1), None);
+    let model = (!data.positions.is_empty()).then(|| Model::new(reading.finish_mesh(data), materials));
+    scene.add_node(Node { model, ..Node::named(reading.stem.as_str()) });
+    Ok(scene)
+}
+
+/// Finds properties by name, and remembers which were asked for.
+struct Columns<'a> {
+    element: &'a Element,
+    used: Vec<bool>,
+}
+
+impl Columns<'_> {
+    fn find_as<const N: usize>(&mut self, spellings: &[[&str; N]], list: bool) -> Option<[usize; N]> {
+        let position = |name: &&str| {
+            self.element
+                .properties
+                .iter()
+                .position(|property| property.name == *name && property.list.is_some() == list)
+        };
+        let found: [usize; N] = spellings
+            .iter()
+            .find_map(|names| names.iter().map(position).collect::<Option<Vec<_>>>()?.try_into().ok())?;
+        found.iter().for_each(|&column| self.used[column] = true);
+        Some(found)
+    }
+
+    fn find<const N: usize>(&mut self, spellings: &[[&str; N]]) -> Option<[usize; N]> {
+        self.find_as(spellings, false)
+    }
+
+    fn color_reader(&mut self) -> Option<impl Fn(&Row) -> Color + use<>> {
+        let rgb =
+            self.find(&[["red", "green", "blue"], ["r", "g", "b"], ["diffuse_red", "diffuse_green", "diffuse_blue"]])?;
+        let alpha = self.find(&[["alpha"], ["a"], ["diffuse_alpha"]]);
+        let scalar = self.element.properties[rgb[0]].scalar;
+        let from_byte: [f32; 256] = std::array::from_fn(|byte| linear_from_srgb(byte as f32 / 255.0));
+        Some(move |row: &Row| {
+            let rgb = Vec3::from_array(rgb.map(|column| row.values[column] as f32));
+            let full = match scalar {
+                Scalar::U16 => 65535.0,
+                Scalar::F32 | Scalar::F64 if rgb.max_element() <= 1.001 => 1.0,
+                _ => 255.0,
+            };
+            let linear = rgb.map(|value| {
+                if scalar == Scalar::U8 { from_byte[value as u8 as usize] } else { linear_from_srgb(value / full) }
+            });
+            color_from_linear(Vec4::from((linear, alpha.map_or(1.0, |[column]| row.values[column] as f32 / full))))
+        })
+    }
+}
+
+fn read_vertices(rows: &mut Rows, columns: &mut Columns) -> Result<MeshData, Fault> {
+    let element = columns.element;
+    let xyz = columns.find(&[["x", "y", "z"]]).ok_or_else(|| Fault::new("the vertex element lacks x, y or z"))?;
+    let normal = columns.find(&[["nx", "ny", "nz"], ["normal_x", "normal_y", "normal_z"]]);
+    let uv = columns.find(&[["s", "t"], ["u", "v"], ["texture_u", "texture_v"], ["texture_s", "texture_t"]]);
+    let color = columns.color_reader();
+    let (mut positions, mut normals, mut uvs, mut colors) =
+        (Vec::with_capacity(element.count), Vec::new(), Vec::new(), Vec::new());
+    rows.each(element, |row| {
+        let vector = |[x, y, z]: [usize; 3]| DVec3::new(row.values[x], row.values[y], row.values[z]);
+        positions.push(vector(xyz));
+        normals.extend(normal.map(|columns| vector(columns).as_vec3()));
+        uvs.extend(uv.map(|[u, v]| Vec2::new(row.values[u] as f32, (1.0 - row.values[v]) as f32)));
+        colors.extend(color.as_ref().map(|read| read(row)));
+        Ok(())
+    })?;
+    Ok(MeshData { normals, uvs: [uvs, Vec::new()], colors, ..MeshData::from_positions(positions.iter().copied()) })
+}
+
+#[inline]
+fn vertex_index(value: f64, count: usize) -> Result<u32, Fault> {
+    let index = value as u32;
+    if f64::from(index) == value && (index as usize) < count {
+        Ok(index)
+    } else {
+        Err(Fault::new(format!("index {value} is out of range: there are {count} vertices")))
+    }
+}
+
+/// The faces as read. They may come before the vertices that triangulating needs.
+#[derive(Default)]
+struct Faces {
+    corners: Vec<u32>,
+    sizes: Vec<u32>,
+    /// For each corner.
+    uvs: Vec<Vec2>,
+    /// For each face.
+    colors: Vec<Color>,
+    textures: Vec<u32>,
+}
+
+impl Faces {
+    fn read(
+        &mut self,
+        rows: &mut Rows,
+        columns: &mut Columns,
+        vertex_count: usize,
+        reading: &Reading,
+    ) -> Result<(), Fault> {
+        let element = columns.element;
+        let list = columns.find_as(&[["vertex_indices"], ["vertex_index"], ["vertex_idx"], ["indices"]], true);
+        let [list] =
+            list.ok_or_else(|| Fault::new(format!("the {} element has no list of vertex_indices", element.name)))?;
+        let (uv, texture, color) =
+            (columns.find_as(&[["texcoord"]], true), columns.find(&[["texnumber"]]), columns.color_reader());
+        let (is_strip, mut too_small) = (element.name == "tristrips", 0);
+        limits::TRIANGLES.check(element.count)?;
+        self.corners.reserve(element.count * 3);
+        rows.each(element, |row| {
+            let indices = &row.lists[list];
+            if is_strip {
+                return self.push_strips(indices, vertex_count);
+            }
+            limits::CORNERS.check(indices.len())?;
+            if indices.len() < 3 {
+                too_small += 1;
+                self.corners.extend([vertex_index(indices.first().copied().unwrap_or(0.0), vertex_count)?; 3]);
+            } else {
+                indices
+                    .iter()
+                    .try_for_each(|&index| vertex_index(index, vertex_count).map(|index| self.corners.push(index)))?;
+            }
+            self.sizes.push(indices.len().max(3) as u32);
+            if let Some([column]) = uv {
+                self.uvs.extend(
+                    row.lists[column].as_chunks().0.iter().map(|&[u, v]| Vec2::new(u as f32, (1.0 - v) as f32)),
+                );
+                self.uvs.resize(self.corners.len(), Vec2::ZERO);
+            }
+            self.colors.extend(color.as_ref().map(|read| read(row)));
+            self.textures.extend(texture.map(|[column]| row.values[column] as u32));
+            Ok(())
+        })?;
+        reading.warnings.add_times(too_small, "a face has fewer than three corners: it is neither drawn nor picked");
+        limits::TRIANGLES.check(self.corners.len() - 2 * self.sizes.len())
+    }
+
+    fn push_strips(&mut self, indices: &[f64], vertex_count: usize) -> Result<(), Fault> {
+        for (step, corners) in indices.split(|&index| index == -1.0).flat_map(|strip| strip.windows(3).enumerate()) {
+            for corner in if step % 2 == 0 { [0, 1, 2] } else { [1, 0, 2] } {
+                self.corners.push(vertex_index(corners[corner], vertex_count)?);
+            }
+            self.sizes.push(3);
+        }
+        Ok(())
+    }
+
+    fn add_to(mut self, data: &mut MeshData, texture_count: usize) {
+        if !self.uvs.is_empty() || !self.colors.is_empty() {
+            self.split_vertices(data);
+        }
+        data.triangles.reserve(self.corners.len() - 2 * self.sizes.len());
+        let mut rest = &self.corners[..];
+        for (face, &size) in self.sizes.iter().enumerate() {
+            if let Some(&texture) = self.textures.get(face) {
+                data.triangle_slots
+                    .start(data.triangles.len(), if (texture as usize) < texture_count { texture } else { 0 });
+            }
+            let corners;
+            (corners, rest) = rest.split_at(size as usize);
+            data.push_polygon(corners);
+        }
+    }
+
+    /// Gives each vertex a copy for every further colour or texture coordinate that its faces want there.
+    fn split_vertices(&mut self, data: &mut MeshData) {
+        // Where the vertices have colours of their own, those win.
+        let use_colors = data.colors.is_empty() && !self.colors.is_empty();
+        let mut sources: Vec<_> = (0..data.positions.len() as u32).collect();
+        let (mut looks, mut copies) = (vec![None; sources.len()], FxHashMap::default());
+        let faces = self.sizes.iter().enumerate().flat_map(|(face, &size)| std::iter::repeat_n(face, size as usize));
+        for ((index, corner), face) in self.corners.iter_mut().enumerate().zip(faces) {
+            let color = self.colors.get(face).copied().filter(|_| use_colors).unwrap_or(crate::scene::WHITE);
+            let look = (self.uvs.get(index).copied().unwrap_or_default().to_array().map(f32::to_bits), color);
+            if *looks[*corner as usize].get_or_insert(look) != look {
+                *corner = *copies.entry((*corner, look)).or_insert_with(|| {
+                    sources.push(*corner);
+                    looks.push(Some(look));
+                    sources.len() as u32 - 1
+                });
+            }
+        }
+        data.gather_vertices(&sources);
+        let looks = looks.into_iter().map(|look| look.unwrap_or(([0; 2], crate::scene::WHITE)));
+        if !self.uvs.is_empty() {
+            data.uvs[0] = looks.clone().map(|(uv, _)| Vec2::from_array(uv.map(f32::from_bits))).collect();
+        }
+        if use_colors {
+            data.colors = looks.map(|(_, color)| color).collect();
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Text as people's tools write it: any line ends, byte-order marks, UTF-16, Latin-1, decimal commas.
+
+use std::borrow::Cow;
+
+use bytes::Bytes;
+
+use super::Fault;
+
+/// Drops a byte-order mark and turns UTF-16 into UTF-8. Other text stays as it is, for [`string`] to decode.
+pub(crate) fn to_narrow(bytes: &Bytes) -> Bytes {
+    let is_plain = |byte: u8| matches!(byte, b'\t' | b'\n' | b'\r' | b' '..=b'~');
+    let looks_wide = |low: usize| {
+        let sample = bytes.as_chunks::<2>().0.iter().take(4096);
+        let (count, plain) = sample.fold((0, 0), |(count, plain), pair| {
+            (count + 1, plain + usize::from(is_plain(pair[low]) && pair[1 - low] == 0))
+        });
+        count >= 4 && plain * 10 >= count * 8
+    };
+    let (content, big_endian) = match bytes[..] {
+        [0xEF, 0xBB, 0xBF, ..] => return bytes.slice(3..),
+        [0xFF, 0xFE, ..] => (&bytes[2..], false),
+        [0xFE, 0xFF, ..] => (&bytes[2..], true),
+        [_, 0, ..] if looks_wide(0) => (&bytes[..], false),
+        [0, _, ..] if looks_wide(1) => (&bytes[..], true),
+        _ => return bytes.clone(),
+    };
+    let units = content
+        .as_chunks::<2>()
+        .0
+        .iter()
+        .map(|&pair| if big_endian { u16::from_be_bytes(pair) } else { u16::from_le_bytes(pair) });
+    char::decode_utf16(units).map(|unit| unit.unwrap_or(char::REPLACEMENT_CHARACTER)).collect::<String>().into()
+}
+
+/// UTF-8, or else Latin-1.
+pub(crate) fn string(bytes: &[u8]) -> Cow<'_, str> {
+    std::str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(|&byte| char::from(byte)).collect(), Cow::Borrowed)
+}
+
+/// Whether the start has none of the control characters that text lacks and binary data is full of.
+pub(super) fn is_text(bytes: &[u8]) -> bool {
+    let end = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    end > 0 && !bytes[..end].iter().take(2048).any(|&byte| byte < 8)
+}
+
+/// Each line with the offset of its first byte.
+pub(crate) fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> + Clone {
+    let mut start = 0;
+    std::iter::from_fn(move || {
+        let rest = text.get(start..).filter(|rest| !rest.is_empty())?;
+        let length = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+        let offset = start;
+        start += length + if rest[length..].starts_with(b"\r\n") { 2 } else { 1 };
+        Some((offset, &rest[..length]))
+    })
+}
+
+/// "line N", for the line that holds a byte. Counting waits until there is an error to report.
+#[cold]
+pub(super) fn line_at(text: &[u8], offset: usize) -> String {
+    format!("line {}", lines(text).take_while(|(start, _)| *start <= offset).count().max(1))
+}
+
+/// The words of a line.
+#[derive(Clone)]
+pub(super) struct Words<'a>(pub &'a [u8]);
+
+impl<'a> Words<'a> {
+    #[inline]
+    pub fn skip_spaces(&mut self) {
+        while let [..=b' ', rest @ ..] = self.0 {
+            self.0 = rest;
+        }
+    }
+
+    /// The rest of the line, as a name.
+    pub fn rest(&self) -> String {
+        string(self.0).trim_matches(|letter: char| letter <= ' ').to_owned()
+    }
+
+    /// The next word as a number, if there is a next word.
+    #[inline]
+    pub fn number(&mut self) -> Option<Result<f64, Fault>> {
+        self.skip_spaces();
+        if let Ok((value, length)) = fast_float2::parse_partial::<f64, _>(self.0)
+            && self.0.get(length).is_none_or(|&next| next <= b' ')
+        {
+            self.0 = &self.0[length..];
+            return Some(Ok(value));
+        }
+        self.next().map(|word| number(word).ok_or_else(|| Fault::new(format!("{} is not a number", quoted(word)))))
+    }
+
+    #[inline]
+    pub fn numbers<const N: usize>(&mut self) -> Result<[f64; N], Fault> {
+        let mut values = [0.0; N];
+        for (found, value) in values.iter_mut().enumerate() {
+            *value =
+                self.number().unwrap_or_else(|| Err(Fault::new(format!("expected {N} numbers, found {found}"))))?;
+        }
+        Ok(values)
+    }
+}
+
+impl<'a> Iterator for Words<'a> {
+    type Item = &'a [u8];
+
+    #[inline]
+    fn next(&mut self) -> Option<&'a [u8]> {
+        self.skip_spaces();
+        let word;
+        (word, self.0) = self.0.split_at(self.0.iter().position(|&byte| byte <= b' ').unwrap_or(self.0.len()));
+        (!word.is_empty()).then_some(word)
+    }
+}
+
+/// Also reads a decimal comma, a typographic minus, and the C runtimes' spellings of "not a number".
+pub(crate) fn number(word: &[u8]) -> Option<f64> {
+    fast_float2::parse(word).ok().or_else(|| {
+        let word = string(word).to_lowercase().replace('\u{2212}', "-");
+        let is_nan = ["nan(", "#ind", "#qnan", "#snan", "#inf"].iter().any(|spelling| word.contains(spelling));
+        if is_nan { Some(f64::NAN) } else { word.replacen(',', ".", 1).parse().ok() }
+    })
+}
+
+/// A word from a file, short and harmless enough for a message.
+pub(super) fn quoted(word: &[u8]) -> String {
+    format!("\"{}\"", printable(&string(&word[..word.len().min(60)])))
+}
+
+/// Shows control characters as escapes, so that a name can't break a line or steer a terminal.
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+    let is_control =
+        |letter: char| letter.is_control() || matches!(letter, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(is_control) {
+        return Cow::Borrowed(text);
+    }
+    text.chars()
+        .map(|letter| if is_control(letter) { letter.escape_default().to_string() } else { letter.to_string() })
+        .collect()
+}
+
+/// A name that stays within its line of an OBJ, MTL or STL file.
+pub(super) fn one_line(name: &str) -> String {
+    name.replace(|letter: char| letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}'), " ")
+        .trim()
+        .trim_end_matches(['\\', ' '])
+        .to_owned()
+}

@@ -1,0 +1,31 @@
+//! Pure geometry: rays, volumes, the triangle test, triangulation and the tree.
+
+mod aabb;
+mod affine;
+mod bvh;
+mod plane;
+mod ray;
+mod sphere;
+mod triangle;
+mod triangle_tree;
+mod triangulate;
+mod weld;
+
+pub(crate) use aabb::Aabb;
+pub(crate) use affine::{is_flat, largest_stretch, split_shear};
+pub(crate) use bvh::{Ancestry, Box32, Bvh};
+pub use plane::Plane;
+pub use ray::Ray;
+pub(crate) use ray::Span;
+pub(crate) use sphere::Sphere;
+pub(crate) use triangle::{Crossing, ShearedRay};
+pub(crate) use triangle_tree::TriangleTree;
+pub(crate) use triangulate::{area_vector, is_fan, triangulate};
+pub(crate) use weld::Welder;
+
+/// The point of the segment from `a` to `b` that is nearest to `point`.
+pub(crate) fn nearest_on_segment(a: glam::DVec3, b: glam::DVec3, point: glam::DVec3) -> glam::DVec3 {
+    let along = b - a;
+    let fraction = (point - a).dot(along) / along.length_squared();
+    if fraction.is_finite() { a + along * fraction.clamp(0.0, 1.0) } else { a }
+}

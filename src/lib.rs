@@ -1,0 +1,45 @@
+//! Open a glTF, OBJ, STL or PLY scene, cast rays and pixels into it, edit it, and save it without disturbing the rest.
+//!
+//! This is the core of the `raypick` editor. Start at [`Document`].
+//!
+//! ```
+//! use raypick::{DVec3, Document, Edit, Ray, Rules, Shape};
+//!
+//! let mut document = Document::default();
+//! document.apply(&Edit::Add(Shape::Cube, "Crate".into()))?;
+//! let node = document.find("Crate")?;
+//! document.apply(&Edit::Translate(node, DVec3::new(3.0, 0.0, 0.0)))?;
+//!
+//! let ray = Ray::new(DVec3::new(3.2, 0.3, 5.0), DVec3::NEG_Z).ok_or("no direction")?;
+//! let record = document.pick_ray(ray, &Rules::default());
+//! assert_eq!((record.hits[0].node, record.hits[0].distance), (node, 4.0));
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("yard.glb");
+//! document.save(&path)?;
+//! assert_eq!(Document::open(&path)?.pick_ray(ray, &Rules::default()).hits[0].name, "Crate");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod app;
+mod cli;
+mod document;
+mod editor;
+mod formats;
+mod geom;
+mod pick;
+mod render;
+mod scene;
+mod ui;
+mod view;
+
+#[doc(hidden)]
+pub use cli::run;
+pub use document::Document;
+pub use formats::{FileError, OpenOptions};
+pub use geom::{Plane, Ray};
+#[doc(no_inline)]
+pub use glam::{DVec2, DVec3};
+pub use pick::{Backfaces, Hit, Mode, Reason, Record, Rules, Skipped};
+pub use scene::{Edit, EditError, MaterialId, NodeId, PolygonId, Shape, TriangleId, VertexId};
+pub use view::{View, ViewError};

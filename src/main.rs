@@ -1,0 +1,5 @@
+//! The `raypick` program.
+
+fn main() -> std::process::ExitCode {
+    raypick::run()
+}

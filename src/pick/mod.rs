@@ -1,0 +1,119 @@
+//! What a ray or a pixel picks, and why. docs/picking.md states the rules.
+
+mod csv_rows;
+mod loose;
+mod record;
+mod region;
+mod rules;
+mod surfaces;
+#[cfg(test)]
+pub(crate) mod tests;
+mod volumes;
+
+use glam::DVec2;
+
+pub(crate) use csv_rows::{CSV_HEADER, csv_text, write_csv_row};
+pub(crate) use loose::nearest_to_pixel;
+pub(crate) use record::RECORD_VERSION;
+pub use record::{Hit, Reason, Record, Skipped};
+pub(crate) use region::{Region, RegionPick};
+pub(crate) use rules::Probe;
+pub use rules::{Backfaces, Mode, Rules};
+
+use crate::geom::Ray;
+use crate::scene::Stage;
+use crate::view::View;
+
+/// Casts a bare ray, whose direction has unit length.
+pub(crate) fn cast_ray(stage: &Stage, ray: Ray, rules: &Rules) -> Record {
+    Probe::bare(stage, ray, rules).record(usize::MAX)
+}
+
+/// Casts a pixel's ray, and keeps the nearest `most` of each list.
+pub(crate) fn cast_pixel(stage: &Stage, view: &View, pixel: DVec2, rules: &Rules, most: usize) -> Record {
+    let camera = view.camera();
+    Probe::pixel(stage, &camera, pixel, rules).record(most)
+}
+
+/// Casts a record's pixel or ray again, under other rules if need be.
+pub(crate) fn cast_again(stage: &Stage, record: &Record, rules: &Rules, most: usize) -> Record {
+    match record.view.zip(record.pixel) {
+        Some((view, pixel)) => cast_pixel(stage, &view, pixel, rules, most),
+        None => Probe::bare(stage, record.ray, rules).record(most),
+    }
+}
+
+impl Probe<'_> {
+    /// Fills two empty lists, sorted: with everything, or as `Rules::all` says with only the nearest hit.
+    pub fn fill(&self, hits: &mut Vec<Hit>, skipped: &mut Vec<Skipped>, most: usize) {
+        match self.rules.mode {
+            Mode::Sphere | Mode::Box => self.volumes(hits, skipped),
+            _ => {
+                self.surfaces(hits, skipped);
+                self.loose(hits, most);
+            }
+        }
+        sort_by_distance(
+            hits,
+            |hit| hit.distance,
+            |hit, to| hit.distance = to,
+            |hit| (hit.node, hit.instance, hit.polygon, hit.triangle, hit.vertex, hit.edge),
+        );
+        sort_by_distance(
+            skipped,
+            |skip| skip.distance,
+            |skip, to| skip.distance = to,
+            |skip| (skip.node, skip.instance, skip.polygon),
+        );
+        if !self.rules.all {
+            hits.truncate(1);
+        } else if self.rules.mode == Mode::Object {
+            let mut seen = rustc_hash::FxHashSet::default();
+            hits.retain(|hit| seen.insert((hit.node, hit.instance)));
+        }
+    }
+
+    pub fn record(&self, most: usize) -> Record {
+        let (mut hits, mut skipped) = (Vec::new(), Vec::new());
+        self.fill(&mut hits, &mut skipped, most);
+        self.record_of(hits, skipped, most)
+    }
+
+    pub fn record_of(&self, mut hits: Vec<Hit>, mut skipped: Vec<Skipped>, most: usize) -> Record {
+        let truncated = hits.len() > most || skipped.len() > most;
+        hits.truncate(most);
+        skipped.truncate(most);
+        hits.iter_mut().for_each(|hit| hit.name = self.stage.scene.name(hit.node).to_owned());
+        skipped.iter_mut().for_each(|skip| skip.name = self.stage.scene.name(skip.node).to_owned());
+        Record {
+            version: RECORD_VERSION,
+            rules: *self.rules,
+            pixel: self.sight.map(|(_, pixel)| pixel),
+            view: self.sight.map(|(camera, _)| camera.view),
+            ray: self.ray,
+            hits,
+            skipped,
+            truncated,
+            chosen: None,
+            label: None,
+        }
+    }
+}
+
+/// How much farther than `distance` a surface may come out, by rounding alone, and still lie on the same place.
+fn tie_slack(distance: f64) -> f64 {
+    distance.abs() * 64.0 * f64::EPSILON
+}
+
+/// Sorts by distance, and equal distances by `key`. Distances that differ only by rounding are made equal.
+fn sort_by_distance<T, K: Ord>(items: &mut [T], get: fn(&T) -> f64, set: fn(&mut T, f64), key: fn(&T) -> K) {
+    items.sort_by(|a, b| get(a).total_cmp(&get(b)));
+    let mut rest = items;
+    while let [first, _, ..] = rest {
+        let tie = get(first);
+        let (tied, later) = rest.split_at_mut(rest.partition_point(|item| get(item) <= tie + tie_slack(tie)).max(1));
+        tied.iter_mut().for_each(|item| set(item, tie));
+        tied.sort_by_key(key);
+        rest = later;
+    }
+}

@@ -1,0 +1,138 @@
+//! The settings of a pick, and the stretch of its ray that they leave.
+
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+use super::Reason;
+use crate::geom::{Plane, Ray, Span};
+use crate::scene::{Instance, Material, Stage};
+use crate::view::Camera;
+
+/// What a hit is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Mode {
+    /// The first crossing of each node.
+    Object,
+    /// Each crossing of a surface.
+    #[default]
+    Polygon,
+    /// The side of each crossed polygon that is nearest to the crossing.
+    Edge,
+    /// The corner of each crossed polygon that is nearest to the crossing.
+    Vertex,
+    /// Where the ray enters each node's bounding sphere.
+    Sphere,
+    /// Where the ray enters the box around each node's mesh, along the node's own axes.
+    Box,
+}
+
+impl Mode {
+    pub(crate) const ALL: [Self; 6] = [Self::Object, Self::Polygon, Self::Edge, Self::Vertex, Self::Sphere, Self::Box];
+
+    pub(crate) fn name(self) -> &'static str {
+        ["Object", "Polygon", "Edge", "Vertex", "Sphere", "Box"][self as usize]
+    }
+
+    pub(crate) fn picks_nodes(self) -> bool {
+        matches!(self, Self::Object | Self::Sphere | Self::Box)
+    }
+}
+
+/// Whether back faces are drawn, and so picked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Backfaces {
+    /// glTF follows `doubleSided`; OBJ, STL and PLY are two-sided.
+    #[default]
+    Material,
+    /// Always.
+    Show,
+    /// Never.
+    Hide,
+}
+
+impl Backfaces {
+    pub(crate) const ALL: [Self; 3] = [Self::Material, Self::Show, Self::Hide];
+
+    pub(crate) fn name(self) -> &'static str {
+        ["Material", "Show", "Hide"][self as usize]
+    }
+
+    pub(crate) fn shown_for(self, material: &Material) -> bool {
+        self == Self::Show || (self == Self::Material && material.two_sided)
+    }
+}
+
+/// The settings of a pick. Start from the default and set fields.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Rules {
+    /// What a hit is.
+    pub mode: Mode,
+    /// Cuts away all on the side that its normal points to.
+    pub section: Option<Plane>,
+    /// Whether back faces count.
+    pub backfaces: Backfaces,
+    /// Nothing farther along the ray is picked.
+    pub max_distance: Option<f64>,
+    /// List every hit and every skipped surface, rather than the nearest hit.
+    pub all: bool,
+}
+
+impl Rules {
+    /// The same rules, for finding the nearest surface.
+    pub(crate) fn nearest_surface(&self) -> Self {
+        Self { mode: Mode::Polygon, all: false, ..*self }
+    }
+}
+
+/// One ray, ready to be cast.
+pub(crate) struct Probe<'a> {
+    pub stage: &'a Stage,
+    pub rules: &'a Rules,
+    pub ray: Ray,
+    /// The camera and the pixel, unless the ray is a bare one.
+    pub sight: Option<(&'a Camera, DVec2)>,
+    /// Where surfaces are listed at all.
+    pub(super) listed: Span,
+    pub(super) between_planes: Span,
+    pub(super) kept: Span,
+    /// Where surfaces may be picked.
+    pub valid: Span,
+}
+
+impl<'a> Probe<'a> {
+    pub fn bare(stage: &'a Stage, ray: Ray, rules: &'a Rules) -> Self {
+        Self::within(stage, ray, rules, Span::AHEAD)
+    }
+
+    pub fn pixel(stage: &'a Stage, camera: &'a Camera, pixel: DVec2, rules: &'a Rules) -> Self {
+        let ray = camera.ray(pixel);
+        let listed = if camera.view.is_perspective() { Span::AHEAD } else { Span::ALL };
+        Self { sight: Some((camera, pixel)), listed, ..Self::within(stage, ray, rules, camera.between_planes(&ray)) }
+    }
+
+    pub fn within(stage: &'a Stage, ray: Ray, rules: &'a Rules, between_planes: Span) -> Self {
+        let kept = rules.section.map_or(Span::ALL, |plane| plane.kept_span(&ray));
+        let range = Span { end: rules.max_distance.unwrap_or(f64::INFINITY), ..Span::ALL };
+        let valid = between_planes.intersect(kept).intersect(range);
+        Self { stage, rules, ray, sight: None, listed: between_planes, between_planes, kept, valid }
+    }
+
+    /// The first reason, if any, that rules out all of a stretch of the ray on this instance.
+    pub(super) fn reason_against(&self, instance: &Instance, stretch: Span) -> Option<Reason> {
+        Some(match () {
+            () if instance.hidden => Reason::Hidden,
+            () if instance.locked => Reason::Locked,
+            () if !stretch.intersect(self.valid).is_empty() => return None,
+            () if stretch.end < self.between_planes.start => Reason::Near,
+            () if stretch.start > self.between_planes.end => Reason::Far,
+            () if stretch.intersect(self.between_planes).intersect(self.kept).is_empty() => Reason::Section,
+            () => Reason::Range,
+        })
+    }
+}

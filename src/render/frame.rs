@@ -1,0 +1,76 @@
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
+
+use crate::editor::{Selection, Shading};
+use crate::geom::Plane;
+use crate::pick::{Backfaces, Mode, Rules};
+use crate::scene::Stage;
+use crate::view::View;
+
+/// All that a picture depends on.
+#[derive(Clone)]
+pub(crate) struct Frame {
+    pub stage: Arc<Stage>,
+    pub view: View,
+    pub look: Look,
+    pub selection: Arc<Selection>,
+    pub hover: Arc<Selection>,
+    /// The next frame is likely to differ, so a rough picture will do if a full one is slow.
+    pub moving: bool,
+}
+
+impl Frame {
+    pub fn plain(stage: Arc<Stage>, view: View, look: Look) -> Self {
+        Self { stage, view, look, selection: Arc::default(), hover: Arc::default(), moving: false }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Look {
+    pub shading: Shading,
+    /// Pick colours tell polygons apart, not only nodes.
+    pub polygon_colors: bool,
+    pub section: Option<Plane>,
+    pub backfaces: Backfaces,
+    pub wireframe: bool,
+    pub xray: bool,
+    pub scene_lights: bool,
+    /// The world's up, for the studio's horizon.
+    pub up: Option<DVec3>,
+    pub grid: Option<Grid>,
+    /// What these planes would cut away is greyed instead.
+    pub dimmed_beyond: Option<[Plane; 2]>,
+    /// sRGB with alpha, at the top and at the bottom.
+    pub background: [[u8; 4]; 2],
+    /// sRGB.
+    pub accent: Vec3,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Grid {
+    /// Along the up axis.
+    pub height: f64,
+    /// sRGB.
+    pub color: Vec3,
+}
+
+impl Look {
+    /// Draws just what these rules pick.
+    pub fn of_rules(rules: &Rules) -> Self {
+        Self {
+            shading: Shading::Lit,
+            polygon_colors: rules.mode == Mode::Polygon,
+            section: rules.section,
+            backfaces: rules.backfaces,
+            wireframe: false,
+            xray: false,
+            scene_lights: false,
+            up: None,
+            grid: None,
+            dimmed_beyond: None,
+            background: [[0; 4]; 2],
+            accent: Vec3::ONE,
+        }
+    }
+}

@@ -1,0 +1,347 @@
+//! OpenGL objects that delete themselves, and the few kinds of call that the renderer makes.
+//!
+//! Every call needs the context to be current, which [`super::Renderer`] demands of its user. The safety comments
+//! here and in the other files of `render` say what else a call needs.
+
+use std::sync::Arc;
+
+use glow::HasContext;
+
+use super::RenderError;
+
+pub(super) struct Owned<T: Copy> {
+    gl: Arc<glow::Context>,
+    pub name: T,
+    delete: unsafe fn(&glow::Context, T),
+}
+
+impl<T: Copy> Drop for Owned<T> {
+    fn drop(&mut self) {
+        // SAFETY: the name came from this context, and nothing else deletes it.
+        unsafe { (self.delete)(&self.gl, self.name) }
+    }
+}
+
+pub(super) type Buffer = Owned<glow::Buffer>;
+pub(super) type Texture = Owned<glow::Texture>;
+
+pub(super) struct Gpu {
+    pub gl: Arc<glow::Context>,
+    /// The processor does the drawing, so pixels and triangles are dear.
+    pub is_software: bool,
+    pub largest_texture: u32,
+    pub can_multisample: bool,
+    vertex_array: Owned<glow::VertexArray>,
+    /// For passes that read no attributes.
+    empty_array: Owned<glow::VertexArray>,
+}
+
+/// How what is drawn combines with what is there.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Blend {
+    Replace,
+    Premultiplied,
+    Brightest,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Depth {
+    Ignore,
+    Test,
+    TestAndWrite,
+    Overwrite,
+}
+
+impl Gpu {
+    pub fn new(gl: Arc<glow::Context>) -> Result<Self, RenderError> {
+        let version = gl.version();
+        if version.is_embedded || (version.major, version.minor) < (3, 3) {
+            let kind = if version.is_embedded { "OpenGL ES" } else { "OpenGL" };
+            return Err(format!(
+                "raypick needs OpenGL 3.3, but the driver offers {kind} {}.{}",
+                version.major, version.minor
+            ));
+        }
+        // SAFETY: these only ask, and make objects.
+        unsafe {
+            let renderer = gl.get_parameter_string(glow::RENDERER).to_lowercase();
+            let array = || {
+                gl.create_vertex_array().map(|name| Owned {
+                    gl: gl.clone(),
+                    name,
+                    delete: glow::Context::delete_vertex_array,
+                })
+            };
+            Ok(Self {
+                is_software: ["llvmpipe", "softpipe", "swiftshader", "basic render", "software"]
+                    .iter()
+                    .any(|name| renderer.contains(name)),
+                largest_texture: gl.get_parameter_i32(glow::MAX_TEXTURE_SIZE) as u32,
+                can_multisample: gl
+                    .get_parameter_i32(glow::MAX_COLOR_TEXTURE_SAMPLES)
+                    .min(gl.get_parameter_i32(glow::MAX_DEPTH_TEXTURE_SAMPLES))
+                    >= 4,
+                vertex_array: array()?,
+                empty_array: array()?,
+                gl,
+            })
+        }
+    }
+
+    /// Makes an object with one of glow's `create_` functions, and ties it to the matching `delete_`.
+    pub fn make<T: Copy>(
+        &self,
+        create: unsafe fn(&glow::Context) -> Result<T, String>,
+        delete: unsafe fn(&glow::Context, T),
+    ) -> Result<Owned<T>, RenderError> {
+        // SAFETY: creating an object takes no argument that could be wrong.
+        unsafe { create(&self.gl) }.map(|name| Owned { gl: self.gl.clone(), name, delete })
+    }
+
+    /// A buffer of this many bytes, to be filled by [`Self::write`].
+    pub fn empty_buffer(&self, bytes: usize) -> Result<Buffer, RenderError> {
+        let size = i32::try_from(bytes).map_err(|_| "a mesh is too large to draw: one of its lists passes 2 GiB")?;
+        let buffer = self.make(glow::Context::create_buffer, glow::Context::delete_buffer)?;
+        // SAFETY: no data is passed.
+        unsafe {
+            self.gl.bind_buffer(glow::COPY_WRITE_BUFFER, Some(buffer.name));
+            self.gl.buffer_data_size(glow::COPY_WRITE_BUFFER, size.max(4), glow::STATIC_DRAW);
+        }
+        self.check_memory().map(|()| buffer)
+    }
+
+    pub fn write(&self, buffer: &Buffer, offset: usize, bytes: &[u8]) {
+        // SAFETY: the driver reads just the slice, and checks the range against the buffer.
+        unsafe {
+            self.gl.bind_buffer(glow::COPY_WRITE_BUFFER, Some(buffer.name));
+            self.gl.buffer_sub_data_u8_slice(glow::COPY_WRITE_BUFFER, offset as i32, bytes);
+        }
+    }
+
+    pub fn buffer<T: bytemuck::Pod>(&self, items: &[T]) -> Result<Buffer, RenderError> {
+        self.empty_buffer(size_of_val(items)).inspect(|buffer| self.write(buffer, 0, bytemuck::cast_slice(items)))
+    }
+
+    /// A texture with no mipmaps that is read smoothly. `texels` has one byte each for `R8`, and else four.
+    pub fn texture(
+        &self,
+        format: u32,
+        [width, height]: [u32; 2],
+        texels: Option<&[u8]>,
+    ) -> Result<Texture, RenderError> {
+        let (layout, kind, size) = match format {
+            glow::DEPTH_COMPONENT32F => (glow::DEPTH_COMPONENT, glow::FLOAT, 4),
+            glow::R8 => (glow::RED, glow::UNSIGNED_BYTE, 1),
+            _ => (glow::RGBA, glow::UNSIGNED_BYTE, 4),
+        };
+        assert!(texels.is_none_or(|texels| texels.len() == width as usize * height as usize * size));
+        let texture = self.make(glow::Context::create_texture, glow::Context::delete_texture)?;
+        // SAFETY: with rows packed tightly the driver reads as many bytes as were just checked to be there.
+        unsafe {
+            self.gl.bind_texture(glow::TEXTURE_2D, Some(texture.name));
+            self.gl.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
+            self.gl.tex_image_2d(
+                glow::TEXTURE_2D,
+                0,
+                format as i32,
+                width as i32,
+                height as i32,
+                0,
+                layout,
+                kind,
+                glow::PixelUnpackData::Slice(texels),
+            );
+            self.gl.tex_parameter_i32(glow::TEXTURE_2D, glow::TEXTURE_MIN_FILTER, glow::LINEAR as i32);
+            for axis in [glow::TEXTURE_WRAP_S, glow::TEXTURE_WRAP_T] {
+                self.gl.tex_parameter_i32(glow::TEXTURE_2D, axis, glow::CLAMP_TO_EDGE as i32);
+            }
+        }
+        self.check_memory().map(|()| texture)
+    }
+
+    fn check_memory(&self) -> Result<(), RenderError> {
+        // SAFETY: this only asks.
+        let mut errors = (0..8).map(|_| unsafe { self.gl.get_error() }).take_while(|&error| error != glow::NO_ERROR);
+        if errors.any(|error| error == glow::OUT_OF_MEMORY) {
+            Err("the graphics driver is out of memory".into())
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn bind_texture(&self, unit: u32, kind: u32, texture: &Texture, sampler: Option<glow::Sampler>) {
+        // SAFETY: the objects are alive.
+        unsafe {
+            self.gl.active_texture(glow::TEXTURE0 + unit);
+            self.gl.bind_texture(kind, Some(texture.name));
+            self.gl.bind_sampler(unit, sampler);
+        }
+    }
+
+    fn switch(&self, capability: u32, on: bool) {
+        // SAFETY: this only sets state.
+        unsafe { if on { self.gl.enable(capability) } else { self.gl.disable(capability) } }
+    }
+
+    /// Blending never applies to the second target, which holds indices.
+    pub fn set_modes(&self, blend: Blend, depth: Depth, cull: Option<u32>) {
+        self.switch(glow::BLEND, blend != Blend::Replace);
+        self.switch(glow::DEPTH_TEST, depth != Depth::Ignore);
+        self.switch(glow::CULL_FACE, cull.is_some());
+        // SAFETY: these only set state.
+        unsafe {
+            self.gl.disable_draw_buffer(glow::BLEND, 1);
+            self.gl.blend_equation(if blend == Blend::Brightest { glow::MAX } else { glow::FUNC_ADD });
+            self.gl.blend_func(glow::ONE, glow::ONE_MINUS_SRC_ALPHA);
+            self.gl.depth_func(if depth == Depth::Overwrite { glow::ALWAYS } else { glow::LESS });
+            self.gl.depth_mask(depth != Depth::Test);
+            self.gl.cull_face(cull.unwrap_or(glow::BACK));
+        }
+    }
+
+    /// Meshes are drawn with attributes and clip planes; whole-screen passes without.
+    pub fn begin_meshes(&self, meshes: bool) {
+        (0..3).for_each(|plane| self.switch(glow::CLIP_DISTANCE0 + plane, meshes));
+        self.switch(glow::PROGRAM_POINT_SIZE, meshes);
+        // SAFETY: the arrays are alive.
+        unsafe { self.gl.bind_vertex_array(Some(if meshes { &self.vertex_array } else { &self.empty_array }.name)) }
+    }
+
+    pub fn cover_screen(&self, blend: Blend, depth: Depth) {
+        self.begin_meshes(false);
+        self.set_modes(blend, depth, None);
+        // SAFETY: no attribute is enabled in the empty array.
+        unsafe { self.gl.draw_arrays(glow::TRIANGLES, 0, 3) }
+    }
+
+    /// Waits until all is drawn.
+    pub fn finish(&self) {
+        // SAFETY: it takes no arguments.
+        unsafe { self.gl.finish() }
+    }
+
+    /// Goes back to the caller's framebuffer, and undoes the state that egui doesn't set again by itself.
+    pub fn leave(&self, target: Option<glow::Framebuffer>, [x, y, width, height]: [i32; 4]) {
+        self.begin_meshes(false);
+        self.switch(glow::SCISSOR_TEST, true);
+        self.switch(glow::POLYGON_OFFSET_FILL, false);
+        // SAFETY: these only set state, and the framebuffer is the caller's own.
+        unsafe {
+            (0..6).for_each(|unit| self.gl.bind_sampler(unit, None));
+            self.gl.front_face(glow::CCW);
+            self.gl.color_mask(true, true, true, true);
+            self.gl.bind_framebuffer(glow::FRAMEBUFFER, target);
+            self.gl.viewport(x, y, width, height);
+        }
+    }
+}
+
+/// A framebuffer with its textures: the colours first, then the depth if it has one.
+pub(super) struct Target {
+    framebuffer: Owned<glow::Framebuffer>,
+    pub textures: Vec<Texture>,
+    pub size: [u32; 2],
+    colors: u32,
+}
+
+impl Target {
+    /// For the scene: colour, instance index and depth.
+    pub fn for_scene(gpu: &Gpu, size: [u32; 2], multisampled: bool) -> Result<Self, RenderError> {
+        Self::new(gpu, size, &[glow::RGBA8, glow::RGBA8, glow::DEPTH_COMPONENT32F], multisampled)
+    }
+
+    pub fn flat(gpu: &Gpu, size: [u32; 2]) -> Result<Self, RenderError> {
+        Self::new(gpu, size, &[glow::RGBA8], false)
+    }
+
+    fn new(gpu: &Gpu, size: [u32; 2], formats: &[u32], multisampled: bool) -> Result<Self, RenderError> {
+        let (gl, [width, height]) = (&gpu.gl, size);
+        let refused = |why: &str| format!("the graphics driver can't make a picture of {width}x{height} pixels: {why}");
+        if width.max(height) > gpu.largest_texture {
+            return Err(refused(&format!("its limit is {} a side", gpu.largest_texture)));
+        }
+        let framebuffer = gpu.make(glow::Context::create_framebuffer, glow::Context::delete_framebuffer)?;
+        let mut target = Self { framebuffer, textures: Vec::new(), size, colors: formats.len().min(2) as u32 };
+        // SAFETY: no data is passed, and the textures live as long as the framebuffer.
+        let status = unsafe {
+            gl.bind_framebuffer(glow::FRAMEBUFFER, Some(target.framebuffer.name));
+            for (&format, attachment) in
+                formats.iter().zip([glow::COLOR_ATTACHMENT0, glow::COLOR_ATTACHMENT1, glow::DEPTH_ATTACHMENT])
+            {
+                let texture = if multisampled {
+                    gpu.make(glow::Context::create_texture, glow::Context::delete_texture)
+                } else {
+                    gpu.texture(format, size, None)
+                };
+                let texture = texture.map_err(|why| refused(&why))?;
+                if multisampled {
+                    gl.bind_texture(glow::TEXTURE_2D_MULTISAMPLE, Some(texture.name));
+                    gl.tex_image_2d_multisample(
+                        glow::TEXTURE_2D_MULTISAMPLE,
+                        4,
+                        format as i32,
+                        width as i32,
+                        height as i32,
+                        true,
+                    );
+                }
+                gl.framebuffer_texture(glow::FRAMEBUFFER, attachment, Some(texture.name), 0);
+                target.textures.push(texture);
+            }
+            gl.check_framebuffer_status(glow::FRAMEBUFFER)
+        };
+        gpu.check_memory().map_err(|why| refused(&why))?;
+        if status == glow::FRAMEBUFFER_COMPLETE {
+            Ok(target)
+        } else {
+            Err(refused("it has too little memory, or lacks a format"))
+        }
+    }
+
+    /// `only_color` leaves the instance indices as they are.
+    pub fn bind(&self, gpu: &Gpu, only_color: bool) {
+        gpu.switch(glow::SCISSOR_TEST, false);
+        gpu.switch(glow::DITHER, false);
+        // SAFETY: the framebuffer is alive, and has these attachments.
+        unsafe {
+            gpu.gl.bind_framebuffer(glow::FRAMEBUFFER, Some(self.framebuffer.name));
+            gpu.gl.draw_buffers(
+                &[glow::COLOR_ATTACHMENT0, glow::COLOR_ATTACHMENT1]
+                    [..if only_color { 1 } else { self.colors as usize }],
+            );
+            gpu.gl.viewport(0, 0, self.size[0] as i32, self.size[1] as i32);
+        }
+    }
+
+    /// Binds and clears it. Only these colour channels are written, now and until the next call.
+    pub fn clear(&self, gpu: &Gpu, [red, green, blue, alpha]: [bool; 4]) {
+        self.bind(gpu, false);
+        // SAFETY: these pass no data.
+        unsafe {
+            gpu.gl.color_mask(red, green, blue, alpha);
+            gpu.gl.depth_mask(true);
+            gpu.gl.clear_color(0.0, 0.0, 0.0, 0.0);
+            gpu.gl.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT);
+        }
+    }
+
+    /// The first texture's RGBA bytes, bottom row first.
+    pub fn read(&self, gpu: &Gpu) -> Vec<u8> {
+        let [width, height] = self.size;
+        let mut bytes = vec![0; width as usize * height as usize * 4];
+        self.bind(gpu, true);
+        // SAFETY: the slice holds four bytes for each pixel, and such rows need no padding.
+        unsafe {
+            gpu.gl.read_pixels(
+                0,
+                0,
+                width as i32,
+                height as i32,
+                glow::RGBA,
+                glow::UNSIGNED_BYTE,
+                glow::PixelPackData::Slice(Some(&mut bytes)),
+            )
+        }
+        bytes
+    }
+}

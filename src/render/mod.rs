@@ -1,0 +1,91 @@
+//! From an immutable description of a frame to pixels, with OpenGL 3.3 core.
+//!
+//! The scene is drawn into framebuffers of our own and kept while the view and the scene stand still. Outlines come
+//! from a mask, so hovering and selecting don't draw it again.
+
+mod canvas;
+mod frame;
+mod gpu;
+mod grid;
+mod highlight;
+mod meshes;
+mod plan;
+mod programs;
+mod projection;
+mod proxy;
+mod surfaces;
+#[cfg(test)]
+mod tests;
+mod textures;
+
+use std::sync::Arc;
+
+use image::RgbaImage;
+
+use canvas::Canvas;
+pub(crate) use canvas::Statistics;
+pub(crate) use frame::{Frame, Grid, Look};
+use gpu::Gpu;
+
+/// What went wrong, in words for the user.
+pub(crate) type RenderError = String;
+
+/// The pictures that the window keeps.
+#[derive(Clone, Copy)]
+pub(crate) enum Port {
+    Main,
+    Observer,
+}
+
+/// What all pictures share.
+struct Resources {
+    gpu: Gpu,
+    programs: programs::Programs,
+    meshes: meshes::Meshes,
+    textures: textures::Textures,
+    batches: plan::Batches,
+}
+
+/// Must be used, and dropped, while its context is current.
+pub(crate) struct Renderer {
+    resources: Resources,
+    canvases: [Canvas; 2],
+}
+
+impl Renderer {
+    pub fn new(gl: Arc<glow::Context>) -> Result<Self, RenderError> {
+        let (programs, meshes, textures, batches) = Default::default();
+        Ok(Self {
+            resources: Resources { gpu: Gpu::new(gl)?, programs, meshes, textures, batches },
+            canvases: Default::default(),
+        })
+    }
+
+    /// Brings a picture up to date, or some way towards it, and shows it in `viewport` of the framebuffer `target`.
+    /// Returns whether it is final. If not, the caller should come back for another frame.
+    pub fn paint(
+        &mut self,
+        port: Port,
+        frame: &Frame,
+        target: Option<glow::Framebuffer>,
+        viewport: [i32; 4],
+    ) -> Result<bool, RenderError> {
+        let canvas = &mut self.canvases[port as usize];
+        let done = canvas.update(&mut self.resources, frame, false);
+        self.resources.gpu.leave(target, viewport);
+        let done = done?;
+        canvas.present(&mut self.resources).map(|()| done)
+    }
+
+    /// The finished picture, however long it takes.
+    pub fn picture(&mut self, frame: &Frame) -> Result<RgbaImage, RenderError> {
+        let mut canvas = Canvas::default();
+        let pixels = canvas.update(&mut self.resources, frame, true).and_then(|_| canvas.read(&self.resources.gpu));
+        self.resources.gpu.leave(None, [0, 0, 1, 1]);
+        pixels
+    }
+
+    pub fn statistics(&self, port: Port) -> Statistics {
+        self.canvases[port as usize].statistics
+    }
+}

@@ -1,0 +1,115 @@
+//! Takes a view to the GPU: relative to the eye and scaled to the scene, so that f32 is enough at any size and place.
+
+use glam::{DMat3, DMat4, DVec3, DVec4, Vec4};
+
+use super::Frame;
+use super::programs::{Program, Uniform};
+use crate::geom::Plane;
+use crate::scene::Instance;
+use crate::view::Camera;
+
+/// Past this ratio of far to near, an ordinary depth buffer has too few steps left for what is far.
+const LINEAR_DEPTH_RATIO: f64 = 1000.0;
+
+/// One instance as the vertex shader reads it.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct Placement {
+    rows: [[f32; 4]; 3],
+    index: u32,
+    node: u32,
+}
+
+impl Placement {
+    /// Of the mesh's centre.
+    pub fn depth(&self) -> f32 {
+        -self.rows[2][3]
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Projection {
+    pub camera: Camera,
+    /// The world length of one unit in view space.
+    pub unit: f64,
+    pub view_from_world: DMat3,
+    /// The depths that the depth buffer spans: those of the scene, as far as it is between the planes.
+    range: [f64; 2],
+    section: Option<Plane>,
+    pub log_depth: bool,
+}
+
+impl Projection {
+    pub fn new(frame: &Frame) -> Self {
+        let (view, camera) = (&frame.view, frame.view.camera());
+        let scene = frame.stage.bounds.non_empty().map(|bounds| {
+            bounds.grown(bounds.radius() * 0.01 + bounds.magnitude() * 1e-9).extent_along(view.eye, camera.forward)
+        });
+        let slack = |depth: f64| depth.abs() * 1e-3;
+        let tight = scene
+            .map(|scene| [view.near.max(scene.start - slack(scene.start)), view.far.min(scene.end + slack(scene.end))]);
+        let [near, far] = tight.filter(|[near, far]| near < far).unwrap_or([view.near, view.far]);
+        let near = if view.is_perspective() { near.max(far * 1e-12) } else { near };
+        Self {
+            camera,
+            unit: near.abs().max(far.abs()),
+            view_from_world: camera.view_from_world(),
+            range: [near, far],
+            section: frame.look.section,
+            log_depth: view.is_perspective() && far > near * LINEAR_DEPTH_RATIO,
+        }
+    }
+
+    pub fn point(&self, world: DVec3) -> DVec3 {
+        self.view_from_world * (world - self.camera.view.eye) / self.unit
+    }
+
+    /// In view space, and not negative on the side that is kept. With no plane, all is kept.
+    pub fn plane(&self, plane: Option<Plane>) -> Vec4 {
+        let kept = |plane: Plane| {
+            (self.view_from_world * -plane.normal)
+                .extend((-plane.height(self.camera.view.eye) / self.unit).clamp(-1e6, 1e6))
+        };
+        plane.map_or(Vec4::W, |plane| kept(plane.normalized()).as_vec4())
+    }
+
+    /// Half the picture's width and height in view space: at depth one in perspective.
+    pub fn half_size(&self) -> glam::DVec2 {
+        self.camera.size * 0.5 * self.camera.step / if self.camera.view.is_perspective() { 1.0 } else { self.unit }
+    }
+
+    #[inline]
+    pub fn placement(&self, instance: &Instance, index: usize, mesh_center: DVec3) -> Placement {
+        let world = &instance.world_from_mesh;
+        let turn = self.view_from_world * self.unit.recip();
+        let (linear, shift) =
+            (turn * world.matrix3, turn * (world.translation - self.camera.view.eye + world.matrix3 * mesh_center));
+        let row = |axis: usize| {
+            [linear.x_axis[axis] as f32, linear.y_axis[axis] as f32, linear.z_axis[axis] as f32, shift[axis] as f32]
+        };
+        Placement { rows: [row(0), row(1), row(2)], index: index as u32, node: instance.node.0 }
+    }
+
+    pub fn set_uniforms(&self, program: &Program) {
+        let ([near, far], half) = (self.range.map(|depth| depth / self.unit), self.half_size());
+        let perspective = self.camera.view.is_perspective();
+        let (z, w) = match (perspective, self.log_depth) {
+            (true, true) => (DVec4::ZERO, DVec4::NEG_Z),
+            (true, false) => (DVec4::new(0.0, 0.0, -(far + near), -2.0 * far * near) / (far - near), DVec4::NEG_Z),
+            (false, _) => (DVec4::new(0.0, 0.0, -2.0, -(far + near)) / (far - near), DVec4::W),
+        };
+        program.set(
+            "clip_from_view",
+            Uniform::Matrix4(DMat4::from_cols(DVec4::X / half.x, DVec4::Y / half.y, z, w).transpose().as_mat4()),
+        );
+        program.set(
+            "planes",
+            Uniform::Fours(&[
+                Vec4::new(0.0, 0.0, -1.0, -near as f32),
+                Vec4::new(0.0, 0.0, 1.0, far as f32),
+                self.plane(self.section),
+            ]),
+        );
+        program.set("depth_range", Uniform::Three(DVec3::new(near, far, f64::from(u8::from(perspective))).as_vec3()));
+    }
+}

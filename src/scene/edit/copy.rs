@@ -1,0 +1,95 @@
+//! Copying nodes, within a scene or from another.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::EditError;
+use crate::scene::{MaterialId, Node, NodeId, Scene, Skin};
+
+impl Scene {
+    /// Copies the nodes and their children in place. Returns the copies of the topmost.
+    pub fn duplicate(&mut self, nodes: &[NodeId]) -> Result<Vec<NodeId>, EditError> {
+        let from = self.clone();
+        let tops = from.topmost(nodes);
+        let copies = self.copy_subtrees(&from, &tops, true);
+        for (&copy, &original) in copies.iter().zip(&tops) {
+            self.siblings_mut(from.parent(original)).push(copy);
+        }
+        Ok(copies)
+    }
+
+    /// Adds nodes of another scene as roots, where they stand there. Returns the copies of the topmost.
+    pub fn paste(&mut self, from: &Scene, nodes: &[NodeId]) -> Result<Vec<NodeId>, EditError> {
+        // A skin can't do without its skeleton, which is whole only from its root down.
+        let joints = from.subtrees(nodes).filter_map(|(_, node)| node.skin.as_ref()).flat_map(|skin| &skin.joints);
+        let inside: FxHashSet<_> = from.subtrees(nodes).map(|(id, _)| id).collect();
+        let skeletons = joints.filter(|joint| !inside.contains(joint)).filter_map(|&joint| from.lineage(joint).last());
+        let tops = from.topmost(&nodes.iter().copied().chain(skeletons).collect::<Vec<_>>());
+        let copies = self.copy_subtrees(from, &tops, false);
+        for (&copy, &original) in copies.iter().zip(&tops) {
+            let node = self.node_mut(copy)?;
+            if node.parent.take().is_some() {
+                node.transform = node.transform.changed_to(from.world_from_local(original));
+            }
+        }
+        self.siblings_mut(None).extend(&copies);
+        for source in from.base.iter().chain(from.imports.iter()) {
+            if !self.base.iter().chain(self.imports.iter()).any(|known| known.id == source.id) {
+                Arc::make_mut(&mut self.imports).push(source.clone());
+            }
+        }
+        let unkept: Vec<_> = from.unkept.iter().filter(|loss| !self.unkept.contains(loss)).cloned().collect();
+        Arc::make_mut(&mut self.unkept).extend(unkept);
+        Ok(copies)
+    }
+
+    /// A scene of only these nodes.
+    pub fn excerpt(&self, nodes: &[NodeId]) -> Result<Self, EditError> {
+        let mut excerpt = Self::default();
+        excerpt.paste(self, nodes)?;
+        Ok(excerpt)
+    }
+
+    /// The copies of `tops` keep their `parent`, but are in no list of children yet.
+    fn copy_subtrees(&mut self, from: &Scene, tops: &[NodeId], same_scene: bool) -> Vec<NodeId> {
+        let mut originals: Vec<_> = from.subtrees(tops).collect();
+        originals.sort_by_key(|(id, _)| *id);
+        let first = self.nodes.len();
+        let copies: FxHashMap<_, _> =
+            originals.iter().enumerate().map(|(i, (id, _))| (*id, NodeId::at(first + i))).collect();
+        let copy_of = |id: &NodeId| copies.get(id).copied().unwrap_or(*id);
+        let mut materials = FxHashMap::default();
+        let mut slot_lists = FxHashMap::default();
+        for (_, original) in originals {
+            let mut node = Node {
+                parent: original.parent.as_ref().map(copy_of),
+                children: original.children.iter().map(copy_of).collect(),
+                // Animations stay with the first node of an origin.
+                animated: original.animated && !same_scene,
+                ..original.clone()
+            };
+            if let Some(skin) =
+                node.skin.as_mut().filter(|skin| skin.joints.iter().any(|joint| copies.contains_key(joint)))
+            {
+                *skin = Arc::new(Skin { joints: skin.joints.iter().map(copy_of).collect(), ..Skin::clone(skin) });
+            }
+            if let Some(model) = node.model.as_mut().filter(|_| !same_scene) {
+                let mut adopt = |id: MaterialId| *materials.entry(id).or_insert_with(|| self.adopt_material(from, id));
+                let adopted = || Arc::new(model.materials.iter().map(|slot| slot.map(&mut adopt)).collect::<Vec<_>>());
+                model.materials = slot_lists.entry(Arc::as_ptr(&model.materials)).or_insert_with(adopted).clone();
+            }
+            self.nodes.push(Some(Arc::new(node)));
+        }
+        tops.iter().map(copy_of).collect()
+    }
+
+    fn adopt_material(&mut self, from: &Scene, id: MaterialId) -> MaterialId {
+        let material = &from.materials[id.index()];
+        let known = self.materials.iter().position(|own| Arc::ptr_eq(own, material));
+        MaterialId::at(known.unwrap_or_else(|| {
+            Arc::make_mut(&mut self.materials).push(material.clone());
+            self.materials.len() - 1
+        }))
+    }
+}

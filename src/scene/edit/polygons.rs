@@ -1,0 +1,259 @@
+//! Edits of one node's polygons and vertices. Other nodes that shared its mesh keep the old one.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, Quat, Vec3};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::remesh::Remesh;
+use super::{EditError, Motion};
+use crate::geom::is_flat;
+use crate::scene::{MaterialId, Mesh, Model, Node, NodeId, PolygonId, Scene};
+
+impl Scene {
+    /// The node's model, and a flag for each of its polygons.
+    fn chosen(&self, id: NodeId, polygons: &[PolygonId]) -> Result<(Model, Vec<bool>), EditError> {
+        let node = self.node(id).ok_or_else(|| EditError::no_node(id))?;
+        let model = node.model.clone().ok_or_else(|| EditError::new(format!("{} has no mesh", self.label(id))))?;
+        let count = model.mesh.polygon_count();
+        let mut flags = vec![false; count];
+        for polygon in polygons {
+            let missing = || {
+                EditError::new(format!("{} has no polygon {polygon}: it has {count}, counted from 0", self.label(id)))
+            };
+            *flags.get_mut(polygon.index()).ok_or_else(missing)? = true;
+        }
+        Ok((model, flags))
+    }
+
+    fn set_mesh(&mut self, id: NodeId, model: &Model, mesh: Mesh) -> Result<(), EditError> {
+        let node = self.node_mut(id)?;
+        node.model =
+            (mesh.element_count() > 0).then(|| Model { mesh: Arc::new(mesh), materials: model.materials.clone() });
+        if node.model.is_none() {
+            (node.skin, node.rows) = (None, None);
+        }
+        Ok(())
+    }
+
+    pub fn delete_polygons(&mut self, id: NodeId, polygons: &[PolygonId]) -> Result<(), EditError> {
+        self.delete_parts(id, polygons, &[], &[])
+    }
+
+    /// Deletes polygons, and all that has one of the edges or one of the vertices at its position.
+    pub fn delete_parts(
+        &mut self,
+        id: NodeId,
+        polygons: &[PolygonId],
+        edges: &[[u32; 2]],
+        vertices: &[u32],
+    ) -> Result<(), EditError> {
+        let (model, chosen) = self.chosen(id, polygons)?;
+        if edges.is_empty() && vertices.is_empty() {
+            return self.set_mesh(id, &model, filtered(&model.mesh, |polygon| !chosen[polygon.index()], |_| true));
+        }
+        let welded = model.mesh.welded();
+        let place = |ends: [u32; 2]| ends.map(|end| welded[end as usize]);
+        let doomed: FxHashSet<_> = edges
+            .iter()
+            .flat_map(|&[a, b]| [[a, b], [b, a]])
+            .chain(vertices.iter().map(|&v| [v, v]))
+            .map(place)
+            .collect();
+        let survives =
+            |[a, b]: [u32; 2]| [[a, b], [a, a], [b, b]].into_iter().all(|ends| !doomed.contains(&place(ends)));
+        self.set_mesh(
+            id,
+            &model,
+            filtered(
+                &model.mesh,
+                |polygon| !chosen[polygon.index()] && model.mesh.sides(polygon).all(survives),
+                survives,
+            ),
+        )
+    }
+
+    /// Moves the polygons into a new node beside this one.
+    pub fn separate_polygons(&mut self, id: NodeId, polygons: &[PolygonId]) -> Result<NodeId, EditError> {
+        let (model, chosen) = self.chosen(id, polygons)?;
+        let old = self.node_mut(id)?.clone();
+        let name = format!("{} part", self.label(id));
+        let Node { parent, transform, skin, rows, origin, .. } = old;
+        let part = self.add_node(Node { parent, transform, skin, rows, origin, ..Node::named(name) });
+        self.set_mesh(part, &model, filtered(&model.mesh, |polygon| chosen[polygon.index()], |_| false))?;
+        self.delete_polygons(id, polygons)?;
+        Ok(part)
+    }
+
+    pub fn flip_polygons(&mut self, id: NodeId, polygons: &[PolygonId]) -> Result<(), EditError> {
+        let (model, chosen) = self.chosen(id, polygons)?;
+        let (mesh, mut remesh) = (&model.mesh, Remesh::new(&model.mesh));
+        let mut turned = FxHashMap::default();
+        for polygon in mesh.polygons() {
+            if !chosen[polygon.index()] {
+                remesh.keep(polygon, mesh.slot_of(polygon));
+                continue;
+            }
+            let mut turn = |vertex: u32| match mesh.normals.get(vertex as usize).filter(|normal| **normal != Vec3::ZERO)
+            {
+                Some(&normal) => *turned
+                    .entry(vertex)
+                    .or_insert_with(|| remesh.add_vertex(vertex, mesh.positions[vertex as usize], Some(-normal), None)),
+                None => vertex,
+            };
+            // The first corner stays first, so a fan stays the same fan.
+            let mut corners: Vec<_> = mesh.polygon(polygon).iter().map(|&corner| turn(corner)).collect();
+            corners[1..].reverse();
+            let triangles: Vec<_> = mesh.triangles[mesh.triangles_of(polygon)]
+                .iter()
+                .rev()
+                .map(|&[a, b, c]| [a, c, b].map(&mut turn))
+                .collect();
+            remesh.data.triangle_slots.start(remesh.data.triangles.len(), mesh.slot_of(polygon));
+            remesh.data.push_triangulated(&corners, triangles);
+        }
+        self.set_mesh(id, &model, remesh.finish())
+    }
+
+    /// Gives a material to the polygons, or with `None` to the whole node.
+    pub fn assign_material(
+        &mut self,
+        id: NodeId,
+        polygons: Option<&[PolygonId]>,
+        material: MaterialId,
+    ) -> Result<(), EditError> {
+        let (mut model, chosen) = self.chosen(id, polygons.unwrap_or_default())?;
+        let (mesh, materials) = (model.mesh.clone(), Arc::make_mut(&mut model.materials));
+        if polygons.is_none() {
+            materials.fill(Some(material));
+            self.node_mut(id)?.model = Some(model);
+            return Ok(());
+        }
+        // One new slot for each old one: the slots of a glTF mesh may differ in their attributes.
+        let (mut remesh, mut new_slots) = (Remesh::new(&mesh), FxHashMap::default());
+        for polygon in mesh.polygons() {
+            let mut slot = mesh.slot_of(polygon);
+            if chosen[polygon.index()] && materials[slot as usize] != Some(material) {
+                slot = *new_slots.entry(slot).or_insert_with(|| {
+                    materials.push(Some(material));
+                    materials.len() as u32 - 1
+                });
+            }
+            remesh.keep(polygon, slot);
+        }
+        self.set_mesh(id, &model, remesh.finish())
+    }
+
+    /// Moves the vertices, and all others at their positions so that no seam opens.
+    pub fn move_vertices(&mut self, id: NodeId, vertices: &[u32], motion: Motion) -> Result<(), EditError> {
+        let (model, _) = self.chosen(id, &[])?;
+        let (mesh, mut remesh) = (&model.mesh, Remesh::new(&model.mesh));
+        let moved = mesh.coincident(vertices.iter().copied());
+        let node = self.node(id).ok_or_else(|| EditError::no_node(id))?;
+        let joints = node.skin.as_ref().filter(|_| !mesh.influences.is_empty()).map(|skin| skin.joint_matrices(self));
+        let first_row = node.rows.as_ref().and_then(|rows| rows.first().copied()).unwrap_or_default();
+        let world_from_local = self.world_from_local(id) * first_row;
+        for vertex in (0..moved.len()).filter(|&vertex| moved[vertex]) {
+            let world = joints.as_ref().map_or(world_from_local, |joints| mesh.skin_matrix(vertex, joints));
+            let stored = mesh.position(vertex as u32);
+            let placed = (stored
+                + world.matrix3.inverse() * motion.shift(world.transform_point3(stored + mesh.offset)))
+            .as_vec3();
+            if is_flat(&world.matrix3) || !placed.abs().cmplt(Vec3::splat(1e37)).all() {
+                return Err(EditError::new(format!(
+                    "the vertices of {} can't go there: it is flattened, or that is too far",
+                    self.label(id)
+                )));
+            }
+            remesh.data.positions[vertex] = placed;
+        }
+        for polygon in mesh.polygons() {
+            match mesh.polygon(polygon) {
+                corners if corners.iter().any(|&corner| moved[corner as usize]) => {
+                    remesh.push(corners, mesh.slot_of(polygon))
+                }
+                _ => remesh.keep(polygon, mesh.slot_of(polygon)),
+            }
+        }
+        if !mesh.normals.is_empty() {
+            // Turning each normal as its surroundings turned keeps hard edges and the file's own smoothing.
+            let (before, after) = (surface_directions(mesh), surface_directions(&remesh.data));
+            for (normal, (before, after)) in remesh.data.normals.iter_mut().zip(before.into_iter().zip(after)) {
+                if let (true, Some(before), Some(after)) =
+                    (before != after, before.try_normalize(), after.try_normalize())
+                {
+                    *normal = Quat::from_rotation_arc(before, after) * *normal;
+                }
+            }
+        }
+        // No vertex is dropped, so a selection of them holds.
+        self.set_mesh(id, &model, Mesh::new(remesh.data))
+    }
+
+    /// Lifts the polygons along their mean normal, by a distance in the node's own units, and walls in the gap.
+    /// They keep their numbers; the walls come last.
+    pub fn extrude_polygons(&mut self, id: NodeId, polygons: &[PolygonId], distance: f64) -> Result<(), EditError> {
+        let (model, chosen) = self.chosen(id, polygons)?;
+        let (mesh, mut remesh) = (&model.mesh, Remesh::new(&model.mesh));
+        let welded = mesh.welded();
+        let direction: glam::DVec3 =
+            polygons.iter().map(|&polygon| mesh.area_vector(polygon, &DAffine3::IDENTITY)).sum();
+        let lift = (direction.normalize_or_zero() * distance).as_vec3();
+        if lift == Vec3::ZERO || !lift.is_finite() {
+            return Err(EditError::new("these polygons face no common way, so there is no direction to extrude in"));
+        }
+        let (mut lifted, mut numbers) = (FxHashMap::default(), FxHashMap::default());
+        let mut new_number = |vertex: u32| {
+            let next = numbers.len() as u32;
+            Some(*numbers.entry(mesh.number(vertex)).or_insert(next))
+        };
+        let position = |vertex: u32| mesh.positions[vertex as usize];
+        for polygon in mesh.polygons() {
+            if chosen[polygon.index()] {
+                let mut raise = |v: u32| {
+                    *lifted.entry(v).or_insert_with(|| remesh.add_vertex(v, position(v) + lift, None, new_number(v)))
+                };
+                let corners: Vec<_> = mesh.polygon(polygon).iter().map(|&corner| raise(corner)).collect();
+                remesh.push(&corners, mesh.slot_of(polygon));
+            } else {
+                remesh.keep(polygon, mesh.slot_of(polygon));
+            }
+        }
+        let place = |vertex: u32| welded[vertex as usize];
+        let sides: FxHashSet<_> =
+            polygons.iter().flat_map(|&polygon| mesh.sides(polygon)).map(|side| side.map(place)).collect();
+        for polygon in mesh.polygons().filter(|polygon| chosen[polygon.index()]) {
+            for [a, b] in mesh.sides(polygon).filter(|&[a, b]| !sides.contains(&[place(b), place(a)])) {
+                let normal = (position(b) - position(a)).cross(lift).try_normalize();
+                let mut corner = |v: u32, up: bool| match (up, mesh.normals.is_empty()) {
+                    (false, true) => v,
+                    (true, true) => lifted[&v],
+                    (false, false) => remesh.add_vertex(v, position(v), normal, None),
+                    (true, false) => remesh.add_vertex(v, position(v) + lift, normal, new_number(v)),
+                };
+                let wall = [corner(a, false), corner(b, false), corner(b, true), corner(a, true)];
+                remesh.push(&wall, mesh.slot_of(polygon));
+            }
+        }
+        self.set_mesh(id, &model, remesh.finish())
+    }
+}
+
+fn filtered(mesh: &Arc<Mesh>, keep_polygon: impl Fn(PolygonId) -> bool, keep_loose: impl Fn([u32; 2]) -> bool) -> Mesh {
+    let mut remesh = Remesh::new(mesh);
+    mesh.polygons()
+        .filter(|&polygon| keep_polygon(polygon))
+        .for_each(|polygon| remesh.keep(polygon, mesh.slot_of(polygon)));
+    remesh.retain_loose(keep_loose);
+    remesh.finish()
+}
+
+/// For each vertex, the sum of the area vectors of its triangles.
+fn surface_directions(mesh: &crate::scene::MeshData) -> Vec<Vec3> {
+    let mut sums = vec![Vec3::ZERO; mesh.positions.len()];
+    for triangle in &mesh.triangles {
+        let [a, b, c] = triangle.map(|vertex| mesh.positions[vertex as usize]);
+        triangle.iter().for_each(|&vertex| sums[vertex as usize] += (b - a).cross(c - a));
+    }
+    sums
+}

@@ -1,0 +1,96 @@
+//! Makes a new mesh out of an old one, polygon by polygon, with every attribute following its vertex.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use crate::scene::mesh_data::retain_with_slots;
+use crate::scene::{Mesh, MeshData, PolygonId, Provenance};
+
+pub(super) struct Remesh<'a> {
+    old: &'a Mesh,
+    pub data: MeshData,
+    /// For each vertex added after the old ones, the one that it copies and what differs.
+    added: Vec<Added>,
+}
+
+struct Added {
+    like: u32,
+    normal: Option<Vec3>,
+    /// A new vertex, rather than the same one with another normal.
+    renumbered_as: Option<u32>,
+}
+
+impl<'a> Remesh<'a> {
+    /// Starts with all the vertices, lines and points, and no polygons.
+    pub fn new(old: &'a Arc<Mesh>) -> Self {
+        let mut data = MeshData::clone(old);
+        (data.triangles, data.corners, data.corner_ends, data.triangle_slots) = Default::default();
+        if data.origin.take().is_some() {
+            data.provenance =
+                Some(Provenance { loaded: old.clone(), vertices: (0..old.positions.len() as u32).collect() });
+        }
+        Self { old, data, added: Vec::new() }
+    }
+
+    /// Appends an old polygon, with its triangles as they are.
+    pub fn keep(&mut self, polygon: PolygonId, slot: u32) {
+        self.data.triangle_slots.start(self.data.triangles.len(), slot);
+        self.data.push_triangulated(
+            self.old.polygon(polygon),
+            self.old.triangles[self.old.triangles_of(polygon)].iter().copied(),
+        );
+    }
+
+    pub fn push(&mut self, corners: &[u32], slot: u32) {
+        self.data.triangle_slots.start(self.data.triangles.len(), slot);
+        self.data.push_polygon(corners);
+    }
+
+    /// `new_number` counts on from the old mesh's highest number.
+    pub fn add_vertex(&mut self, like: u32, position: Vec3, normal: Option<Vec3>, new_number: Option<u32>) -> u32 {
+        self.added.push(Added { like, normal, renumbered_as: new_number });
+        self.data.positions.push(position);
+        self.data.positions.len() as u32 - 1
+    }
+
+    /// `keep` is given a line's ends, or a point twice.
+    pub fn retain_loose(&mut self, keep: impl Fn([u32; 2]) -> bool) {
+        retain_with_slots(&mut self.data.lines, &mut self.data.line_slots, |&line| keep(line));
+        retain_with_slots(&mut self.data.points, &mut self.data.point_slots, |&point| keep([point; 2]));
+    }
+
+    /// Drops the vertices that the edit left unused. The others keep their numbers.
+    pub fn finish(self) -> Mesh {
+        let Self { old, mut data, added } = self;
+        let old_count = old.positions.len();
+        let mut used = vec![false; data.positions.len()];
+        data.indices_mut().for_each(|index| used[*index as usize] = true);
+        let kept: Vec<_> = (0..used.len()).filter(|&vertex| used[vertex]).collect();
+        if added.is_empty() && kept.len() == old_count {
+            return Mesh::new(data);
+        }
+        let positions = kept.iter().map(|&vertex| data.positions[vertex]).collect();
+        let addition = |vertex: usize| vertex.checked_sub(old_count).map(|index| &added[index]);
+        data.gather_vertices(
+            &kept.iter().map(|&vertex| addition(vertex).map_or(vertex as u32, |new| new.like)).collect::<Vec<_>>(),
+        );
+        data.positions = positions;
+        let first_free = old.numbers.iter().max().map_or(old_count as u32, |highest| highest + 1);
+        let mut new_indices = vec![0; used.len()];
+        for (index, &vertex) in kept.iter().enumerate() {
+            new_indices[vertex] = index as u32;
+            let Some(new) = addition(vertex) else { continue };
+            if let (Some(normal), Some(stored)) =
+                (new.normal, data.normals.get_mut(index).filter(|stored| **stored != Vec3::ZERO))
+            {
+                *stored = normal;
+            }
+            if let Some(number) = new.renumbered_as {
+                data.numbers[index] = first_free + number;
+            }
+        }
+        data.indices_mut().for_each(|index| *index = new_indices[*index as usize]);
+        Mesh::new(data)
+    }
+}

@@ -1,0 +1,130 @@
+//! Adding, deleting and rearranging nodes.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+use rustc_hash::FxHashSet;
+
+use super::EditError;
+use crate::scene::{Model, Node, NodeId, Scene, Shape, Transform};
+
+impl Scene {
+    pub fn add_shape(&mut self, shape: Shape, name: &str) -> NodeId {
+        self.add_node(Node::with_model(name, Model::new(shape.mesh(), vec![None])))
+    }
+
+    /// Children go with their parents.
+    pub fn delete(&mut self, nodes: &[NodeId]) -> Result<(), EditError> {
+        let tops = self.topmost(nodes);
+        let doomed: FxHashSet<_> = self.subtrees(&tops).map(|(id, _)| id).collect();
+        for (id, node) in self.all_nodes().filter(|(id, node)| node.skin.is_some() && !doomed.contains(id)) {
+            if let Some(&joint) = node.skin.iter().flat_map(|skin| &skin.joints).find(|joint| doomed.contains(joint)) {
+                let (joint, skinned) = (self.label(joint), self.label(id));
+                return Err(EditError::new(format!(
+                    "{joint} is a joint that the skin of {skinned} needs: delete that node too, or neither"
+                )));
+            }
+        }
+        self.detach(&tops);
+        for id in doomed {
+            if let Some(slot) = self.nodes.get_mut(id.index()) {
+                *slot = None;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the nodes out of their parents' lists and out of every root set.
+    fn detach(&mut self, nodes: &[NodeId]) {
+        let leaving: FxHashSet<_> = nodes.iter().copied().collect();
+        for parent in nodes.iter().map(|&id| self.parent(id)).collect::<FxHashSet<_>>() {
+            match parent {
+                Some(_) => self.siblings_mut(parent).retain(|id| !leaving.contains(id)),
+                None => Arc::make_mut(&mut self.root_sets)
+                    .iter_mut()
+                    .for_each(|set| set.roots.retain(|id| !leaving.contains(id))),
+            }
+        }
+    }
+
+    /// Keeps each node's place and shape in the world. Returns warnings.
+    pub fn reparent(&mut self, nodes: &[NodeId], parent: Option<NodeId>) -> Result<Vec<String>, EditError> {
+        let mut tops = self.topmost(nodes);
+        tops.retain(|&id| self.parent(id) != parent);
+        if let Some(parent) = parent {
+            self.node(parent).ok_or_else(|| EditError::no_node(parent))?;
+            if let Some(own) = self.lineage(parent).find(|above| tops.contains(above)) {
+                return Err(EditError::new(format!(
+                    "{} can't go under itself or one of its own children",
+                    self.label(own)
+                )));
+            }
+        }
+        let world_from_parent = parent.map(|parent| self.world_from_local(parent)).unwrap_or_default();
+        let mut placed = Vec::new();
+        for &id in &tops {
+            let parent_from_old = self.inverse_of_parent(id, &world_from_parent)? * self.world_from_parent(id);
+            placed.push((id, parent_from_old));
+        }
+        self.detach(&tops);
+        for (id, parent_from_old) in placed {
+            let node = self.node_mut(id)?;
+            node.parent = parent;
+            let transform = node.transform.changed_to(parent_from_old * node.transform.matrix());
+            self.set_transform(id, transform)?;
+        }
+        self.siblings_mut(parent).extend(&tops);
+        self.check_skeletons()?;
+        Ok(self.animation_warning(&tops))
+    }
+
+    /// glTF wants the joints of a skin under one root.
+    fn check_skeletons(&self) -> Result<(), EditError> {
+        for (id, skin) in self.all_nodes().filter_map(|(id, node)| Some((id, node.skin.as_ref()?))) {
+            let roots_in = |scene: &Scene, joints: &[NodeId]| {
+                joints.iter().map(|&joint| scene.lineage(joint).last()).collect::<FxHashSet<_>>().len()
+            };
+            let sources = self.base.iter().chain(self.imports.iter());
+            let loaded = sources.filter(|source| source.id == skin.origin.source).find_map(|source| {
+                let same = |(_, node): (NodeId, &Node)| node.skin.clone().filter(|other| other.origin == skin.origin);
+                source.loaded.all_nodes().find_map(same).map(|other| roots_in(&source.loaded, &other.joints))
+            });
+            if roots_in(self, &skin.joints) > loaded.unwrap_or(1) {
+                return Err(EditError::new(format!("the joints of {} must stay under one root", self.label(id))));
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts the nodes under a new one at `center`.
+    pub fn group(&mut self, nodes: &[NodeId], center: DVec3) -> Result<NodeId, EditError> {
+        let tops = self.topmost(nodes);
+        let first = *tops.first().ok_or_else(|| EditError::new("select the nodes to group"))?;
+        let parent = self.parent(first).filter(|&parent| tops.iter().all(|&id| self.parent(id) == Some(parent)));
+        let world_from_parent = parent.map(|parent| self.world_from_local(parent)).unwrap_or_default();
+        let transform = Transform::at(self.inverse_of_parent(first, &world_from_parent)?.transform_point3(center));
+        let group = self.add_node(Node { parent, transform, ..Node::named("Group") });
+        self.reparent(&tops, Some(group))?;
+        Ok(group)
+    }
+
+    /// Changes only the nodes that differ, so that the others stay shared with earlier versions.
+    pub fn set_hidden(&mut self, nodes: impl IntoIterator<Item = NodeId>, hidden: bool) -> Result<(), EditError> {
+        for id in nodes {
+            if self.node(id).is_some_and(|node| node.hidden != hidden) {
+                self.node_mut(id)?.hidden = hidden;
+            }
+        }
+        Ok(())
+    }
+
+    /// Hides every branch that neither holds one of the nodes nor lies below one.
+    pub fn isolate(&mut self, nodes: &[NodeId]) -> Result<(), EditError> {
+        let tops: FxHashSet<_> = self.topmost(nodes).into_iter().collect();
+        let path: FxHashSet<_> = tops.iter().flat_map(|&id| self.lineage(id)).collect();
+        let above = path.difference(&tops).filter_map(|&id| self.node(id)).flat_map(|node| &node.children);
+        let others: Vec<_> = self.roots().iter().chain(above).copied().filter(|id| !path.contains(id)).collect();
+        self.set_hidden(others, true)?;
+        self.set_hidden(path, false)
+    }
+}

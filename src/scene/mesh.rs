@@ -1,0 +1,122 @@
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use glam::{DAffine3, DVec3};
+
+use super::{MeshData, PolygonId, VertexId};
+use crate::geom::{Aabb, Box32, Bvh, Sphere, TriangleTree};
+
+/// Immutable geometry, with all that is worked out from it. Nothing cached here can go stale.
+pub(crate) struct Mesh {
+    /// Never reused.
+    pub id: u64,
+    data: MeshData,
+    /// Around what is drawn, without the offset.
+    pub bounds: Aabb,
+    /// Which vertices are drawn, unless all are.
+    drawn: Option<Vec<bool>>,
+    sphere: OnceLock<Option<Sphere>>,
+    tree: OnceLock<TriangleTree>,
+    loose_tree: OnceLock<Bvh>,
+}
+
+impl std::ops::Deref for Mesh {
+    type Target = MeshData;
+
+    fn deref(&self) -> &MeshData {
+        &self.data
+    }
+}
+
+impl Mesh {
+    pub fn new(data: MeshData) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let mut drawn = vec![false; data.positions.len()];
+        let real_triangles = data.triangles.iter().filter(|[a, b, c]| a != b || b != c);
+        real_triangles
+            .flatten()
+            .chain(data.lines.as_flattened())
+            .chain(&data.points)
+            .for_each(|&v| drawn[v as usize] = true);
+        let positions = data.positions.iter().zip(&drawn).filter(|(_, drawn)| **drawn).map(|(position, _)| *position);
+        Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            bounds: Box32::around(positions).widened(),
+            drawn: drawn.contains(&false).then_some(drawn),
+            data,
+            sphere: OnceLock::new(),
+            tree: OnceLock::new(),
+            loose_tree: OnceLock::new(),
+        }
+    }
+
+    pub fn is_gltf(&self) -> bool {
+        self.origin.is_some() || self.provenance.is_some()
+    }
+
+    pub fn is_drawn(&self, vertex: u32) -> bool {
+        self.drawn.as_ref().is_none_or(|drawn| drawn[vertex as usize])
+    }
+
+    pub fn drawn_vertices(&self) -> impl Iterator<Item = u32> + Clone {
+        (0..self.positions.len() as u32).filter(|&vertex| self.is_drawn(vertex))
+    }
+
+    pub fn vertex_numbered(&self, number: VertexId) -> Option<u32> {
+        self.drawn_vertices().find(|&vertex| self.number(vertex) == number)
+    }
+
+    /// The smallest sphere around what is drawn, without the offset.
+    pub fn sphere(&self) -> Option<Sphere> {
+        *self.sphere.get_or_init(|| Sphere::smallest_around(self.drawn_vertices().map(|vertex| self.position(vertex))))
+    }
+
+    /// Lines and points together, lines first.
+    pub fn loose_count(&self) -> usize {
+        self.lines.len() + self.points.len()
+    }
+
+    pub fn element_count(&self) -> usize {
+        self.triangles.len() + self.loose_count()
+    }
+
+    /// A line's ends, or a point twice.
+    pub fn loose_ends(&self, index: usize) -> [u32; 2] {
+        self.lines.get(index).copied().unwrap_or_else(|| [self.points[index - self.lines.len()]; 2])
+    }
+
+    /// The tree over the triangles, if it has been built. Picks never wait for it.
+    pub fn tree(&self) -> Option<&TriangleTree> {
+        self.tree.get()
+    }
+
+    /// The tree over [`Self::loose_ends`], if it has been built.
+    pub fn loose_tree(&self) -> Option<&Bvh> {
+        self.loose_tree.get()
+    }
+
+    pub fn has_trees(&self) -> bool {
+        self.tree.get().is_some() && self.loose_tree.get().is_some()
+    }
+
+    /// Builds outside the cells: a thread of the pool that waited on one could be needed to fill it.
+    pub fn build_trees(&self) {
+        if self.tree.get().is_none() {
+            let _already_built = self.tree.set(TriangleTree::build(&self.positions, &self.triangles));
+        }
+        if self.loose_tree.get().is_none() {
+            let loose_box = |index| Box32::around(self.loose_ends(index).map(|vertex| self.positions[vertex as usize]));
+            let _already_built = self.loose_tree.set(Bvh::build(self.loose_count(), 16, loose_box));
+        }
+    }
+
+    /// The polygon's normal, as long as its area would be if it were flat, after the transform.
+    pub fn area_vector(&self, polygon: PolygonId, transform: &DAffine3) -> DVec3 {
+        self.triangles_of(polygon).map(|triangle| self.triangle_area_vector(triangle, transform)).sum()
+    }
+
+    pub fn triangle_area_vector(&self, triangle: usize, transform: &DAffine3) -> DVec3 {
+        let [a, b, c] = self.triangle_corners(triangle);
+        transform.transform_vector3(b - a).cross(transform.transform_vector3(c - a)) * 0.5
+    }
+}

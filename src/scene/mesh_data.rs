@@ -1,0 +1,271 @@
+//! A mesh's content while it is being put together.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{DVec3, Vec2, Vec3, Vec4};
+
+use super::{Mesh, Origin, PolygonId, TriangleId, VertexId};
+use crate::geom::{Aabb, triangulate};
+
+/// Linear RGBA. Sixteen bits give every sRGB byte back exactly.
+pub(crate) type Color = [u16; 4];
+pub(crate) const WHITE: Color = [u16::MAX; 4];
+
+pub(crate) fn color_from_linear(linear: Vec4) -> Color {
+    (linear * 65535.0 + 0.5).to_array().map(|channel| channel as u16)
+}
+
+pub(crate) fn linear_from_color(color: Color) -> Vec4 {
+    Vec4::from_array(color.map(f32::from)) / 65535.0
+}
+
+/// Lists that describe vertices are either empty or as long as `positions`. Indices point into them; a file's own
+/// vertex numbers are in `numbers`.
+#[derive(Clone, Default)]
+pub(crate) struct MeshData {
+    /// Added to every position, so that far-away coordinates keep their precision.
+    pub offset: DVec3,
+    pub positions: Vec<Vec3>,
+    /// Zero means flat shading.
+    pub normals: Vec<Vec3>,
+    /// From the image's top-left corner, as in glTF.
+    pub uvs: [Vec<Vec2>; 2],
+    pub colors: Vec<Color>,
+    /// Empty where each vertex's number is its index.
+    pub numbers: Vec<u32>,
+    /// Joints and their weights, four at a time.
+    pub influences: Vec<Vec<[(u16, f32); 4]>>,
+    /// In the order of their polygons.
+    pub triangles: Vec<[u32; 3]>,
+    /// Where each polygon ends in `corners`. Both are empty while every polygon is a triangle.
+    pub corner_ends: Vec<u32>,
+    pub corners: Vec<u32>,
+    pub lines: Vec<[u32; 2]>,
+    pub points: Vec<u32>,
+    pub triangle_slots: Slots,
+    pub line_slots: Slots,
+    pub point_slots: Slots,
+    /// Set while the mesh is as its glTF file has it.
+    pub origin: Option<Origin>,
+    /// Set once such a mesh has been edited.
+    pub provenance: Option<Provenance>,
+}
+
+/// Leads from an edited mesh back to its file, so that attributes which raypick doesn't use are saved too.
+#[derive(Clone)]
+pub(crate) struct Provenance {
+    pub loaded: Arc<Mesh>,
+    /// For each vertex, the one in `loaded` that it came from.
+    pub vertices: Vec<u32>,
+}
+
+/// The material slot of each triangle, line or point, as runs. Before the first run the slot is zero.
+#[derive(Clone, Default)]
+pub(crate) struct Slots(Vec<(u32, u32)>);
+
+impl Slots {
+    /// Puts everything from `first` on into `slot`.
+    pub fn start(&mut self, first: usize, slot: u32) {
+        if self.0.last().is_some_and(|run| run.0 as usize == first) {
+            self.0.pop();
+        }
+        if self.0.last().map_or(0, |run| run.1) != slot {
+            self.0.push((first as u32, slot));
+        }
+    }
+
+    pub fn of(&self, index: usize) -> u32 {
+        self.0[..self.0.partition_point(|run| run.0 as usize <= index)].last().map_or(0, |run| run.1)
+    }
+
+    pub fn runs(&self, count: usize) -> impl Iterator<Item = (u32, Range<usize>)> {
+        let starts = std::iter::once((0, 0)).chain(self.0.iter().copied());
+        let ends = self.0.iter().map(|run| run.0 as usize).chain([count]);
+        starts.zip(ends).map(|((start, slot), end)| (slot, start as usize..end)).filter(|(_, range)| !range.is_empty())
+    }
+}
+
+impl MeshData {
+    /// An offset for positions within these bounds: zero, unless f32 would lose their detail.
+    pub fn offset_for(bounds: Aabb) -> DVec3 {
+        let size = bounds.size().max_element();
+        // A round offset adds no digits of its own to the coordinates that are written out again.
+        let step = if size > 0.0 { 10_f64.powf(size.log10().floor()) } else { 1.0 };
+        let choose =
+            |center: f64| if center.abs() > 16.0 * size.max(step) { (center / step).round() * step } else { 0.0 };
+        Some(bounds.center().map(choose)).filter(|offset| offset.is_finite()).unwrap_or_default()
+    }
+
+    /// Takes positions in f64 and chooses the offset.
+    pub fn from_positions(positions: impl Iterator<Item = DVec3> + Clone) -> Self {
+        let offset = Self::offset_for(Aabb::around(positions.clone().filter(|position| position.is_finite())));
+        Self { offset, positions: positions.map(|position| (position - offset).as_vec3()).collect(), ..Self::default() }
+    }
+
+    /// Without the offset.
+    #[inline]
+    pub fn position(&self, vertex: u32) -> DVec3 {
+        self.positions[vertex as usize].as_dvec3()
+    }
+
+    #[inline]
+    pub fn triangle_corners(&self, triangle: usize) -> [DVec3; 3] {
+        let [a, b, c] = self.triangles[triangle];
+        [self.position(a), self.position(b), self.position(c)]
+    }
+
+    pub fn number(&self, vertex: u32) -> VertexId {
+        VertexId(self.numbers.get(vertex as usize).copied().unwrap_or(vertex))
+    }
+
+    pub fn polygon_count(&self) -> usize {
+        if self.corner_ends.is_empty() { self.triangles.len() } else { self.corner_ends.len() }
+    }
+
+    pub fn polygons(&self) -> impl Iterator<Item = PolygonId> + Clone + use<> {
+        (0..self.polygon_count()).map(PolygonId::at)
+    }
+
+    fn corner_range(&self, polygon: usize) -> Range<usize> {
+        polygon.checked_sub(1).map_or(0, |before| self.corner_ends[before] as usize)..self.corner_ends[polygon] as usize
+    }
+
+    pub fn polygon(&self, polygon: PolygonId) -> &[u32] {
+        if self.corner_ends.is_empty() {
+            &self.triangles[polygon.index()]
+        } else {
+            &self.corners[self.corner_range(polygon.index())]
+        }
+    }
+
+    /// The polygon's sides, each from one corner to the next.
+    pub fn sides(&self, polygon: PolygonId) -> impl Iterator<Item = [u32; 2]> {
+        let corners = self.polygon(polygon);
+        (0..corners.len()).map(move |i| [corners[i], corners[(i + 1) % corners.len()]])
+    }
+
+    pub fn triangles_of(&self, polygon: PolygonId) -> Range<usize> {
+        let index = polygon.index();
+        if self.corner_ends.is_empty() {
+            return index..index + 1;
+        }
+        let corners = self.corner_range(index);
+        corners.start - 2 * index..corners.end - 2 * (index + 1)
+    }
+
+    pub fn polygon_of(&self, triangle: TriangleId) -> PolygonId {
+        let (mut low, mut high) = (0, self.corner_ends.len());
+        while low < high {
+            let middle = (low + high) / 2;
+            if self.triangles_of(PolygonId::at(middle)).end <= triangle.index() {
+                low = middle + 1
+            } else {
+                high = middle
+            }
+        }
+        PolygonId::at(if self.corner_ends.is_empty() { triangle.index() } else { low })
+    }
+
+    pub fn slot_of(&self, polygon: PolygonId) -> u32 {
+        self.triangle_slots.of(self.triangles_of(polygon).start)
+    }
+
+    /// Appends a polygon of three or more corners, whose positions are already there.
+    #[inline]
+    pub fn push_polygon(&mut self, corners: &[u32]) {
+        if let &[a, b, c] = corners {
+            return self.push_triangulated(corners, [[a, b, c]]);
+        }
+        self.push_outline(corners);
+        let (mut quad, mut more) = ([DVec3::ZERO; 4], Vec::new());
+        if corners.len() == 4 {
+            quad = [0, 1, 2, 3].map(|i| self.position(corners[i]));
+        } else {
+            more.extend(corners.iter().map(|&corner| self.position(corner)));
+        }
+        let outline = if more.is_empty() { &quad[..] } else { &more };
+        triangulate(outline, |triangle| self.triangles.push(triangle.map(|i| corners[i])));
+    }
+
+    /// Appends a polygon together with its n − 2 triangles.
+    #[inline]
+    pub fn push_triangulated(&mut self, corners: &[u32], triangles: impl IntoIterator<Item = [u32; 3]>) {
+        if corners.len() > 3 || !self.corner_ends.is_empty() {
+            self.push_outline(corners);
+        }
+        self.triangles.extend(triangles);
+    }
+
+    fn push_outline(&mut self, corners: &[u32]) {
+        if self.corner_ends.is_empty() {
+            self.corners = self.triangles.as_flattened().to_vec();
+            self.corner_ends = (1..=self.triangles.len() as u32).map(|count| 3 * count).collect();
+        }
+        self.corners.extend_from_slice(corners);
+        self.corner_ends.push(self.corners.len() as u32);
+    }
+
+    /// Every index that the mesh holds.
+    pub fn indices_mut(&mut self) -> impl Iterator<Item = &mut u32> {
+        let flat = self.triangles.as_flattened_mut().iter_mut().chain(self.lines.as_flattened_mut());
+        flat.chain(&mut self.corners).chain(&mut self.points)
+    }
+
+    /// Replaces the vertices by those listed, repeats allowed. Indices are the caller's to mend.
+    pub fn gather_vertices(&mut self, vertices: &[u32]) {
+        fn gather<T: Copy>(values: &mut Vec<T>, vertices: &[u32]) {
+            if !values.is_empty() {
+                *values = vertices.iter().map(|&vertex| values[vertex as usize]).collect();
+            }
+        }
+        self.numbers = vertices.iter().map(|&vertex| self.number(vertex).0).collect();
+        gather(&mut self.positions, vertices);
+        gather(&mut self.normals, vertices);
+        gather(&mut self.colors, vertices);
+        self.uvs.iter_mut().for_each(|set| gather(set, vertices));
+        self.influences.iter_mut().for_each(|set| gather(set, vertices));
+        self.provenance.iter_mut().for_each(|provenance| gather(&mut provenance.vertices, vertices));
+    }
+
+    /// Makes every number finite, and counts the polygons, lines and points that had a corner which was not.
+    /// Such a polygon shrinks to nothing, so that it keeps its number.
+    pub fn discard_non_finite(&mut self) -> usize {
+        self.normals.iter_mut().filter(|normal| !normal.is_finite()).for_each(|normal| *normal = Vec3::ZERO);
+        self.uvs.iter_mut().flatten().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
+        // Beyond this, sums of coordinates overflow in f32.
+        let usable = |position: &Vec3| position.abs().cmplt(Vec3::splat(1e37)).all();
+        if self.positions.iter().all(usable) {
+            return 0;
+        }
+        let bad: Vec<_> = self.positions.iter().map(|position| !usable(position)).collect();
+        let is_bad = |vertex: &u32| bad[*vertex as usize];
+        let mut count = 0;
+        for polygon in self.polygons() {
+            if let Some(corner) = self.polygon(polygon).iter().copied().find(is_bad) {
+                count += 1;
+                let triangles = self.triangles_of(polygon);
+                self.triangles[triangles].fill([corner; 3]);
+                if !self.corner_ends.is_empty() {
+                    let corners = self.corner_range(polygon.index());
+                    self.corners[corners].fill(corner);
+                }
+            }
+        }
+        count += retain_with_slots(&mut self.lines, &mut self.line_slots, |line| !line.iter().any(is_bad));
+        count += retain_with_slots(&mut self.points, &mut self.point_slots, |point| !is_bad(point));
+        let stand_in = self.positions.iter().copied().find(usable).unwrap_or_default();
+        self.positions.iter_mut().filter(|position| !usable(position)).for_each(|position| *position = stand_in);
+        count
+    }
+}
+
+/// Returns how many were dropped.
+pub(super) fn retain_with_slots<T: Copy>(items: &mut Vec<T>, slots: &mut Slots, keep: impl Fn(&T) -> bool) -> usize {
+    let (old_items, old_slots) = (std::mem::take(items), std::mem::take(slots));
+    for (slot, run) in old_slots.runs(old_items.len()) {
+        slots.start(items.len(), slot);
+        items.extend(old_items[run].iter().filter(|item| keep(item)));
+    }
+    old_items.len() - items.len()
+}

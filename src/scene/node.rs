@@ -1,0 +1,126 @@
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::{MaterialId, Mesh, NodeId, Origin, Skin, Transform};
+use crate::geom::Sphere;
+
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Node {
+    pub name: String,
+    pub parent: Option<NodeId>,
+    pub children: Vec<NodeId>,
+    pub transform: Transform,
+    pub model: Option<Model>,
+    pub hidden: bool,
+    pub locked: bool,
+    /// Set by hand, in the node's own space.
+    pub sphere: Option<Sphere>,
+    pub markers: Vec<Marker>,
+    pub camera: Option<Arc<SceneCamera>>,
+    pub light: Option<Arc<Light>>,
+    pub skin: Option<Arc<Skin>>,
+    /// The rows of `EXT_mesh_gpu_instancing`.
+    pub rows: Option<Arc<Vec<DAffine3>>>,
+    pub animated: bool,
+    pub origin: Option<Origin>,
+}
+
+impl Node {
+    pub fn named(name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+
+    pub fn with_model(name: impl Into<String>, model: Model) -> Self {
+        Self { model: Some(model), ..Self::named(name) }
+    }
+
+    pub fn mesh(&self) -> Option<&Arc<Mesh>> {
+        self.model.as_ref().map(|model| &model.mesh)
+    }
+}
+
+/// A mesh, and the material in each of its slots.
+#[derive(Clone)]
+pub(crate) struct Model {
+    pub mesh: Arc<Mesh>,
+    pub materials: Arc<Vec<Option<MaterialId>>>,
+}
+
+impl Model {
+    pub fn new(mesh: Mesh, materials: Vec<Option<MaterialId>>) -> Self {
+        Self { mesh: Arc::new(mesh), materials: Arc::new(materials) }
+    }
+
+    pub fn material(&self, slot: u32) -> Option<MaterialId> {
+        self.materials.get(slot as usize).copied().flatten()
+    }
+}
+
+impl PartialEq for Model {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.mesh, &other.mesh) && self.materials == other.materials
+    }
+}
+
+/// A pinned hit. It lives in its node's space, so it moves with the node.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Marker {
+    pub name: String,
+    pub point: DVec3,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Projection {
+    /// The vertical field of view, in degrees.
+    #[serde(rename = "fov")]
+    Perspective(f64),
+    /// The full height, in scene units.
+    #[serde(rename = "ortho")]
+    Orthographic(f64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Lens {
+    pub projection: Projection,
+    pub near: f64,
+    /// `None` is glTF's infinite projection.
+    pub far: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct SceneCamera {
+    pub lens: Lens,
+    pub origin: Option<Origin>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Light {
+    pub kind: LightKind,
+    /// Colour times intensity.
+    pub radiance: Vec3,
+    pub range: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum LightKind {
+    Directional,
+    Point,
+    /// The cone's inner and outer angle, in radians.
+    Spot(f32, f32),
+}
+
+/// A named view, stored in the file at the user's request.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct StoredView {
+    pub name: String,
+    pub eye: DVec3,
+    pub target: DVec3,
+    pub up: DVec3,
+    #[serde(flatten)]
+    pub projection: Projection,
+    /// Near and far, unless they are fitted to the scene.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub planes: Option<[f64; 2]>,
+}

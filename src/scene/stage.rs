@@ -1,0 +1,358 @@
+//! The shown scene as a flat list of placed meshes. The renderer and the picker both work from it.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use glam::{DAffine3, DVec3};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Chunked, Material, Mesh, Model, Node, NodeId, Scene};
+use crate::geom::{Aabb, Ancestry, Box32, Bvh, Ray, Span, Sphere, is_flat, largest_stretch};
+
+/// With no more instances than this, trying each is as fast as a tree.
+const FEW_INSTANCES: usize = 4;
+
+#[derive(Clone)]
+pub(crate) struct Instance {
+    /// Applies to the mesh's stored positions: its offset is part of this.
+    pub world_from_mesh: DAffine3,
+    pub bounds: Aabb,
+    pub model: Model,
+    pub node: NodeId,
+    /// Its row in `EXT_mesh_gpu_instancing`.
+    pub row: Option<u32>,
+    /// Both are inherited.
+    pub hidden: bool,
+    pub locked: bool,
+    pub mirrored: bool,
+    /// The transform has no inverse.
+    pub flat: bool,
+    has_own_sphere: bool,
+}
+
+impl Instance {
+    pub fn mesh(&self) -> &Mesh {
+        &self.model.mesh
+    }
+
+    pub fn vertex(&self, vertex: u32) -> DVec3 {
+        self.world_from_mesh.transform_point3(self.mesh().position(vertex))
+    }
+
+    /// Turns a normal that follows the placed corners' winding to the surface's front side, at unit length.
+    pub fn outward(&self, winding_normal: DVec3) -> DVec3 {
+        let unit = (winding_normal / winding_normal.abs().max_element()).normalize_or_zero();
+        // Adding zero turns −0 into +0.
+        (if self.mirrored { -unit } else { unit }) + 0.0
+    }
+
+    pub fn polygon_normal(&self, polygon: super::PolygonId) -> DVec3 {
+        self.outward(self.mesh().area_vector(polygon, &self.world_from_mesh))
+    }
+}
+
+#[derive(Clone)]
+struct InstanceTree {
+    bvh: Bvh,
+    ancestry: Arc<Ancestry>,
+    /// The boxes are relative to this.
+    offset: DVec3,
+    refits: usize,
+}
+
+impl InstanceTree {
+    fn box_of(instance: &Instance, offset: DVec3) -> Box32 {
+        let bounds = instance.bounds.non_empty().unwrap_or(Aabb { min: offset, max: offset });
+        Box32::holding(&Aabb { min: bounds.min - offset, max: bounds.max - offset })
+    }
+}
+
+/// A skinned node's mesh in world space, with what it was made from.
+#[derive(Clone)]
+struct Pose {
+    unposed: u64,
+    joints: Vec<DAffine3>,
+    mesh: Arc<Mesh>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Stage {
+    pub scene: Scene,
+    pub instances: Chunked<Instance>,
+    /// Around all that is not hidden.
+    pub bounds: Aabb,
+    /// Changes with anything; `layout` stays the same while nodes only move. Neither is ever reused.
+    pub revision: u64,
+    pub layout: u64,
+    /// Each mesh that is placed, once.
+    pub meshes: Arc<Vec<Arc<Mesh>>>,
+    /// The shown nodes that have a camera, a light or markers.
+    pub landmarks: Arc<Vec<NodeId>>,
+    pub triangle_count: usize,
+    /// For each node, its range of `instances`.
+    ranges: Arc<Vec<Range<u32>>>,
+    shown: Arc<Vec<bool>>,
+    poses: Arc<FxHashMap<NodeId, Pose>>,
+    tree: Arc<OnceLock<InstanceTree>>,
+}
+
+fn next_revision() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+/// What a node takes over from its parent.
+#[derive(Clone, Copy)]
+struct Inherited {
+    world: DAffine3,
+    hidden: bool,
+    locked: bool,
+}
+
+impl Inherited {
+    fn above(scene: &Scene, id: NodeId) -> Self {
+        let ancestors = || scene.lineage(id).skip(1).filter_map(|id| scene.node(id));
+        Self {
+            world: scene.world_from_parent(id),
+            hidden: ancestors().any(|node| node.hidden),
+            locked: ancestors().any(|node| node.locked),
+        }
+    }
+
+    fn walk(scene: &Scene, root: NodeId, mut visit: impl FnMut(NodeId, &Node, Self)) {
+        let mut waiting = vec![(root, Self::above(scene, root))];
+        while let Some((id, above)) = waiting.pop() {
+            let Some(node) = scene.node(id) else { continue };
+            let here = Self {
+                world: above.world * node.transform.matrix(),
+                hidden: above.hidden || node.hidden,
+                locked: above.locked || node.locked,
+            };
+            visit(id, node, here);
+            waiting.extend(node.children.iter().rev().map(|&child| (child, here)));
+        }
+    }
+
+    fn instances(self, id: NodeId, node: &Node, model: &Model) -> impl Iterator<Item = Instance> {
+        let count = node.rows.as_ref().map_or(1, |rows| rows.len());
+        (0..count).map(move |row| {
+            let mut world = node.rows.as_ref().map_or(self.world, |rows| self.world * rows[row]);
+            world.translation = world.transform_point3(model.mesh.offset);
+            if !world.is_finite() {
+                world = DAffine3::ZERO;
+            }
+            let flat = is_flat(&world.matrix3);
+            Instance {
+                world_from_mesh: world,
+                bounds: model.mesh.bounds.transformed(&world),
+                model: model.clone(),
+                node: id,
+                row: node.rows.as_ref().map(|_| row as u32),
+                hidden: self.hidden,
+                locked: self.locked,
+                mirrored: !flat && world.matrix3.determinant() < 0.0,
+                flat,
+                has_own_sphere: node.sphere.is_some(),
+            }
+        })
+    }
+}
+
+impl Stage {
+    pub fn new(scene: Scene) -> Self {
+        Self::default().with_scene(scene)
+    }
+
+    /// The stage of another version of the scene. Where nodes have only moved, the work is in proportion to them.
+    pub fn with_scene(&self, scene: Scene) -> Self {
+        let mut stage = match self.moved_nodes(&scene) {
+            Some(moved) => self.after_moves(scene, &moved),
+            None => self.rebuilt(scene),
+        };
+        stage.revision = next_revision();
+        let visible = stage.instances.iter().filter(|instance| !instance.hidden);
+        stage.bounds = visible.fold(Aabb::EMPTY, |all, instance| all.union(instance.bounds));
+        stage
+    }
+
+    /// The nodes that must be placed again, unless the list of instances itself changes.
+    fn moved_nodes(&self, scene: &Scene) -> Option<Vec<NodeId>> {
+        let old = &self.scene;
+        if old.nodes.len() != scene.nodes.len()
+            || old.roots() != scene.roots()
+            || !self.poses.is_empty()
+            || self.layout == 0
+        {
+            return None;
+        }
+        let mut moved = Vec::new();
+        for id in scene.nodes.unshared(&old.nodes).map(NodeId::at) {
+            match (old.node(id), scene.node(id)) {
+                (None, None) => {}
+                (Some(a), Some(b)) if std::ptr::eq(a, b) => {}
+                (Some(a), Some(b)) => {
+                    let same_shape =
+                        (a.parent, &a.children, &a.model, &a.skin) == (b.parent, &b.children, &b.model, &b.skin);
+                    let same_extras = (&a.camera, &a.light, a.markers.is_empty(), &a.rows)
+                        == (&b.camera, &b.light, b.markers.is_empty(), &b.rows);
+                    (same_shape && same_extras).then_some(())?;
+                    if (a.transform, a.hidden, a.locked, a.sphere) != (b.transform, b.hidden, b.locked, b.sphere)
+                        && self.shows(id)
+                    {
+                        moved.push(id);
+                    }
+                }
+                _ => return None,
+            }
+        }
+        Some(scene.topmost(&moved))
+    }
+
+    fn after_moves(&self, scene: Scene, moved: &[NodeId]) -> Self {
+        let mut instances = self.instances.clone();
+        let mut changed = Vec::new();
+        for &root in moved {
+            Inherited::walk(&scene, root, |id, node, here| {
+                let placed = node.model.iter().flat_map(|model| here.instances(id, node, model));
+                for (index, instance) in self.range_of(id).zip(placed) {
+                    if let Some(slot) = instances.get_mut(index) {
+                        *slot = instance;
+                        changed.push(index);
+                    }
+                }
+            });
+        }
+        let tree = match self.tree.get() {
+            _ if changed.is_empty() => self.tree.clone(),
+            // Refitting loosens a tree, so after much of it a new one is built.
+            Some(tree) if tree.refits + changed.len() <= instances.len() / 4 + 64 => {
+                let mut tree = InstanceTree { refits: tree.refits + changed.len(), ..tree.clone() };
+                for index in changed {
+                    tree.bvh.refit(&tree.ancestry, index, InstanceTree::box_of(&instances[index], tree.offset));
+                }
+                Arc::new(OnceLock::from(tree))
+            }
+            _ => Arc::default(),
+        };
+        Self { scene, instances, tree, ..self.clone() }
+    }
+
+    fn rebuilt(&self, scene: Scene) -> Self {
+        let (mut instances, mut landmarks, mut meshes) = (Chunked::default(), Vec::new(), Vec::new());
+        let (mut ranges, mut shown) = (vec![0..0; scene.nodes.len()], vec![false; scene.nodes.len()]);
+        let (mut poses, mut seen, mut triangle_count) = (FxHashMap::default(), FxHashSet::default(), 0);
+        for &root in scene.roots() {
+            Inherited::walk(&scene, root, |id, node, mut here| {
+                shown[id.index()] = true;
+                if node.camera.is_some() || node.light.is_some() || !node.markers.is_empty() {
+                    landmarks.push(id);
+                }
+                let Some(mut model) = node.model.clone() else { return };
+                if let Some(pose) = self.pose(&scene, id, node) {
+                    // glTF places a skinned mesh by its joints alone.
+                    (model.mesh, here.world) = (pose.mesh.clone(), DAffine3::IDENTITY);
+                    poses.insert(id, pose);
+                }
+                if seen.insert(model.mesh.id) {
+                    meshes.push(model.mesh.clone());
+                }
+                let first = instances.len();
+                here.instances(id, node, &model).for_each(|instance| instances.push(instance));
+                ranges[id.index()] = first as u32..instances.len() as u32;
+                triangle_count += (instances.len() - first) * model.mesh.triangles.len();
+            });
+        }
+        Self {
+            scene,
+            instances,
+            layout: next_revision(),
+            meshes: Arc::new(meshes),
+            landmarks: Arc::new(landmarks),
+            triangle_count,
+            ranges: Arc::new(ranges),
+            shown: Arc::new(shown),
+            poses: Arc::new(poses),
+            ..Self::default()
+        }
+    }
+
+    fn pose(&self, scene: &Scene, id: NodeId, node: &Node) -> Option<Pose> {
+        let (skin, mesh) = (node.skin.as_ref()?, node.mesh().filter(|mesh| !mesh.influences.is_empty())?);
+        let joints = skin.joint_matrices(scene);
+        let unchanged = self.poses.get(&id).filter(|pose| pose.unposed == mesh.id && pose.joints == joints);
+        Some(unchanged.cloned().unwrap_or_else(|| Pose {
+            unposed: mesh.id,
+            mesh: Arc::new(mesh.posed(&joints)),
+            joints,
+        }))
+    }
+
+    pub fn shows(&self, node: NodeId) -> bool {
+        self.shown.get(node.index()).is_some_and(|&shown| shown)
+    }
+
+    pub fn range_of(&self, node: NodeId) -> Range<usize> {
+        self.ranges.get(node.index()).map_or(0..0, |range| range.start as usize..range.end as usize)
+    }
+
+    pub fn instances_of(&self, node: NodeId) -> impl Iterator<Item = &Instance> + Clone {
+        self.range_of(node).map(|index| &self.instances[index])
+    }
+
+    pub fn instance(&self, node: NodeId, row: Option<u32>) -> Option<&Instance> {
+        self.range_of(node).nth(row.unwrap_or(0) as usize).map(|index| &self.instances[index])
+    }
+
+    pub fn material(&self, model: &Model, slot: u32) -> &Material {
+        self.scene.material_in(model, slot)
+    }
+
+    /// The sphere that Sphere mode tests, in world space.
+    pub fn sphere(&self, instance: &Instance) -> Option<Sphere> {
+        let own = instance.has_own_sphere.then(|| self.scene.node(instance.node)?.sphere).flatten();
+        let own = own.map(|sphere| Sphere { center: sphere.center - instance.mesh().offset, ..sphere });
+        let Sphere { center, radius } = own.or_else(|| instance.mesh().sphere())?;
+        let world = &instance.world_from_mesh;
+        Some(Sphere { center: world.transform_point3(center), radius: radius * largest_stretch(&world.matrix3) })
+    }
+
+    /// Whether every tree is there, so that no pick has to try all triangles.
+    pub fn is_prepared(&self) -> bool {
+        self.tree.get().is_some() && self.meshes.iter().all(|mesh| mesh.has_trees())
+    }
+
+    /// Builds the missing trees on all cores.
+    pub fn prepare(&self) {
+        if self.tree.get().is_none() {
+            let offset = self.bounds.non_empty().map_or(DVec3::ZERO, |bounds| bounds.center());
+            let bvh = Bvh::build(self.instances.len(), 1, |index| InstanceTree::box_of(&self.instances[index], offset));
+            let _already_built =
+                self.tree.set(InstanceTree { ancestry: Arc::new(bvh.ancestry()), bvh, offset, refits: 0 });
+        }
+        self.meshes.par_iter().for_each(|mesh| mesh.build_trees());
+    }
+
+    /// Visits the instances that the ray may meet within `span`. `visit` returns the distance past which nothing
+    /// more is wanted.
+    #[inline]
+    pub fn along(&self, ray: &Ray, mut span: Span, mut visit: impl FnMut(usize, Span) -> f64) {
+        let count = self.instances.len();
+        let whole = span;
+        let mut try_instance = |index: usize| {
+            let instance = &self.instances[index];
+            let inside = || instance.bounds.padded_span(ray).is_some_and(|inside| !inside.intersect(span).is_empty());
+            if count == 1 || inside() {
+                span.end = span.end.min(visit(index, span));
+            }
+            span.end
+        };
+        match self.tree.get().filter(|_| count > FEW_INSTANCES) {
+            Some(tree) => tree
+                .bvh
+                .along(&Ray { origin: ray.origin - tree.offset, ..*ray }, whole, |index| try_instance(index as usize)),
+            None => (0..count).for_each(|index| _ = try_instance(index)),
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Which polygons hang together. Vertices count as one wherever their positions are equal.
+
+use glam::{DAffine3, DVec3};
+
+use super::{Mesh, PolygonId};
+use crate::geom::Welder;
+
+impl Mesh {
+    /// For each vertex, a number that it shares with all the vertices at its position.
+    pub fn welded(&self) -> Vec<u32> {
+        let mut welder = Welder::with_capacity(self.positions.len());
+        self.positions.iter().map(|&position| welder.number(position)).collect()
+    }
+
+    /// The given vertices and all others at their positions, as a flag for each vertex.
+    pub fn coincident(&self, vertices: impl IntoIterator<Item = u32>) -> Vec<bool> {
+        let mut welder = Welder::with_capacity(16);
+        vertices.into_iter().for_each(|vertex| _ = welder.number(self.positions[vertex as usize]));
+        self.positions.iter().map(|&position| welder.contains(position)).collect()
+    }
+
+    /// The polygons' sides and the lines, each once, with the smaller index first.
+    pub fn edges(&self) -> Vec<[u32; 2]> {
+        let sides = self.polygons().flat_map(|polygon| self.sides(polygon)).chain(self.lines.iter().copied());
+        let mut edges: Vec<_> =
+            sides.filter(|[a, b]| a != b).map(|[a, b]| u64::from(a.min(b)) << 32 | u64::from(a.max(b))).collect();
+        edges.sort_unstable();
+        edges.dedup();
+        edges.into_iter().map(|edge| [(edge >> 32) as u32, edge as u32]).collect()
+    }
+
+    /// The polygons that the seeds reach through shared corners.
+    pub fn connected(&self, seeds: &[PolygonId]) -> Vec<PolygonId> {
+        Neighbours::of(self).flood(seeds, |_| |_| true)
+    }
+
+    /// The polygons that the seeds reach without leaving their planes.
+    pub fn coplanar(&self, seeds: &[PolygonId]) -> Vec<PolygonId> {
+        let tolerance = self.bounds.magnitude() * 1e-5;
+        let normal = |polygon| self.area_vector(polygon, &DAffine3::IDENTITY).normalize_or_zero();
+        Neighbours::of(self).flood(seeds, |seed| {
+            let (facing, anchor) = (normal(seed), self.position(self.polygon(seed)[0]));
+            move |polygon| {
+                let in_plane = |&corner: &u32| (self.position(corner) - anchor).dot(facing).abs() <= tolerance;
+                let other = normal(polygon);
+                (other.dot(facing) > 0.999 || other == DVec3::ZERO) && self.polygon(polygon).iter().all(in_plane)
+            }
+        })
+    }
+}
+
+/// The polygons around each welded vertex.
+struct Neighbours<'a> {
+    mesh: &'a Mesh,
+    welded: Vec<u32>,
+    starts: Vec<u32>,
+    polygons: Vec<PolygonId>,
+}
+
+impl<'a> Neighbours<'a> {
+    fn of(mesh: &'a Mesh) -> Self {
+        let welded = mesh.welded();
+        let uses = || {
+            mesh.polygons()
+                .flat_map(|polygon| mesh.polygon(polygon).iter().map(move |&corner| (corner as usize, polygon)))
+        };
+        let mut starts = vec![0_u32; welded.len() + 1];
+        uses().for_each(|(corner, _)| starts[welded[corner] as usize] += 1);
+        (1..starts.len()).for_each(|i| starts[i] += starts[i - 1]);
+        let mut polygons = vec![PolygonId(0); starts[welded.len()] as usize];
+        for (corner, polygon) in uses() {
+            let start = &mut starts[welded[corner] as usize];
+            *start -= 1;
+            polygons[*start as usize] = polygon;
+        }
+        Self { mesh, welded, starts, polygons }
+    }
+
+    fn flood<F: Fn(PolygonId) -> bool>(
+        &self,
+        seeds: &[PolygonId],
+        test_for: impl Fn(PolygonId) -> F,
+    ) -> Vec<PolygonId> {
+        let mut reached = vec![false; self.mesh.polygon_count()];
+        let mut last_visitor = vec![None; self.welded.len()];
+        for &seed in seeds {
+            if std::mem::replace(&mut reached[seed.index()], true) {
+                continue;
+            }
+            let (accepts, mut waiting) = (test_for(seed), vec![seed]);
+            while let Some(polygon) = waiting.pop() {
+                for vertex in self.mesh.polygon(polygon).iter().map(|&corner| self.welded[corner as usize] as usize) {
+                    if last_visitor[vertex].replace(seed) == Some(seed) {
+                        continue;
+                    }
+                    for &other in &self.polygons[self.starts[vertex] as usize..self.starts[vertex + 1] as usize] {
+                        if !reached[other.index()] && accepts(other) {
+                            reached[other.index()] = true;
+                            waiting.push(other);
+                        }
+                    }
+                }
+            }
+        }
+        self.mesh.polygons().filter(|polygon| reached[polygon.index()]).collect()
+    }
+}

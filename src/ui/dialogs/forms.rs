@@ -1,0 +1,135 @@
+//! Dialogs that ask for one thing: a name, a number, a ray or a path.
+
+use std::path::{Path, PathBuf};
+
+use egui::Ui;
+
+use crate::editor::{Action, Change, Command, FileAction, GoTo, LogAction, PathPurpose, words};
+use crate::formats::{parse_ray, text};
+use crate::pick::Mode;
+use crate::scene::{PolygonId, Shape, VertexId};
+use crate::ui::{Panels, widgets};
+
+impl Panels<'_> {
+    pub(super) fn form(&mut self, ui: &mut Ui, command: Command) {
+        let (editor, active) = (self.editor, self.editor.selection.active());
+        let (name, verb) = match command {
+            Command::Rename => ("New name", "Rename"),
+            Command::Extrude => ("Distance", "Extrude"),
+            Command::AddPolygon => ("Number of sides", "Add"),
+            Command::GoTo => ("Number, or a node's name", "Go"),
+            Command::CastRay => ("Origin and direction, such as 0, 1, 5, 0, 0, -1", "Cast"),
+            _ => ("Name of the view", "Store"),
+        };
+        if command == Command::GoTo {
+            let form = &mut self.memory.form;
+            let start = [Mode::Polygon, Mode::Vertex]
+                .iter()
+                .position(|&mode| mode == editor.rules.mode)
+                .map_or(0, |index| index + 1);
+            let kinds = [
+                (0, "Node", "A node's number or name"),
+                (1, "Polygon", "A polygon of the selected node"),
+                (2, "Vertex", "A vertex of the selected node"),
+            ];
+            form.choice = ui
+                .horizontal(|ui| widgets::choice(ui, form.choice, &kinds))
+                .inner
+                .unwrap_or(if form.is_new { start } else { form.choice });
+        }
+        let initial = || match command {
+            Command::Rename => active.map(|node| editor.scene().name(node).to_owned()).unwrap_or_default(),
+            Command::Extrude => words::number(editor.selection.bounds(editor.stage()).radius() * 0.5, 2),
+            Command::AddPolygon => "6".into(),
+            Command::StoreView => format!("View {}", editor.scene().views.len() + 1),
+            _ => String::new(),
+        };
+        let (changed, entered) = self.entry(ui, name, || (initial(), usize::MAX));
+        let action = self.form_action(command);
+        match &action {
+            Err(cause) if !self.memory.form.text.trim().is_empty() => {
+                _ = ui.colored_label(ui.visuals().warn_fg_color, cause)
+            }
+            _ if command == Command::StoreView => {
+                widgets::hint(ui, "It is saved with the scene. A file opens at its first stored view.")
+            }
+            _ => {}
+        }
+        let confirmed = self.buttons(ui, &[verb]).is_some() || entered;
+        match action {
+            Ok(action) if confirmed => self.actions.extend([action, Action::Show(None)]),
+            Ok(Action::Edit(change @ Change::Extrude(_))) if changed => self.act(Action::Preview(change)),
+            _ => {}
+        }
+    }
+
+    fn form_action(&self, command: Command) -> Result<Action, String> {
+        let (typed, choice) = (self.memory.form.text.clone(), self.memory.form.choice);
+        let whole = typed.trim().parse::<u32>().map_err(|_| "That is not a whole number".to_owned());
+        Ok(match command {
+            Command::Rename => {
+                Action::Edit(Change::Rename(self.editor.selection.active().ok_or("Nothing is selected")?, typed))
+            }
+            Command::Extrude => {
+                let distance = text::number(typed.trim().as_bytes()).filter(|distance| distance.is_normal());
+                Action::Edit(Change::Extrude(distance.ok_or("The distance must be a number other than zero")?))
+            }
+            Command::AddPolygon => Action::Edit(Change::Add(Shape::Polygon(
+                whole.ok().filter(|sides| (3..=4096).contains(sides)).ok_or("A polygon has 3 to 4,096 sides")?,
+            ))),
+            Command::GoTo if choice == 0 => Action::GoTo(GoTo::Node(typed.trim().to_owned())),
+            Command::GoTo => Action::GoTo(if choice == 1 {
+                GoTo::Polygon(PolygonId(whole?))
+            } else {
+                GoTo::Vertex(VertexId(whole?))
+            }),
+            Command::CastRay => Action::Log(LogAction::CastRay(parse_ray(&typed)?)),
+            _ => Action::Edit(Change::StoreView(
+                Some(typed).filter(|name| !name.trim().is_empty()).ok_or("The view needs a name")?,
+            )),
+        })
+    }
+
+    pub(super) fn path_form(&mut self, ui: &mut Ui, purpose: &PathPurpose) {
+        let (folder, name) = self.editor.suggested_path(purpose);
+        let (changed, entered) =
+            self.entry(ui, "Path", || (folder.join(&name).to_string_lossy().into_owned(), usize::MAX));
+        let (path, form) = (typed_path(&self.memory.form.text, &folder), &mut self.memory.form);
+        // The first Enter on a file that exists only arms the second.
+        let replaces = purpose.writes() && path.is_file();
+        form.choice = if changed { 0 } else { form.choice };
+        let is_armed = form.choice == 1;
+        form.choice |= usize::from(entered && replaces);
+        if replaces {
+            ui.colored_label(
+                ui.visuals().warn_fg_color,
+                if is_armed { "That file exists. Press Enter again to replace it." } else { "That file exists." },
+            );
+        } else {
+            widgets::hint(
+                ui,
+                &format!("A .{} file. A name alone is in {}", purpose.extensions().join(", ."), folder.display()),
+            );
+        }
+        let verb = if replaces {
+            "Replace"
+        } else if purpose.writes() {
+            "Save"
+        } else {
+            purpose.title()
+        };
+        if self.buttons(ui, &[verb]).is_some() || (entered && (is_armed || !replaces)) {
+            self.act(Action::File(FileAction::UsePath(purpose.clone(), path)));
+        }
+    }
+}
+
+/// Takes a path as it is typed or pasted: in quotes, from the home folder, or as a file URL.
+fn typed_path(typed: &str, folder: &Path) -> PathBuf {
+    let typed = typed.trim().trim_matches(['"', '\'']);
+    match (typed.strip_prefix("file://"), typed.strip_prefix("~/").zip(std::env::home_dir())) {
+        (Some(url), _) => PathBuf::from(&*percent_encoding::percent_decode_str(url).decode_utf8_lossy()),
+        (_, Some((rest, home))) => home.join(rest),
+        _ => folder.join(typed),
+    }
+}

@@ -1,0 +1,116 @@
+//! What shows in front of the panels.
+
+mod forms;
+mod palette;
+mod questions;
+mod sheets;
+
+use egui::{Align, Button, Id, Key, Layout, Modal, TextEdit, Ui};
+
+use super::{Panels, theme};
+use crate::editor::{Action, Command, Dialog, Editor};
+
+/// What has been typed into the open dialog.
+#[derive(Default)]
+pub(super) struct Form {
+    /// Which dialog this belongs to.
+    owner: String,
+    is_new: bool,
+    text: String,
+    choice: usize,
+}
+
+/// Sheets only inform, so the editor goes on working behind them.
+pub(super) fn is_modal(editor: &Editor) -> bool {
+    !matches!(
+        editor.dialog,
+        None | Some(Dialog::For(Command::History | Command::Shortcuts | Command::Warnings | Command::About))
+    )
+}
+
+impl Panels<'_> {
+    pub(super) fn dialog(&mut self, ui: &Ui) {
+        let owner = match &self.editor.dialog {
+            Some(Dialog::For(command)) => command.label(),
+            Some(Dialog::Path(purpose)) => purpose.title(),
+            _ => "",
+        };
+        let form = &mut self.memory.form;
+        form.is_new = form.owner != owner;
+        if form.is_new {
+            *form = Form { owner: owner.to_owned(), is_new: true, ..Form::default() };
+        }
+        match &self.editor.dialog {
+            None => {}
+            Some(Dialog::For(command)) if !is_modal(self.editor) => self.sheet(ui, *command),
+            Some(Dialog::For(Command::Palette)) => self.modal(ui, "Commands", Self::palette),
+            Some(Dialog::For(command)) => {
+                self.modal(ui, command.label().trim_end_matches('…'), |panels, ui| panels.form(ui, *command))
+            }
+            Some(Dialog::Path(purpose)) => self.modal(ui, purpose.title(), |panels, ui| panels.path_form(ui, purpose)),
+            Some(question) => self.question(ui, question),
+        }
+    }
+
+    fn modal(&mut self, ui: &Ui, title: &str, content: impl FnOnce(&mut Self, &mut Ui)) {
+        let id = Id::unique(("dialog", title));
+        // High up and with a light backdrop, so that a preview shows behind it.
+        let area = Modal::default_area(id).anchor(egui::Align2::CENTER_TOP, [0.0, 90.0]);
+        Modal::new(id)
+            .area(area)
+            .backdrop_color(egui::Color32::from_black_alpha(60))
+            .frame(egui::Frame::window(ui.style()))
+            .show(ui.ctx(), |ui| {
+                ui.set_width(440.0);
+                ui.spacing_mut().item_spacing = egui::vec2(6.0, 8.0);
+                ui.heading(title);
+                content(self, ui);
+            });
+    }
+
+    /// The form's text field, which starts as `initial` with the last `selected` letters selected.
+    /// Returns whether the text changed, and whether Enter was pressed.
+    fn entry(&mut self, ui: &mut Ui, name: &str, initial: impl FnOnce() -> (String, usize)) -> (bool, bool) {
+        let (form, id) = (&mut self.memory.form, Id::unique("dialog entry"));
+        if form.is_new {
+            let (text, selected) = initial();
+            let (mut state, end) = (TextEdit::load_state(ui.ctx(), id).unwrap_or_default(), text.chars().count());
+            state.cursor.set_char_range(Some(egui::text::CCursorRange::two(
+                egui::text::CCursor::new(end.saturating_sub(selected)),
+                egui::text::CCursor::new(end),
+            )));
+            state.store(ui.ctx(), id);
+            form.text = text;
+        }
+        let field = TextEdit::singleline(&mut form.text)
+            .id(id)
+            .hint_text(name.to_owned())
+            .desired_width(f32::INFINITY)
+            .margin(egui::Margin::symmetric(6, 5));
+        let response = ui.add(field).accessible_name(name);
+        let entered = response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        if ui.memory(|memory| memory.focused().is_none()) || form.is_new {
+            response.request_focus();
+        }
+        (response.changed() || form.is_new, entered)
+    }
+
+    /// A row of buttons after which comes Cancel. The first is the default. Returns the one that was clicked.
+    fn buttons(&mut self, ui: &mut Ui, labels: &[&str]) -> Option<usize> {
+        let row = |ui: &mut Ui| {
+            ui.spacing_mut().button_padding = egui::vec2(12.0, 4.0);
+            let mut is_clicked = |&(index, label): &(usize, &&str)| {
+                let outline =
+                    if index == 0 { egui::Stroke::new(1.0, theme::of(ui).accent) } else { egui::Stroke::NONE };
+                ui.add(Button::new(*label).selected(index == 0).stroke(outline)).clicked()
+            };
+            let clicked = labels.iter().enumerate().filter(|button| is_clicked(button)).last().map(|(index, _)| index);
+            if ui.button("Cancel").clicked() {
+                self.actions.extend([Action::Run(Command::Cancel), Action::Show(None)]);
+            }
+            clicked
+        };
+        ui.allocate_ui_with_layout(egui::vec2(ui.available_width(), 26.0), Layout::right_to_left(Align::Center), row)
+            .inner
+    }
+}

@@ -1,0 +1,97 @@
+//! Windows that only inform: the history, the shortcuts, the file's warnings.
+
+use egui::{Grid, RichText, ScrollArea, Ui, Window};
+
+use crate::editor::{Action, Command};
+use crate::formats::text::printable;
+use crate::ui::{Panels, widgets};
+
+const MOUSE: [(&str, &str); 12] = [
+    ("Click", "Select"),
+    ("Shift or Ctrl+click", "Add to the selection, or take out"),
+    ("Click again in place", "Step to the next hit behind"),
+    ("Right click", "List every hit under the pointer"),
+    ("Left, middle or Alt+left drag", "Orbit"),
+    ("Right drag, or Shift+drag", "Pan"),
+    ("Wheel, pinch", "Zoom to the pointer"),
+    ("Ctrl+left drag", "Box select; with Shift, add"),
+    ("Ctrl+right drag", "Lasso select; with Shift, add"),
+    ("Right button + W A S D Q E", "Fly"),
+    ("Drag or wheel in the observer", "Orbit or zoom the observer"),
+    ("Drag a row in the outliner", "Give it another parent"),
+];
+
+impl Panels<'_> {
+    pub(super) fn sheet(&mut self, ui: &Ui, command: Command) {
+        let mut open = true;
+        let window =
+            Window::new(RichText::new(command.label()).size(13.0)).open(&mut open).collapsible(false).resizable(false);
+        window.default_pos(ui.max_rect().min + egui::vec2(12.0, 12.0)).show(ui.ctx(), |ui| match command {
+            Command::History => self.history(ui),
+            Command::Shortcuts => {
+                _ = ScrollArea::vertical().max_height(560.0).min_scrolled_height(400.0).show(ui, shortcuts)
+            }
+            Command::Warnings => {
+                ui.set_width(460.0);
+                let warnings = &self.editor.document.warnings;
+                ScrollArea::vertical().max_height(400.0).show(ui, |ui| {
+                    warnings
+                        .iter()
+                        .for_each(|warning| _ = ui.add(egui::Label::new(printable(warning)).selectable(true)))
+                });
+                warnings.is_empty().then(|| widgets::hint(ui, "Nothing was odd about this file."));
+            }
+            _ => {
+                _ = ui.label(concat!(
+                    "raypick ",
+                    env!("CARGO_PKG_VERSION"),
+                    "\n",
+                    env!("CARGO_PKG_DESCRIPTION"),
+                    ".\nLicence: ",
+                    env!("CARGO_PKG_LICENSE")
+                ))
+            }
+        });
+        self.actions.extend((!open).then_some(Action::Show(None)));
+    }
+
+    fn history(&mut self, ui: &mut Ui) {
+        let document = &self.editor.document;
+        ui.set_width(200.0);
+        ScrollArea::vertical().max_height(360.0).stick_to_bottom(true).show_rows(
+            ui,
+            widgets::ROW_HEIGHT,
+            document.steps.len() + 1,
+            |ui, rows| {
+                for done in rows {
+                    let label = RichText::new(
+                        done.checked_sub(1)
+                            .map_or("Start".into(), |step| format!("{done}  {}", document.steps[step].label)),
+                    );
+                    let button = egui::Button::selectable(
+                        done == document.done,
+                        (if done > document.done { label.weak() } else { label }, egui::Atom::grow()),
+                    );
+                    if ui.add(button.min_size(egui::vec2(ui.available_width(), widgets::ROW_HEIGHT))).clicked() {
+                        self.act(Action::JumpInHistory(done));
+                    }
+                }
+            },
+        );
+    }
+}
+
+fn shortcuts(ui: &mut Ui) {
+    let keys = Command::all()
+        .map(|command| (command.shortcut_text(), command.full_label()))
+        .filter(|(shortcut, _)| !shortcut.is_empty());
+    Grid::new("shortcuts").striped(true).spacing([24.0, 3.0]).show(ui, |ui| {
+        for (input, effect) in
+            MOUSE.into_iter().map(|(input, effect)| (input.to_owned(), effect.to_owned())).chain(keys)
+        {
+            ui.label(if cfg!(target_os = "macos") { input.replace("Ctrl", "Cmd") } else { input });
+            ui.weak(effect);
+            ui.end_row();
+        }
+    });
+}

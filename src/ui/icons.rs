@@ -1,0 +1,64 @@
+//! Icons as strokes on a grid of 16 by 16, so that they are sharp at every scale.
+
+use egui::{Color32, Painter, Pos2, Shape, Stroke, vec2};
+
+#[derive(Clone, Copy)]
+pub(super) struct Icon {
+    /// Each is x, y, x, y and so on.
+    lines: &'static [&'static [f32]],
+    /// x, y and the radius.
+    circles: &'static [[f32; 3]],
+}
+
+macro_rules! icons {
+    ($($name:ident: $([$($at:literal)*])* $(($x:literal $y:literal $radius:literal))*;)*) => {
+        $(pub const $name: Icon = Icon { lines: &[$(&[$($at as f32),*]),*], circles: &[$([$x as f32, $y as f32, $radius as f32]),*] };)*
+    };
+}
+
+impl Icon {
+    icons! {
+        SELECT: [4 2 4 13 7 10.3 9 14.3 10.8 13.4 8.9 9.5 12.8 9.3 4 2];
+        MOVE: [8 1.5 8 14.5] [1.5 8 14.5 8] [6 3.5 8 1.5 10 3.5] [6 12.5 8 14.5 10 12.5] [3.5 6 1.5 8 3.5 10] [12.5 6 14.5 8 12.5 10];
+        ROTATE: [13.2 9.9 11.9 11.9 9.4 13.3 6.6 13.3 4.1 11.9 2.7 9.4 2.7 6.6 4.1 4.1 6.6 2.7 9.4 2.7 11.9 4.1 13.5 6] [13.7 2.3 13.7 6.2 9.8 6.2];
+        SCALE: [2 8 8 8 8 14 2 14 2 8] [8 8 14 2] [9.5 2 14 2 14 6.5];
+        MEASURE: [1.5 11 11 1.5 14.5 5 5 14.5 1.5 11] [4.2 8.3 6 10.1] [6.4 6.1 7.7 7.4] [8.6 3.9 10.4 5.7];
+        AXES: [4 12 4 2] [4 12 14 12] [4 12 10 6] [2.5 3.5 4 2 5.5 3.5] [12.5 10.5 14 12 12.5 13.5];
+        WIREFRAME: [2 2 14 2 14 14 2 14 2 2] [8 2 8 14] [2 8 14 8];
+        XRAY: [2 2 10.5 2 10.5 10.5 2 10.5 2 2] [5.5 5.5 14 5.5 14 14 5.5 14 5.5 5.5];
+        SPHERE: [2 8 3.5 9.4 6.3 10.3 9.7 10.3 12.5 9.4 14 8] (8 8 6.2);
+        OBSERVER: [2 8 14 2.5 14 13.5 2 8] [7 5.7 7 10.3];
+        EYE: [1.5 8 4 5 8 3.6 12 5 14.5 8 12 11 8 12.4 4 11 1.5 8] (8 8 1.9);
+        EYE_SHUT: [1.5 6.5 4 9.2 8 10.4 12 9.2 14.5 6.5] [4 9.2 2.8 11.5] [8 10.4 8 13] [12 9.2 13.2 11.5];
+        LOCKED: [3.5 7.5 12.5 7.5 12.5 14 3.5 14 3.5 7.5] [5.3 7.5 5.3 4.5 6.4 2.7 9.6 2.7 10.7 4.5 10.7 7.5] [8 10 8 11.7];
+        UNLOCKED: [3.5 7.5 12.5 7.5 12.5 14 3.5 14 3.5 7.5] [5.3 7.5 5.3 3.8 6.4 2 9.6 2 10.7 3.8];
+        MESH: [8 1.8 13.7 4.8 13.7 11.2 8 14.2 2.3 11.2 2.3 4.8 8 1.8] [2.3 4.8 8 7.8 13.7 4.8] [8 7.8 8 14.2];
+        GROUP: [2 3.5 6.5 3.5 8 5.3 14 5.3 14 12.8 2 12.8 2 3.5];
+        CAMERA: [1.5 4.5 10.5 4.5 10.5 11.5 1.5 11.5 1.5 4.5] [10.5 7 14.5 4.8 14.5 11.2 10.5 9];
+        LIGHT: [8 1 8 3] [8 13 8 15] [1 8 3 8] [13 8 15 8] [3 3 4.4 4.4] [13 3 11.6 4.4] [3 13 4.4 11.6] [13 13 11.6 11.6] (8 8 2.8);
+        CLOSED: [6 4 10 8 6 12];
+        OPEN: [4 6 8 10 12 6];
+        CLOSE: [4 4 12 12] [12 4 4 12];
+        PIN: [8 9.5 8 15] (8 5.5 3.7);
+        COPY: [5.5 5.5 13.5 5.5 13.5 14 5.5 14 5.5 5.5] [3 10.5 2.5 10.5 2.5 2 10.5 2 10.5 3];
+        EXPORT: [2.5 10 2.5 13.5 13.5 13.5 13.5 10] [8 2 8 10] [5 7 8 10 11 7];
+        BIN: [2.5 4.3 13.5 4.3] [6 4.3 6 2.2 10 2.2 10 4.3] [4 4.3 4.6 14 11.4 14 12 4.3];
+        RAY: [4.2 11.8 14 2] [9.8 2 14 2 14 6.2] (3 13 1.6);
+        FLIP: [2 5 13 5] [10.5 2.5 13 5 10.5 7.5] [14 11 3 11] [5.5 8.5 3 11 5.5 13.5];
+        PLUS: [8 3 8 13] [3 8 13 8];
+        TICK: [3 8.5 6.5 12 13 4.5];
+    }
+
+    pub fn paint(self, painter: &Painter, center: Pos2, size: f32, color: Color32) {
+        let (stroke, place) =
+            (Stroke::new(1.25, color), |x: f32, y: f32| center + vec2(x - 8.0, y - 8.0) * size / 16.0);
+        for line in self.lines {
+            let mut points: Vec<_> = line.as_chunks().0.iter().map(|&[x, y]| place(x, y)).collect();
+            let is_closed = points.first() == points.last() && points.pop().is_some();
+            painter.add(if is_closed { Shape::closed_line(points, stroke) } else { Shape::line(points, stroke) });
+        }
+        self.circles
+            .iter()
+            .for_each(|&[x, y, radius]| _ = painter.circle_stroke(place(x, y), radius * size / 16.0, stroke));
+    }
+}

@@ -1,0 +1,69 @@
+//! Turns key presses into commands.
+
+use egui::{Event, Key, Modifiers, Ui};
+
+use super::Panels;
+use crate::editor::{Action, Command, Keys, Shortcut};
+
+pub(super) fn keys_of(modifiers: Modifiers) -> Keys {
+    Keys { command: modifiers.command, shift: modifiers.shift, alt: modifiers.alt }
+}
+
+pub(super) fn is_typing(ui: &Ui) -> bool {
+    ui.memory(|memory| memory.focused()).is_some_and(|id| egui::TextEdit::load_state(ui.ctx(), id).is_some())
+}
+
+fn command_for(event: &Event) -> Option<Command> {
+    let (key, physical_key, repeat, modifiers) = match *event {
+        Event::Cut => return Some(Command::Cut),
+        Event::Copy => return Some(Command::Copy),
+        Event::Paste(_) => return Some(Command::Paste),
+        Event::Key { key, physical_key, pressed: true, repeat, modifiers } => (key, physical_key, repeat, modifiers),
+        _ => return None,
+    };
+    // Some layouts have other signs on the row of digits.
+    let digit = physical_key.filter(|key| key.name().bytes().all(|byte| byte.is_ascii_digit()));
+    // The modifiers must be just these, or Ctrl+Shift+Z would undo as well as redo.
+    let matches = |shortcut: Shortcut| {
+        shortcut.keys == keys_of(modifiers) && Key::from_name(shortcut.key) == Some(digit.unwrap_or(key))
+    };
+    Command::all()
+        .find(|command| command.shortcuts().any(matches))
+        .filter(|command| !repeat || matches!(command, Command::Undo | Command::Redo))
+}
+
+impl Panels<'_> {
+    pub(super) fn shortcuts(&mut self, ui: &Ui) {
+        let selects_text = ui.ctx().plugin::<egui::text_selection::LabelSelectionState>().lock().has_selection();
+        // While the right button is down, letters fly the camera.
+        let only_escape =
+            is_typing(ui) || super::dialogs::is_modal(self.editor) || ui.input(|input| input.pointer.secondary_down());
+        let commands: Vec<_> = ui.input(|input| input.events.iter().filter_map(command_for).collect());
+        let is_allowed = |command: &Command| {
+            *command == Command::Cancel || !(only_escape || (selects_text && *command == Command::Copy))
+        };
+        self.actions.extend(commands.into_iter().filter(is_allowed).map(Action::Run));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_shortcut_runs_its_own_command() {
+        for (command, Shortcut { keys, key }) in
+            Command::all().flat_map(|command| command.shortcuts().map(move |shortcut| (command, shortcut)))
+        {
+            let modifiers = Modifiers { command: keys.command, shift: keys.shift, alt: keys.alt, ..Modifiers::NONE };
+            let event = Event::Key {
+                key: Key::from_name(key).unwrap(),
+                physical_key: None,
+                pressed: true,
+                repeat: false,
+                modifiers,
+            };
+            assert_eq!(command_for(&event), Some(command));
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! The panels. They read the editor and answer with actions; they change nothing themselves.
+
+mod clip_panel;
+mod dialogs;
+mod icons;
+mod inspector;
+mod keys;
+mod log_details;
+mod log_panel;
+mod material_panel;
+mod menus;
+mod outliner;
+mod pick_panel;
+mod status_bar;
+pub(crate) mod theme;
+mod toolbar;
+pub(crate) mod viewport;
+mod widgets;
+
+use egui::{Frame, Margin, Panel, ScrollArea, Ui};
+
+use crate::editor::{Action, Command, Dialog, Editor, Preferences};
+use crate::render::Statistics;
+
+/// What the panels keep between frames. None of it is part of the document.
+#[derive(Default)]
+pub(crate) struct Memory {
+    outliner: outliner::Memory,
+    form: dialogs::Form,
+    viewport: viewport::Memory,
+}
+
+/// What only the application knows.
+#[derive(Default)]
+pub(crate) struct Status {
+    /// What a job is doing, and how far it has come.
+    pub job: Option<(String, f32)>,
+    pub statistics: Statistics,
+    /// Our own time for the last frame.
+    pub frame_time: std::time::Duration,
+}
+
+/// One pass over some of the panels.
+pub(crate) struct Panels<'a> {
+    editor: &'a Editor,
+    memory: &'a mut Memory,
+    status: &'a Status,
+    actions: Vec<Action>,
+}
+
+impl<'a> Panels<'a> {
+    pub fn new(editor: &'a Editor, memory: &'a mut Memory, status: &'a Status) -> Self {
+        Self { editor, memory, status, actions: Vec::new() }
+    }
+
+    fn act(&mut self, action: Action) {
+        self.actions.push(action);
+    }
+
+    fn prefer(&mut self, change: impl FnOnce(&mut Preferences)) {
+        let mut preferences = Box::new(self.editor.preferences.clone());
+        change(&mut preferences);
+        self.act(Action::Prefer(preferences));
+    }
+
+    /// Everything around the viewport.
+    pub fn surroundings(mut self, ui: &mut Ui) -> Vec<Action> {
+        self.shortcuts(ui);
+        // A drag in a panel is one step, which ends when the button is let go.
+        let is_held = ui.input(|input| input.pointer.any_down())
+            || matches!(self.editor.dialog, Some(Dialog::For(Command::Extrude)));
+        let ends_step = self.editor.document.is_previewing() && !is_held;
+        let fill = ui.visuals().panel_fill;
+        let framed = |x: i8, y: i8| Frame::new().fill(fill).inner_margin(Margin::symmetric(x, y));
+        let remembered = self.editor.preferences.panel_sizes;
+        let mut sizes = remembered;
+        Panel::top("menus").frame(framed(6, 3)).show(ui, |ui| self.menu_bar(ui));
+        Panel::bottom("status").frame(framed(10, 3)).show(ui, |ui| self.status_bar(ui));
+        let left =
+            Panel::left("left").frame(framed(0, 0)).default_size(sizes[0]).size_range(240.0..=520.0).show(ui, |ui| {
+                let most = (ui.available_height() - 120.0).max(100.0);
+                let outliner = Panel::top("outliner")
+                    .frame(framed(8, 6))
+                    .resizable(true)
+                    .default_size(sizes[2])
+                    .size_range(100.0..=most);
+                sizes[2] = outliner.show(ui, |ui| self.outliner(ui)).response.rect.height();
+                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| framed(8, 6).show(ui, |ui| self.inspector(ui)));
+            });
+        let right =
+            Panel::right("right").frame(framed(0, 0)).default_size(sizes[1]).size_range(290.0..=560.0).show(ui, |ui| {
+                let settings =
+                    ScrollArea::vertical().id_salt("settings").max_height((ui.available_height() - 170.0).max(60.0));
+                settings.auto_shrink([false, true]).show(ui, |ui| {
+                    framed(8, 6).show(ui, |ui| {
+                        widgets::section(ui, "Pick mode", |ui| self.pick_panel(ui));
+                        widgets::section(ui, "Camera", |ui| self.camera_panel(ui));
+                        widgets::section(ui, "Clip planes", |ui| self.clip_panel(ui));
+                    })
+                });
+                framed(8, 0).show(ui, |ui| self.log_panel(ui));
+            });
+        (sizes[0], sizes[1]) = (left.response.rect.width(), right.response.rect.width());
+        Panel::top("toolbar").frame(framed(6, 4)).show(ui, |ui| self.toolbar(ui));
+        if !is_held
+            && self.actions.is_empty()
+            && sizes.iter().zip(remembered).any(|(now, before)| (now - before).abs() > 2.0)
+        {
+            self.prefer(|preferences| preferences.panel_sizes = sizes);
+        }
+        self.actions.extend(ends_step.then_some(Action::Commit));
+        self.actions
+    }
+}

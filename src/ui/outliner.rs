@@ -1,0 +1,254 @@
+//! The tree of nodes. Only the rows in view are laid out.
+
+use egui::accesskit::Role;
+use egui::{Align2, ComboBox, Rect, ScrollArea, Sense, TextEdit, Ui, WidgetInfo, pos2, vec2};
+use rustc_hash::FxHashSet;
+
+use super::icons::Icon;
+use super::widgets::{self, ROW_HEIGHT};
+use super::{Panels, theme};
+use crate::editor::{Action, Change, Combine, Command, Editor};
+use crate::scene::NodeId;
+
+/// A scene with more nodes than this starts folded.
+const MOST_NODES_UNFOLDED: usize = 2000;
+
+#[derive(Default)]
+pub(super) struct Memory {
+    search: String,
+    /// The nodes that are folded in a small scene, or unfolded in a large one.
+    toggled: FxHashSet<NodeId>,
+    unfolded_by_default: bool,
+    document: u64,
+    /// Each row's node and depth, and the stage's version that they were listed for.
+    rows: Vec<(NodeId, u32)>,
+    listed_for: Option<u64>,
+    followed: Option<NodeId>,
+    in_view: std::ops::Range<usize>,
+}
+
+impl Memory {
+    fn is_unfolded(&self, node: NodeId) -> bool {
+        self.unfolded_by_default != self.toggled.contains(&node)
+    }
+
+    fn set_unfolded(&mut self, node: NodeId, unfolded: bool) {
+        if self.is_unfolded(node) != unfolded {
+            _ = self.toggled.remove(&node) || self.toggled.insert(node);
+            self.listed_for = None;
+        }
+    }
+
+    /// Returns a row to scroll to.
+    fn update(&mut self, editor: &Editor) -> Option<usize> {
+        let (stage, scene) = (editor.stage(), editor.scene());
+        if self.document != editor.document.identity {
+            *self = Self {
+                document: editor.document.identity,
+                unfolded_by_default: scene.nodes.len() <= MOST_NODES_UNFOLDED,
+                ..Self::default()
+            };
+        }
+        let active = editor.selection.active();
+        let newly_active = active.filter(|_| std::mem::replace(&mut self.followed, active) != active);
+        newly_active
+            .into_iter()
+            .flat_map(|node| scene.lineage(node).skip(1))
+            .for_each(|above| self.set_unfolded(above, true));
+        // Names don't change the layout, but a search goes by them.
+        let version = Some(if self.search.is_empty() { stage.layout } else { stage.revision });
+        if self.listed_for != version && (self.listed_for.is_none() || editor.drag.is_none()) {
+            (self.rows, self.listed_for) = (self.list(editor), version);
+        }
+        self.rows
+            .iter()
+            .take(newly_active.map_or(0, |_| usize::MAX))
+            .position(|row| Some(row.0) == active)
+            .filter(|row| !self.in_view.contains(row))
+    }
+
+    fn list(&self, editor: &Editor) -> Vec<(NodeId, u32)> {
+        let (scene, search) = (editor.scene(), self.search.trim().to_lowercase());
+        if !search.is_empty() {
+            let number = search.parse().ok().map(NodeId);
+            let found = scene.subtrees(scene.roots()).filter(|&(id, node)| {
+                node.name.to_lowercase().contains(&search) || Some(editor.document.number(id)) == number
+            });
+            return found.map(|(id, _)| (id, 0)).collect();
+        }
+        let (mut rows, mut waiting): (_, Vec<_>) =
+            (Vec::new(), scene.roots().iter().rev().map(|&root| (root, 0)).collect());
+        while let Some((id, depth)) = waiting.pop() {
+            rows.push((id, depth));
+            let children =
+                self.is_unfolded(id).then(|| scene.node(id)).flatten().map_or(&[][..], |node| &node.children);
+            waiting.extend(children.iter().rev().map(|&child| (child, depth + 1)));
+        }
+        rows
+    }
+}
+
+/// What is being dragged onto a new parent.
+struct Dragged(Vec<NodeId>);
+
+impl Panels<'_> {
+    pub(super) fn outliner(&mut self, ui: &mut Ui) {
+        let (editor, scene) = (self.editor, self.editor.scene());
+        ui.horizontal(|ui| {
+            ui.label(widgets::title("Outliner"));
+            ui.add_space(6.0);
+            let memory = &mut self.memory.outliner;
+            if widgets::icon_button(ui, Icon::OPEN, "Fold or unfold all", None, ROW_HEIGHT)
+                .on_hover_text("Fold or unfold all")
+                .clicked()
+            {
+                (memory.unfolded_by_default, memory.toggled, memory.listed_for) =
+                    (!memory.unfolded_by_default, FxHashSet::default(), None);
+            }
+            if ui
+                .add(TextEdit::singleline(&mut memory.search).hint_text("Search").desired_width(ui.available_width()))
+                .accessible_name("Search nodes")
+                .changed()
+            {
+                memory.listed_for = None;
+            }
+        });
+        if scene.root_sets.len() > 1 {
+            let name = |index: usize| {
+                format!("Scene {index} {}", crate::formats::text::printable(&scene.root_sets[index].name))
+            };
+            let mut shown = scene.shown;
+            let chooser = ComboBox::from_id_salt("scene").width(ui.available_width()).truncate();
+            if chooser.show_index(ui, &mut shown, scene.root_sets.len(), name).accessible_name("Scene").changed() {
+                self.act(Action::ShowScene(shown));
+            }
+        }
+        let scroll_to = self.memory.outliner.update(editor);
+        if self.memory.outliner.rows.is_empty() {
+            widgets::hint(
+                ui,
+                if scene.roots().is_empty() {
+                    "The scene's nodes show here. Open a file, drop one on the window, or use the Add menu."
+                } else {
+                    "No node matches."
+                },
+            );
+        }
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let mut area = ScrollArea::vertical().id_salt("nodes").auto_shrink(false);
+        if let Some(row) = scroll_to {
+            area = area.vertical_scroll_offset((row as f32 * ROW_HEIGHT - ui.available_height() * 0.4).max(0.0));
+        }
+        let list = ui.available_rect_before_wrap();
+        // One row more leaves a place to drop nodes at the top of the tree.
+        area.show_rows(ui, ROW_HEIGHT, self.memory.outliner.rows.len() + 1, |ui, rows| {
+            self.memory.outliner.in_view = rows.start + usize::from(rows.start > 0)..rows.end.saturating_sub(1);
+            rows.for_each(|row| self.node_row(ui, row));
+        });
+        if ui.input(|input| input.pointer.any_released())
+            && ui.rect_contains_pointer(list)
+            && let Some(dragged) = egui::DragAndDrop::take_payload::<Dragged>(ui.ctx())
+        {
+            self.act(Action::Edit(Change::Reparent(dragged.0.clone(), None)));
+        }
+    }
+
+    fn node_row(&mut self, ui: &mut Ui, row: usize) {
+        let (editor, scene, (_, rect)) =
+            (self.editor, self.editor.scene(), ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT)));
+        let Some((id, depth, node)) =
+            self.memory.outliner.rows.get(row).and_then(|&(id, depth)| Some((id, depth, scene.node(id)?)))
+        else {
+            return;
+        };
+        let label =
+            if node.name.is_empty() { format!("node {}", editor.document.number(id)) } else { node.name.clone() };
+        let is_selected = editor.selection.contains(id) || editor.selection.parts().contains_key(&id);
+        let response = ui.interact(rect, ui.scope_id().with(id), Sense::click_and_drag());
+        response.widget_info(|| WidgetInfo::selected(Role::TreeItem, true, is_selected, &label));
+        widgets::paint_highlight(ui, &response, is_selected);
+        let is_hidden = scene.lineage(id).take(64).filter_map(|above| scene.node(above)).any(|node| node.hidden);
+        let (strong, weak) = (ui.visuals().text_color(), ui.visuals().weak_text_color());
+        let cell = |left: f32| Rect::from_min_size(pos2(left, rect.top()), vec2(ROW_HEIGHT, ROW_HEIGHT));
+        let button = |left: f32, icon: Icon, verb: &str, color| {
+            let response = ui.interact(cell(left), response.id.with(left as i32), Sense::CLICK);
+            widgets::paint_icon_button(ui, &response, icon, &format!("{verb} {label}"), None, color);
+            response.on_hover_text(verb).clicked()
+        };
+        let indent = rect.left() + (depth as f32 * 12.0).min(rect.width() * 0.4);
+        let is_unfolded = self.memory.outliner.is_unfolded(id);
+        let (arrow, verb) = if is_unfolded { (Icon::OPEN, "Fold") } else { (Icon::CLOSED, "Unfold") };
+        if !node.children.is_empty() && self.memory.outliner.search.is_empty() && button(indent, arrow, verb, weak) {
+            self.memory.outliner.set_unfolded(id, !is_unfolded);
+        }
+        let kinds = [
+            (node.model.is_some(), Icon::MESH),
+            (node.camera.is_some(), Icon::CAMERA),
+            (node.light.is_some(), Icon::LIGHT),
+        ];
+        let icon = kinds.into_iter().find(|(is, _)| *is).map_or(Icon::GROUP, |(_, icon)| icon);
+        icon.paint(
+            ui.painter(),
+            cell(indent + 17.0).center(),
+            13.0,
+            if is_selected { theme::of(ui).accent } else { weak },
+        );
+        let name_rect = Rect::from_x_y_ranges(indent + 38.0..=rect.right() - 50.0, rect.y_range());
+        widgets::paint_text(ui, name_rect, Align2::LEFT_CENTER, &label, 13.0, if is_hidden { weak } else { strong });
+        let faint = weak.gamma_multiply(if response.contains_pointer() { 1.0 } else { 0.45 });
+        let (eye, lock) = (
+            if node.hidden { (Icon::EYE_SHUT, "Show", strong) } else { (Icon::EYE, "Hide", faint) },
+            if node.locked { (Icon::LOCKED, "Unlock", strong) } else { (Icon::UNLOCKED, "Lock", faint) },
+        );
+        self.actions.extend(
+            button(rect.right() - 48.0, eye.0, eye.1, eye.2)
+                .then_some(Action::Edit(Change::SetHidden(id, !node.hidden))),
+        );
+        self.actions.extend(
+            button(rect.right() - 28.0, lock.0, lock.1, lock.2)
+                .then_some(Action::Edit(Change::SetLocked(id, !node.locked))),
+        );
+        self.row_gestures(ui, response.on_hover_text(crate::formats::text::printable(&label)), row, id);
+    }
+
+    fn row_gestures(&mut self, ui: &Ui, response: egui::Response, row: usize, id: NodeId) {
+        let (selection, modifiers) = (&self.editor.selection, ui.input(|input| input.modifiers));
+        if response.double_clicked() {
+            self.act(Action::Run(Command::Rename));
+        } else if response.clicked() || (response.secondary_clicked() && !selection.contains(id)) {
+            let rows = &self.memory.outliner.rows;
+            let anchor =
+                rows.iter().position(|row| modifiers.shift && Some(row.0) == selection.active()).unwrap_or(row);
+            let nodes = rows[anchor.min(row)..=anchor.max(row)].iter().map(|row| row.0).collect();
+            self.act(Action::SelectNodes(
+                nodes,
+                if modifiers.shift {
+                    Combine::Add
+                } else if modifiers.command {
+                    Combine::Toggle
+                } else {
+                    Combine::Replace
+                },
+            ));
+        }
+        if response.drag_started_by(egui::PointerButton::Primary) {
+            response.dnd_set_drag_payload(Dragged(if selection.contains(id) {
+                selection.nodes().to_vec()
+            } else {
+                vec![id]
+            }));
+        }
+        if response.dnd_hover_payload::<Dragged>().is_some() {
+            ui.painter().rect_stroke(response.rect, 4.0, (1.0, theme::of(ui).accent), egui::StrokeKind::Inside);
+        }
+        if let Some(dragged) = response.dnd_release_payload::<Dragged>().filter(|dragged| !dragged.0.contains(&id)) {
+            self.act(Action::Edit(Change::Reparent(dragged.0.clone(), Some(id))));
+        }
+        response.context_menu(|ui| {
+            use Command::*;
+            [FrameSelection, Rename, Duplicate, Group, Unparent, Hide, Isolate, Delete]
+                .into_iter()
+                .for_each(|command| self.menu_item(ui, command));
+        });
+    }
+}

@@ -1,0 +1,88 @@
+//! Turns egui's responses into the editor's plain input.
+
+use egui::accesskit::Role;
+use egui::{Key, PointerButton, Response, Sense, Ui, WidgetInfo};
+use glam::{DVec2, DVec3};
+
+use super::{Area, Layout};
+use crate::editor::{Action, Button, Input};
+use crate::ui::Panels;
+use crate::ui::keys::{is_typing, keys_of};
+
+const BUTTONS: [(PointerButton, Button); 3] = [
+    (PointerButton::Primary, Button::Left),
+    (PointerButton::Middle, Button::Middle),
+    (PointerButton::Secondary, Button::Right),
+];
+
+/// Below one zooms in. Ctrl with the wheel, and pinching, arrive as zoom; the plain wheel as scrolling.
+fn zoom_factor(ui: &Ui, response: &Response) -> Option<f64> {
+    let factor =
+        ui.input(|input| f64::from(-input.smooth_scroll_delta().y * 0.0035).exp() / f64::from(input.zoom_delta()));
+    (response.hovered() && factor != 1.0).then_some(factor)
+}
+
+impl Panels<'_> {
+    pub fn viewport_input(mut self, ui: &mut Ui, layout: &Layout) -> Vec<Action> {
+        let seconds = f64::from(ui.input(|input| input.stable_dt)).min(0.1);
+        let mut inputs =
+            vec![Input::Resize { size: layout.main.size(), scale: layout.main.scale.into() }, Input::Tick(seconds)];
+        let sense = |area: Area, name: &str| {
+            let response = ui.interact(area.rect, egui::Id::unique(name), Sense::CLICK | Sense::DRAG);
+            response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, name));
+            response
+        };
+        // Of two that overlap, the later gets the pointer.
+        let below = (!layout.swapped).then(|| sense(layout.main, "Viewport"));
+        if let Some(response) = layout.observer.map(|area| sense(area, "Observer")) {
+            let drag = response.drag_delta();
+            inputs.extend(
+                (drag != egui::Vec2::ZERO).then(|| Input::OrbitObserver(DVec2::new(drag.x.into(), drag.y.into()))),
+            );
+            inputs.extend(zoom_factor(ui, &response).map(Input::ZoomObserver));
+        }
+        self.main_input(
+            ui,
+            &below.unwrap_or_else(|| sense(layout.main, "Viewport")),
+            layout.main,
+            seconds,
+            &mut inputs,
+        );
+        inputs.into_iter().map(Action::Input).collect()
+    }
+
+    fn main_input(&mut self, ui: &Ui, response: &Response, area: Area, seconds: f64, inputs: &mut Vec<Input>) {
+        let (pointer, keys) = ui.input(|input| (input.pointer.clone(), keys_of(input.modifiers)));
+        let pixel = pointer.latest_pos().map(|position| area.pixel(position));
+        inputs.push(Input::Point(pixel.filter(|_| response.hovered())));
+        let memory = &mut self.memory.viewport;
+        memory.flew &= !pointer.secondary_pressed();
+        if response.is_pointer_button_down_on() && pointer.secondary_down() && !is_typing(ui) {
+            let axis = |less: Key, more: Key| {
+                ui.input(|input| f64::from(i8::from(input.key_down(more)) - i8::from(input.key_down(less))))
+            };
+            let travel = DVec3::new(axis(Key::A, Key::D), axis(Key::Q, Key::E), axis(Key::S, Key::W));
+            if travel != DVec3::ZERO {
+                inputs.push(Input::Fly(travel * seconds * if keys.shift { 4.0 } else { 1.0 }));
+                memory.flew = true;
+                ui.ctx().request_repaint();
+            }
+        }
+        if let Some(pixel) = pixel {
+            // A click that closes the list of hits does nothing else.
+            inputs.extend(
+                (response.clicked_by(PointerButton::Primary) && self.editor.pointer.listed.is_none())
+                    .then_some(Input::Click(pixel, keys)),
+            );
+            inputs.extend((response.secondary_clicked() && !memory.flew).then_some(Input::ListHits(pixel)));
+            inputs.extend(zoom_factor(ui, response).map(|factor| Input::Zoom(pixel, factor)));
+            // A drag starts only after some movement, but what it grabs is under the place of the press.
+            let started = BUTTONS.into_iter().find(|(button, _)| response.drag_started_by(*button));
+            inputs.extend(started.map(|(_, button)| {
+                Input::DragStart(pointer.press_origin().map_or(pixel, |origin| area.pixel(origin)), button, keys)
+            }));
+            inputs.extend((response.dragged() || response.drag_stopped()).then_some(Input::DragTo(pixel)));
+        }
+        inputs.extend((self.editor.drag.is_some() && !pointer.any_down()).then_some(Input::DragEnd));
+    }
+}

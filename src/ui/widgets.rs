@@ -1,0 +1,184 @@
+//! Small controls that all panels share. Each has an accessible name.
+
+use egui::accesskit::Role;
+use egui::{
+    Align, Align2, Button, Color32, DragValue, Key, Label, Layout, Rect, Response, RichText, Sense, TextEdit, Ui,
+    WidgetInfo, vec2,
+};
+use glam::DVec3;
+
+use super::icons::Icon;
+use super::{Panels, theme};
+use crate::editor::{Action, Command, words};
+use crate::formats::text;
+
+pub(super) const ROW_HEIGHT: f32 = 20.0;
+const LABEL_WIDTH: f32 = 62.0;
+
+pub(super) fn title(text: &str) -> RichText {
+    RichText::new(text.to_uppercase()).size(11.0).extra_letter_spacing(0.8).weak()
+}
+
+/// A titled part of a panel that folds away.
+pub(super) fn section(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
+    egui::CollapsingHeader::new(title(name)).default_open(true).show_unindented(ui, content);
+    ui.add_space(2.0);
+}
+
+pub(super) fn row<R>(ui: &mut Ui, label: &str, content: impl FnOnce(&mut Ui) -> R) -> R {
+    let labelled = |ui: &mut Ui| {
+        ui.allocate_ui_with_layout(vec2(LABEL_WIDTH, ROW_HEIGHT), Layout::left_to_right(Align::Center), |ui| {
+            ui.set_min_width(LABEL_WIDTH);
+            ui.add(Label::new(RichText::new(label).weak()).truncate());
+        });
+        content(ui)
+    };
+    ui.horizontal(labelled).inner
+}
+
+/// A value to read and copy.
+pub(super) fn fact(ui: &mut Ui, label: &str, value: impl AsRef<str>) {
+    row(ui, label, |ui| ui.add(Label::new(text::printable(value.as_ref())).selectable(true).truncate()));
+}
+
+pub(super) fn hint(ui: &mut Ui, text: &str) {
+    ui.add(Label::new(RichText::new(text).weak()).wrap());
+}
+
+/// The width of each of `count` controls that share the rest of the line.
+pub(super) fn share(ui: &Ui, count: usize) -> f32 {
+    ((ui.available_width() - ui.spacing().item_spacing.x * (count - 1) as f32) / count as f32).floor()
+}
+
+/// A number to drag or type. Returns a value only if the user changed it.
+pub(super) fn number(ui: &mut Ui, name: &str, value: f64, speed: f64, width: f32) -> Option<f64> {
+    let mut edited = value;
+    let shown = |value: f64| words::number(value, 4);
+    let field =
+        DragValue::new(&mut edited).speed(speed).update_while_editing(false).custom_formatter(|value, _| shown(value));
+    let field = field
+        .custom_parser(|typed| text::number(typed.trim().as_bytes()).filter(|number| number.abs() < 1e100))
+        .clip_text(true);
+    let rect = Rect::from_min_size(ui.cursor().min, vec2(width, ROW_HEIGHT));
+    // In a child of its own, a long number can't widen the panel.
+    let mut child = ui.new_child(
+        egui::UiBuilder::new().max_rect(rect).layout(Layout::centered_and_justified(egui::Direction::LeftToRight)),
+    );
+    child.shrink_clip_rect(rect.expand(1.0));
+    (child.spacing_mut().button_padding.x, child.spacing_mut().interact_size.x) = (2.0, width);
+    let response = child.add(field).accessible_name(name).on_hover_text(format!("{name}: {value}"));
+    ui.advance_cursor_after_rect(rect);
+    // Leaving a field reads back its rounded text, which is no edit.
+    let is_echo = !response.dragged() && shown(value).parse() == Ok(edited);
+    (response.changed() && edited != value && !is_echo).then_some(edited)
+}
+
+/// A row of three numbers.
+pub(super) fn vector(ui: &mut Ui, label: &str, value: DVec3, speed: f64) -> Option<DVec3> {
+    row(ui, label, |ui| {
+        let (width, mut edited) = (share(ui, 3), value);
+        for (axis, letter) in ["X", "Y", "Z"].into_iter().enumerate() {
+            let mark = Rect::from_min_size(ui.cursor().min + vec2(0.0, 4.0), vec2(2.0, ROW_HEIGHT - 8.0));
+            let noise = value[axis].abs() < value.abs().max_element() * 1e-12;
+            edited[axis] =
+                number(ui, &format!("{label} {letter}"), if noise { 0.0 } else { value[axis] }, speed, width)
+                    .unwrap_or(value[axis]);
+            ui.painter().rect_filled(mark, 1.0, theme::AXES[axis]);
+        }
+        (edited != value).then_some(edited)
+    })
+}
+
+/// Returns the text when the user has finished changing it. Escape drops the change.
+pub(super) fn text_field(ui: &mut Ui, name: &str, owner: impl egui::AsIdSalt, current: &str) -> Option<String> {
+    let id = ui.scope_id().with(name).with(owner);
+    let mut typed = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| current.to_owned());
+    let response = ui
+        .add(TextEdit::singleline(&mut typed).id(id).hint_text(name.to_owned()).desired_width(ui.available_width()))
+        .accessible_name(name);
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, typed.clone()));
+    }
+    (response.lost_focus() && typed != current && !ui.input(|input| input.key_pressed(Key::Escape))).then_some(typed)
+}
+
+/// Buttons of equal width, of which one is on. Returns the one that was clicked.
+pub(super) fn choice<T: Copy + PartialEq>(ui: &mut Ui, current: T, options: &[(T, &str, &str)]) -> Option<T> {
+    let size = vec2(share(ui, options.len()), ROW_HEIGHT);
+    let mut clicked = |&&(value, label, tip): &&(T, &str, &str)| {
+        ui.add_sized(size, Button::new(label).selected(value == current).truncate()).on_hover_text(tip).clicked()
+    };
+    options.iter().filter(|option| clicked(option)).last().map(|option| option.0)
+}
+
+pub(super) fn icon_button(ui: &mut Ui, icon: Icon, name: &str, on: Option<bool>, size: f32) -> Response {
+    let (_, rect) = ui.allocate_space(vec2(size, size));
+    let response = ui.interact(rect, ui.next_auto_id().with(name), Sense::click());
+    paint_icon_button(ui, &response, icon, name, on, ui.visuals().text_color());
+    response
+}
+
+pub(super) fn paint_icon_button(
+    ui: &Ui,
+    response: &Response,
+    icon: Icon,
+    name: &str,
+    on: Option<bool>,
+    color: Color32,
+) {
+    response.widget_info(|| {
+        on.map_or_else(
+            || WidgetInfo::labeled(Role::Button, ui.is_enabled(), name),
+            |on| WidgetInfo::selected(Role::Button, ui.is_enabled(), on, name),
+        )
+    });
+    paint_highlight(ui, response, on == Some(true));
+    icon.paint(ui.painter(), response.rect.center(), (response.rect.height() - 6.0).min(16.0), color);
+}
+
+/// The background of a row or a button that is chosen, pointed at or focused.
+pub(super) fn paint_highlight(ui: &Ui, response: &Response, chosen: bool) {
+    if chosen || response.hovered() {
+        ui.painter().rect_filled(
+            response.rect,
+            4.0,
+            if chosen { ui.visuals().selection.bg_fill } else { ui.visuals().widgets.inactive.bg_fill },
+        );
+    }
+    if response.has_focus() {
+        ui.painter().rect_stroke(response.rect, 4.0, (1.0, theme::of(ui).accent), egui::StrokeKind::Inside);
+    }
+}
+
+/// One line of text in `rect`, cut short with an ellipsis if need be.
+pub(super) fn paint_text(ui: &Ui, rect: Rect, align: Align2, text: &str, size: f32, color: Color32) {
+    let shown: String = text::printable(text).chars().take(200).collect();
+    let mut job = egui::text::LayoutJob::simple_singleline(shown, egui::FontId::proportional(size), color);
+    job.wrap = egui::text::TextWrapping::truncate_at_width(rect.width());
+    let galley = ui.painter().layout_job(job);
+    ui.painter().galley(align.align_size_within_rect(galley.size(), rect).min, galley, color);
+}
+
+/// A command's name with its shortcut.
+pub(super) fn tooltip(command: Command) -> String {
+    match command.shortcut_text() {
+        shortcut if shortcut.is_empty() => command.label().to_owned(),
+        shortcut => format!("{} ({shortcut})", command.label()),
+    }
+}
+
+impl Panels<'_> {
+    pub(super) fn command_icon(&mut self, ui: &mut Ui, icon: Icon, command: Command, size: f32) {
+        let button = |ui: &mut Ui| icon_button(ui, icon, command.label(), self.editor.is_on(command), size);
+        let response = ui.add_enabled_ui(self.editor.drag.is_some() || self.editor.can_run(command), button).inner;
+        if response.on_hover_text(tooltip(command)).on_disabled_hover_text(tooltip(command)).clicked() {
+            self.act(Action::Run(command));
+        }
+    }
+
+    pub(super) fn command_button(&mut self, ui: &mut Ui, label: &str, command: Command) {
+        if ui.add_enabled(self.editor.can_run(command), Button::new(label)).on_hover_text(tooltip(command)).clicked() {
+            self.act(Action::Run(command));
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! The worked cases in `tests/cases/cases.jsonl`. Each stands for a kind of fault, which its `why` names.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::program::{Scratch, project_file};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Case {
+    topic: String,
+    name: String,
+    why: String,
+    before: Vec<Vec<String>>,
+    run: Vec<String>,
+    exit: i32,
+    /// Words that standard error must hold, and text that standard output must and must not hold.
+    says: Vec<String>,
+    prints: Vec<String>,
+    never: Vec<String>,
+    /// A part of the JSON that is printed; with `each`, of every one of `count` lines.
+    expect: Option<Value>,
+    each: Option<Value>,
+    count: Option<usize>,
+    within: Option<f64>,
+}
+
+fn holds(got: &Value, wanted: &Value, within: f64) -> bool {
+    match (got, wanted) {
+        (Value::Object(_), Value::Object(members)) => {
+            members.iter().all(|(key, member)| holds(&got[key], member, within))
+        }
+        (Value::Array(got), Value::Array(wanted)) => {
+            got.len() == wanted.len() && got.iter().zip(wanted).all(|(a, b)| holds(a, b, within))
+        }
+        _ => got.as_f64().zip(wanted.as_f64()).map_or(got == wanted, |(a, b)| (a - b).abs() <= within),
+    }
+}
+
+fn check(case: &Case) {
+    let (scratch, about) = (Scratch::new(), format!("{} ({})", case.name, case.why));
+    let run = |words: &[String]| scratch.command().args(words).output().unwrap();
+    case.before.iter().for_each(|words| assert!(run(words).status.success(), "{about}: {words:?} failed"));
+    let output = run(&case.run);
+    let (printed, said) =
+        (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr).to_lowercase());
+    assert_eq!(output.status.code(), Some(case.exit), "{about}: {said}");
+    assert!(
+        !said.contains("panicked") && case.says.iter().all(|word| said.contains(&word.to_lowercase())),
+        "{about}: {said}"
+    );
+    assert!(
+        case.prints.iter().all(|text| printed.contains(text)) && !case.never.iter().any(|text| printed.contains(text)),
+        "{about}: {printed}"
+    );
+    if let Some(wanted) = case.expect.as_ref().or(case.each.as_ref()) {
+        assert_eq!(printed.lines().count(), case.count.unwrap_or(1), "{about}");
+        for line in printed.lines() {
+            assert!(
+                holds(&serde_json::from_str(line).unwrap(), wanted, case.within.unwrap_or(1e-4)),
+                "{about}: wanted {wanted}, got {line}"
+            );
+        }
+    }
+}
+
+fn check_topic(topic: &str) {
+    let lines = std::fs::read_to_string(project_file("tests/cases/cases.jsonl")).unwrap();
+    let cases = lines.lines().map(|line| serde_json::from_str::<Case>(line).unwrap());
+    assert!(cases.filter(|case| case.topic == topic).inspect(check).count() > 0);
+}
+
+#[test]
+fn basics() {
+    check_topic("basics");
+}
+
+#[test]
+fn picking() {
+    check_topic("picking");
+}
+
+#[test]
+fn files() {
+    check_topic("files");
+}
+
+#[test]
+fn editing() {
+    check_topic("editing");
+}

@@ -1,0 +1,5 @@
+//! Tests of the built program. They are one binary, since each would have to link the whole library.
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod cases;
+mod program;

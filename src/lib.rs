@@ -33,6 +33,9 @@ mod scene;
 mod ui;
 mod view;
 
+#[cfg(feature = "bench")]
+#[doc(hidden)]
+pub use app::bench::run as bench_window;
 #[doc(hidden)]
 pub use cli::run;
 pub use document::Document;

@@ -24,8 +24,10 @@ void main() {
     }
     // The share of the taps that fall inside varies smoothly across an edge, which anti-aliases the line.
     around /= 8.0;
-    vec4 edge = clamp(min(around, 1.0 - around * inside) * 4.5, 0.0, 1.0) * (1.0 - 0.45 * inside);
+    vec4 edge = clamp(min(around * 3.2, (1.0 - around) * 3.2), 0.0, 1.0);
     vec3 pale = mix(accent, vec3(1.0), 0.7);
+    // Darkening the rim first keeps the line visible on a surface of its own colour.
+    picture.rgb *= 1.0 - 0.45 * min(around.r * (1.0 - around.r) * 12.0, 1.0);
     picture = painted(picture, pale, max(max(edge.b * 0.9, edge.a * 0.25), inside.b * fills.y));
     picture = painted(picture, accent, max(max(edge.r, edge.g * 0.4), max(inside.r, inside.g * 0.3) * fills.x));
 #endif

@@ -18,6 +18,7 @@ uniform float point_size;
 // How far lines are drawn towards the eye, as a share of the depth buffer's range.
 uniform float lift;
 
+out float gl_ClipDistance[3];
 out vec3 view_position;
 flat out uvec2 instance;
 #ifdef NORMALS

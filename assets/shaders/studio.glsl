@@ -3,11 +3,11 @@
 uniform vec3 world_up;
 
 const vec3 BOX_DIRECTIONS[3] = vec3[](vec3(-0.48, 0.64, 0.6), vec3(0.8, 0.1, 0.5916), vec3(0.25, 0.6, -0.76));
-const vec3 BOX_POWERS[3] = vec3[](vec3(0.66, 0.64, 0.6), vec3(0.17, 0.18, 0.2), vec3(0.26, 0.26, 0.27));
+const vec3 BOX_POWERS[3] = vec3[](vec3(0.74, 0.72, 0.68), vec3(0.15, 0.16, 0.18), vec3(0.26, 0.26, 0.27));
 
 vec3 backdrop(vec3 direction, float blur) {
     float height = dot(direction, world_up);
-    return mix(vec3(0.17, 0.165, 0.16), vec3(0.4, 0.41, 0.43), smoothstep(-blur, blur, height));
+    return mix(vec3(0.19, 0.185, 0.18), vec3(0.4, 0.41, 0.43), smoothstep(-blur, blur, height));
 }
 
 vec3 studio_diffuse(vec3 normal) {
@@ -21,7 +21,9 @@ vec3 studio_diffuse(vec3 normal) {
 
 vec3 studio_specular(vec3 mirrored, float roughness) {
     float spread = roughness * roughness;
-    vec3 light = backdrop(mirrored, 0.06 + 1.1 * spread);
+    // A glow along the horizon gives flat metal something to mirror.
+    float height = dot(mirrored, world_up) / (0.45 + spread);
+    vec3 light = backdrop(mirrored, 0.06 + 1.1 * spread) + 0.4 * (1.0 - 0.6 * roughness) * exp(-height * height);
     // Each box is a lobe that widens with roughness while its power stays the same.
     float sharpness = 1.0 / (0.022 + 0.55 * spread * spread + 0.1 * spread);
     for (int i = 0; i < 3; i++) {

@@ -4,7 +4,7 @@ use crate::render::Renderer;
 
 /// Through EGL, which needs no display.
 #[cfg(target_os = "linux")]
-pub(crate) fn with_headless_renderer<T>(work: impl FnOnce(&mut Renderer) -> T) -> Result<T, String> {
+pub(crate) fn with_headless_renderer<T>(work: impl FnOnce(Renderer) -> T) -> Result<T, String> {
     use glutin::api::egl::device::Device;
     use glutin::api::egl::display::Display;
     use glutin::config::{ConfigSurfaceTypes, ConfigTemplateBuilder};
@@ -36,16 +36,15 @@ pub(crate) fn with_headless_renderer<T>(work: impl FnOnce(&mut Renderer) -> T) -
         devices.into_iter().flatten().find_map(|device| open(device).map_err(|error| cause = error.to_string()).ok());
     let help =
         "On Debian and Ubuntu: apt install libegl1 libegl-mesa0 libgl1-mesa-dri. The other subcommands need no OpenGL";
-    let (context, mut renderer) = opened.ok_or_else(|| format!("there is no usable OpenGL 3.3: {cause}. {help}"))?;
-    let result = work(&mut renderer);
-    drop(renderer);
+    let (context, renderer) = opened.ok_or_else(|| format!("there is no usable OpenGL 3.3: {cause}. {help}"))?;
+    let result = work(renderer);
     _ = context.make_not_current();
     Ok(result)
 }
 
 /// Other systems give a context only to a window, so this opens one that is never shown.
 #[cfg(not(target_os = "linux"))]
-pub(crate) fn with_headless_renderer<T>(work: impl FnOnce(&mut Renderer) -> T) -> Result<T, String> {
+pub(crate) fn with_headless_renderer<T>(work: impl FnOnce(Renderer) -> T) -> Result<T, String> {
     struct Closing;
     impl eframe::App for Closing {
         fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
@@ -58,7 +57,7 @@ pub(crate) fn with_headless_renderer<T>(work: impl FnOnce(&mut Renderer) -> T) -
     let options =
         eframe::NativeOptions { viewport: egui::ViewportBuilder::default().with_visible(false), ..Default::default() };
     let create = |creation: &eframe::CreationContext| {
-        result = Some(work(&mut Renderer::new(creation.gl.clone().ok_or("there is no OpenGL context")?)?));
+        result = Some(work(Renderer::new(creation.gl.clone().ok_or("there is no OpenGL context")?)?));
         Ok(Box::new(Closing) as Box<dyn eframe::App>)
     };
     eframe::run_native("raypick", options, Box::new(create))

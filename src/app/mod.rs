@@ -1,5 +1,7 @@
 //! The eframe shell: the order of a frame, the paint callback, jobs, dialogs and autosave.
 
+#[cfg(feature = "bench")]
+pub(crate) mod bench;
 mod disk;
 mod headless;
 mod icon;

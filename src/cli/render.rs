@@ -17,7 +17,7 @@ pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
     // The driver starts up while the file is read.
     let drawn = std::thread::scope(|scope| {
         let loading = scope.spawn(move || frame(args).map(|frame| _ = sender.send(frame)));
-        let drawn = crate::app::with_headless_renderer(|renderer| {
+        let drawn = crate::app::with_headless_renderer(|mut renderer| {
             renderer.picture(&receiver.recv().map_err(|error| error.to_string())?)
         });
         loading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map(|()| drawn)

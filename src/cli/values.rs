@@ -56,7 +56,7 @@ pub(super) fn color(text: &str) -> Result<[u8; 4], String> {
         "transparent" => return Ok([0; 4]),
         "black" => 0,
         "white" => 0xFF_FFFF,
-        "grey" | "gray" => 0x80_8080,
+        "grey" | "gray" => 0x50_5050,
         _ if hex.len() == 6 && hex.bytes().all(|digit| digit.is_ascii_hexdigit()) => {
             u32::from_str_radix(hex, 16).unwrap_or_default()
         }

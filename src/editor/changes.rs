@@ -195,10 +195,20 @@ impl Editor {
                     (points[points.len() - 1] - points[0]).dot(up) * 1e-4 + points[0].abs().max_element() * 1e-9;
                 let budget = (RAYS / tops.len()).max(8);
                 let samples = points.iter().take(budget).chain(points.iter().step_by(points.len() / budget + 1));
-                let gaps = samples.filter_map(|&point| {
-                    pick::cast_ray(&others, Ray { origin: point + up * margin, direction: -up }, &rules).hits.pop()
-                });
-                let gap = gaps.map(|hit| hit.distance - margin).reduce(f64::min).unwrap_or(points[0].dot(up));
+                let gap_below = |&point: &DVec3| {
+                    let cast = |lift: f64| {
+                        pick::cast_ray(&others, Ray { origin: point + up * lift, direction: -up }, &rules)
+                            .hits
+                            .pop()
+                            .map(|hit| (hit.distance - lift, hit.front))
+                    };
+                    // The underside of something that rests on it doesn't hold it up.
+                    cast(margin)
+                        .filter(|&(gap, front)| gap > margin || front == Some(true))
+                        .or_else(|| cast(-margin))
+                        .map(|(gap, _)| gap)
+                };
+                let gap = samples.filter_map(gap_below).reduce(f64::min).unwrap_or(points[0].dot(up));
                 draft.warnings.extend(
                     draft.scene.translate(&[node], if gap.abs() > margin * 1e-3 { -up * gap } else { DVec3::ZERO })?,
                 );

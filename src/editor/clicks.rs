@@ -28,6 +28,7 @@ pub(crate) struct Pointer {
     /// The right-click list of hits.
     pub listed: Option<Record>,
     pub pick_time: Option<Duration>,
+    listed_in: u64,
     hovered_in: Option<(DVec2, Situation)>,
     last_click: Option<Click>,
 }
@@ -55,7 +56,9 @@ impl Editor {
             Input::Tick(seconds) => self.rig.tick(seconds),
             Input::Point(pixel) => self.pointer.pixel = pixel,
             Input::Click(pixel, keys) if self.drag.is_none() => self.click(pixel, keys),
-            Input::ListHits(pixel) if self.drag.is_none() => self.pointer.listed = Some(self.cast_all(pixel)),
+            Input::ListHits(pixel) if self.drag.is_none() => {
+                (self.pointer.listed, self.pointer.listed_in) = (Some(self.cast_all(pixel)), self.stage().revision);
+            }
             Input::Click(..) | Input::ListHits(_) => {}
             Input::DragStart(pixel, button, keys) => self.start_drag(pixel, button, keys),
             Input::DragTo(pixel) => self.drag_to(pixel),
@@ -207,7 +210,7 @@ impl Editor {
 
     pub(super) fn update_hover(&mut self) {
         // A list's numbers hold only for the scene that it was made in.
-        if self.pointer.hovered_in.is_some_and(|(_, (revision, ..))| revision != self.stage().revision) {
+        if self.pointer.listed_in != self.stage().revision {
             self.pointer.listed = None;
         }
         if self.pointer.listed.is_some() {

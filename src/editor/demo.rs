@@ -58,10 +58,10 @@ fn demo() -> Scene {
     let mut builder = Builder { scene: Scene::default(), group: None };
     builder.group("Polygons");
     let polygons = [
-        ("Triangle", 3, 0xE8604C),
-        ("Square", 4, 0xF09A3E),
-        ("Pentagon", 5, 0xE9C84A),
-        ("Heptagon", 7, 0x6DBE63),
+        ("Triangle", 3, 0xE8607A),
+        ("Square", 4, 0xE9E4D8),
+        ("Pentagon", 5, 0xB5D65A),
+        ("Heptagon", 7, 0x55BE7C),
         ("12 sides", 12, 0x3FB0AC),
         ("29 sides", 29, 0x4C7FE0),
     ];
@@ -78,10 +78,10 @@ fn demo() -> Scene {
     builder.add("Concave star", star(), 0xB07BE0, [0.0, 0.55], [[1.0, 2.15, -2.6], [0.0; 3], [1.15; 3]]);
     builder.group("Models");
     builder.add("Black sphere", Shape::Sphere.mesh(), 0x0A0A0C, [0.0, 0.2], [[0.75, 0.7, 0.3], [0.0; 3], [0.7; 3]]);
-    builder.add("Crate", Shape::Cube.mesh(), 0xC9955C, [0.0, 0.7], [[2.6, 0.55, -1.3], [0.0, 28.0, 0.0], [0.55; 3]]);
-    builder.add("Ring", Shape::Torus.mesh(), 0xF2C56B, [1.0, 0.28], [[2.75, 0.8, 1.2], [90.0, 12.0, 0.0], [0.8; 3]]);
-    builder.add("Pole", Shape::Cylinder.mesh(), 0xD5DAE2, [1.0, 0.35], [[3.7, 1.4, -2.5], [0.0; 3], [0.07, 1.4, 0.07]]);
-    builder.add("Cone", Shape::Cone.mesh(), 0xE9EBEF, [0.0, 0.45], [[0.55, 0.42, 2.3], [0.0; 3], [0.36, 0.42, 0.36]]);
+    builder.add("Crate", Shape::Cube.mesh(), 0xC9955C, [0.0, 0.7], [[2.5, 0.55, -2.0], [0.0, 28.0, 0.0], [0.55; 3]]);
+    builder.add("Ring", Shape::Torus.mesh(), 0xFFD98A, [1.0, 0.28], [[3.0, 0.8, 1.9], [90.0, 12.0, 0.0], [0.8; 3]]);
+    builder.add("Pole", Shape::Cylinder.mesh(), 0xF0F2F6, [1.0, 0.35], [[3.7, 1.4, -2.5], [0.0; 3], [0.07, 1.4, 0.07]]);
+    builder.add("Cone", Shape::Cone.mesh(), 0xE9EBEF, [0.0, 0.45], [[1.5, 0.42, 2.9], [0.0; 3], [0.36, 0.42, 0.36]]);
     let (eye, target) = (DVec3::new(2.6, 4.0, 10.6), DVec3::new(0.1, 0.55, 0.0));
     let start = StoredView {
         name: "Start".into(),

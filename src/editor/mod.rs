@@ -22,7 +22,7 @@ mod run;
 mod selecting;
 mod selection;
 #[cfg(test)]
-pub(crate) mod tests;
+mod tests;
 pub(crate) mod words;
 
 use std::sync::Arc;

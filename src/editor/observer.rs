@@ -18,7 +18,7 @@ pub(crate) struct Observer {
 
 impl Default for Observer {
     fn default() -> Self {
-        Self { shown: false, swapped: false, angles: DVec2::new(1.25, 0.42), zoom: 1.0 }
+        Self { shown: false, swapped: false, angles: DVec2::new(1.0, 0.4), zoom: 1.0 }
     }
 }
 

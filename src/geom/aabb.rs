@@ -93,7 +93,7 @@ impl Aabb {
 
     /// Like [`Self::span`], but rounding never makes it miss.
     pub(crate) fn padded_span(&self, ray: &Ray) -> Option<Span> {
-        self.grown((self.magnitude() + ray.origin.abs().max_element()) * 16.0 * f64::EPSILON).span(ray)
+        self.non_empty()?.grown((self.magnitude() + ray.origin.abs().max_element()) * 16.0 * f64::EPSILON).span(ray)
     }
 }
 

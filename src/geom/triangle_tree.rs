@@ -139,7 +139,9 @@ mod tests {
     fn both_instruction_sets_find_what_brute_force_finds_at_any_scale() {
         let mut random = fastrand::Rng::with_seed(11);
         let mut point = || Vec3::new(random.f32(), random.f32(), random.f32()) - 0.5;
-        for (count, size, away) in [(1, 1.0, 2.0), (40, 1e-7, 1e9), (900, 1e6, 0.1), (20_000, 1.0, 3.0)] {
+        for (count, size, away) in
+            [(0, 1.0, 1.0), (1, 1.0, 2.0), (30, 1.0, 1e100), (40, 1e-7, 1e9), (900, 1e6, 0.1), (20_000, 1.0, 3.0)]
+        {
             let positions: Vec<_> =
                 (0..count).flat_map(|_| [point(); 3].map(|center| (center + point() * 0.1) * size)).collect();
             let triangles: Vec<_> = (0..count).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]).collect();

@@ -1,7 +1,7 @@
 //! Where a ray crosses triangles, and which of those crossings count.
 
 use glam::{DVec2, DVec3};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::{Hit, Mode, Probe, Reason, Skipped, tie_slack};
 use crate::geom::{Crossing, Ray, ShearedRay, Span, nearest_on_segment};
@@ -170,24 +170,30 @@ fn cast_instance(instance: &Instance, ray: &Ray, span: Span, mut found: impl FnM
 }
 
 /// A ray through an edge or a vertex crosses every triangle around it. This keeps those that own the crossing, which
-/// is one for each surface, or at an outline, where none may, the first.
+/// is one for each surface. At an outline none may: there it keeps the first, and any that lie on the first.
 fn drop_seam_repeats(crossings: &mut Vec<Met>) {
-    let seam = |met: &Met| {
-        let mesh = met.instance.mesh();
-        let corner = |i: usize| {
-            (mesh.positions[mesh.triangles[met.triangle as usize][i] as usize] + 0.0).to_array().map(f32::to_bits)
-        };
-        let mut place = [0, 1, 2].map(|i| (met.crossing.weights[i] != 0.0).then(|| corner(i)));
-        place.sort_unstable();
-        (met.instance.node, met.instance.row, met.reason, place)
-    };
-    let on_seam = |met: &Met| met.crossing.weights.cmpeq(DVec3::ZERO).any();
-    if crossings.iter().any(|met| !met.crossing.owned) {
-        let mut taken: FxHashSet<_> =
-            crossings.iter().filter(|met| met.crossing.owned && on_seam(met)).map(seam).collect();
-        crossings.sort_by_key(|met| met.triangle);
-        crossings.retain(|met| met.crossing.owned || taken.insert(seam(met)));
+    if crossings.iter().all(|met| met.crossing.owned) {
+        return;
     }
+    // The positions of the corners that have a weight, or with `whole` of all three.
+    let corners = |met: &Met, whole: bool| {
+        let mesh = met.instance.mesh();
+        let bits = |vertex: u32| (mesh.positions[vertex as usize] + 0.0).to_array().map(f32::to_bits);
+        let corner = |i: usize| {
+            (whole || met.crossing.weights[i] != 0.0).then(|| bits(mesh.triangles[met.triangle as usize][i]))
+        };
+        let mut positions = [0, 1, 2].map(corner);
+        positions.sort_unstable();
+        positions
+    };
+    let seam = |met: &Met| (met.instance.node, met.instance.row, met.reason, corners(met, false));
+    let mut keepers: FxHashMap<_, _> =
+        crossings.iter().filter(|met| met.crossing.owned).map(|met| (seam(met), None)).collect();
+    crossings.sort_by_key(|met| met.triangle);
+    crossings.retain(|met| {
+        let own = Some(corners(met, true));
+        met.crossing.owned || *keepers.entry(seam(met)).or_insert(own) == own
+    });
 }
 
 fn uv_at(mesh: &Mesh, set: usize, triangle: u32, weights: DVec3) -> Option<DVec2> {

@@ -36,6 +36,8 @@ pub(crate) struct Statistics {
     pub scene_passes: usize,
     /// How long the last update spent in calls that draw, which in software includes rasterising.
     pub drawing: Duration,
+    /// The full picture is the one that shows.
+    pub is_final: bool,
 }
 
 /// What the picture of the scene, without outlines, depends on.
@@ -129,8 +131,8 @@ pub(super) struct Canvas {
     multisampled: Option<Target>,
     subject: Option<Subject>,
     job: Option<Job>,
-    /// Whether `full` shows the subject. If not, `rough` does.
-    is_full: bool,
+    /// While a new scene is uploaded, the last picture stays.
+    shows_full: bool,
     last_full_time: Duration,
 }
 
@@ -144,7 +146,7 @@ impl Canvas {
             && textures.provide(gpu, &frame.stage.scene.materials, &mut allowance)?)
         {
             // What a job in hand would draw may be gone.
-            (self.subject, self.job) = (None, None);
+            (self.subject, self.job, self.statistics.is_final) = (None, None, false);
             return Ok(false);
         }
         let slice = if patient { usize::MAX } else { affordable(gpu) };
@@ -154,7 +156,7 @@ impl Canvas {
             || frame.stage.triangle_count + frame.stage.meshes.iter().map(|mesh| mesh.loose_count()).sum::<usize>();
         let outcome = if is_new && !patient && (elements() > slice || (frame.moving && self.last_full_time > SLOW)) {
             self.draw_rough(resources, frame, slice)
-        } else if is_new || (!self.is_full && !frame.moving) {
+        } else if is_new || (!self.statistics.is_final && !frame.moving) {
             self.job.take_if(|_| is_new);
             self.draw_full(resources, frame, if is_new { usize::MAX } else { slice })
         } else {
@@ -163,7 +165,7 @@ impl Canvas {
         outcome
             .and_then(|()| self.outline(resources, frame))
             .inspect_err(|_| *self = Self::default())
-            .map(|()| self.is_full)
+            .map(|()| self.statistics.is_final)
     }
 
     fn draw_rough(&mut self, resources: &mut Resources, frame: &Frame, most: usize) -> Result<(), RenderError> {
@@ -180,7 +182,7 @@ impl Canvas {
         let mut job = Job::start(resources, frame, &layers.scene, Some(most), usize::MAX)?;
         let start = Instant::now();
         job.advance(resources, frame, &layers.scene, usize::MAX)?;
-        (layers.marked, self.job, self.is_full) = ([None, None], None, false);
+        (layers.marked, self.job, self.statistics.is_final) = ([None, None], None, false);
         self.statistics.scene_passes += 1;
         self.statistics.drawing += start.elapsed();
         Ok(())
@@ -196,8 +198,8 @@ impl Canvas {
         let target = self.multisampled.as_ref().unwrap_or(&layers.scene);
         let mut job = self.job.take().map_or_else(|| Job::start(resources, frame, target, None, slice), Ok)?;
         let start = Instant::now();
-        self.is_full = job.advance(resources, frame, target, slice)?;
-        if let Some(samples) = self.multisampled.as_ref().filter(|_| self.is_full) {
+        self.statistics.is_final = job.advance(resources, frame, target, slice)?;
+        if let Some(samples) = self.multisampled.as_ref().filter(|_| self.statistics.is_final) {
             layers.scene.bind(&resources.gpu, false);
             resources.programs.activate(&resources.gpu, Pass::Resolve, &[])?;
             (0..).zip(&samples.textures).for_each(|(unit, texture)| {
@@ -210,7 +212,7 @@ impl Canvas {
         }
         job.spent += start.elapsed();
         self.statistics.drawing += start.elapsed();
-        if !self.is_full {
+        if !self.statistics.is_final {
             self.job = Some(job);
             return Ok(());
         }
@@ -227,7 +229,10 @@ impl Canvas {
     }
 
     fn outline(&mut self, resources: &mut Resources, frame: &Frame) -> Result<(), RenderError> {
-        let Some(layers) = (if self.is_full { &mut self.full } else { &mut self.rough }) else { return Ok(()) };
+        let Some(layers) = (if self.statistics.is_final { &mut self.full } else { &mut self.rough }) else {
+            return Ok(());
+        };
+        self.shows_full = self.statistics.is_final;
         let mut changed = false;
         for (index, selection) in [&frame.selection, &frame.hover].into_iter().enumerate() {
             let before = layers.marked[index].replace(selection.clone());
@@ -267,7 +272,7 @@ impl Canvas {
     }
 
     fn finished(&self) -> Option<&Target> {
-        if self.is_full { &self.full } else { &self.rough }.as_ref().map(|layers| &layers.finished)
+        if self.shows_full { &self.full } else { &self.rough }.as_ref().map(|layers| &layers.finished)
     }
 
     /// Shows the picture in the bound framebuffer's viewport.

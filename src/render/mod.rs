@@ -85,6 +85,11 @@ impl Renderer {
         pixels
     }
 
+    #[cfg(feature = "bench")]
+    pub fn context(&self) -> Arc<glow::Context> {
+        self.resources.gpu.gl.clone()
+    }
+
     pub fn statistics(&self, port: Port) -> Statistics {
         self.canvases[port as usize].statistics
     }

@@ -1,1 +1,224 @@
+//! Pictures drawn through EGL, with no display.
+#![cfg(target_os = "linux")]
 
+use fastrand::Rng;
+use glam::{DVec2, DVec3, Vec3};
+use glow::HasContext;
+
+use super::*;
+use crate::app::with_headless_renderer;
+use crate::editor::{Selection, Shading};
+use crate::geom::Plane;
+use crate::pick::tests::{add_rows, random_scene, random_vector, random_view};
+use crate::pick::{self, Backfaces, Hit, Mode, Rules};
+use crate::scene::{Image, Material, Model, Node, NodeId, Scene, Shape, Stage, TextureMap, Transform};
+use crate::view::View;
+
+/// Without Mesa installed there is nothing to test on, which only CI takes for a failure.
+fn with_renderer(test: impl FnOnce(&mut Renderer)) {
+    if let Err(cause) = with_headless_renderer(|mut renderer| test(&mut renderer)) {
+        assert!(std::env::var_os("RAYPICK_TEST_ALL").is_none(), "{cause}");
+        eprintln!("skipped: {cause}");
+    }
+}
+
+/// What `mesh.frag` colours a hit with.
+fn id_color(hit: Option<&Hit>, by_polygon: bool) -> [u8; 4] {
+    let Some(hit) = hit else { return [0; 4] };
+    let number = if by_polygon { (hit.node.0 + 1) * 7919 + hit.polygon.unwrap().0 } else { hit.node.0 + 1 }
+        .wrapping_mul(2_654_435_761);
+    ((((number ^ (number >> 15)) & 0x7F_7F7F) + 0x60_6060) | 0xFF00_0000).to_le_bytes()
+}
+
+#[test]
+fn the_picker_agrees_with_every_pixel_that_is_not_on_an_outline() {
+    with_renderer(|renderer| {
+        let (mut compared, mut on_surfaces) = (0, 0);
+        for seed in 0..18 {
+            let random = &mut Rng::with_seed(seed);
+            let (mut scene, mut view) = (random_scene(random), random_view(random, [160, 120]));
+            add_rows(&mut scene, random);
+            // Some are a million units out, and some have the camera inside the scene with planes far apart.
+            let away = DVec3::X * if seed % 3 == 1 { 1e6 } else { 0.0 };
+            let roots = scene.roots().to_vec();
+            scene.translate(&roots, away).unwrap();
+            if seed % 6 == 5 {
+                view = View { eye: view.eye * 0.3, near: 1e-6, far: 1e12, ..view.with_fov(70.0) };
+            }
+            (view.eye, view.target) = (view.eye + away, view.target + away);
+            let stage = Arc::new(Stage::new(scene));
+            stage.prepare();
+            let section = random.bool().then(|| Plane::through(away + random_vector(random), random_vector(random)));
+            let rules = Rules { section, backfaces: Backfaces::ALL[random.usize(..5) % 3], ..Rules::default() };
+            let by_polygon = seed % 2 == 0;
+            let look = Look { shading: Shading::Ids, polygon_colors: by_polygon, ..Look::of_rules(&rules) };
+            for (x, y, drawn) in renderer.picture(&Frame::plain(stage.clone(), view, look)).unwrap().enumerate_pixels()
+            {
+                let picked = |[dx, dy]: [f64; 2]| {
+                    let pixel = DVec2::new(f64::from(x) + 0.5 + dx, f64::from(y) + 0.5 + dy);
+                    id_color(pick::cast_pixel(&stage, &view, pixel, &rules, 1).hits.first(), by_polygon)
+                };
+                let expected = picked([0.0; 2]);
+                // On an outline, something else lies within a tenth of a pixel.
+                let nearby = [
+                    [-0.1, 0.0],
+                    [0.1, 0.0],
+                    [0.0, -0.1],
+                    [0.0, 0.1],
+                    [-0.01, -0.01],
+                    [0.01, 0.01],
+                    [0.01, -0.01],
+                    [-0.01, 0.01],
+                ];
+                if drawn.0 == expected || nearby.into_iter().all(|offset| picked(offset) == expected) {
+                    assert_eq!(drawn.0, expected, "seed {seed}, pixel {x}, {y}");
+                    (compared, on_surfaces) = (compared + 1, on_surfaces + usize::from(expected[3] > 0));
+                }
+            }
+        }
+        assert!(
+            compared * 100 > 18 * 160 * 120 * 99 && on_surfaces > 100_000,
+            "{compared} pixels, {on_surfaces} on surfaces"
+        );
+    });
+}
+
+fn square(material: Material, at: DVec3) -> (Scene, View) {
+    let mut scene = Scene::default();
+    let model = Model::new(Shape::Cube.mesh(), vec![Some(scene.add_material(material))]);
+    scene.add_node(Node { transform: Transform::at(at), ..Node::with_model("cube", model) });
+    (scene, View { eye: at + DVec3::Z * 5.0, target: at, size: [64, 64], ..View::default() })
+}
+
+fn plain_frame((scene, view): (Scene, View)) -> Frame {
+    Frame::plain(Arc::new(Stage::new(scene)), view, Look::of_rules(&Rules::default()))
+}
+
+fn textured(width: u32) -> Material {
+    let pixels = image::RgbaImage::from_pixel(width, 2, image::Rgba([128, 128, 128, 255]));
+    let mut material = Material { unlit: true, ..Material::plain("", Vec3::ONE) };
+    material.maps[0] =
+        Some(TextureMap::of(Arc::new(Image { name: String::new(), pixels, encoded: None, outside: None })));
+    material
+}
+
+#[test]
+fn colours_are_encoded_exactly_once() {
+    with_renderer(|renderer| {
+        let too_wide = renderer.resources.gpu.largest_texture + 1;
+        let mut middle =
+            |material| renderer.picture(&plain_frame(square(material, DVec3::ZERO))).unwrap().get_pixel(32, 32).0;
+        assert_eq!(middle(Material { unlit: true, ..Material::plain("", Vec3::splat(0.5)) }), [188, 188, 188, 255]);
+        assert_eq!(middle(textured(2)), [128, 128, 128, 255]);
+        assert_eq!(middle(textured(too_wide)), [128, 128, 128, 255]);
+        assert!(middle(Material { metallic: 1.0, roughness: 0.0, ..Material::plain("mirror", Vec3::ONE) })[0] > 100);
+        assert!(middle(Material { transmission: 1.0, ..Material::plain("glass", Vec3::ONE) })[3] < 128);
+    });
+}
+
+#[test]
+fn the_picture_is_the_same_a_million_units_out() {
+    with_renderer(|renderer| {
+        let [here, there] = [0.0, 1e6 + 0.3].map(|away| {
+            let (scene, view) = square(Material::plain("", Vec3::X), DVec3::splat(away));
+            renderer.picture(&plain_frame((scene, View { eye: view.eye + DVec3::new(1.3, 0.7, 0.0), ..view }))).unwrap()
+        });
+        assert!(here.iter().zip(there.iter()).all(|(a, b)| a.abs_diff(*b) <= 1));
+    });
+}
+
+#[test]
+fn a_size_beyond_the_driver_is_an_error() {
+    with_renderer(|renderer| {
+        let (scene, view) = square(Material::GLTF_DEFAULT, DVec3::ZERO);
+        assert!(
+            renderer
+                .picture(&plain_frame((scene, View { size: [100_000, 8], ..view })))
+                .unwrap_err()
+                .contains("100000x8")
+        );
+    });
+}
+
+fn paint(renderer: &mut Renderer, frame: &Frame) {
+    while !renderer.canvases[0].update(&mut renderer.resources, frame, false).unwrap() {}
+}
+
+#[test]
+fn selecting_outlines_without_drawing_the_scene_again() {
+    with_renderer(|renderer| {
+        let mut frame = plain_frame(square(Material::plain("", Vec3::Z), DVec3::ZERO));
+        frame.look.accent = Vec3::X;
+        let red_pixels = |renderer: &Renderer| {
+            renderer.canvases[0]
+                .read(&renderer.resources.gpu)
+                .unwrap()
+                .pixels()
+                .filter(|pixel| pixel[0] > 200 && pixel[2] < 80)
+                .count()
+        };
+        paint(renderer, &frame);
+        assert_eq!(red_pixels(renderer), 0);
+        frame.selection = Arc::new(Selection::of_nodes(vec![NodeId(0)]));
+        paint(renderer, &frame);
+        assert!(red_pixels(renderer) > 100);
+        frame.hover = Arc::new(Selection::of_hit(
+            &pick::cast_pixel(&frame.stage, &frame.view, DVec2::splat(30.0), &Rules::default(), 1).hits[0],
+            Mode::Polygon,
+        ));
+        paint(renderer, &frame);
+        assert_eq!(renderer.statistics(Port::Main).scene_passes, 1);
+    });
+}
+
+#[test]
+fn a_picture_drawn_in_slices_equals_one_drawn_at_once() {
+    with_renderer(|renderer| {
+        let mut scene = Scene::default();
+        let model = Model::new(Shape::Sphere.mesh(), vec![None]);
+        (0..80).for_each(|i| {
+            _ = scene.add_node(Node {
+                transform: Transform::at(DVec3::new(f64::from(i % 9), f64::from(i / 9), 0.0) * 2.5),
+                ..Node::with_model("", model.clone())
+            })
+        });
+        let view = View { size: [90, 90], ..View::default() }.overview(&Stage::new(scene.clone()).bounds);
+        let frame = plain_frame((scene, view));
+        paint(renderer, &frame);
+        assert_eq!(renderer.statistics(Port::Main).draw_calls, 1);
+        assert!(renderer.canvases[0].read(&renderer.resources.gpu).unwrap() == renderer.picture(&frame).unwrap());
+    });
+}
+
+#[test]
+fn opening_and_closing_a_model_leaks_no_object() {
+    with_renderer(|renderer| {
+        let gl = renderer.resources.gpu.gl.clone();
+        let live_objects = || {
+            let is_live = |name| {
+                // SAFETY: these only ask, and take any name.
+                unsafe {
+                    let (buffer, texture, framebuffer) =
+                        (glow::NativeBuffer(name), glow::NativeTexture(name), glow::NativeFramebuffer(name));
+                    [
+                        gl.is_buffer(buffer),
+                        gl.is_texture(texture),
+                        gl.is_framebuffer(framebuffer),
+                        gl.is_program(glow::NativeProgram(name)),
+                    ]
+                }
+            };
+            (1..20_000).filter_map(std::num::NonZero::new).flat_map(is_live).filter(|&live| live).count()
+        };
+        let mut counts = Vec::new();
+        for round in 0..100 {
+            let mut frame = plain_frame(square(textured(2), DVec3::ZERO));
+            (frame.selection, frame.look.wireframe) = (Arc::new(Selection::of_nodes(vec![NodeId(0)])), true);
+            paint(renderer, &frame);
+            counts.extend((round == 0).then(live_objects));
+            paint(renderer, &plain_frame((Scene::default(), frame.view)));
+            counts.extend((round % 99 == 0).then(live_objects));
+        }
+        assert!(counts[0] > counts[1] && counts[1] == counts[2], "{counts:?}");
+    });
+}

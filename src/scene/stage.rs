@@ -140,7 +140,8 @@ impl Inherited {
         (0..count).map(move |row| {
             let mut world = node.rows.as_ref().map_or(self.world, |rows| self.world * rows[row]);
             world.translation = world.transform_point3(model.mesh.offset);
-            if !world.is_finite() {
+            // A long chain of large scales must not overflow what is worked out from it.
+            if !world.to_cols_array().iter().all(|value| value.abs() < 1e60) {
                 world = DAffine3::ZERO;
             }
             let flat = is_flat(&world.matrix3);

@@ -195,7 +195,9 @@ impl Panels<'_> {
             return;
         };
         let speed = sphere.radius.max(mesh.bounds.radius()) * 0.005;
-        let center = widgets::vector(ui, "Centre", sphere.center, speed);
+        // f32 vertices leave the centre of a symmetric mesh this far from zero.
+        let shown = sphere.center.map(|part| if part.abs() < sphere.radius * 1e-6 { 0.0 } else { part });
+        let center = widgets::vector(ui, "Centre", shown, speed);
         let radius = row(ui, "Radius", |ui| {
             let radius = widgets::number(ui, "Radius", sphere.radius, speed, widgets::share(ui, 3));
             if ui.add_enabled(node.sphere.is_some(), egui::Button::new("Reset to smallest")).clicked() {

@@ -13,7 +13,7 @@ use crate::editor::{Action, Command, words};
 use crate::formats::text;
 
 pub(super) const ROW_HEIGHT: f32 = 20.0;
-const LABEL_WIDTH: f32 = 62.0;
+const LABEL_WIDTH: f32 = 66.0;
 
 pub(super) fn title(text: &str) -> RichText {
     RichText::new(text.to_uppercase()).size(11.0).extra_letter_spacing(0.8).weak()

@@ -25,13 +25,18 @@ impl BoxRay {
     #[inline(always)]
     fn new(tree: &Bvh, ray: &Ray, span: Span) -> Option<Self> {
         let inside = tree.bounds.padded_span(ray)?;
-        if inside.intersect(span).is_empty() {
+        let longest = ray.direction.abs().max_element();
+        if inside.intersect(span).is_empty()
+            || !inside.start.is_finite()
+            || !longest.is_normal()
+            || ray.direction.is_nan()
+        {
             return None;
         }
-        let origin = ray.at(inside.start);
-        let magnitude = tree.bounds.magnitude().max(origin.abs().max_element()).max(1e-20);
-        let pad = magnitude * 8.0 * f64::from(f32::EPSILON) + ray.origin.abs().max_element() * 16.0 * f64::EPSILON;
-        let longest = ray.direction.abs().max_element();
+        let (origin, magnitude) =
+            (ray.at(inside.start).clamp(tree.bounds.min, tree.bounds.max), tree.bounds.magnitude().max(1e-20));
+        let restart_error = (ray.origin.abs().max_element() * 64.0 * f64::EPSILON).min(4.0 * magnitude);
+        let pad = magnitude * 8.0 * f64::from(f32::EPSILON) + restart_error;
         let mut prepared = Self {
             entry_rows: [0; 3],
             scale: [0.0; 3],

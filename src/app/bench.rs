@@ -1,0 +1,264 @@
+//! Drives the whole application with made-up input and a real GL context, and times its frames.
+//!
+//! A frame's time is egui's pass with all our panels and picks, its tessellation, and our paint callbacks without the
+//! calls that draw. Showing egui's own triangles is the driver's work, and is left out.
+#![allow(clippy::print_stdout, reason = "the figures are this program's output")]
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use egui::{Event, Modifiers, PointerButton, Pos2, RawInput, Rect, pos2, vec2};
+use glam::{DVec2, Vec3};
+use glow::HasContext;
+
+use super::{App, Launch, settings::Folders};
+use crate::editor::{
+    Action, Button, Change, Combine, Command, FileAction, Input, Intent, Keys, LoadPurpose, PathPurpose, Tool,
+};
+use crate::pick::Mode;
+use crate::scene::{Mesh, MeshData, Model, Node, NodeId, Scene, Stage, Transform};
+
+const MIDDLE: Pos2 = pos2(622.0, 417.0);
+
+struct Driver {
+    app: App,
+    context: egui::Context,
+    gl: Arc<glow::Context>,
+    painter: egui_glow::Painter,
+    clock: f64,
+}
+
+/// `large` holds the inputs of ten million triangles.
+pub fn run(folder: &Path, large: Option<&Path>) -> Result<(), String> {
+    super::with_headless_renderer(|renderer| {
+        let (context, gl) = (egui::Context::default(), renderer.context());
+        let painter = egui_glow::Painter::new(gl.clone(), "", None, false).map_err(|error| error.to_string())?;
+        let mut driver = Driver {
+            app: App::new(&context, Launch::default(), Folders::default(), Some(renderer)),
+            context,
+            gl,
+            painter,
+            clock: 0.0,
+        };
+        driver.settle();
+        println!("| work | median | longest |\n| --- | --- | --- |");
+        driver.city(&folder.join("city.glb"));
+        driver.blob(&folder.join("blob.glb"));
+        driver.points();
+        driver.long_log();
+        large.into_iter().for_each(|large| driver.stalls(large));
+        driver.app.painting.release();
+        driver.painter.destroy();
+        Ok(())
+    })?
+}
+
+fn report(work: &str, times: impl IntoIterator<Item = Duration>) {
+    let mut times: Vec<_> = times.into_iter().map(|time| time.as_secs_f64() * 1000.0).collect();
+    times.sort_by(f64::total_cmp);
+    println!("| {work} | {:.2} ms | {:.2} ms |", times[times.len() / 2], times[times.len() - 1]);
+}
+
+fn button(at: Pos2, pressed: bool) -> Vec<Event> {
+    vec![
+        Event::PointerMoved(at),
+        Event::PointerButton { pos: at, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE },
+    ]
+}
+
+fn wander(step: u32) -> Vec<Event> {
+    vec![Event::PointerMoved(MIDDLE + vec2((step * 37 % 200) as f32 - 100.0, (step * 23 % 120) as f32 - 60.0))]
+}
+
+fn resident_megabytes() -> f64 {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next()?.parse().ok())
+        .map_or(f64::NAN, |kilobytes: f64| kilobytes / 1000.0)
+}
+
+impl Driver {
+    fn frame(&mut self, actions: impl IntoIterator<Item = Action>, events: Vec<Event>) -> Duration {
+        self.clock += 1.0 / 60.0;
+        let input = RawInput {
+            screen_rect: Some(Rect::from_min_size(Pos2::ZERO, vec2(1280.0, 800.0))),
+            time: Some(self.clock),
+            events,
+            ..RawInput::default()
+        };
+        let start = Instant::now();
+        self.app.editor.apply(actions);
+        let output = self.context.run_ui(input, |ui| self.app.frame(ui));
+        let mut primitives = self.context.tessellate(output.shapes.clone(), 1.0);
+        let own = start.elapsed();
+        output.drop_without_applying_deltas();
+        primitives.retain(|shape| matches!(shape.primitive, egui::epaint::Primitive::Callback(_)));
+        self.painter.paint_primitives([1280, 800], 1.0, &primitives);
+        // SAFETY: the context is current, and the call takes no arguments.
+        unsafe { self.gl.finish() }
+        own + self.app.painting.take_report(&mut self.app.editor, &mut self.app.status)
+    }
+
+    fn run(&mut self, command: Command) -> Duration {
+        self.frame([Action::Run(command)], Vec::new())
+    }
+
+    /// Goes on until the jobs, the trees and the picture are done.
+    fn settle(&mut self) -> Vec<Duration> {
+        let (mut times, mut quiet) = (Vec::new(), 0);
+        while quiet < 3 {
+            times.push(self.frame([], Vec::new()));
+            let is_waiting = self.app.jobs.is_busy() || !self.app.editor.stage().is_prepared();
+            quiet = if is_waiting || !self.app.status.statistics.is_final { 0 } else { quiet + 1 };
+            std::thread::sleep(Duration::from_millis(if is_waiting { 15 } else { 0 }));
+        }
+        times
+    }
+
+    fn open(&mut self, path: &Path) -> Vec<Duration> {
+        self.frame([Action::File(FileAction::Proceed(Intent::Open(vec![path.to_owned()])))], Vec::new());
+        let times = self.settle();
+        assert_eq!(self.app.editor.document.path.as_deref(), Some(path), "{:?}", self.app.editor.notices);
+        times
+    }
+
+    fn drag(&mut self, work: &str, from: Pos2) {
+        self.frame([], button(from, true));
+        let times: Vec<_> = (1..45)
+            .map(|step| self.frame([], vec![Event::PointerMoved(from + vec2(step as f32 * 2.0, 0.0))]))
+            .collect();
+        assert!(self.app.editor.drag.is_some());
+        report(work, times.into_iter().skip(4));
+        self.frame([], button(from + vec2(88.0, 0.0), false));
+    }
+
+    fn scroll(&mut self, work: &str, at: Pos2) {
+        let (unit, phase, source) = (egui::MouseWheelUnit::Point, egui::TouchPhase::Move, Default::default());
+        let wheel = Event::MouseWheel { unit, delta: vec2(0.0, -900.0), phase, source, modifiers: Modifiers::NONE };
+        report(work, (0..100).map(|_| self.frame([], vec![Event::PointerMoved(at), wheel.clone()])));
+        (0..60).for_each(|_| _ = self.frame([], Vec::new()));
+    }
+
+    fn city(&mut self, path: &Path) {
+        self.open(path);
+        println!("| city: draw calls | {} | |", self.app.status.statistics.draw_calls);
+        report("city: a frame while hovering", (0..100).map(|step| self.frame([], wander(step))));
+        // The button that unfolds the whole outliner.
+        [true, false].into_iter().for_each(|pressed| _ = self.frame([], button(pos2(84.0, 43.0), pressed)));
+        self.scroll("city: a frame while scrolling the unfolded outliner", pos2(120.0, 150.0));
+        self.drag("city: a frame while orbiting", MIDDLE);
+        self.frame(
+            [Action::SelectNodes(vec![NodeId(50_000)], Combine::Replace), Action::Run(Command::UseTool(Tool::Move))],
+            Vec::new(),
+        );
+        let editor = &self.app.editor;
+        let handle = editor.gizmo.and_then(|gizmo| editor.rig.view.camera().project(gizmo.center)).unwrap_or_default()
+            - editor.rig.view.camera().size * 0.5;
+        self.drag("city: a frame while dragging one node", MIDDLE + vec2(handle.x as f32, handle.y as f32));
+        assert_eq!(self.app.editor.document.done, 1);
+        report(
+            "city: an undo step, with its frame",
+            (0..20).map(|step| self.run([Command::Undo, Command::Redo][step % 2])),
+        );
+        self.run(Command::UseTool(Tool::Select));
+        let rounds: Vec<_> = (0..5)
+            .map(|_| {
+                [Command::SelectAll, Command::Delete, Command::Undo, Command::SelectNone]
+                    .map(|command| self.run(command))
+            })
+            .collect();
+        report("city: select all, with its frame", rounds.iter().map(|round| round[0]));
+        report("city: delete all and undo, with their frames", rounds.iter().map(|round| round[1] + round[2]));
+        let before = resident_megabytes();
+        for step in 0..1000 {
+            self.app.editor.apply([Action::Edit(Change::SetTransform(
+                NodeId(step * 97),
+                Transform::at(glam::DVec3::Y * f64::from(step + 1)),
+            ))]);
+        }
+        println!("| city: more memory after 1,000 undo steps of moves | {:.0} MB | |", resident_megabytes() - before);
+    }
+
+    fn blob(&mut self, path: &Path) {
+        self.open(path);
+        let passes = self.app.status.statistics.scene_passes;
+        for mode in [Mode::Object, Mode::Polygon] {
+            self.run(Command::UseMode(mode));
+            (0..20).for_each(|step| {
+                _ = self.frame([], if step % 4 < 2 { wander(step) } else { button(MIDDLE, step % 4 == 2) })
+            });
+        }
+        assert!(!self.app.editor.selection.is_empty());
+        println!(
+            "| blob: times that hovering and clicking drew the mesh again | {} | |",
+            self.app.status.statistics.scene_passes - passes
+        );
+        for work in ["what is visible", "all the way through"] {
+            let select = |_| {
+                let everything = [
+                    Input::DragStart(DVec2::ZERO, Button::Left, Keys { command: true, ..Keys::default() }),
+                    Input::DragTo(DVec2::splat(1e4)),
+                    Input::DragEnd,
+                ];
+                let start = Instant::now();
+                self.app.editor.apply(everything.map(Action::Input));
+                start.elapsed()
+            };
+            report(&format!("blob: box selection of polygons, {work}"), (0..7).map(select));
+            self.app.editor.apply([Command::SelectThrough, Command::SelectNone].map(Action::Run));
+        }
+        self.drag("blob: a frame while orbiting", MIDDLE);
+    }
+
+    fn points(&mut self) {
+        const COUNT: u32 = 10_000_000;
+        let on_a_ball = |index: u32| {
+            let (height, turn) =
+                (1.0 - 2.0 * f64::from(index) / f64::from(COUNT), DVec2::from_angle(f64::from(index) * 2.399_963));
+            (turn * (1.0 - height * height).sqrt()).extend(height).as_vec3() * Vec3::new(1.0, 0.8, 1.0)
+        };
+        let cloud = MeshData {
+            positions: (0..COUNT).map(on_a_ball).collect(),
+            points: (0..COUNT).collect(),
+            ..MeshData::default()
+        };
+        let mut scene = Scene::default();
+        scene.add_node(Node::with_model("cloud", Model::new(Mesh::new(cloud), vec![None])));
+        self.app.editor.finish_load(
+            Path::new("cloud"),
+            LoadPurpose::Open(Vec::new()),
+            Arc::new(Stage::new(scene)),
+            Vec::new(),
+        );
+        self.settle();
+        self.run(Command::UseMode(Mode::Vertex));
+        report("ten million points: a frame while hovering", (0..100).map(|step| self.frame([], wander(step))));
+        assert!(self.app.editor.pointer.hover_hit.is_some());
+    }
+
+    fn long_log(&mut self) {
+        self.run(Command::OpenDemo);
+        self.app.editor.apply(
+            (0..100_000)
+                .map(|step| Action::Input(Input::Click(DVec2::new(f64::from(step % 700), 350.0), Keys::default()))),
+        );
+        self.settle();
+        self.scroll("a frame while scrolling a hit log of 100,000 rows", pos2(1100.0, 650.0));
+    }
+
+    fn stalls(&mut self, large: &Path) {
+        report("ten million triangles: frames while it loads", self.open(&large.join("blob.glb")));
+        let copy = large.join("saved.glb");
+        self.frame(
+            [
+                Action::Edit(Change::Rename(NodeId(0), "renamed".into())),
+                Action::File(FileAction::UsePath(PathPurpose::Save(None), copy.clone())),
+            ],
+            Vec::new(),
+        );
+        report("ten million triangles: frames while it saves", self.settle());
+        assert!(std::fs::remove_file(copy).is_ok());
+    }
+}

@@ -1,0 +1,147 @@
+use super::*;
+use crate::scene::PolygonId;
+
+#[test]
+fn hover_shows_what_a_click_selects_and_clicks_in_place_step_behind() {
+    let mut editor = editor_with(&[[0.0; 3], [0.0, 0.0, -4.0]]);
+    editor.apply([Action::Input(Input::Point(Some(editor.pixel_of([0.2; 3]))))]);
+    assert_eq!(editor.pointer.hover.nodes(), [NodeId(0)]);
+    for (node, caption) in [(0, "cube 0 (1 of 2)"), (1, "cube 1 (2 of 2)"), (0, "cube 0 (1 of 2)")] {
+        editor.click_at([0.2; 3]);
+        assert_eq!((editor.selection.nodes(), editor.click_caption().unwrap().1), (&[NodeId(node)][..], caption));
+    }
+    editor.click_at([5.0; 3]);
+    assert!(editor.selection.is_empty() && editor.log.total() == 4 && editor.log.current().unwrap().hit().is_none());
+    assert!(!editor.document.has_unsaved_work());
+}
+
+#[test]
+fn the_list_of_hits_highlights_and_selects_and_does_not_outlive_the_scene() {
+    let mut editor = editor_with(&[[0.0; 3]]);
+    editor.commands(&[Command::UseMode(Mode::Polygon)]);
+    let list = || Action::Input(Input::ListHits(DVec2::splat(410.0)));
+    editor.apply([list(), Action::PointAtListed(Some(1))]);
+    assert!(editor.pointer.hover.polygons().eq([(NodeId(0), &[PolygonId(1)][..])]));
+    editor.apply([Action::ChooseListed(Some(1))]);
+    assert!(editor.selection.polygons().eq([(NodeId(0), &[PolygonId(1)][..])]));
+    editor.apply([list(), Action::PointAtListed(Some(1))]);
+    editor.commands(&[Command::Delete]);
+    assert!(editor.pointer.listed.is_none() && editor.pointer.hover.is_empty());
+}
+
+#[test]
+fn what_is_under_the_pointer_stays_there_in_an_orbit_a_pan_and_a_zoom() {
+    for perspective in [false, true] {
+        let mut editor = editor_with(&[[3.0, 2.0, 0.0]]);
+        editor.commands(if perspective { &[Command::Orthographic] } else { &[] });
+        let spot = [3.2, 2.3, 1.0];
+        let pixel = editor.pixel_of(spot);
+        editor.drag_along(&[spot, [4.0, 2.0, 1.0]]);
+        (0..5).for_each(|_| editor.apply([Action::Input(Input::Zoom(pixel, 0.8))]));
+        assert!(editor.pixel_of(spot).distance(pixel) < 1e-6 && editor.rig.view.eye.x != 0.0);
+        let moved = pixel + DVec2::new(-70.0, 30.0);
+        editor.apply(
+            [Input::DragStart(pixel, Button::Right, Keys::default()), Input::DragTo(moved), Input::DragEnd]
+                .map(Action::Input),
+        );
+        assert!(editor.pixel_of(spot).distance(moved) < 1e-6);
+    }
+}
+
+#[test]
+fn zooming_goes_on_through_a_surface() {
+    let mut editor = editor_with(&[[0.0; 3]]);
+    editor.commands(&[Command::Orthographic]);
+    (0..35).for_each(|_| editor.apply([Action::Input(Input::Zoom(DVec2::splat(400.0), 0.5))]));
+    assert!(editor.rig.view.eye.z < 0.0 && editor.rig.view.check().is_ok());
+}
+
+#[test]
+fn an_impossible_pair_of_planes_cannot_be_made() {
+    let mut editor = editor_with(&[[0.0; 3]]);
+    for toggle in [false, true, true] {
+        editor.commands(if toggle { &[Command::Orthographic] } else { &[] });
+        for depth in [50.0, 0.0, -3.0, 1e-300, 1e300, f64::NAN, f64::INFINITY, -9.0] {
+            for action in [CameraAction::SetNear(depth), CameraAction::SetFar(depth)] {
+                editor.apply([Action::Camera(action)]);
+                assert_eq!(editor.rig.view.check(), Ok(()), "{action:?}");
+            }
+        }
+    }
+    assert!(!editor.rig.fit && editor.planes_hide_everything());
+    editor.commands(&[Command::FitPlanes]);
+    assert!(!editor.planes_hide_everything());
+}
+
+#[test]
+fn a_gizmo_drag_is_one_step_and_escape_takes_it_back() {
+    let mut editor = editor_with(&[[0.0; 3], [0.0, 4.0, 0.0]]);
+    editor.commands(&[Command::SelectAll, Command::UseTool(Tool::Move)]);
+    editor.drag_along(&[[1.0, 2.0, 0.0], [2.0, 3.0, 0.0], [4.0, 7.0, 0.0]]);
+    editor.assert_bounds(1, [2.0, 3.0, -1.0], [4.0, 5.0, 1.0]);
+    editor.drag_through(Button::Left, Keys::default(), &[[3.0, 3.0, 0.0], [3.0, 6.0, 0.0]]);
+    editor.assert_bounds(0, [2.0, 2.0, -1.0], [4.0, 4.0, 1.0]);
+    editor.commands(&[Command::Cancel]);
+    editor.assert_bounds(0, [2.0, -1.0, -1.0], [4.0, 1.0, 1.0]);
+    editor.commands(&[Command::Undo]);
+    assert!(editor.document.steps.len() == 1 && !editor.document.has_unsaved_work());
+}
+
+#[test]
+fn turning_and_scaling_snap_to_their_steps() {
+    let mut editor = editor_with(&[[0.0; 3]]);
+    editor.commands(&[Command::SelectAll, Command::UseSnap(Snap::Grid), Command::UseTool(Tool::Scale)]);
+    editor.drag_along(&[[1.0, 0.0, 0.0], [2.03, 0.0, 0.0]]);
+    editor.assert_bounds(0, [-2.0, -1.0, -1.0], [2.0, 1.0, 1.0]);
+    editor.commands(&[Command::UseTool(Tool::Rotate)]);
+    editor.drag_along(&[[1.19, 1.19, 0.0], [-1.19, 1.3, 0.0]]);
+    editor.assert_bounds(0, [-1.0, -2.0, -1.0], [1.0, 2.0, 1.0]);
+}
+
+#[test]
+fn a_corner_snaps_onto_a_vertex_and_a_node_onto_a_surface() {
+    let mut editor = editor_with(&[[0.0; 3], [5.0, 3.0, -2.0]]);
+    editor.click_at([0.9, 0.9, 1.0]);
+    editor.commands(&[Command::UseSnap(Snap::Vertex), Command::UseTool(Tool::Move)]);
+    editor.drag_along(&[[1.0; 3], [4.2, 2.3, 0.0]]);
+    editor.assert_bounds(0, [2.0, 0.0, -3.0], [4.0, 2.0, -1.0]);
+    editor.commands(&[Command::UseSnap(Snap::Surface)]);
+    editor.drag_along(&[[3.0, 1.0, 0.0], [5.5, 3.5, 0.0]]);
+    editor.assert_bounds(0, [4.5, 2.5, -1.0], [6.5, 4.5, 1.0]);
+}
+
+#[test]
+fn a_box_adds_with_shift_and_a_lasso_follows_its_outline() {
+    let mut editor = editor_with(&[[0.0; 3], [4.0, 0.0, 0.0], [4.0, 4.0, 0.0]]);
+    let (command, end) = (Keys { command: true, ..Keys::default() }, || [Action::Input(Input::DragEnd)]);
+    editor.drag_through(Button::Right, command, &[[-4.0, -2.0, 0.0], [7.5, -2.0, 0.0], [-4.0, 6.0, 0.0]]);
+    editor.apply(end());
+    assert_eq!(editor.selection.nodes(), [NodeId(0), NodeId(1)]);
+    editor.drag_through(Button::Left, Keys { shift: true, ..command }, &[[2.5, 2.5, 0.0], [6.0, 6.0, 0.0]]);
+    editor.apply(end());
+    assert_eq!(editor.selection.nodes().len(), 3);
+}
+
+#[test]
+fn the_section_plane_is_dragged_by_its_arrow_and_cuts_picks() {
+    let mut editor = editor_with(&[[0.0; 3]]);
+    editor.commands(&[Command::SectionOnAxis(0)]);
+    editor.drag_along(&[[1.0, 0.0, 0.0], [1.5, 0.3, 0.0]]);
+    editor.click_at([0.6, 0.6, 0.0]);
+    assert!(editor.selection.is_empty());
+    editor.click_at([0.4, 0.6, 0.0]);
+    assert!(!editor.selection.is_empty());
+}
+
+#[test]
+fn distances_snap_to_vertices_and_walls_and_angles_are_measured() {
+    let mut editor = editor_with(&[[0.0; 3], [4.0, 0.0, 0.0]]);
+    let mut measure = |kind, points: &[[f64; 3]]| {
+        editor.apply([Action::Run(Command::UseTool(Tool::Measure)), Action::SetMeasure(kind)]);
+        points.iter().for_each(|&point| editor.click_at(point));
+        editor.measure.result.clone().unwrap().0
+    };
+    assert_eq!(measure(MeasureKind::Distance, &[[0.95, 0.95, 1.0], [4.9, 0.92, 1.0]]), "4");
+    assert_eq!(measure(MeasureKind::Thickness, &[[0.3, 0.1, 1.0]]), "2");
+    assert_eq!(measure(MeasureKind::Angle, &[[0.3, 0.1, 1.0], [4.0, 0.1, 1.0]]), "180.00°");
+}

@@ -135,7 +135,7 @@ impl Driver {
     }
 
     fn scroll(&mut self, work: &str, at: Pos2) {
-        let (unit, phase, source) = (egui::MouseWheelUnit::Point, egui::TouchPhase::Move, Default::default());
+        let (unit, phase, source) = (egui::MouseWheelUnit::Point, egui::TouchPhase::Move, egui::MouseWheelSource::Wheel);
         let wheel = Event::MouseWheel { unit, delta: vec2(0.0, -900.0), phase, source, modifiers: Modifiers::NONE };
         report(work, (0..100).map(|_| self.frame([], vec![Event::PointerMoved(at), wheel.clone()])));
         (0..60).for_each(|_| _ = self.frame([], Vec::new()));

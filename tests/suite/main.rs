@@ -2,4 +2,8 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod cases;
+mod command_line;
+mod layers;
 mod program;
+mod window;
+mod x_server;

@@ -1,0 +1,93 @@
+use super::*;
+use crate::Mode;
+use crate::editor::{Command, Tool};
+
+#[test]
+fn modes_and_tools_follow_their_buttons_and_keys() {
+    let mut window = Window::demo();
+    window.press("Sphere");
+    assert_eq!(window.editor().rules.mode, Mode::Sphere);
+    [Key::Num4, Key::E].into_iter().for_each(|key| window.tap(key));
+    assert_eq!((window.editor().rules.mode, window.editor().tool), (Mode::Vertex, Tool::Rotate));
+    window.press("Look from +Y");
+    assert!(window.editor().rig.view.camera().forward.abs_diff_eq(DVec3::NEG_Y, 1e-12));
+}
+
+#[test]
+fn a_typed_near_plane_takes_over_and_pushes_far_ahead_of_it() {
+    let mut window = Window::demo();
+    window.fill("Near", "1e3");
+    let rig = &window.editor().rig;
+    assert!(rig.view.near == 1000.0 && rig.view.far > 1000.0 && !rig.fit);
+    window.press("Fit them to the scene");
+    assert!(window.editor().rig.view.near < 10.0);
+}
+
+#[test]
+fn typing_triggers_no_command_and_looking_makes_no_edit() {
+    let mut window = Window::demo();
+    window.press("Crate");
+    window.harness.get_by_label("Rotation Y").focus();
+    window.settle();
+    [Key::H, Key::Num2, Key::Tab, Key::Tab, Key::Enter].into_iter().for_each(|key| window.tap(key));
+    assert!(window.editor().rules.mode == Mode::Object && !window.editor().document.has_unsaved_work());
+}
+
+#[test]
+fn inspector_edits_are_single_steps_that_undo_and_redo() {
+    let mut window = Window::demo();
+    window.press("Crate");
+    window.fill("Position X", "7,5");
+    let field = window.harness.get_by_label("Position Y").rect().center();
+    window.drag(field, field + vec2(60.0, 0.0));
+    window.fill("Name", "Kiste");
+    assert_eq!((window.node("Kiste").transform.parts().0.x, window.editor().document.done), (7.5, 3));
+    assert!(window.harness.state().title.starts_with('*'));
+    (0..3).for_each(|_| window.key(CTRL, Key::Z));
+    assert!(!window.harness.state().title.starts_with('*'));
+    window.key(CTRL | Modifiers::SHIFT, Key::Z);
+    assert_eq!(window.editor().document.done, 1);
+}
+
+#[test]
+fn the_outliner_searches_hides_and_reparents() {
+    let mut window = Window::demo();
+    let [from, to] = ["Square", "Models"].map(|name| window.harness.get_by_label(name).rect().center());
+    window.drag(from, to);
+    assert_eq!(window.node("Square").parent, window.editor().scene().find("Models").ok());
+    window.fill("Search nodes", "POLE");
+    window.press("Hide Pole");
+    assert!(window.node("Pole").hidden && !window.shows("Triangle"));
+}
+
+#[test]
+fn a_log_row_selects_its_hit_again() {
+    let mut window = Window::demo();
+    window.click(window.middle_of("Black sphere"));
+    window.click(window.middle_of("Concave star"));
+    assert_eq!(window.selected(), ["Concave star"]);
+    window.harness.get_by_label_contains("Row 1: Black sphere").click();
+    window.settle();
+    assert_eq!(window.selected(), ["Black sphere"]);
+    window.press("Copy the log");
+    assert_eq!(window.copied.lines().count(), 3);
+}
+
+/// The harness also fails on any control that has no accessible name.
+#[test]
+fn every_command_runs_from_the_palette() {
+    let mut window = Window::demo();
+    for command in Command::all().filter(|command| !matches!(command, Command::Quit | Command::TypePaths | Command::Palette)) {
+        let app = window.harness.state_mut();
+        app.editor.open_demo();
+        (app.editor.preferences.type_paths, app.editor.rules.mode, app.editor.tool) = (true, Mode::Polygon, Tool::Select);
+        window.settle();
+        window.click(window.middle_of("Concave star"));
+        let was_on = window.editor().is_on(command);
+        window.command(&command.full_label());
+        assert!(was_on != Some(false) || window.editor().is_on(command) == Some(true), "{command:?}");
+        assert!(window.editor().notices.iter().all(|notice| notice.level != crate::editor::Level::Error), "{command:?}");
+        window.tap(Key::Escape);
+        assert!(window.editor().dialog.is_none(), "{command:?}");
+    }
+}

@@ -1,0 +1,91 @@
+//! What the worked cases leave out.
+
+use std::io::{Read, Write};
+use std::process::Stdio;
+
+use crate::program::{Scratch, project_file};
+
+#[test]
+fn a_hit_log_of_version_1_replays_until_the_scene_changes() {
+    let scratch = Scratch::new();
+    std::fs::copy(project_file("tests/samples/hit-log-1.jsonl"), scratch.path("log")).unwrap();
+    assert!(scratch.ok("replay room.gltf log").contains("4 of 4"));
+    scratch.ok("edit room.gltf -o moved.glb --translate cube 0,0,0.01");
+    let output = scratch.run(&["replay", "moved.glb", "log"]);
+    assert!(output.status.code() == Some(1) && String::from_utf8(output.stdout).unwrap().starts_with("line 1: hit 0 was node"));
+}
+
+#[test]
+fn a_table_on_standard_input_gives_csv_rows_and_stats() {
+    let scratch = Scratch::new();
+    let mut command = scratch.command();
+    command.args("pick layers.obj --rays - --csv --all --max-distance 5 --stats".split(' '));
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(b"9 9 5 0 0 -1\n0.5 0.25 5 0 0 -1\n").unwrap();
+    let output = child.wait_with_output().unwrap();
+    let rows = "ray,rank,node,name,polygon,distance,x,y,z,nx,ny,nz\n0,,,,,,,,,,,\n1,0,0,layers,1,4.0,0.5,0.25,1.0,0.0,0.0,1.0\n1,1,0,layers,2,5.0,0.5,0.25,0.0,0.0,0.0,1.0\n";
+    assert_eq!(String::from_utf8(output.stdout).unwrap(), rows);
+    let stats: serde_json::Value = serde_json::from_slice(&output.stderr).unwrap();
+    assert!(stats["rays"] == 2 && ["read_ms", "build_ms", "cast_ms"].iter().all(|key| stats[key].is_number()));
+}
+
+#[test]
+fn a_closed_pipe_ends_it_quietly() {
+    let scratch = Scratch::new();
+    let mut child = scratch.command().args("pick seam.obj --rays seam.csv --json".split(' ')).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty());
+}
+
+#[test]
+fn a_name_cannot_steer_a_terminal() {
+    let scratch = Scratch::new();
+    scratch.ok("edit cube.gltf -o odd.glb --rename 0 a\u{1b}[2J\u{9b}0mb");
+    for line in ["info odd.glb", "info odd.glb --json", "pick odd.glb --ray 0,0,5,0,0,-1 --all", "pick odd.glb --ray 0,0,5,0,0,-1 --csv"] {
+        assert!(!scratch.ok(line).contains(['\u{1b}', '\u{9b}']), "{line}");
+    }
+    assert_eq!(scratch.json("info odd.glb")["nodes"][0]["name"], "a\u{1b}[2J\u{9b}0mb");
+}
+
+#[test]
+fn wrong_calls_exit_with_2_and_unknown_things_with_1() {
+    let scratch = Scratch::new();
+    let calls = [
+        ("pick cube.gltf", 2),
+        ("pick cube.gltf --pixel 1,1 --near -1", 2),
+        ("pick cube.gltf --pixel 1,1 --eye 1,1,1 --target 1,1,1", 2),
+        ("pick cube.gltf --pixel 1,nan", 2),
+        ("pick cube.gltf --pixel 1,1 --size 0x5", 2),
+        ("convert cube.gltf out.fbx", 2),
+        ("edit cube.gltf -o out.glb --translate 0 1,2", 2),
+        ("pick cube.gltf --pixel 1,1 --camera cube", 1),
+        ("edit cube.gltf -o out.glb --delete-polygons cube 0-4000000000", 1),
+    ];
+    for (line, status) in calls {
+        assert_eq!(scratch.run(&line.split(' ').collect::<Vec<_>>()).status.code(), Some(status), "{line}");
+    }
+    assert!(!scratch.path("out.glb").exists());
+}
+
+#[test]
+fn whatever_the_view_leaves_out_is_fitted() {
+    let scratch = Scratch::new();
+    for flags in ["", " --eye -3,2,5", " --target 0.5,0,0", " --ortho 3", " --near 0.001", " --far 1e9", " --up 0,0,1", " --fov 5", " --ortho 3 --near -10"] {
+        assert_eq!(scratch.json(&format!("pick cube.gltf --pixel 640,400{flags}"))["hits"][0]["front"], true, "{flags}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn with_no_display_the_window_says_what_is_missing_and_render_works() {
+    let scratch = Scratch::new();
+    let run = |line: &str| scratch.command().args(line.split_whitespace()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
+    let said = String::from_utf8(run("").stderr).unwrap();
+    assert!(said.contains("DISPLAY") && said.contains("need neither") && !said.contains("panicked"), "{said}");
+    let output = run("render cube.gltf -o cube.png --size 40x30 --background transparent --shading clay");
+    if crate::program::is_available(output.status.success(), &String::from_utf8_lossy(&output.stderr)) {
+        let picture = image::open(scratch.path("cube.png")).unwrap().into_rgba8();
+        assert_eq!((picture.dimensions(), picture.get_pixel(0, 0)[3], picture.get_pixel(20, 15)[3]), ((40, 30), 0, 255));
+    }
+}

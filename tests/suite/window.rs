@@ -1,0 +1,110 @@
+//! The real window, under a virtual X server.
+#![cfg(target_os = "linux")]
+
+use serde_json::Value;
+
+use crate::x_server::{XServer, wait_for};
+
+/// Places in a window of 1280x800 logical pixels.
+const MIDDLE: [f64; 2] = [622.0, 417.0];
+const NEAR_FIELD: [f64; 2] = [1238.0, 383.0];
+const COLORS: [(&str, [u8; 3]); 3] = [("red", [255, 0, 0]), ("green", [0, 255, 0]), ("blue", [0, 0, 255])];
+const CARDS: &str = "cards.obj --eye 0,0,5 --target 0,0,0 --hit-log clicks.jsonl";
+
+/// Three cards of pure colours, 4, 5 and 6 units from the eye, each larger than the one before.
+fn server_with_cards() -> Option<XServer> {
+    let server = XServer::start()?;
+    let (mut model, mut library) = (String::from("mtllib cards.mtl\n"), String::new());
+    for (index, (name, [red, green, blue])) in COLORS.into_iter().enumerate() {
+        let (size, z) = (0.4 + 0.7 * index as f64, 1.0 - index as f64);
+        model += &format!("o {name}\nusemtl {name}\nv -{size} -{size} {z}\nv {size} -{size} {z}\nv {size} {size} {z}\nv -{size} {size} {z}\nf -4 -3 -2 -1\n");
+        library += &format!("newmtl {name}\nKd {red} {green} {blue}\n");
+    }
+    std::fs::create_dir(server.scratch.path("home")).unwrap();
+    for (name, text) in [("cards.obj", model.as_str()), ("cards.mtl", &library), ("home/settings.json", r#"{"shading": "unlit", "grid": false}"#)] {
+        std::fs::write(server.scratch.path(name), text).unwrap();
+    }
+    Some(server)
+}
+
+fn logged_click(server: &XServer, x: u32, y: u32) -> Value {
+    let lines = || std::fs::read_to_string(server.scratch.path("clicks.jsonl")).unwrap().split_inclusive('\n').filter(|line| line.ends_with('\n')).map(String::from).collect::<Vec<_>>();
+    let before = lines().len();
+    server.send(&format!("mousemove {x} {y} click 1"));
+    serde_json::from_str(&wait_for("the click's record", || lines().into_iter().nth(before))).unwrap()
+}
+
+fn clicks_log_what_is_on_screen(scale: f64) {
+    let Some(server) = server_with_cards() else { return };
+    let _window = server.open(CARDS, scale, "cards.obj");
+    let [[x, y], near_field] = [MIDDLE, NEAR_FIELD].map(|place| place.map(|logical| (logical * scale) as u32));
+    wait_for("the red card", || (server.screen().color(x, y) == COLORS[0].1).then_some(()));
+    let screen = server.settled_screen();
+    let card_at = |&(x, y): &(u32, u32)| COLORS.iter().find(|(_, color)| *color == screen.color(x, y)).map(|(name, _)| *name);
+    // The last pure pixel on each side of each border, in all four directions.
+    let (mut inner, mut outer) = (Vec::new(), Vec::new());
+    for (dx, dy) in [(1, 0), (-1, 0), (0, 1), (0, -1)] {
+        let line = (0..(300.0 * scale) as i32).map(|step| (x.saturating_add_signed(dx * step), y.saturating_add_signed(dy * step)));
+        let pure: Vec<_> = line.filter(|place| card_at(place).is_some()).collect();
+        for pair in pure.windows(2).filter(|pair| card_at(&pair[0]) != card_at(&pair[1])) {
+            inner.push(pair[0]);
+            outer.push(pair[1]);
+        }
+    }
+    assert_eq!(inner.len(), 8);
+    for place in inner.iter().chain(&outer) {
+        assert_eq!(logged_click(&server, place.0, place.1)["hits"][0]["name"].as_str(), card_at(place), "at {place:?}");
+    }
+    assert_eq!(logged_click(&server, x, y)["hits"][0]["name"], "red");
+
+    server.act(&format!("mousemove {} {} click 1", near_field[0], near_field[1]));
+    server.act("type 4.5\n");
+    wait_for("the green card", || (server.screen().color(x + 9, y) == COLORS[1].1).then_some(()));
+    let record = logged_click(&server, x, y);
+    assert_eq!([&record["hits"][0]["name"], &record["skipped"][0]["reason"]], ["green", "near"]);
+
+    server.scratch.ok("replay cards.obj clicks.jsonl");
+    server.scratch.ok("edit cards.obj -o moved.glb --translate green 0,0,-0.1");
+    assert_eq!(server.scratch.run(&["replay", "moved.glb", "clicks.jsonl"]).status.code(), Some(1));
+}
+
+#[test]
+fn clicks_log_what_is_on_screen_at_scale_1() {
+    clicks_log_what_is_on_screen(1.0);
+}
+
+#[test]
+fn clicks_log_what_is_on_screen_at_scale_one_and_a_half() {
+    clicks_log_what_is_on_screen(1.5);
+}
+
+#[test]
+fn a_gizmo_drag_undoes_and_unsaved_work_survives_a_kill() {
+    let Some(server) = server_with_cards() else { return };
+    let window = server.open(CARDS, 1.0, "cards.obj");
+    let ([x, y], original) = (MIDDLE.map(|logical| logical as u32), std::fs::read(server.scratch.path("cards.obj")).unwrap());
+    let is_red = |x: u32| server.screen().color(x, y + 50)[0] > 200;
+    wait_for("the red card", || is_red(x).then_some(()));
+    logged_click(&server, x - 30, y + 30);
+    server.act("key w");
+    server.act(&format!("mousemove {} {y}", x + 60));
+    server.act(&format!("mousedown 1 sleep 0.3 mousemove {} {y}", x + 120));
+    server.act(&format!("mousemove {} {} sleep 0.3 mouseup 1", x + 260, y - 30));
+    wait_for("the card to move", || (is_red(x + 200) && !is_red(x)).then_some(()));
+    server.send("key ctrl+z");
+    server.wait_for_title("cards.obj");
+    wait_for("the card to come back", || is_red(x).then_some(()));
+    server.send("key ctrl+y");
+    server.wait_for_title("*cards.obj");
+
+    let copies = || server.scratch.path("home/recovery").read_dir().into_iter().flatten().flatten().map(|folder| folder.path());
+    wait_for("the recovery file", || copies().find(|folder| folder.join("about.json").exists()));
+    drop(window);
+    let _window = server.open("--hit-log clicks.jsonl", 1.0, "Demo");
+    server.settled_screen();
+    server.send("key Return");
+    server.wait_for_title("*cards.obj");
+    let kept = copies().next().unwrap().join("scene.glb");
+    assert!(server.scratch.json(&format!("info {}", kept.display()))["nodes"][0]["sphere"]["center"][0].as_f64().unwrap() > 0.8);
+    assert_eq!(std::fs::read(server.scratch.path("cards.obj")).unwrap(), original);
+}

@@ -1,0 +1,115 @@
+//! A virtual X server of the test's own, with real pointer and key events, and a screen that can be read.
+#![cfg(target_os = "linux")]
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use crate::program::{Scratch, is_available};
+
+/// Killed when it is dropped.
+pub struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = (self.0.kill(), self.0.wait());
+    }
+}
+
+pub struct XServer {
+    server: Child,
+    pub scratch: Scratch,
+    display: String,
+    /// Windows drawn in software side by side would starve each other.
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl Drop for XServer {
+    /// Asked politely, it removes its socket.
+    fn drop(&mut self) {
+        _ = (Command::new("sh").args(["-c", &format!("kill {}", self.server.id())]).status(), self.server.wait());
+    }
+}
+
+/// Polls. The limit only ends a test that has hung.
+#[track_caller]
+pub fn wait_for<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(found) = check() {
+            return found;
+        }
+        assert!(start.elapsed() < Duration::from_secs(90), "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(40));
+    }
+}
+
+impl XServer {
+    pub fn start() -> Option<Self> {
+        static TURN: Mutex<()> = Mutex::new(());
+        let (_turn, scratch) = (TURN.lock().unwrap_or_else(PoisonError::into_inner), Scratch::new());
+        let has_tools = ["Xvfb", "xdotool"].iter().all(|tool| Command::new(tool).arg("-help").output().is_ok());
+        is_available(has_tools, "Xvfb or xdotool is missing").then_some(())?;
+        let mut command = Command::new("Xvfb");
+        command.args(["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "2000x1300x24", "-fbdir"]).arg(scratch.path(""));
+        let (mut server, mut number) = (command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap(), String::new());
+        BufReader::new(server.stdout.take().unwrap()).read_line(&mut number).unwrap();
+        Some(Self { server, scratch, display: format!(":{}", number.trim()), _turn })
+    }
+
+    /// Opens the window in the screen's corner, and waits until it has this title.
+    pub fn open(&self, line: &str, scale: f64, title: &str) -> Running {
+        let mut command = self.scratch.command();
+        command.args(line.split_whitespace()).env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", scale.to_string());
+        let running = Running(command.spawn().unwrap());
+        self.send(&format!("mousemove 1990 1290 windowfocus --sync {}", self.wait_for_title(title)));
+        running
+    }
+
+    pub fn send(&self, line: &str) -> String {
+        let output = Command::new("xdotool").args(line.split(' ')).env("DISPLAY", &self.display).output().unwrap();
+        String::from_utf8(output.stdout).unwrap().trim().to_owned()
+    }
+
+    /// Returns the window's id.
+    #[track_caller]
+    pub fn wait_for_title(&self, start: &str) -> String {
+        let find = || Some(self.send("search --onlyvisible --name raypick")).filter(|id| self.send(&format!("getwindowname {id}")).starts_with(start));
+        wait_for(start, find)
+    }
+
+    /// Sends events, and waits until the window has shown a change and come to rest.
+    #[track_caller]
+    pub fn act(&self, line: &str) {
+        let before = self.screen();
+        self.send(line);
+        wait_for(line, || (self.screen() != before).then_some(()));
+        self.settled_screen();
+    }
+
+    pub fn screen(&self) -> Screen {
+        Screen(std::fs::read(self.scratch.path("Xvfb_screen0")).unwrap())
+    }
+
+    pub fn settled_screen(&self) -> Screen {
+        wait_for("the picture to rest", || {
+            let first = self.screen();
+            std::thread::sleep(Duration::from_millis(250));
+            Some(self.screen()).filter(|second| *second == first)
+        })
+    }
+}
+
+/// In the XWD format.
+#[derive(PartialEq)]
+pub struct Screen(Vec<u8>);
+
+impl Screen {
+    pub fn color(&self, x: u32, y: u32) -> [u8; 3] {
+        let field = |index: usize| u32::from_be_bytes(self.0[4 * index..][..4].try_into().unwrap());
+        let (header, row_bytes, palette) = (field(0), field(12), field(19) * 12);
+        let at = (header + palette + y * row_bytes + x * 4) as usize;
+        [self.0[at + 2], self.0[at + 1], self.0[at]]
+    }
+}

@@ -1,0 +1,112 @@
+"""What is compared with what, and how the runs are taken."""
+
+import itertools
+import statistics
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from programs import F3D, Blender, Embree, Figures, Raypick
+from table import Row
+
+BLOBS = ["blob.glb", "blob.obj", "blob.stl", "blob.ply"]
+UNITS = {"ms": "ms", "build_ms": "ms", "ray_us": "µs a ray", "mb": "MB", "hits": "rays hit", "lost": "rays lost"}
+
+Trial = Callable[[], Figures]
+
+
+@dataclass
+class Bench:
+    inputs: Path
+    large_inputs: Path
+    scratch: Path
+    runs: int
+    ours: Raypick
+    embree: Embree | None
+    blender: Blender | None
+    f3d: F3D | None
+
+    def compare(self, work: str, keys: list[str], ours: Trial, theirs: Trial | None, peer: str) -> Iterator[Row]:
+        """A row for each key. The two take turns, and turns at going first, so that a change of load hits both."""
+        print(f"{work} ...", file=sys.stderr)
+        our_runs: list[Figures] = []
+        their_runs: list[Figures] = []
+        sides = [(ours, our_runs)] + ([(theirs, their_runs)] if theirs else [])
+        for _ in range(self.runs):
+            for trial, runs in sides:
+                runs.append(trial())
+            sides.reverse()
+        for key in keys:
+            their_median = statistics.median(run[key] for run in their_runs) if their_runs else None
+            yield Row(work, UNITS[key], statistics.median(run[key] for run in our_runs), peer, their_median)
+
+    def beside_embree(self, work: str, keys: list[str], rays: Path, *, one_thread: bool) -> Iterator[Row]:
+        ours = partial(self.ours.cast, self.inputs / "blob.glb", rays, one_thread=one_thread)
+        # The same triangles, in the format that is simplest to read in C.
+        theirs = partial(self.embree.cast, self.inputs / "blob.ply", rays) if self.embree else None
+        return self.compare(work, keys, ours, theirs, "Embree")
+
+    def beside_blender(self, name: str) -> Iterator[Row]:
+        model = self.inputs / name
+        theirs = partial(self.blender.first_pick, model) if self.blender else None
+        ours = partial(self.ours.first_pick, model)
+        return self.compare(f"first pick, `{name}`", ["ms", "mb"], ours, theirs, "Blender")
+
+    def few_rays(self) -> Path:
+        """Enough that raypick builds its trees, and few enough to take no time."""
+        path = self.scratch / "few.csv"
+        with (self.inputs / "rays.csv").open() as rays:
+            path.write_text("".join(itertools.islice(rays, 1000)))
+        return path
+
+
+def cast(bench: Bench) -> Iterator[Row]:
+    rays, seams = bench.inputs / "rays.csv", bench.inputs / "seams.csv"
+    yield from bench.beside_embree("nearest hit, `rays.csv`, one thread", ["ray_us", "hits"], rays, one_thread=True)
+    yield from bench.beside_embree("nearest hit, `seams.csv`", ["lost"], seams, one_thread=False)
+
+
+def build(bench: Bench) -> Iterator[Row]:
+    return bench.beside_embree("tree of `blob`, all cores", ["build_ms"], bench.few_rays(), one_thread=False)
+
+
+def pick(bench: Bench) -> Iterator[Row]:
+    for name in BLOBS:
+        yield from bench.beside_blender(name)
+
+
+def city(bench: Bench) -> Iterator[Row]:
+    return bench.beside_blender("city.glb")
+
+
+def picture(bench: Bench) -> Iterator[Row]:
+    for name in BLOBS:
+        model = bench.inputs / name
+        theirs = partial(bench.f3d.first_picture, model) if bench.f3d else None
+        ours = partial(bench.ours.first_picture, model)
+        yield from bench.compare(f"first picture, `{name}`", ["ms", "mb"], ours, theirs, "F3D")
+
+
+def scale(bench: Bench) -> Iterator[Row]:
+    def tenfold(work: str, keys: list[str], trial: Callable[[Path], Figures], name: str) -> Iterator[Row]:
+        large, small = partial(trial, bench.large_inputs / name), partial(trial, bench.inputs / name)
+        return bench.compare(f"ten times the triangles: {work}", keys, large, small, "raypick, a tenth")
+
+    tree = partial(bench.ours.cast, rays=bench.few_rays(), one_thread=False)
+    yield from tenfold("tree", ["build_ms"], tree, "blob.glb")
+    for work, trial in ("first pick", bench.ours.first_pick), ("first picture", bench.ours.first_picture):
+        for name in BLOBS:
+            yield from tenfold(f"{work}, `{name}`", ["ms", "mb"], trial, name)
+
+
+# Each piece of work, and the inputs that it reads.
+WORKS: dict[str, tuple[Callable[[Bench], Iterator[Row]], list[str]]] = {
+    "cast": (cast, ["blob.glb", "blob.ply", "rays.csv", "seams.csv"]),
+    "build": (build, ["blob.glb", "blob.ply", "rays.csv"]),
+    "pick": (pick, BLOBS),
+    "city": (city, ["city.glb"]),
+    "picture": (picture, BLOBS),
+    "scale": (scale, [*BLOBS, "rays.csv"]),
+}

@@ -78,7 +78,7 @@ def write_glb(out: BinaryIO, meshes: list[Mesh], nodes: list[dict[str, Any]], ro
         "buffers": [{"byteLength": len(binary)}],
     }
     text = json.dumps(document, separators=(",", ":")).encode()
-    chunks = {b"JSON": text.ljust(math.ceil(len(text) / 4) * 4), b"BIN\0": binary}
+    chunks: dict[bytes, bytes | bytearray] = {b"JSON": text.ljust(math.ceil(len(text) / 4) * 4), b"BIN\0": binary}
     out.write(b"glTF" + struct.pack("<II", 2, 12 + sum(8 + len(chunk) for chunk in chunks.values())))
     for kind, chunk in chunks.items():
         out.writelines([struct.pack("<I", len(chunk)), kind, chunk])

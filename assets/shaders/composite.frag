@@ -15,6 +15,17 @@ vec4 painted(vec4 under, vec3 color, float strength) {
 
 void main() {
     vec4 drawn = texelFetch(scene, ivec2(gl_FragCoord.xy), 0);
+#ifdef SMOOTH_EDGES
+    // Blurring along an edge, and not across it, takes out its steps.
+    vec2 pixel = 1.0 / vec2(textureSize(scene, 0));
+    vec4 corners;
+    for (int i = 0; i < 4; i++) {
+        corners[i] = dot(texture(scene, place + (vec2(i & 1, i >> 1) - 0.5) * pixel), vec4(0.3, 0.5, 0.2, 0.5));
+    }
+    vec2 along = vec2(dot(corners, vec4(1.0, 1.0, -1.0, -1.0)), dot(corners, vec4(-1.0, 1.0, -1.0, 1.0)));
+    vec2 reach = along / max(length(along), 1e-3) * pixel * 0.9;
+    drawn = mix(drawn, (texture(scene, place + reach) + texture(scene, place - reach)) * 0.5, smoothstep(0.1, 0.3, length(along)) * 0.8);
+#endif
     picture = drawn + mix(background[1], background[0], place.y) * (1.0 - drawn.a);
 #ifdef OUTLINES
     const vec2 TAPS[4] = vec2[](vec2(0.92, 0.38), vec2(0.38, 0.92), vec2(-0.38, 0.92), vec2(-0.92, 0.38));

@@ -30,7 +30,7 @@ struct Driver {
 }
 
 /// `large` holds the inputs of ten million triangles.
-pub fn run(folder: &Path, large: Option<&Path>) -> Result<(), String> {
+pub fn run(folder: &Path, large: Option<&Path>, megabytes_in_use: fn() -> f64) -> Result<(), String> {
     super::with_headless_renderer(|renderer| {
         let (context, gl) = (egui::Context::default(), renderer.context());
         let painter = egui_glow::Painter::new(gl.clone(), "", None, false).map_err(|error| error.to_string())?;
@@ -43,7 +43,7 @@ pub fn run(folder: &Path, large: Option<&Path>) -> Result<(), String> {
         };
         driver.settle();
         println!("| work | median | longest |\n| --- | --- | --- |");
-        driver.city(&folder.join("city.glb"));
+        driver.city(&folder.join("city.glb"), megabytes_in_use);
         driver.blob(&folder.join("blob.glb"));
         driver.points();
         driver.long_log();
@@ -69,14 +69,6 @@ fn button(at: Pos2, pressed: bool) -> Vec<Event> {
 
 fn wander(step: u32) -> Vec<Event> {
     vec![Event::PointerMoved(MIDDLE + vec2((step * 37 % 200) as f32 - 100.0, (step * 23 % 120) as f32 - 60.0))]
-}
-
-fn resident_megabytes() -> f64 {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next()?.parse().ok())
-        .map_or(f64::NAN, |kilobytes: f64| kilobytes / 1000.0)
 }
 
 impl Driver {
@@ -135,14 +127,16 @@ impl Driver {
     }
 
     fn scroll(&mut self, work: &str, at: Pos2) {
-        let (unit, phase, source) = (egui::MouseWheelUnit::Point, egui::TouchPhase::Move, egui::MouseWheelSource::Wheel);
+        let (unit, phase, source) =
+            (egui::MouseWheelUnit::Point, egui::TouchPhase::Move, egui::MouseWheelSource::Wheel);
         let wheel = Event::MouseWheel { unit, delta: vec2(0.0, -900.0), phase, source, modifiers: Modifiers::NONE };
         report(work, (0..100).map(|_| self.frame([], vec![Event::PointerMoved(at), wheel.clone()])));
         (0..60).for_each(|_| _ = self.frame([], Vec::new()));
     }
 
-    fn city(&mut self, path: &Path) {
+    fn city(&mut self, path: &Path, megabytes_in_use: fn() -> f64) {
         self.open(path);
+        self.run(Command::UseMode(Mode::Object));
         println!("| city: draw calls | {} | |", self.app.status.statistics.draw_calls);
         report("city: a frame while hovering", (0..100).map(|step| self.frame([], wander(step))));
         // The button that unfolds the whole outliner.
@@ -171,14 +165,16 @@ impl Driver {
             .collect();
         report("city: select all, with its frame", rounds.iter().map(|round| round[0]));
         report("city: delete all and undo, with their frames", rounds.iter().map(|round| round[1] + round[2]));
-        let before = resident_megabytes();
+        self.app.editor.document.steps.clear();
+        self.app.editor.document.done = 0;
+        let before = megabytes_in_use();
         for step in 0..1000 {
             self.app.editor.apply([Action::Edit(Change::SetTransform(
                 NodeId(step * 97),
                 Transform::at(glam::DVec3::Y * f64::from(step + 1)),
             ))]);
         }
-        println!("| city: more memory after 1,000 undo steps of moves | {:.0} MB | |", resident_megabytes() - before);
+        println!("| city: more memory after 1,000 undo steps of moves | {:.0} MB | |", megabytes_in_use() - before);
     }
 
     fn blob(&mut self, path: &Path) {

@@ -79,6 +79,7 @@ pub(crate) struct App {
     launch: Option<Launch>,
     /// The stage's version when the last load began.
     revision_at_load: u64,
+    allow_outside: bool,
     title: String,
     info_since: Option<(String, Instant)>,
     may_close: bool,
@@ -95,7 +96,7 @@ impl App {
                 editor.requests.push(Request::Load {
                     path: first.clone(),
                     purpose: LoadPurpose::Open(rest.to_vec()),
-                    allow_outside: launch.allow_outside,
+                    allow_outside: false,
                 });
             }
             None => editor.open_demo(),
@@ -113,6 +114,7 @@ impl App {
             autosave,
             watch: disk::Watch::new(context),
             hit_log: None,
+            allow_outside: launch.allow_outside,
             launch: Some(launch),
             revision_at_load: 0,
             title: String::new(),

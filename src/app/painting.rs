@@ -88,7 +88,7 @@ impl Painting {
                 Ok(_) => {}
                 Err(error) => shared.error = Some(error),
             }
-            shared.time += start.elapsed().saturating_sub(renderer.statistics(port).drawing);
+            shared.time += start.elapsed().saturating_sub(renderer.take_drawing_time());
         };
         ui.painter().add(PaintCallback { rect, callback: Arc::new(egui_glow::CallbackFn::new(paint)) });
     }

@@ -30,7 +30,9 @@ impl App {
             context.request_repaint();
             match request {
                 Request::ChoosePath(purpose) => self.choose_path(purpose),
-                Request::Load { path, purpose, allow_outside } => self.load(path, purpose, allow_outside),
+                Request::Load { path, purpose, allow_outside } => {
+                    self.load(path, purpose, allow_outside || self.allow_outside)
+                }
                 Request::Save(job) => self.save(job),
                 Request::ExportLog(path, entries) => self.write(path.clone(), move || {
                     let mut bytes = Vec::new();

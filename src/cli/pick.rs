@@ -40,6 +40,10 @@ pub(super) fn run(args: &PickArgs, out: &mut impl Write) -> Result<(), Failure> 
     };
     let (stage, read) = timed(|| args.input.stage());
     let stage = stage?;
+    // A bare ray has no view, but a view that is named must exist.
+    let view = (args.pixel.is_some() || args.view.request()?.camera.is_some())
+        .then(|| args.view.resolve(stage, &args.input))
+        .transpose()?;
     let ((), build) = timed(|| {
         if rays.len() >= RAYS_WORTH_A_TREE {
             stage.prepare()
@@ -49,8 +53,7 @@ pub(super) fn run(args: &PickArgs, out: &mut impl Write) -> Result<(), Failure> 
         writeln!(out, "{}", CSV_HEADER.join(","))?;
     }
     let mut cast = Duration::ZERO;
-    if let Some(pixel) = args.pixel {
-        let view = args.view.resolve(stage, &args.input)?;
+    if let Some((pixel, view)) = args.pixel.zip(view) {
         let record;
         (record, cast) = timed(|| pick::cast_pixel(stage, &view, pixel, &rules, usize::MAX));
         out.write_all(&print(args, std::iter::once((0, record)))?)?;

@@ -178,6 +178,9 @@ impl Editor {
     /// Lowers each selected node until one of its vertices meets a surface, or else the ground plane.
     pub(super) fn drop_selection(&mut self) {
         const RAYS: usize = 4000;
+        if !self.get_ready_for_many_rays() {
+            return;
+        }
         let (others, stage, up) = (self.stage_without_selection(), self.document.stage.clone(), self.rig.up);
         let rules = Rules { backfaces: Backfaces::Show, ..Rules::default() };
         others.prepare();

@@ -89,6 +89,17 @@ impl Editor {
         self.surface_under(pixel).unwrap_or_else(|| self.rig.view.camera().unproject(pixel, self.rig.view.distance()))
     }
 
+    /// Builds the missing trees if that is quick, and else says that they are on their way.
+    pub(super) fn get_ready_for_many_rays(&mut self) -> bool {
+        let is_ready = self.picks_are_quick();
+        if is_ready {
+            self.stage().prepare()
+        } else {
+            self.notify(super::Level::Info, "The scene is still being prepared: try again in a moment")
+        }
+        is_ready
+    }
+
     fn picks_are_quick(&self) -> bool {
         self.stage().meshes.iter().filter(|mesh| !mesh.has_trees()).map(|mesh| mesh.element_count()).sum::<usize>()
             <= MOST_WITHOUT_TREES

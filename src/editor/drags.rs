@@ -47,9 +47,9 @@ impl Editor {
         self.pointer.listed = None;
         let (start, camera) = (self.rig.view, self.rig.view.camera());
         let handle = self.handle_at(from).filter(|_| button == Button::Left && !keys.alt && !keys.command);
-        let selects = !keys.alt
-            && button != Button::Middle
-            && (keys.command || (button == Button::Left && self.preferences.left_drag_selects));
+        // Where plain left drag selects, Ctrl+left drag orbits in its place.
+        let swapped = button == Button::Left && self.preferences.left_drag_selects;
+        let selects = !keys.alt && button != Button::Middle && keys.command != swapped;
         self.drag = match handle {
             Some(Handle::Section) => self.rules.section.zip(self.section_handle()).and_then(|(plane, [center, _])| {
                 let start = plane.normalized();
@@ -135,7 +135,7 @@ impl Editor {
             (None, Some(_)) => return format!("Drag to {} the selection", self.tool.name().to_lowercase()),
             (None, None) if self.tool == super::Tool::Measure => self.measure.hint(),
             (None, None) if self.preferences.left_drag_selects => {
-                "Click: select   Drag: box select   Middle drag: orbit   Right drag: pan   Wheel: zoom"
+                "Click: select   Drag: box select   Ctrl+drag: orbit   Right drag: pan   Wheel: zoom"
             }
             (None, None) => {
                 "Click: select   Again: next hit   Right click: all hits   Drag: orbit   Right drag: pan   Ctrl+drag: box select"

@@ -4,9 +4,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::words::count;
 use super::{Combine, Editor, Level, Parts, Selection};
 use crate::pick::{Mode, Region, RegionPick};
 use crate::scene::{Instance, Mesh, NodeId, PolygonId, VertexId};
+
+const MOST_NODES_WITH_PARTS: usize = 10_000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum GoTo {
@@ -26,8 +29,8 @@ impl Editor {
     pub(super) fn select_region(&mut self, region: Region, how: Combine) {
         let through = self.preferences.select_through || self.preferences.xray;
         let stage = self.document.stage.clone();
-        if !through {
-            stage.prepare();
+        if !through && !self.get_ready_for_many_rays() {
+            return;
         }
         let pick = RegionPick::new(&stage, self.rig.view.camera(), &self.rules, region, through);
         let found = match self.rules.mode {
@@ -73,11 +76,36 @@ impl Editor {
         Selection::of_parts(within.map(|instance| (instance.node, all_of(instance.mesh()))))
     }
 
+    /// Says so, if `everything` would be the parts of more nodes than can be worked with.
+    fn has_too_many_parts(&mut self) -> bool {
+        let within = match self.selection.is_empty() {
+            true => self.stage().instances.len(),
+            false => self.scene().subtrees(&self.scene().topmost(&self.selection.owners())).count(),
+        };
+        let too_many = !self.rules.mode.picks_nodes() && within > MOST_NODES_WITH_PARTS;
+        if too_many {
+            self.notify(
+                Level::Info,
+                format!(
+                    "Parts can be selected in {} nodes at once: select fewer nodes first",
+                    count(MOST_NODES_WITH_PARTS)
+                ),
+            );
+        }
+        too_many
+    }
+
     pub(super) fn select_all(&mut self) {
+        if self.has_too_many_parts() {
+            return;
+        }
         self.select(self.everything(), Combine::Replace);
     }
 
     pub(super) fn invert_selection(&mut self) {
+        if self.has_too_many_parts() {
+            return;
+        }
         let mut all = self.everything();
         if self.rules.mode.picks_nodes() {
             // A group would bring its selected children back in.

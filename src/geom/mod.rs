@@ -3,6 +3,7 @@
 mod aabb;
 mod affine;
 mod bvh;
+mod pages;
 mod plane;
 mod ray;
 mod sphere;

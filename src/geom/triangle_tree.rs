@@ -3,12 +3,13 @@
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
+use super::pages::Pages;
 use super::{Box32, Bvh, Crossing, Ray, ShearedRay, Span, bvh};
 
 const LANES: usize = 4;
 const UNUSED: u32 = u32::MAX;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(32))]
 struct Packet {
     /// By corner, axis and lane. Unused lanes hold NaN, which no ray crosses.
@@ -26,7 +27,7 @@ impl Packet {
 
 pub(crate) struct TriangleTree {
     bvh: Bvh,
-    packets: Vec<Packet>,
+    packets: Pages<Packet>,
 }
 
 impl TriangleTree {
@@ -46,7 +47,8 @@ impl TriangleTree {
             }
             packet
         };
-        let packets = (0..bvh.leaf_count()).into_par_iter().with_min_len(4096).map(pack).collect();
+        let mut packets = Pages::zeroed(bvh.leaf_count());
+        packets.par_iter_mut().with_min_len(4096).enumerate().for_each(|(leaf, packet)| *packet = pack(leaf));
         Self { bvh, packets }
     }
 
@@ -69,18 +71,22 @@ impl TriangleTree {
     fn cast_portable(&self, ray: &Ray, span: Span, mut found: impl FnMut(u32, [DVec3; 3], Crossing) -> f64) {
         let sheared = ShearedRay::new(ray);
         let visit = |leaf: u32| test_lanes(&self.packets[leaf as usize], (1 << LANES) - 1, &sheared, &mut found);
-        self.bvh.walk(ray, span, bvh::test_portable, visit);
+        self.bvh.walk(ray, span, bvh::test_portable, |_, _| {}, visit);
     }
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2,fma")]
     fn cast_avx2(&self, ray: &Ray, span: Span, mut found: impl FnMut(u32, [DVec3; 3], Crossing) -> f64) {
-        let sheared = ShearedRay::new(ray);
+        let (sheared, packets) = (ShearedRay::new(ray), &self.packets[..]);
+        let foresee = |node: Option<&_>, leaf: u32| match node {
+            Some(node) => bvh::prefetch(node),
+            None => bvh::prefetch(&packets[leaf as usize]),
+        };
         let visit = |leaf: u32| {
-            let packet = &self.packets[leaf as usize];
+            let packet = &packets[leaf as usize];
             test_lanes(packet, candidates_avx2(packet, &sheared), &sheared, &mut found)
         };
-        self.bvh.walk(ray, span, |node, ray, limit| bvh::test_avx2(node, ray, limit), visit);
+        self.bvh.walk(ray, span, |node, ray, limit| bvh::test_avx2(node, ray, limit), foresee, visit);
     }
 }
 

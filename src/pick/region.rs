@@ -189,6 +189,7 @@ impl<'a> RegionPick<'a> {
 
     fn is_kept(&self, point: DVec3) -> bool {
         self.planes.iter().all(|plane| plane.height(point) <= 0.0)
+            && self.rules.max_distance.is_none_or(|range| self.camera.ray_to(point).1 <= range)
     }
 
     fn is_inside(&self, point: DVec3) -> bool {
@@ -206,6 +207,13 @@ impl<'a> RegionPick<'a> {
         let corners = vertices.map(|vertex| instance.vertex(vertex));
         if corners.iter().all(|&corner| self.is_kept(corner)) {
             return self.region.touches(&corners.map(|corner| self.camera.project(corner).unwrap_or(DVec2::NAN)));
+        }
+        if self
+            .rules
+            .max_distance
+            .is_some_and(|range| corners.iter().all(|&corner| self.camera.ray_to(corner).1 > range))
+        {
+            return false;
         }
         let clipped = self.planes.iter().fold(corners.to_vec(), |outline, plane| plane.clip(&outline));
         self.region.touches(&clipped.into_iter().filter_map(|corner| self.camera.project(corner)).collect::<Vec<_>>())

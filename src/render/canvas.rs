@@ -22,6 +22,8 @@ const UPLOAD_ALLOWANCE: usize = 24 << 20;
 /// A full picture that takes longer than this is not drawn while things move.
 const SLOW: Duration = Duration::from_millis(70);
 
+const MOST_MULTISAMPLED_IN_SOFTWARE: usize = 500_000;
+
 /// The triangles, lines and points that one frame can afford.
 fn affordable(gpu: &Gpu) -> usize {
     if gpu.is_software { 120_000 } else { 60_000_000 }
@@ -34,8 +36,6 @@ pub(crate) struct Statistics {
     pub triangles: usize,
     /// How often the scene has been drawn, roughly or in full.
     pub scene_passes: usize,
-    /// How long the last update spent in calls that draw, which in software includes rasterising.
-    pub drawing: Duration,
     /// The full picture is the one that shows.
     pub is_final: bool,
 }
@@ -141,7 +141,6 @@ impl Canvas {
     pub fn update(&mut self, resources: &mut Resources, frame: &Frame, patient: bool) -> Result<bool, RenderError> {
         let mut allowance = if patient { usize::MAX } else { UPLOAD_ALLOWANCE };
         let Resources { gpu, meshes, textures, .. } = resources;
-        self.statistics.drawing = Duration::ZERO;
         if !(meshes.provide(gpu, &frame.stage, &mut allowance)?
             && textures.provide(gpu, &frame.stage.scene.materials, &mut allowance)?)
         {
@@ -180,19 +179,19 @@ impl Canvas {
             frame.view.size.map(|side| (f64::from(side) / shrink).ceil() as u32),
         )?;
         let mut job = Job::start(resources, frame, &layers.scene, Some(most), usize::MAX)?;
-        let start = Instant::now();
         job.advance(resources, frame, &layers.scene, usize::MAX)?;
+        resources.gpu.settle();
         (layers.marked, self.job, self.statistics.is_final) = ([None, None], None, false);
         self.statistics.scene_passes += 1;
-        self.statistics.drawing += start.elapsed();
         Ok(())
     }
 
     fn draw_full(&mut self, resources: &mut Resources, frame: &Frame, slice: usize) -> Result<(), RenderError> {
         let (gpu, size) = (&resources.gpu, frame.view.size);
         let layers = Layers::sized(&mut self.full, gpu, size)?;
-        // Pick colours must not be mixed. A size too large for several samples is still drawn with one.
-        let wanted = gpu.can_multisample && frame.look.shading != Shading::Ids;
+        // Pick colours must not be mixed. Where several samples are too slow or too large, edges are smoothed afterwards.
+        let is_too_slow = gpu.is_software && frame.stage.triangle_count > MOST_MULTISAMPLED_IN_SOFTWARE;
+        let wanted = gpu.can_multisample && frame.look.shading != Shading::Ids && !is_too_slow;
         let kept = self.multisampled.take().filter(|target| wanted && target.size == size);
         self.multisampled = kept.or_else(|| wanted.then(|| Target::for_scene(gpu, size, true).ok()).flatten());
         let target = self.multisampled.as_ref().unwrap_or(&layers.scene);
@@ -207,11 +206,8 @@ impl Canvas {
             });
             resources.gpu.cover_screen(Blend::Replace, Depth::Overwrite);
         }
-        if resources.gpu.is_software {
-            resources.gpu.finish();
-        }
+        resources.gpu.settle();
         job.spent += start.elapsed();
-        self.statistics.drawing += start.elapsed();
         if !self.statistics.is_final {
             self.job = Some(job);
             return Ok(());
@@ -243,6 +239,7 @@ impl Canvas {
                 if !selection.is_empty() {
                     highlight::draw(resources, frame, selection, &layers.scene)?;
                 }
+                resources.gpu.settle();
                 changed = true;
             }
         }
@@ -255,7 +252,10 @@ impl Canvas {
             let program = resources.programs.activate(
                 gpu,
                 Pass::Composite,
-                &[("OUTLINES", !frame.selection.is_empty() || !frame.hover.is_empty())],
+                &[
+                    ("OUTLINES", !frame.selection.is_empty() || !frame.hover.is_empty()),
+                    ("SMOOTH_EDGES", self.shows_full && self.multisampled.is_none() && look.shading != Shading::Ids),
+                ],
             )?;
             program.set("background", Uniform::Fours(&look.background.map(premultiplied)));
             program.set("accent", Uniform::Three(look.accent));
@@ -267,6 +267,7 @@ impl Canvas {
             gpu.bind_texture(0, glow::TEXTURE_2D, &layers.scene.textures[0], None);
             gpu.bind_texture(1, glow::TEXTURE_2D, &layers.mask.textures[0], None);
             gpu.cover_screen(Blend::Replace, Depth::Ignore);
+            gpu.settle();
         }
         Ok(())
     }

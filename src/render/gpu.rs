@@ -3,7 +3,9 @@
 //! Every call needs the context to be current, which [`super::Renderer`] demands of its user. The safety comments
 //! here and in the other files of `render` say what else a call needs.
 
+use std::cell::Cell;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use glow::HasContext;
 
@@ -31,6 +33,8 @@ pub(super) struct Gpu {
     pub is_software: bool,
     pub largest_texture: u32,
     pub can_multisample: bool,
+    /// Time spent in the calls that draw, which in software is where rasterising happens.
+    pub drawing: Cell<Duration>,
     vertex_array: Owned<glow::VertexArray>,
     /// For passes that read no attributes.
     empty_array: Owned<glow::VertexArray>,
@@ -81,6 +85,7 @@ impl Gpu {
                     .get_parameter_i32(glow::MAX_COLOR_TEXTURE_SAMPLES)
                     .min(gl.get_parameter_i32(glow::MAX_DEPTH_TEXTURE_SAMPLES))
                     >= 4,
+                drawing: Cell::default(),
                 vertex_array: array()?,
                 empty_array: array()?,
                 gl,
@@ -211,13 +216,22 @@ impl Gpu {
         self.begin_meshes(false);
         self.set_modes(blend, depth, None);
         // SAFETY: no attribute is enabled in the empty array.
-        unsafe { self.gl.draw_arrays(glow::TRIANGLES, 0, 3) }
+        self.drawing(|| unsafe { self.gl.draw_arrays(glow::TRIANGLES, 0, 3) });
     }
 
-    /// Waits until all is drawn.
-    pub fn finish(&self) {
-        // SAFETY: it takes no arguments.
-        unsafe { self.gl.finish() }
+    /// Makes a call that draws, and counts its time.
+    pub fn drawing(&self, call: impl FnOnce()) {
+        let start = Instant::now();
+        call();
+        self.drawing.set(self.drawing.get() + start.elapsed());
+    }
+
+    /// In software, waits until all is drawn, so that its time is known and no later call stalls on it.
+    pub fn settle(&self) {
+        if self.is_software {
+            // SAFETY: it takes no arguments.
+            self.drawing(|| unsafe { self.gl.finish() });
+        }
     }
 
     /// Goes back to the caller's framebuffer, and undoes the state that egui doesn't set again by itself.
@@ -321,7 +335,7 @@ impl Target {
             gpu.gl.color_mask(red, green, blue, alpha);
             gpu.gl.depth_mask(true);
             gpu.gl.clear_color(0.0, 0.0, 0.0, 0.0);
-            gpu.gl.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT);
+            gpu.drawing(|| gpu.gl.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT));
         }
     }
 

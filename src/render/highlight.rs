@@ -11,6 +11,8 @@ use crate::scene::Instance;
 /// the part of it that is hidden.
 const MOST_REDRAWN_ELEMENTS: usize = 120_000;
 const MOST_REDRAWN_INSTANCES: usize = 64;
+/// Each costs a draw of its own.
+const MOST_NODES_WITH_PARTS: usize = 10_000;
 /// The width of the texture of flags, as `flagged.frag` has it.
 const FLAGS_WIDTH: usize = 4096;
 
@@ -77,7 +79,7 @@ pub(super) fn draw(
     {
         shown.clone().try_for_each(|instance| mark(instance, None))?;
     }
-    for (&node, parts) in selection.parts() {
+    for (&node, parts) in selection.parts().iter().take(MOST_NODES_WITH_PARTS) {
         for instance in stage.instances_of(node).filter(|instance| !instance.hidden).take(1000) {
             let mesh = instance.mesh();
             let triangles: Vec<_> = parts

@@ -256,13 +256,15 @@ impl GpuMesh {
             }
             gl.front_face(if mirrored { glow::CW } else { glow::CCW });
             gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(indices.name));
-            gl.draw_elements_instanced(
-                mode,
-                range.len() as i32,
-                glow::UNSIGNED_INT,
-                range.start as i32 * 4,
-                instances.len() as i32,
-            );
+            gpu.drawing(|| {
+                gl.draw_elements_instanced(
+                    mode,
+                    range.len() as i32,
+                    glow::UNSIGNED_INT,
+                    range.start as i32 * 4,
+                    instances.len() as i32,
+                )
+            });
         }
     }
 }

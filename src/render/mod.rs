@@ -90,6 +90,11 @@ impl Renderer {
         self.resources.gpu.gl.clone()
     }
 
+    /// The time spent in the driver's drawing since the last call.
+    pub fn take_drawing_time(&self) -> std::time::Duration {
+        self.resources.gpu.drawing.take()
+    }
+
     pub fn statistics(&self, port: Port) -> Statistics {
         self.canvases[port as usize].statistics
     }

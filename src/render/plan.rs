@@ -11,6 +11,7 @@ use super::meshes::Part;
 use super::projection::{Placement, Projection};
 use super::{Frame, RenderError, Resources};
 use crate::editor::Shading;
+use crate::geom::{Aabb, Plane};
 use crate::scene::{Model, Stage};
 
 /// The instances that share a mesh and its materials. It holds while nodes only move.
@@ -19,8 +20,10 @@ pub(super) struct Batches {
     layout: Option<u64>,
     pub models: Vec<Model>,
     of_instance: Vec<u32>,
-    /// For each batch, plain and mirrored. Kept only to spare allocating them in each frame.
-    lists: Vec<Vec<Placement>>,
+    /// The indices of the instances in view, for each batch plain and mirrored, and what the shader reads of them.
+    /// Both are kept only to spare allocating them in each frame.
+    lists: Vec<Vec<u32>>,
+    placements: Vec<Placement>,
 }
 
 impl Batches {
@@ -99,7 +102,7 @@ impl Plan {
             .iter()
             .map(|model| meshes.get(model.mesh.id).map(|mesh| mesh.center.as_dvec3()))
             .collect::<Result<Vec<_>, _>>()?;
-        cull(frame, &projection, batches, &centers);
+        cull(frame, &projection, batches);
         let in_view = |batch: usize| batches.lists[2 * batch].len() + batches.lists[2 * batch + 1].len();
         let total: usize =
             batches.models.iter().enumerate().map(|(batch, model)| model.mesh.element_count() * in_view(batch)).sum();
@@ -128,10 +131,14 @@ impl Plan {
             let start = ranges.last().map_or(0, |last: &Range<usize>| last.end);
             ranges.push(start..start + list.len());
         }
-        let placements = gpu.empty_buffer(ranges.last().map_or(0, |last| last.end) * size_of::<Placement>())?;
-        for (list, range) in batches.lists.iter().zip(&ranges).filter(|(list, _)| !list.is_empty()) {
-            gpu.write(&placements, range.start * size_of::<Placement>(), bytemuck::cast_slice(list));
+        batches.placements.clear();
+        for (list, indices) in batches.lists.iter().enumerate() {
+            let place = |&index: &u32| {
+                projection.placement(&stage.instances[index as usize], index as usize, centers[list / 2])
+            };
+            batches.placements.extend(indices.iter().map(place));
         }
+        let placements = gpu.buffer(&batches.placements)?;
         let (mut draws, mut blended, mut wires) = (Vec::new(), Vec::new(), Vec::new());
         let shows_through = matches!(look.shading, Shading::Lit | Shading::Unlit);
         for (batch, geometry, part) in chosen {
@@ -148,7 +155,7 @@ impl Plan {
                 match geometry {
                     Geometry::Edges => wires.push(draw),
                     _ if is_see_through && !look.xray => {
-                        let singly = draw.instances.clone().zip(&batches.lists[list]);
+                        let singly = draw.instances.clone().zip(&batches.placements[draw.instances.clone()]);
                         blended.extend(singly.map(|(index, placement)| {
                             (placement.depth(), Draw { instances: index..index + 1, ..draw.clone() })
                         }));
@@ -164,28 +171,34 @@ impl Plan {
 }
 
 /// Fills the batches' lists with the instances that may show.
-fn cull(frame: &Frame, projection: &Projection, batches: &mut Batches, centers: &[DVec3]) {
+fn cull(frame: &Frame, projection: &Projection, batches: &mut Batches) {
     let camera = &projection.camera;
     // Points are drawn wider than they are.
     let margin = DVec2::splat(4.0 * frame.view.scale);
-    let mut walls: Vec<_> = camera
+    let walls: Vec<_> = camera
         .side_planes(-margin, camera.size + margin)
         .into_iter()
         .chain(camera.clip_planes())
         .chain(frame.look.section)
         .collect();
-    // A wall with the whole scene inside it has nothing to cull.
-    walls.retain(|wall| frame.stage.bounds.extent_along(DVec3::ZERO, wall.normal).end > wall.offset);
     batches.lists.iter_mut().for_each(Vec::clear);
-    for ((index, instance), &batch) in frame.stage.instances.iter().enumerate().zip(&batches.of_instance) {
-        if !instance.hidden
-            && walls.iter().all(|wall| instance.bounds.extent_along(DVec3::ZERO, wall.normal).start <= wall.offset)
-        {
-            batches.lists[2 * batch as usize + usize::from(instance.mirrored)].push(projection.placement(
-                instance,
-                index,
-                centers[batch as usize],
-            ));
+    let (mut next, mut crossing) = (0, Vec::new());
+    for (run, bounds) in frame.stage.runs() {
+        let indices = next..next + run.len();
+        next = indices.end;
+        // A wall with a whole run on one side settles it for all of that run.
+        let is_inside =
+            |bounds: &Aabb, wall: &Plane| bounds.extent_along(DVec3::ZERO, wall.normal).start <= wall.offset;
+        if bounds.is_empty() || !walls.iter().all(|wall| is_inside(bounds, wall)) {
+            continue;
+        }
+        crossing.clear();
+        crossing.extend(walls.iter().filter(|wall| bounds.extent_along(DVec3::ZERO, wall.normal).end > wall.offset));
+        for (index, instance) in indices.zip(run) {
+            if !instance.hidden && crossing.iter().all(|wall: &Plane| is_inside(&instance.bounds, wall)) {
+                batches.lists[2 * batches.of_instance[index] as usize + usize::from(instance.mirrored)]
+                    .push(index as u32);
+            }
         }
     }
 }

@@ -33,6 +33,7 @@ pub(super) struct Projection {
     /// The world length of one unit in view space.
     pub unit: f64,
     pub view_from_world: DMat3,
+    scaled_view_from_world: DMat3,
     /// The depths that the depth buffer spans: those of the scene, as far as it is between the planes.
     range: [f64; 2],
     section: Option<Plane>,
@@ -54,6 +55,7 @@ impl Projection {
             camera,
             unit: near.abs().max(far.abs()),
             view_from_world: camera.view_from_world(),
+            scaled_view_from_world: camera.view_from_world() / near.abs().max(far.abs()),
             range: [near, far],
             section: frame.look.section,
             log_depth: view.is_perspective() && far > near * LINEAR_DEPTH_RATIO,
@@ -81,7 +83,7 @@ impl Projection {
     #[inline]
     pub fn placement(&self, instance: &Instance, index: usize, mesh_center: DVec3) -> Placement {
         let world = &instance.world_from_mesh;
-        let turn = self.view_from_world * self.unit.recip();
+        let turn = self.scaled_view_from_world;
         let (linear, shift) =
             (turn * world.matrix3, turn * (world.translation - self.camera.view.eye + world.matrix3 * mesh_center));
         let row = |axis: usize| {

@@ -38,15 +38,19 @@ impl<T: Clone> Chunked<T> {
         self.chunks.iter().flat_map(|chunk| chunk.iter())
     }
 
+    /// The chunks in order, each with whether `other` has the very same one in its place.
+    pub fn chunks<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (&'a [T], bool)> {
+        let is_shared =
+            |number: usize, chunk| other.chunks.get(number).is_some_and(|theirs| Arc::ptr_eq(chunk, theirs));
+        self.chunks.iter().enumerate().map(move |(number, chunk)| (&chunk[..], is_shared(number, chunk)))
+    }
+
     /// The indices at which `other` may differ.
     pub fn unshared<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = usize> + 'a {
-        let differs =
-            |(number, chunk): &(usize, &Arc<Vec<T>>)| !other.chunks.get(*number).is_some_and(|o| Arc::ptr_eq(chunk, o));
-        self.chunks
-            .iter()
-            .enumerate()
-            .filter(differs)
-            .flat_map(|(number, chunk)| number * CHUNK..number * CHUNK + chunk.len())
+        self.chunks(other)
+            .zip((0..).step_by(CHUNK))
+            .filter(|((_, is_shared), _)| !is_shared)
+            .flat_map(|((chunk, _), start)| start..start + chunk.len())
     }
 }
 

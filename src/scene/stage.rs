@@ -91,6 +91,8 @@ pub(crate) struct Stage {
     /// The shown nodes that have a camera, a light or markers.
     pub landmarks: Arc<Vec<NodeId>>,
     pub triangle_count: usize,
+    /// As `bounds`, for each chunk of `instances`.
+    chunk_bounds: Arc<[Aabb]>,
     /// For each node, its range of `instances`.
     ranges: Arc<Vec<Range<u32>>>,
     shown: Arc<Vec<bool>>,
@@ -173,8 +175,17 @@ impl Stage {
             None => self.rebuilt(scene),
         };
         stage.revision = next_revision();
-        let visible = stage.instances.iter().filter(|instance| !instance.hidden);
-        stage.bounds = visible.fold(Aabb::EMPTY, |all, instance| all.union(instance.bounds));
+        let around = |chunk: &[Instance]| {
+            chunk
+                .iter()
+                .filter(|instance| !instance.hidden)
+                .fold(Aabb::EMPTY, |all, instance| all.union(instance.bounds))
+        };
+        let chunks = stage.instances.chunks(&self.instances).enumerate();
+        stage.chunk_bounds = chunks
+            .map(|(number, (chunk, is_shared))| if is_shared { self.chunk_bounds[number] } else { around(chunk) })
+            .collect();
+        stage.bounds = stage.chunk_bounds.iter().copied().fold(Aabb::EMPTY, Aabb::union);
         stage
     }
 
@@ -288,6 +299,11 @@ impl Stage {
             mesh: Arc::new(mesh.posed(&joints)),
             joints,
         }))
+    }
+
+    /// The instances in order, in runs, each with a box around those of it that are not hidden.
+    pub fn runs(&self) -> impl Iterator<Item = (&[Instance], &Aabb)> {
+        self.instances.chunks(&self.instances).map(|(chunk, _)| chunk).zip(self.chunk_bounds.iter())
     }
 
     pub fn shows(&self, node: NodeId) -> bool {

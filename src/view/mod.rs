@@ -91,9 +91,8 @@ impl View {
             _ if !finite => "the view has a value that is not a finite number",
             _ if (self.target - self.eye).try_normalize().is_none() => "the eye and the target must be apart",
             _ if self.up.try_normalize().is_none() => "the up direction must not be zero",
-            _ if self.size.contains(&0) || !self.scale.is_normal() || self.scale < 0.0 => {
-                "the size must be at least one pixel each way"
-            }
+            _ if !self.scale.is_normal() || self.scale < 0.0 => "the display scale must be above zero",
+            _ if self.size.contains(&0) => "the size must be at least one pixel each way",
             _ if self.near >= self.far => "near must be less than far",
             Projection::Perspective(_) if self.near <= 0.0 => "near must be above zero in perspective",
             Projection::Perspective(fov) if !(fov > 0.0 && fov < 180.0) => {

@@ -12,7 +12,10 @@ fn a_hit_log_of_version_1_replays_until_the_scene_changes() {
     assert!(scratch.ok("replay room.gltf log").contains("4 of 4"));
     scratch.ok("edit room.gltf -o moved.glb --translate cube 0,0,0.01");
     let output = scratch.run(&["replay", "moved.glb", "log"]);
-    assert!(output.status.code() == Some(1) && String::from_utf8(output.stdout).unwrap().starts_with("line 1: hit 0 was node"));
+    assert!(
+        output.status.code() == Some(1)
+            && String::from_utf8(output.stdout).unwrap().starts_with("line 1: hit 0 was node")
+    );
 }
 
 #[test]
@@ -32,7 +35,13 @@ fn a_table_on_standard_input_gives_csv_rows_and_stats() {
 #[test]
 fn a_closed_pipe_ends_it_quietly() {
     let scratch = Scratch::new();
-    let mut child = scratch.command().args("pick seam.obj --rays seam.csv --json".split(' ')).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = scratch
+        .command()
+        .args("pick seam.obj --rays seam.csv --json".split(' '))
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty());
@@ -42,7 +51,12 @@ fn a_closed_pipe_ends_it_quietly() {
 fn a_name_cannot_steer_a_terminal() {
     let scratch = Scratch::new();
     scratch.ok("edit cube.gltf -o odd.glb --rename 0 a\u{1b}[2J\u{9b}0mb");
-    for line in ["info odd.glb", "info odd.glb --json", "pick odd.glb --ray 0,0,5,0,0,-1 --all", "pick odd.glb --ray 0,0,5,0,0,-1 --csv"] {
+    for line in [
+        "info odd.glb",
+        "info odd.glb --json",
+        "pick odd.glb --ray 0,0,5,0,0,-1 --all",
+        "pick odd.glb --ray 0,0,5,0,0,-1 --csv",
+    ] {
         assert!(!scratch.ok(line).contains(['\u{1b}', '\u{9b}']), "{line}");
     }
     assert_eq!(scratch.json("info odd.glb")["nodes"][0]["name"], "a\u{1b}[2J\u{9b}0mb");
@@ -71,8 +85,22 @@ fn wrong_calls_exit_with_2_and_unknown_things_with_1() {
 #[test]
 fn whatever_the_view_leaves_out_is_fitted() {
     let scratch = Scratch::new();
-    for flags in ["", " --eye -3,2,5", " --target 0.5,0,0", " --ortho 3", " --near 0.001", " --far 1e9", " --up 0,0,1", " --fov 5", " --ortho 3 --near -10"] {
-        assert_eq!(scratch.json(&format!("pick cube.gltf --pixel 640,400{flags}"))["hits"][0]["front"], true, "{flags}");
+    for flags in [
+        "",
+        " --eye -3,2,5",
+        " --target 0.5,0,0",
+        " --ortho 3",
+        " --near 0.001",
+        " --far 1e9",
+        " --up 0,0,1",
+        " --fov 5",
+        " --ortho 3 --near -10",
+    ] {
+        assert_eq!(
+            scratch.json(&format!("pick cube.gltf --pixel 640,400{flags}"))["hits"][0]["front"],
+            true,
+            "{flags}"
+        );
     }
 }
 
@@ -80,12 +108,23 @@ fn whatever_the_view_leaves_out_is_fitted() {
 #[test]
 fn with_no_display_the_window_says_what_is_missing_and_render_works() {
     let scratch = Scratch::new();
-    let run = |line: &str| scratch.command().args(line.split_whitespace()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
+    let run = |line: &str| {
+        scratch
+            .command()
+            .args(line.split_whitespace())
+            .env_remove("DISPLAY")
+            .env_remove("WAYLAND_DISPLAY")
+            .output()
+            .unwrap()
+    };
     let said = String::from_utf8(run("").stderr).unwrap();
     assert!(said.contains("DISPLAY") && said.contains("need neither") && !said.contains("panicked"), "{said}");
     let output = run("render cube.gltf -o cube.png --size 40x30 --background transparent --shading clay");
     if crate::program::is_available(output.status.success(), &String::from_utf8_lossy(&output.stderr)) {
         let picture = image::open(scratch.path("cube.png")).unwrap().into_rgba8();
-        assert_eq!((picture.dimensions(), picture.get_pixel(0, 0)[3], picture.get_pixel(20, 15)[3]), ((40, 30), 0, 255));
+        assert_eq!(
+            (picture.dimensions(), picture.get_pixel(0, 0)[3], picture.get_pixel(20, 15)[3]),
+            ((40, 30), 0, 255)
+        );
     }
 }

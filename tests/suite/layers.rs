@@ -5,20 +5,35 @@ use std::path::Path;
 use crate::program::project_file;
 
 const LAYERS: [&str; 10] = ["geom", "scene", "view", "pick", "formats", "editor", "render", "ui", "app", "cli"];
-const HOMES: [(&str, &[&str]); 5] =
-    [("glow::", &["render", "app"]), ("egui::", &["ui", "app"]), ("eframe::", &["app"]), ("rfd::", &["app"]), ("stdout()", &["cli"])];
+const HOMES: [(&str, &[&str]); 5] = [
+    ("glow::", &["render", "app"]),
+    ("egui::", &["ui", "app"]),
+    ("eframe::", &["app"]),
+    ("rfd::", &["app"]),
+    ("stdout()", &["cli"]),
+];
 
 /// The sources in a folder, without their tests.
 fn sources(folder: &Path) -> Vec<String> {
-    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.file_stem().unwrap() != "tests");
-    paths.flat_map(|path| if path.is_dir() { sources(&path) } else { vec![std::fs::read_to_string(path).unwrap()] }).collect()
+    let paths = folder
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.file_stem().unwrap() != "tests");
+    paths
+        .flat_map(|path| if path.is_dir() { sources(&path) } else { vec![std::fs::read_to_string(path).unwrap()] })
+        .collect()
 }
 
 #[test]
 fn imports_point_one_way() {
     for (index, layer) in LAYERS.into_iter().enumerate() {
         let text = sources(&project_file("src").join(layer)).concat();
-        LAYERS[index + 1..].iter().for_each(|later| assert!(!text.contains(&format!("crate::{later}")), "{layer} uses {later}"));
-        HOMES.iter().for_each(|(name, homes)| assert!(homes.contains(&layer) || !text.contains(name), "{layer} uses {name}"));
+        LAYERS[index + 1..]
+            .iter()
+            .for_each(|later| assert!(!text.contains(&format!("crate::{later}")), "{layer} uses {later}"));
+        HOMES
+            .iter()
+            .for_each(|(name, homes)| assert!(homes.contains(&layer) || !text.contains(name), "{layer} uses {name}"));
     }
 }

@@ -17,18 +17,31 @@ fn server_with_cards() -> Option<XServer> {
     let (mut model, mut library) = (String::from("mtllib cards.mtl\n"), String::new());
     for (index, (name, [red, green, blue])) in COLORS.into_iter().enumerate() {
         let (size, z) = (0.4 + 0.7 * index as f64, 1.0 - index as f64);
-        model += &format!("o {name}\nusemtl {name}\nv -{size} -{size} {z}\nv {size} -{size} {z}\nv {size} {size} {z}\nv -{size} {size} {z}\nf -4 -3 -2 -1\n");
+        model += &format!(
+            "o {name}\nusemtl {name}\nv -{size} -{size} {z}\nv {size} -{size} {z}\nv {size} {size} {z}\nv -{size} {size} {z}\nf -4 -3 -2 -1\n"
+        );
         library += &format!("newmtl {name}\nKd {red} {green} {blue}\n");
     }
     std::fs::create_dir(server.scratch.path("home")).unwrap();
-    for (name, text) in [("cards.obj", model.as_str()), ("cards.mtl", &library), ("home/settings.json", r#"{"shading": "unlit", "grid": false}"#)] {
+    for (name, text) in [
+        ("cards.obj", model.as_str()),
+        ("cards.mtl", &library),
+        ("home/settings.json", r#"{"shading": "unlit", "grid": false}"#),
+    ] {
         std::fs::write(server.scratch.path(name), text).unwrap();
     }
     Some(server)
 }
 
 fn logged_click(server: &XServer, x: u32, y: u32) -> Value {
-    let lines = || std::fs::read_to_string(server.scratch.path("clicks.jsonl")).unwrap().split_inclusive('\n').filter(|line| line.ends_with('\n')).map(String::from).collect::<Vec<_>>();
+    let lines = || {
+        std::fs::read_to_string(server.scratch.path("clicks.jsonl"))
+            .unwrap()
+            .split_inclusive('\n')
+            .filter(|line| line.ends_with('\n'))
+            .map(String::from)
+            .collect::<Vec<_>>()
+    };
     let before = lines().len();
     server.send(&format!("mousemove {x} {y} click 1"));
     serde_json::from_str(&wait_for("the click's record", || lines().into_iter().nth(before))).unwrap()
@@ -40,11 +53,13 @@ fn clicks_log_what_is_on_screen(scale: f64) {
     let [[x, y], near_field] = [MIDDLE, NEAR_FIELD].map(|place| place.map(|logical| (logical * scale) as u32));
     wait_for("the red card", || (server.screen().color(x, y) == COLORS[0].1).then_some(()));
     let screen = server.settled_screen();
-    let card_at = |&(x, y): &(u32, u32)| COLORS.iter().find(|(_, color)| *color == screen.color(x, y)).map(|(name, _)| *name);
+    let card_at =
+        |&(x, y): &(u32, u32)| COLORS.iter().find(|(_, color)| *color == screen.color(x, y)).map(|(name, _)| *name);
     // The last pure pixel on each side of each border, in all four directions.
     let (mut inner, mut outer) = (Vec::new(), Vec::new());
     for (dx, dy) in [(1, 0), (-1, 0), (0, 1), (0, -1)] {
-        let line = (0..(300.0 * scale) as i32).map(|step| (x.saturating_add_signed(dx * step), y.saturating_add_signed(dy * step)));
+        let line = (0..(300.0 * scale) as i32)
+            .map(|step| (x.saturating_add_signed(dx * step), y.saturating_add_signed(dy * step)));
         let pure: Vec<_> = line.filter(|place| card_at(place).is_some()).collect();
         for pair in pure.windows(2).filter(|pair| card_at(&pair[0]) != card_at(&pair[1])) {
             inner.push(pair[0]);
@@ -82,7 +97,8 @@ fn clicks_log_what_is_on_screen_at_scale_one_and_a_half() {
 fn a_gizmo_drag_undoes_and_unsaved_work_survives_a_kill() {
     let Some(server) = server_with_cards() else { return };
     let window = server.open(CARDS, 1.0, "cards.obj");
-    let ([x, y], original) = (MIDDLE.map(|logical| logical as u32), std::fs::read(server.scratch.path("cards.obj")).unwrap());
+    let ([x, y], original) =
+        (MIDDLE.map(|logical| logical as u32), std::fs::read(server.scratch.path("cards.obj")).unwrap());
     let is_red = |x: u32| server.screen().color(x, y + 50)[0] > 200;
     wait_for("the red card", || is_red(x).then_some(()));
     logged_click(&server, x - 30, y + 30);
@@ -97,7 +113,8 @@ fn a_gizmo_drag_undoes_and_unsaved_work_survives_a_kill() {
     server.send("key ctrl+y");
     server.wait_for_title("*cards.obj");
 
-    let copies = || server.scratch.path("home/recovery").read_dir().into_iter().flatten().flatten().map(|folder| folder.path());
+    let copies =
+        || server.scratch.path("home/recovery").read_dir().into_iter().flatten().flatten().map(|folder| folder.path());
     wait_for("the recovery file", || copies().find(|folder| folder.join("about.json").exists()));
     drop(window);
     let _window = server.open("--hit-log clicks.jsonl", 1.0, "Demo");
@@ -105,6 +122,9 @@ fn a_gizmo_drag_undoes_and_unsaved_work_survives_a_kill() {
     server.send("key Return");
     server.wait_for_title("*cards.obj");
     let kept = copies().next().unwrap().join("scene.glb");
-    assert!(server.scratch.json(&format!("info {}", kept.display()))["nodes"][0]["sphere"]["center"][0].as_f64().unwrap() > 0.8);
+    assert!(
+        server.scratch.json(&format!("info {}", kept.display()))["nodes"][0]["sphere"]["center"][0].as_f64().unwrap()
+            > 0.8
+    );
     assert_eq!(std::fs::read(server.scratch.path("cards.obj")).unwrap(), original);
 }

@@ -52,8 +52,11 @@ impl XServer {
         let has_tools = ["Xvfb", "xdotool"].iter().all(|tool| Command::new(tool).arg("-help").output().is_ok());
         is_available(has_tools, "Xvfb or xdotool is missing").then_some(())?;
         let mut command = Command::new("Xvfb");
-        command.args(["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "2000x1300x24", "-fbdir"]).arg(scratch.path(""));
-        let (mut server, mut number) = (command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap(), String::new());
+        command
+            .args(["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "2000x1300x24", "-fbdir"])
+            .arg(scratch.path(""));
+        let (mut server, mut number) =
+            (command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap(), String::new());
         BufReader::new(server.stdout.take().unwrap()).read_line(&mut number).unwrap();
         Some(Self { server, scratch, display: format!(":{}", number.trim()), _turn })
     }
@@ -61,7 +64,11 @@ impl XServer {
     /// Opens the window in the screen's corner, and waits until it has this title.
     pub fn open(&self, line: &str, scale: f64, title: &str) -> Running {
         let mut command = self.scratch.command();
-        command.args(line.split_whitespace()).env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", scale.to_string());
+        command
+            .args(line.split_whitespace())
+            .env("DISPLAY", &self.display)
+            .env_remove("WAYLAND_DISPLAY")
+            .env("WINIT_X11_SCALE_FACTOR", scale.to_string());
         let running = Running(command.spawn().unwrap());
         self.send(&format!("mousemove 1990 1290 windowfocus --sync {}", self.wait_for_title(title)));
         running
@@ -75,7 +82,10 @@ impl XServer {
     /// Returns the window's id.
     #[track_caller]
     pub fn wait_for_title(&self, start: &str) -> String {
-        let find = || Some(self.send("search --onlyvisible --name raypick")).filter(|id| self.send(&format!("getwindowname {id}")).starts_with(start));
+        let find = || {
+            Some(self.send("search --onlyvisible --name raypick"))
+                .filter(|id| self.send(&format!("getwindowname {id}")).starts_with(start))
+        };
         wait_for(start, find)
     }
 

@@ -42,15 +42,27 @@ fn closing_asks_and_a_failed_save_keeps_the_work_open() {
     let (folder, _) = demo_file();
     let mut window = Window::demo();
     window.command("add cube");
-    window.harness.input_mut().viewports.entry(egui::ViewportId::ROOT).or_default().events.push(egui::ViewportEvent::Close);
+    window
+        .harness
+        .input_mut()
+        .viewports
+        .entry(egui::ViewportId::ROOT)
+        .or_default()
+        .events
+        .push(egui::ViewportEvent::Close);
     window.settle();
     window.press("Save");
     window.enter(folder.path().join("absent/work.glb"));
-    assert!(window.shows("can't save") && window.editor().document.has_unsaved_work() && !window.harness.state().may_close);
+    assert!(
+        window.shows("can't save") && window.editor().document.has_unsaved_work() && !window.harness.state().may_close
+    );
     window.key(CTRL, Key::Q);
     window.press("Save");
     window.enter(folder.path().join("work.glb"));
-    assert!(window.harness.state().may_close && crate::Document::open(folder.path().join("work.glb")).unwrap().find("Cube").is_ok());
+    assert!(
+        window.harness.state().may_close
+            && crate::Document::open(folder.path().join("work.glb")).unwrap().find("Cube").is_ok()
+    );
 }
 
 #[test]

@@ -21,7 +21,9 @@ fn json_and_binary(glb: &[u8]) -> (serde_json::Value, &[u8]) {
 fn fix_one_part_of_a_shipped_glb() {
     let (_folder, path) = demo_file();
     let mut window = Window::open(&path);
-    let corner_of = |window: &Window, name: &str, vertex| window.editor().stage().instance(window.editor().scene().find(name).unwrap(), None).unwrap().vertex(vertex);
+    let corner_of = |window: &Window, name: &str, vertex| {
+        window.editor().stage().instance(window.editor().scene().find(name).unwrap(), None).unwrap().vertex(vertex)
+    };
     (0..2).for_each(|_| window.click(window.middle_of("Triangle") + DVec3::Y * 0.3));
     assert_eq!(window.selected(), ["Square"]);
     window.tap(Key::W);
@@ -33,8 +35,10 @@ fn fix_one_part_of_a_shipped_glb() {
     window.enter("Kite");
     window.key(CTRL, Key::S);
     let saved = std::fs::read(&path).unwrap();
-    let ((mut expected, old_binary), (json, binary)) = (json_and_binary(crate::editor::DEMO_SCENE), json_and_binary(&saved));
-    (expected["nodes"][2]["name"], expected["nodes"][2]["translation"]) = ("Kite".into(), serde_json::json!(window.node("Kite").transform.parts().0));
+    let ((mut expected, old_binary), (json, binary)) =
+        (json_and_binary(crate::editor::DEMO_SCENE), json_and_binary(&saved));
+    (expected["nodes"][2]["name"], expected["nodes"][2]["translation"]) =
+        ("Kite".into(), serde_json::json!(window.node("Kite").transform.parts().0));
     assert!(json == expected && binary == old_binary);
 }
 
@@ -51,7 +55,9 @@ fn debug_a_games_ray() {
     let words = shlex::split(&window.copied).unwrap();
     assert_eq!(words[3..], ["--ray", "-1.6,1,6,0,0,-1", "--mode", "object", "--all"]);
     let rules = Rules { mode: crate::Mode::Object, all: true, ..Rules::default() };
-    let again = Document::open(&words[2]).unwrap().pick_ray(Ray::new(DVec3::new(-1.6, 1.0, 6.0), DVec3::NEG_Z).unwrap(), &rules);
+    let again = Document::open(&words[2])
+        .unwrap()
+        .pick_ray(Ray::new(DVec3::new(-1.6, 1.0, 6.0), DVec3::NEG_Z).unwrap(), &rules);
     assert_eq!((&again, again.skipped[0].reason), (&window.editor().log.current().unwrap().record, Reason::Locked));
 }
 
@@ -108,9 +114,18 @@ fn collect_landmarks_on_a_scan() {
     let mut window = Window::open(&folder.path().join("scan.glb"));
     window.press("scan");
     window.fill("Position Y", "-7");
-    let (instance, world) = (&window.editor().stage().instances[0], window.editor().scene().world_from_local(NodeId(0)));
-    let is_on_a_vertex = |point| instance.mesh().drawn_vertices().any(|vertex| instance.vertex(vertex).distance(world.transform_point3(point)) < 1e-6);
-    assert!(instance.bounds.max.y < 0.0 && window.node("scan").markers.iter().filter(|marker| is_on_a_vertex(marker.point)).count() == 5);
+    let (instance, world) =
+        (&window.editor().stage().instances[0], window.editor().scene().world_from_local(NodeId(0)));
+    let is_on_a_vertex = |point| {
+        instance
+            .mesh()
+            .drawn_vertices()
+            .any(|vertex| instance.vertex(vertex).distance(world.transform_point3(point)) < 1e-6)
+    };
+    assert!(
+        instance.bounds.max.y < 0.0
+            && window.node("scan").markers.iter().filter(|marker| is_on_a_vertex(marker.point)).count() == 5
+    );
 }
 
 #[test]

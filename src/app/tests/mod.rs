@@ -39,8 +39,15 @@ impl Window {
     }
 
     fn launch(files: Vec<PathBuf>, folders: Folders) -> Self {
-        let launch = Launch { files, rules: crate::Rules { mode: crate::Mode::Object, ..Default::default() }, ..Launch::default() };
-        let builder = Harness::builder().with_size(vec2(1280.0, 800.0)).with_os(egui::os::OperatingSystem::Nix).allow_missing_glyphs();
+        let launch = Launch {
+            files,
+            rules: crate::Rules { mode: crate::Mode::Object, ..Default::default() },
+            ..Launch::default()
+        };
+        let builder = Harness::builder()
+            .with_size(vec2(1280.0, 800.0))
+            .with_os(egui::os::OperatingSystem::Nix)
+            .allow_missing_glyphs();
         let mut harness = builder.build_eframe(|creation| App::new(&creation.egui_ctx, launch, folders, None));
         harness.state_mut().editor.preferences.type_paths = true;
         let mut window = Self { harness, copied: String::new() };
@@ -82,7 +89,11 @@ impl Window {
         self.harness.get_all_by_label(label).last().unwrap().click_accesskit();
         self.harness.step();
         let copies = self.harness.output().platform_output.commands.iter();
-        self.copied = copies.filter_map(|command| if let egui::OutputCommand::CopyText(text) = command { Some(text.clone()) } else { None }).collect();
+        self.copied = copies
+            .filter_map(
+                |command| if let egui::OutputCommand::CopyText(text) = command { Some(text.clone()) } else { None },
+            )
+            .collect();
         self.settle();
     }
 
@@ -103,7 +114,9 @@ impl Window {
     }
 
     fn fill(&mut self, label: &str, text: &str) {
-        let is_field = |node: &egui_kittest::Node| egui_kittest::kittest::NodeT::accesskit_node(node).role() != egui::accesskit::Role::Label;
+        let is_field = |node: &egui_kittest::Node| {
+            egui_kittest::kittest::NodeT::accesskit_node(node).role() != egui::accesskit::Role::Label
+        };
         self.harness.get_all_by_label(label).find(is_field).unwrap().focus();
         self.settle();
         self.enter(text);
@@ -120,9 +133,18 @@ impl Window {
     }
 
     fn drag(&mut self, from: Pos2, to: Pos2) {
-        let button = |pos, pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE };
+        let button = |pos, pressed| Event::PointerButton {
+            pos,
+            button: PointerButton::Primary,
+            pressed,
+            modifiers: Modifiers::NONE,
+        };
         let moves = [from.lerp(to, 0.5), to].into_iter().filter(|_| from != to).map(Event::PointerMoved);
-        [Event::PointerMoved(from), button(from, true)].into_iter().chain(moves).chain([button(to, false)]).for_each(|event| self.harness.event(event));
+        [Event::PointerMoved(from), button(from, true)]
+            .into_iter()
+            .chain(moves)
+            .chain([button(to, false)])
+            .for_each(|event| self.harness.event(event));
         self.settle();
     }
 

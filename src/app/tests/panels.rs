@@ -77,16 +77,22 @@ fn a_log_row_selects_its_hit_again() {
 #[test]
 fn every_command_runs_from_the_palette() {
     let mut window = Window::demo();
-    for command in Command::all().filter(|command| !matches!(command, Command::Quit | Command::TypePaths | Command::Palette)) {
+    for command in
+        Command::all().filter(|command| !matches!(command, Command::Quit | Command::TypePaths | Command::Palette))
+    {
         let app = window.harness.state_mut();
         app.editor.open_demo();
-        (app.editor.preferences.type_paths, app.editor.rules.mode, app.editor.tool) = (true, Mode::Polygon, Tool::Select);
+        (app.editor.preferences.type_paths, app.editor.rules.mode, app.editor.tool) =
+            (true, Mode::Polygon, Tool::Select);
         window.settle();
         window.click(window.middle_of("Concave star"));
         let was_on = window.editor().is_on(command);
         window.command(&command.full_label());
         assert!(was_on != Some(false) || window.editor().is_on(command) == Some(true), "{command:?}");
-        assert!(window.editor().notices.iter().all(|notice| notice.level != crate::editor::Level::Error), "{command:?}");
+        assert!(
+            window.editor().notices.iter().all(|notice| notice.level != crate::editor::Level::Error),
+            "{command:?}"
+        );
         window.tap(Key::Escape);
         assert!(window.editor().dialog.is_none(), "{command:?}");
     }

@@ -22,7 +22,8 @@ fn preferences_in(home: &Path) -> (Preferences, Option<String>) {
 fn settings_of_version_1_open_whole() {
     let home = home_with(&[("settings-1.json", "settings.json")]);
     let (preferences, complaint) = preferences_in(home.path());
-    let stored: serde_json::Value = serde_json::from_slice(&std::fs::read(home.path().join("settings.json")).unwrap()).unwrap();
+    let stored: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(home.path().join("settings.json")).unwrap()).unwrap();
     let read = serde_json::to_value(&preferences).unwrap();
     assert!(stored.as_object().unwrap().iter().all(|(key, value)| key == "version" || read[key] == *value));
     assert_eq!((preferences.shading, preferences.snap, complaint), (Shading::Clay, Snap::Vertex, None));
@@ -39,12 +40,20 @@ fn a_damaged_setting_costs_only_itself_and_unknown_ones_are_kept() {
     window.tap(Key::Z);
     window.harness.state_mut().settings.finish();
     let (preferences, _) = preferences_in(home.path());
-    assert!(!preferences.dark && preferences.wireframe && preferences.grid_step > 0.0 && std::fs::read_to_string(path).unwrap().contains("later"));
+    assert!(
+        !preferences.dark
+            && preferences.wireframe
+            && preferences.grid_step > 0.0
+            && std::fs::read_to_string(path).unwrap().contains("later")
+    );
 }
 
 #[test]
 fn a_recovery_of_version_1_is_offered_to_one_editor_only() {
-    let home = home_with(&[("recovery-1/scene.glb", "recovery/a/scene.glb"), ("recovery-1/about.json", "recovery/a/about.json")]);
+    let home = home_with(&[
+        ("recovery-1/scene.glb", "recovery/a/scene.glb"),
+        ("recovery-1/about.json", "recovery/a/about.json"),
+    ]);
     let mut first = Window::launch(Vec::new(), folders(home.path()));
     first.press("Recover");
     assert!(first.node("Recovered cube").model.is_some() && first.editor().document.has_unsaved_work());

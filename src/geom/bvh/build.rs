@@ -4,10 +4,11 @@ use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::{Box32, Bvh, LEAF, Node, WIDTH};
+use crate::geom::pages::Pages;
 
 const BINS: usize = 16;
 /// A split is chosen from about this many items, which is as good as from all of them.
-const SAMPLES: usize = 256;
+const SAMPLES: usize = 128;
 /// Groups larger than this hand their children to other threads.
 const PARALLEL_ABOVE: usize = 16_384;
 /// Below this level groups are halved whatever their shape, which bounds the depth.
@@ -16,7 +17,8 @@ const HEURISTIC_LEVELS: usize = 20;
 pub(super) const MOST_LEVELS: usize = HEURISTIC_LEVELS + 12;
 
 /// An item's box. Its number rides in the spare lane, so that one item is half a cache line.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 struct Item {
     min: Vec4,
     max: Vec4,
@@ -59,11 +61,17 @@ struct Subtree {
 
 impl Bvh {
     pub fn build(count: usize, leaf_size: usize, item_box: impl Fn(usize) -> Box32 + Sync) -> Self {
-        let numbers = (0..count).into_par_iter().with_min_len(PARALLEL_ABOVE);
-        let mut items: Vec<_> = numbers.map(|number| Item::new(item_box(number), number)).collect();
+        let mut items = Pages::zeroed(count);
+        items
+            .par_iter_mut()
+            .with_min_len(PARALLEL_ABOVE)
+            .enumerate()
+            .for_each(|(number, item)| *item = Item::new(item_box(number), number));
         let bounds = items.par_chunks(PARALLEL_ABOVE).map(bounds_of).reduce(|| Box32::EMPTY, Box32::union);
         let pieces = build_pieces(Group { items: &mut items, offset: 0, bounds }, leaf_size, 0);
-        let Subtree { nodes, mut leaf_starts } = pieces.join();
+        let Subtree { nodes: joined, mut leaf_starts } = pieces.join();
+        let mut nodes = Pages::zeroed(joined.len());
+        nodes.copy_from_slice(&joined);
         leaf_starts.push(count as u32);
         let items = items.par_iter().with_min_len(PARALLEL_ABOVE).map(Item::number).collect();
         Self { nodes, bounds: bounds.widened(), items, leaf_starts }
@@ -199,8 +207,7 @@ fn split(group: Group, leaf_size: usize, level: usize) -> [Group; 2] {
 /// The axis, and the doubled centre along it, at which a split is expected to cost rays the least.
 fn cheapest_plane(items: &[Item]) -> Option<(usize, f32)> {
     // An odd step doesn't fall in with the rows of a regular grid.
-    let samples =
-        || items.iter().step_by((items.len() / SAMPLES).max(items.len() / 24).min(items.len() / SAMPLES + 4) | 1);
+    let samples = || items.iter().step_by((items.len() / SAMPLES) | 1);
     let centers =
         samples().map(Item::doubled_center).fold(Box32::EMPTY, |all, at| all.union(Box32 { min: at, max: at }));
     let width = (centers.max - centers.min) / BINS as f32;

@@ -10,9 +10,10 @@ use std::ops::Range;
 use glam::{Vec3, Vec3A};
 
 use super::Aabb;
+use super::pages::Pages;
 pub(super) use traverse::test_portable;
 #[cfg(target_arch = "x86_64")]
-pub(super) use traverse::{has_avx2, test_avx2};
+pub(super) use traverse::{has_avx2, prefetch, test_avx2};
 
 const WIDTH: usize = 8;
 /// Set in a child that is a leaf's number rather than a node's.
@@ -54,7 +55,7 @@ impl Box32 {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(32))]
 pub(super) struct Node {
     /// The children's boxes: low x, high x, low y, high y, low z, high z. Unused slots hold an empty box.
@@ -90,7 +91,7 @@ impl Node {
 /// A tree over numbered items, which it knows only by their boxes.
 #[derive(Clone)]
 pub(crate) struct Bvh {
-    nodes: Vec<Node>,
+    nodes: Pages<Node>,
     bounds: Aabb,
     /// The items, leaf after leaf.
     items: Vec<u32>,

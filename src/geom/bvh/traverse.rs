@@ -48,8 +48,8 @@ impl BoxRay {
         };
         for axis in 0..3 {
             // A slope this small drifts far less than the padding, and keeps infinities out.
-            let slope = (ray.direction[axis] / longest).abs().max(1e-12).copysign(ray.direction[axis]);
-            let scale = 1.0 / (slope * magnitude);
+            let slope = ray.direction[axis].abs().max(longest * 1e-12).copysign(ray.direction[axis]);
+            let scale = prepared.units / slope;
             prepared.entry_rows[axis] = 2 * axis + usize::from(slope < 0.0);
             prepared.scale[axis] = scale as f32;
             prepared.entry_shift[axis] = (-origin[axis] * scale - pad * scale.abs()) as f32;
@@ -101,22 +101,41 @@ pub(in crate::geom) fn test_avx2(node: &Node, ray: &BoxRay, limit: f32) -> Entri
     (bytemuck::cast(entries), _mm256_movemask_ps(_mm256_cmp_ps::<_CMP_LE_OQ>(entries, exits)) as u32)
 }
 
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2,fma")]
+#[inline]
+pub(in crate::geom) fn prefetch<T>(value: &T) {
+    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+    for offset in (0..size_of::<T>()).step_by(64) {
+        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset));
+    }
+}
+
 impl Bvh {
     /// Visits the items whose boxes the ray may meet within `span`. `visit` returns the distance past which nothing
     /// more is wanted.
     pub fn along(&self, ray: &Ray, span: Span, mut visit: impl FnMut(u32) -> f64) {
-        self.walk(ray, span, test_portable, |leaf| self.leaf(leaf).iter().fold(span.end, |_, &item| visit(item)));
+        self.walk(
+            ray,
+            span,
+            test_portable,
+            |_, _| {},
+            |leaf| self.leaf(leaf).iter().fold(span.end, |_, &item| visit(item)),
+        );
     }
 
     /// As [`Self::along`], with a chosen box test, visiting leaves by their numbers.
+    /// `foresee` is told early of each node, or else leaf, that may be visited, so that it can have it fetched.
     #[inline(always)]
     pub(in crate::geom) fn walk(
         &self,
         ray: &Ray,
         span: Span,
         test: impl Fn(&Node, &BoxRay, f32) -> Entries,
+        foresee: impl Fn(Option<&Node>, u32),
         mut visit: impl FnMut(u32) -> f64,
     ) {
+        let nodes = &self.nodes[..];
         let Some(ray) = BoxRay::new(self, ray, span) else { return };
         let limit_at = |distance: f64| ray.measure(distance).next_up().min(f32::MAX);
         let mut limit = limit_at(span.end);
@@ -126,10 +145,11 @@ impl Bvh {
             if current & LEAF != 0 {
                 limit = limit.min(limit_at(visit(current & !LEAF)));
             } else {
-                let node = &self.nodes[current as usize];
+                let node = &nodes[current as usize];
                 let (entries, mut mask) = test(node, &ray, limit);
                 let child = |mask: u32| {
                     let slot = mask.trailing_zeros() as usize % WIDTH;
+                    foresee(nodes.get(node.children[slot] as usize), node.children[slot] & !LEAF);
                     (entries[slot], node.children[slot])
                 };
                 if mask != 0 {

@@ -151,7 +151,7 @@ void main() {
     color *= texture(base_map, uv_of(0));
 #endif
     float alpha = mix(1.0, clamp(color.a, 0.0, 1.0), opacity.y) * opacity.w;
-    float cover = alpha * (1.0 - opacity.z * (1.0 - finish.x) * (0.25 + 0.65 * dot(color.rgb, vec3(0.2126, 0.7152, 0.0722))));
+    float cover = alpha * (1.0 - opacity.z * (1.0 - finish.x) * (0.6 + 0.3 * dot(color.rgb, vec3(0.2126, 0.7152, 0.0722))));
 
 #if defined(IDS)
     uint number = instance.y + 1u;

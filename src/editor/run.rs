@@ -207,6 +207,7 @@ impl Editor {
         } else if self.dialog.take().is_none() {
             self.measure = Measure { kind: self.measure.kind, ..Measure::default() };
             self.notices.retain(|notice| notice.offer.is_some());
+            self.log.details_open = false;
         }
     }
 

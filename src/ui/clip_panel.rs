@@ -81,11 +81,11 @@ impl Panels<'_> {
         self.section_controls(ui);
     }
 
+    /// Where the geometry lies along the view, with near and far as handles on it.
     fn depth_strip(&mut self, ui: &mut Ui, scale: Scale) {
         const BINS: usize = 96;
         let (view, colors) = (self.editor.rig.view, theme::of(ui));
-        let (whole, response) = ui.allocate_exact_size(vec2(ui.available_width(), 44.0), Sense::hover());
-        response.on_hover_text("Where the geometry lies along the view. Drag the handles to move near and far");
+        let (_, whole) = ui.allocate_space(vec2(ui.available_width(), 44.0));
         let strip = Rect::from_min_max(whole.min + vec2(6.0, 13.0), whole.max - vec2(6.0, 2.0));
         let x_of = |depth: f64| strip.left() + strip.width() * scale.share_of(depth) as f32;
         let mut bins = [0.0_f32; BINS];

@@ -45,7 +45,7 @@ impl Panels<'_> {
         if let [Some((name, _)), _, surface] = &entry.answers
             && surface.as_ref().is_none_or(|(other, _)| other != name)
         {
-            let verdict = format!("The ray enters the sphere of {name} first, but that is not the surface it meets.");
+            let verdict = format!("Sphere mode takes {name}, but that is not the surface that the ray meets.");
             ui.label(RichText::new(crate::formats::text::printable(&verdict)).color(theme::of(ui).accent));
         }
         ui.add_space(4.0);

@@ -49,12 +49,12 @@ const DARK: Palette = Palette {
 
 const LIGHT: Palette = Palette {
     accent: rgb(0xE06C00),
-    sky: [rgb(0xE9ECF1), rgb(0xC9CED7)],
+    sky: [rgb(0xC3C9D4), rgb(0x9CA4B2)],
     grid: rgb(0x3A4150),
     guide: rgb(0x3F4654),
     ray: rgb(0xD62F1F),
-    near: rgb(0x0B8A80),
-    far: rgb(0x8A45D0),
+    near: rgb(0x00756C),
+    far: rgb(0x7430BD),
     text: rgb(0x16181D),
     weak: rgb(0x59606D),
     panel: rgb(0xF5F6F8),

@@ -73,7 +73,7 @@ fn clicks_log_what_is_on_screen(scale: f64) {
     assert_eq!(logged_click(&server, x, y)["hits"][0]["name"], "red");
 
     server.act(&format!("mousemove {} {} click 1", near_field[0], near_field[1]));
-    server.act("type 4.5\n");
+    server.send("key 4 period 5 Return");
     wait_for("the green card", || (server.screen().color(x + 9, y) == COLORS[1].1).then_some(()));
     let record = logged_click(&server, x, y);
     assert_eq!([&record["hits"][0]["name"], &record["skipped"][0]["reason"]], ["green", "near"]);

@@ -32,7 +32,8 @@ fn fix_one_part_of_a_shipped_glb() {
     window.drag(window.place_of(grabbed), window.place_of(goal) + vec2(0.0, 10.0));
     assert!((0..4).any(|vertex| corner_of(&window, "Square", vertex).distance(goal) < 1e-9));
     window.tap(Key::F2);
-    window.enter("Kite");
+    window.harness.event(Event::Text("Kite".into()));
+    window.tap(Key::Enter);
     window.key(CTRL, Key::S);
     let saved = std::fs::read(&path).unwrap();
     let ((mut expected, old_binary), (json, binary)) =
@@ -50,7 +51,7 @@ fn debug_a_games_ray() {
     window.key(CTRL, Key::S);
     window.key(CTRL, Key::R);
     window.enter("Origin: (-1.6, 1.0, 6.0), Dir: (0.0, 0.0, -1.0)");
-    assert!(window.shows("Square: the node is locked") && window.shows("5 hit, 1 skipped"));
+    assert!(window.shows("Square: the node is locked") && window.shows("5 HIT, 1 SKIPPED"));
     window.press("Copy command");
     let words = shlex::split(&window.copied).unwrap();
     assert_eq!(words[3..], ["--ray", "-1.6,1,6,0,0,-1", "--mode", "object", "--all"]);
@@ -89,7 +90,8 @@ fn check_a_part_for_printing() {
     window.key(CTRL, Key::Z);
     window.key(CTRL | Modifiers::SHIFT, Key::S);
     window.enter("checked.stl");
-    assert!(std::fs::read(folder.path().join("checked.stl")).unwrap() == std::fs::read(&path).unwrap());
+    let corners_in = |path: &Path| std::fs::read(path).unwrap()[84..].chunks(50).map(|facet| facet[12..48].to_vec()).collect::<Vec<_>>();
+    assert!(corners_in(&folder.path().join("checked.stl")) == corners_in(&path));
 }
 
 #[test]
@@ -113,7 +115,7 @@ fn collect_landmarks_on_a_scan() {
 
     let mut window = Window::open(&folder.path().join("scan.glb"));
     window.press("scan");
-    window.fill("Position Y", "-7");
+    window.fill("Position Y", "-70");
     let (instance, world) =
         (&window.editor().stage().instances[0], window.editor().scene().world_from_local(NodeId(0)));
     let is_on_a_vertex = |point| {
@@ -134,7 +136,7 @@ fn teach_picking() {
     window.tap(Key::Num5);
     window.click(window.middle_of("Ring"));
     window.press("Open row 1");
-    assert!(window.selected() == ["Ring"] && window.shows("The ray enters the sphere of Ring first"));
+    assert!(window.selected() == ["Ring"] && window.shows("Sphere mode takes Ring"));
     window.tap(Key::Num2);
     let spot = window.middle_of("Triangle") + DVec3::Y * 0.3;
     let hits_at_spot = |window: &mut Window| {

@@ -44,7 +44,7 @@ impl Panels<'_> {
             Command::StoreView => format!("View {}", editor.scene().views.len() + 1),
             _ => String::new(),
         };
-        let (changed, entered) = self.entry(ui, name, || (initial(), usize::MAX));
+        let (changed, entered) = self.entry(ui, name, initial);
         let action = self.form_action(command);
         match &action {
             Err(cause) if !self.memory.form.text.trim().is_empty() => {
@@ -93,7 +93,7 @@ impl Panels<'_> {
     pub(super) fn path_form(&mut self, ui: &mut Ui, purpose: &PathPurpose) {
         let (folder, name) = self.editor.suggested_path(purpose);
         let (changed, entered) =
-            self.entry(ui, "Path", || (folder.join(&name).to_string_lossy().into_owned(), usize::MAX));
+            self.entry(ui, "Path", || folder.join(&name).to_string_lossy().into_owned());
         let (path, form) = (typed_path(&self.memory.form.text, &folder), &mut self.memory.form);
         // The first Enter on a file that exists only arms the second.
         let replaces = purpose.writes() && path.is_file();

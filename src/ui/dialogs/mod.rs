@@ -5,6 +5,7 @@ mod palette;
 mod questions;
 mod sheets;
 
+use egui::text::{CCursor, CCursorRange};
 use egui::{Align, Button, Id, Key, Layout, Modal, TextEdit, Ui};
 
 use super::{Panels, theme};
@@ -16,6 +17,7 @@ pub(super) struct Form {
     /// Which dialog this belongs to.
     owner: String,
     is_new: bool,
+    selects_all: bool,
     text: String,
     choice: usize,
 }
@@ -68,19 +70,19 @@ impl Panels<'_> {
             });
     }
 
-    /// The form's text field, which starts as `initial` with the last `selected` letters selected.
+    /// The form's text field, which starts as `initial`, all selected so that typing replaces it.
     /// Returns whether the text changed, and whether Enter was pressed.
-    fn entry(&mut self, ui: &mut Ui, name: &str, initial: impl FnOnce() -> (String, usize)) -> (bool, bool) {
+    fn entry(&mut self, ui: &mut Ui, name: &str, initial: impl FnOnce() -> String) -> (bool, bool) {
         let (form, id) = (&mut self.memory.form, Id::unique("dialog entry"));
         if form.is_new {
-            let (text, selected) = initial();
-            let (mut state, end) = (TextEdit::load_state(ui.ctx(), id).unwrap_or_default(), text.chars().count());
-            state.cursor.set_char_range(Some(egui::text::CCursorRange::two(
-                egui::text::CCursor::new(end.saturating_sub(selected)),
-                egui::text::CCursor::new(end),
-            )));
+            (form.text, form.selects_all) = (initial(), true);
+        }
+        // A field forgets its selection while it has no focus, which it gets only once the dialog is laid out.
+        if form.selects_all && ui.memory(|memory| memory.has_focus(id)) && !ui.is_sizing_pass() {
+            let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
+            state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(form.text.chars().count()))));
             state.store(ui.ctx(), id);
-            form.text = text;
+            form.selects_all = false;
         }
         let field = TextEdit::singleline(&mut form.text)
             .id(id)

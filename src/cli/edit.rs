@@ -9,7 +9,7 @@ use super::{Failure, values, warn, with_progress_bar};
 use crate::formats;
 use crate::scene::{Edit, EditError, Format, NodeId, PolygonId, Scene, Shape};
 
-const FLAGS: [(&str, &[&str], &str); 13] = [
+const FLAGS: [(&str, &[&str], &str); 14] = [
     ("translate", &["NODE", "X,Y,Z"], "Move it by an offset in world space"),
     ("rotate", &["NODE", "X,Y,Z"], "Turn it about its own origin: degrees about world X, then Y, then Z"),
     ("scale", &["NODE", "X,Y,Z"], "Multiply its own scale"),
@@ -21,6 +21,7 @@ const FLAGS: [(&str, &[&str], &str); 13] = [
     ("parent", &["NODE", "PARENT"], "Move it under another node; its place and shape stay"),
     ("unparent", &["NODE"], "Move it to the top of the tree; its place and shape stay"),
     ("add", &["SHAPE", "NAME"], "Add a cube, sphere, plane, cylinder, cone or torus at the origin"),
+    ("import", &["FILE"], "Add another file's scene where it stands, with its materials and textures"),
     ("delete-polygons", &["NODE", "3,5-9"], "Delete polygons from this node's mesh only"),
     ("flip-polygons", &["NODE", "3,5-9"], "Turn polygons of this node's mesh over"),
 ];
@@ -35,6 +36,11 @@ pub(super) fn flags() -> impl Iterator<Item = Arg> {
 /// An edit whose nodes are looked up when its turn comes.
 type Pending<'a> = Box<dyn FnOnce(&Scene) -> Result<Edit, EditError> + 'a>;
 
+enum Step<'a> {
+    Edit(Pending<'a>),
+    Import(&'a Path),
+}
+
 pub(super) fn run(input: &Input, output: &Path, matches: Option<&ArgMatches>) -> Result<(), Failure> {
     if Format::of_path(output).is_none() {
         return Err(Failure::WrongCall(format!(
@@ -48,15 +54,25 @@ pub(super) fn run(input: &Input, output: &Path, matches: Option<&ArgMatches>) ->
         for (words, position) in
             words.chunks(names.len()).zip(matches.indices_of(flag).into_iter().flatten().step_by(names.len()))
         {
-            let edit = parse(flag, words[0], words[words.len() - 1])
-                .map_err(|cause| Failure::WrongCall(format!("--{flag}: {cause}")))?;
-            edits.push((position, flag, edit));
+            let step = match flag {
+                "import" => Step::Import(Path::new(words[0])),
+                _ => parse(flag, words[0], words[words.len() - 1])
+                    .map(Step::Edit)
+                    .map_err(|cause| Failure::WrongCall(format!("--{flag}: {cause}")))?,
+            };
+            edits.push((position, flag, step));
         }
     }
     edits.sort_by_key(|(position, ..)| *position);
     let mut scene = input.load()?.scene;
-    for (_, flag, edit) in edits {
-        let warnings = edit(&scene).and_then(|edit| scene.apply(&edit));
+    for (_, flag, step) in edits {
+        let warnings = match step {
+            Step::Edit(edit) => edit(&scene).and_then(|edit| scene.apply(&edit)),
+            Step::Import(file) => {
+                let other = Input { file: file.to_owned(), ..*input }.load()?.scene;
+                scene.paste(&other, other.roots()).map(|_| Vec::new())
+            }
+        };
         warn(&input.file, &warnings.map_err(|error| Failure::in_file(&input.file, format!("--{flag}: {error}")))?);
     }
     warn(output, &with_progress_bar(|progress| formats::save(&scene, output, progress))?.warnings);

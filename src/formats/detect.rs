@@ -32,6 +32,7 @@ pub(super) fn detect(bytes: &Bytes, extension: Option<Format>) -> Result<(Format
     }
     let content = text::to_narrow(bytes);
     let start = content.trim_ascii_start();
+    refuse_lfs_pointer(start)?;
     let head = start[..start.len().min(4096)].to_ascii_lowercase();
     let holds = |word: &[u8]| memchr::memmem::find(&head, word).is_some();
     let foreign = |what: &str| {
@@ -53,14 +54,14 @@ pub(super) fn detect(bytes: &Bytes, extension: Option<Format>) -> Result<(Format
                 "this is a ZIP archive: unpack it and open the model inside, or export a 3MF file as STL",
             ));
         }
-        b"version" if holds(b"git-lfs") => {
-            return Err(Fault::new("this is a Git LFS pointer, not the model: run `git lfs pull`"));
-        }
         [b'<', ..] if is_text && holds(b"<collada") => return foreign("a COLLADA file"),
         [b'<', ..] if is_text => {
             return Err(Fault::new("this is a web page (HTML) or XML, not a model: download the raw file instead"));
         }
         [b'{', ..] if is_text => Format::Gltf,
+        _ if !is_text && stl::starts_with_ascii_facet(start) => Format::Stl,
+        // Some exporters write the zero that ends a C string along with a name.
+        _ if !is_text && text::lines(&head).filter(|(_, line)| is_vertex_line(line)).count() >= 3 => Format::Obj,
         _ if !is_text && (extension == Some(Format::Stl) || stl::could_be_binary(bytes)) => {
             return Ok((Format::Stl, bytes.clone()));
         }
@@ -81,4 +82,16 @@ pub(super) fn detect(bytes: &Bytes, extension: Option<Format>) -> Result<(Format
         }
     };
     Ok((format, content))
+}
+
+pub(super) fn refuse_lfs_pointer(bytes: &[u8]) -> Result<(), Fault> {
+    match bytes.starts_with(b"version ") && memchr::memmem::find(&bytes[..bytes.len().min(80)], b"git-lfs").is_some() {
+        true => Err(Fault::new("this is a Git LFS pointer, not the file itself: run `git lfs pull`")),
+        false => Ok(()),
+    }
+}
+
+fn is_vertex_line(line: &[u8]) -> bool {
+    let mut words = Words(line);
+    words.next() == Some(b"v") && words.numbers::<3>().is_ok()
 }

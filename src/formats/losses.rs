@@ -37,8 +37,9 @@ pub(crate) fn losses(scene: &Scene, format: Format) -> Vec<String> {
         ),
         (stl && any_mesh(|mesh| mesh.loose_count() > 0), "points and lines"),
         (
-            ply && any_mesh(|mesh| !mesh.points.is_empty()) && any_mesh(|mesh| !mesh.triangles.is_empty()),
-            "points beside polygons",
+            ply && any_mesh(|mesh| !mesh.points.is_empty())
+                && any_mesh(|mesh| !mesh.triangles.is_empty() || !mesh.lines.is_empty()),
+            "points beside polygons or lines",
         ),
         (any(|node| node.camera.is_some() || node.light.is_some()), "cameras and lights"),
         (any(|node| node.animated || node.skin.is_some()), "animations and skins"),

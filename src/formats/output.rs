@@ -64,8 +64,12 @@ impl<'a> Output<'a> {
     /// Puts a side file beside the model, as `wanted` if that is free or already has this content. Returns its name.
     pub fn side_file(&mut self, wanted: &str, bytes: &[u8]) -> Result<String, Fault> {
         let (folder, wanted) = (folder_of(self.path), wanted.replace('\\', "/"));
-        let stays_inside = !wanted.contains(':')
-            && Path::new(&wanted).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+        // A model must not get to plant hidden files, which other programs take for their settings.
+        let is_ordinary = |part: Component| match part {
+            Component::Normal(name) => !name.as_encoded_bytes().starts_with(b"."),
+            other => other == Component::CurDir,
+        };
+        let stays_inside = !wanted.contains(':') && Path::new(&wanted).components().all(is_ordinary);
         let wanted =
             if stays_inside { wanted.clone() } else { plain_name(wanted.rsplit('/').next().unwrap_or_default()) };
         let (stem, extension) =

@@ -22,7 +22,8 @@ pub(super) struct Found {
 
 impl Found {
     pub fn read(&self) -> Result<Bytes, Fault> {
-        super::read_file(&self.path, &Progress::default())
+        let bytes = super::read_file(&self.path, &Progress::default())?;
+        super::detect::refuse_lfs_pointer(&bytes).map(|()| bytes)
     }
 }
 

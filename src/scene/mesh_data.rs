@@ -8,6 +8,9 @@ use glam::{DVec3, Vec2, Vec3, Vec4};
 use super::{Mesh, Origin, PolygonId, TriangleId, VertexId};
 use crate::geom::{Aabb, triangulate};
 
+/// Beyond this, sums of coordinates overflow in f32.
+const FARTHEST: f32 = 1e37;
+
 /// Linear RGBA. Sixteen bits give every sRGB byte back exactly.
 pub(crate) type Color = [u16; 4];
 pub(crate) const WHITE: Color = [u16::MAX; 4];
@@ -94,7 +97,9 @@ impl MeshData {
         let step = if size > 0.0 { 10_f64.powf(size.log10().floor()) } else { 1.0 };
         let choose =
             |center: f64| if center.abs() > 16.0 * size.max(step) { (center / step).round() * step } else { 0.0 };
-        Some(bounds.center().map(choose)).filter(|offset| offset.is_finite()).unwrap_or_default()
+        Some(bounds.center().map(choose))
+            .filter(|offset| offset.abs().cmplt(DVec3::splat(FARTHEST.into())).all())
+            .unwrap_or_default()
     }
 
     /// Takes positions in f64 and chooses the offset.
@@ -233,8 +238,7 @@ impl MeshData {
     pub fn discard_non_finite(&mut self) -> usize {
         self.normals.iter_mut().filter(|normal| !normal.is_finite()).for_each(|normal| *normal = Vec3::ZERO);
         self.uvs.iter_mut().flatten().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
-        // Beyond this, sums of coordinates overflow in f32.
-        let usable = |position: &Vec3| position.abs().cmplt(Vec3::splat(1e37)).all();
+        let usable = |position: &Vec3| position.abs().cmplt(Vec3::splat(FARTHEST)).all();
         if self.positions.iter().all(usable) {
             return 0;
         }

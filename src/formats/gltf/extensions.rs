@@ -13,6 +13,7 @@ pub(super) const VISIBILITY: &str = "KHR_node_visibility";
 pub(super) const SELECTABILITY: &str = "KHR_node_selectability";
 pub(super) const TEXTURE_TRANSFORM: &str = "KHR_texture_transform";
 pub(super) const EMISSIVE_STRENGTH: &str = "KHR_materials_emissive_strength";
+pub(super) const GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
 /// Those that give a texture another `source`. The first two can be decoded.
 pub(super) const TEXTURE_SOURCES: [&str; 4] =
     ["KHR_texture_basisu", "EXT_texture_webp", "EXT_texture_avif", "MSFT_texture_dds"];

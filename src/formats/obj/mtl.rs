@@ -10,7 +10,7 @@ use image::{Rgba, RgbaImage};
 use super::parse::logical_lines;
 use crate::formats::images::ImageDecoding;
 use crate::formats::text::{self, Words};
-use crate::formats::{Reading, SideFiles};
+use crate::formats::{Located, Reading, SideFiles};
 use crate::scene::{AlphaMode, Image, MapKind, Material, MaterialId, Scene, TextureMap, Wrap};
 
 /// One `newmtl`: the rest of each line, by its keyword in lower case.
@@ -49,7 +49,7 @@ impl<'a> Libraries<'a> {
                 .reading
                 .side_files
                 .find(name)
-                .and_then(|found| Ok((found.read()?, self.reading.side_files.beside(&found))))
+                .and_then(|found| Ok((found.read().at(|| name.to_owned())?, self.reading.side_files.beside(&found))))
             {
                 Ok((bytes, side_files)) => self.define(&text::to_narrow(&bytes), &Rc::new(side_files)),
                 Err(fault) => {
@@ -176,7 +176,13 @@ impl<'a> Libraries<'a> {
             let mut values = Vec::new();
             match option {
                 b"-s" | b"-o" | b"-t" | b"-mm" | b"-bm" | b"-boost" | b"-texres" => {
-                    while let Some(value) = ahead.clone().next().and_then(text::number).filter(|_| values.len() < 3) {
+                    let most = match option {
+                        b"-s" | b"-o" | b"-t" => 3,
+                        b"-mm" => 2,
+                        _ => 1,
+                    };
+                    while let Some(value) = ahead.clone().next().and_then(text::number).filter(|_| values.len() < most)
+                    {
                         values.push(if (value as f32).is_finite() { value as f32 } else { 1.0 });
                         ahead.next();
                     }

@@ -1,5 +1,6 @@
 //! PLY, in ASCII and both byte orders.
 
+mod colors;
 mod header;
 mod read;
 mod rows;

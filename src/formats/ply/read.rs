@@ -1,15 +1,14 @@
 use std::sync::Arc;
 
-use glam::{DVec3, Vec2, Vec3, Vec4};
+use glam::{DVec3, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::header::{Element, Header, Scalar};
-use super::rows::{Row, Rows};
+use super::colors::Colors;
+use super::header::{Element, Header, Property, Scalar};
+use super::rows::Rows;
 use crate::formats::images::ImageDecoding;
 use crate::formats::{Fault, Reading, limits};
-use crate::scene::{
-    Color, MapKind, Material, MeshData, Model, Node, Scene, TextureMap, color_from_linear, linear_from_srgb,
-};
+use crate::scene::{Color, MapKind, Material, MeshData, Model, Node, Scene, TextureMap};
 
 pub(in crate::formats) fn read(bytes: &[u8], reading: &Reading) -> Result<Scene, Fault> {
     let header = Header::read(bytes)?;
@@ -94,24 +93,20 @@ impl Columns<'_> {
         self.find_as(spellings, false)
     }
 
-    fn color_reader(&mut self) -> Option<impl Fn(&Row) -> Color + use<>> {
+    fn colors(&mut self) -> Option<Colors> {
         let rgb =
             self.find(&[["red", "green", "blue"], ["r", "g", "b"], ["diffuse_red", "diffuse_green", "diffuse_blue"]])?;
         let alpha = self.find(&[["alpha"], ["a"], ["diffuse_alpha"]]);
-        let scalar = self.element.properties[rgb[0]].scalar;
-        let from_byte: [f32; 256] = std::array::from_fn(|byte| linear_from_srgb(byte as f32 / 255.0));
-        Some(move |row: &Row| {
-            let rgb = Vec3::from_array(rgb.map(|column| row.values[column] as f32));
-            let full = match scalar {
-                Scalar::U16 => 65535.0,
-                Scalar::F32 | Scalar::F64 if rgb.max_element() <= 1.001 => 1.0,
-                _ => 255.0,
-            };
-            let linear = rgb.map(|value| {
-                if scalar == Scalar::U8 { from_byte[value as u8 as usize] } else { linear_from_srgb(value / full) }
-            });
-            color_from_linear(Vec4::from((linear, alpha.map_or(1.0, |[column]| row.values[column] as f32 / full))))
-        })
+        Some(Colors::new(self.element, rgb, alpha.map(|[column]| column)))
+    }
+
+    /// By one of its usual names, or else the only list of whole numbers.
+    fn corner_list(&mut self) -> Option<usize> {
+        let named = self.find_as(&[["vertex_indices"], ["vertex_index"], ["vertex_idx"], ["indices"]], true);
+        let is_whole = |property: &&Property| !matches!(property.scalar, Scalar::F32 | Scalar::F64);
+        let mut lists = self.element.properties.iter().filter(|property| property.list.is_some()).filter(is_whole);
+        let only = lists.next().filter(|_| lists.next().is_none());
+        named.or_else(|| self.find_as(&[[&only?.name]], true)).map(|[column]| column)
     }
 }
 
@@ -120,17 +115,17 @@ fn read_vertices(rows: &mut Rows, columns: &mut Columns) -> Result<MeshData, Fau
     let xyz = columns.find(&[["x", "y", "z"]]).ok_or_else(|| Fault::new("the vertex element lacks x, y or z"))?;
     let normal = columns.find(&[["nx", "ny", "nz"], ["normal_x", "normal_y", "normal_z"]]);
     let uv = columns.find(&[["s", "t"], ["u", "v"], ["texture_u", "texture_v"], ["texture_s", "texture_t"]]);
-    let color = columns.color_reader();
-    let (mut positions, mut normals, mut uvs, mut colors) =
-        (Vec::with_capacity(element.count), Vec::new(), Vec::new(), Vec::new());
+    let mut colors = columns.colors();
+    let (mut positions, mut normals, mut uvs) = (Vec::with_capacity(element.count), Vec::new(), Vec::new());
     rows.each(element, |row| {
         let vector = |[x, y, z]: [usize; 3]| DVec3::new(row.values[x], row.values[y], row.values[z]);
         positions.push(vector(xyz));
         normals.extend(normal.map(|columns| vector(columns).as_vec3()));
         uvs.extend(uv.map(|[u, v]| Vec2::new(row.values[u] as f32, (1.0 - row.values[v]) as f32)));
-        colors.extend(color.as_ref().map(|read| read(row)));
+        colors.iter_mut().for_each(|colors| colors.push(row));
         Ok(())
     })?;
+    let colors = colors.map(Colors::finish).unwrap_or_default();
     Ok(MeshData { normals, uvs: [uvs, Vec::new()], colors, ..MeshData::from_positions(positions.iter().copied()) })
 }
 
@@ -165,11 +160,11 @@ impl Faces {
         reading: &Reading,
     ) -> Result<(), Fault> {
         let element = columns.element;
-        let list = columns.find_as(&[["vertex_indices"], ["vertex_index"], ["vertex_idx"], ["indices"]], true);
-        let [list] =
-            list.ok_or_else(|| Fault::new(format!("the {} element has no list of vertex_indices", element.name)))?;
-        let (uv, texture, color) =
-            (columns.find_as(&[["texcoord"]], true), columns.find(&[["texnumber"]]), columns.color_reader());
+        let list = columns
+            .corner_list()
+            .ok_or_else(|| Fault::new(format!("the {} element has no list of vertex_indices", element.name)))?;
+        let (uv, texture, mut colors) =
+            (columns.find_as(&[["texcoord"]], true), columns.find(&[["texnumber"]]), columns.colors());
         let (is_strip, mut too_small) = (element.name == "tristrips", 0);
         limits::TRIANGLES.check(element.count)?;
         self.corners.reserve(element.count * 3);
@@ -194,10 +189,11 @@ impl Faces {
                 );
                 self.uvs.resize(self.corners.len(), Vec2::ZERO);
             }
-            self.colors.extend(color.as_ref().map(|read| read(row)));
+            colors.iter_mut().for_each(|colors| colors.push(row));
             self.textures.extend(texture.map(|[column]| row.values[column] as u32));
             Ok(())
         })?;
+        self.colors.extend(colors.map(Colors::finish).unwrap_or_default());
         reading.warnings.add_times(too_small, "a face has fewer than three corners: it is neither drawn nor picked");
         limits::TRIANGLES.check(self.corners.len() - 2 * self.sizes.len())
     }

@@ -3,7 +3,7 @@
 mod read;
 mod write;
 
-pub(super) use read::{could_be_binary, has_binary_size, read};
+pub(super) use read::{could_be_binary, has_binary_size, read, starts_with_ascii_facet};
 pub(super) use write::write;
 
 const HEADER_BYTES: usize = 84;

@@ -27,9 +27,17 @@ pub(in crate::formats) fn could_be_binary(bytes: &[u8]) -> bool {
         && facets.iter().take(64).all(is_plausible)
 }
 
+/// Some exporters pad the name of an ASCII solid with zeros, as if it were a binary header.
+pub(in crate::formats) fn starts_with_ascii_facet(bytes: &[u8]) -> bool {
+    let mut words = Words(&bytes[..bytes.len().min(1024)]).skip_while(|word| !word.eq_ignore_ascii_case(b"outer"));
+    ["outer", "loop", "vertex"]
+        .iter()
+        .all(|wanted| words.next().is_some_and(|word| word.eq_ignore_ascii_case(wanted.as_bytes())))
+}
+
 pub(in crate::formats) fn read(bytes: &[u8], reading: &Reading) -> Result<Scene, Fault> {
     let mut scene = Scene::default();
-    let is_ascii = !has_binary_size(bytes) && text::is_text(bytes);
+    let is_ascii = !has_binary_size(bytes) && (text::is_text(bytes) || starts_with_ascii_facet(bytes));
     let solids = if is_ascii {
         read_ascii(bytes, reading)?
     } else {
@@ -130,7 +138,11 @@ impl Solid {
                 }
                 self.close_facet()?;
             } else if is("endsolid") || two_words("solid") {
-                return self.finish(solids);
+                self.finish(solids)?;
+                // The rest is the solid's name, unless another solid follows on the same line.
+                if memchr::memmem::find(words.0, b" facet normal ").is_none() {
+                    return Ok(());
+                }
             } else if is("facet") {
                 self.close_facet()?;
                 self.in_facet = true;

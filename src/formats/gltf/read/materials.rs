@@ -8,10 +8,10 @@ use serde_json::Value;
 
 use super::Reader;
 use crate::formats::gltf::container;
-use crate::formats::gltf::extensions::{EMISSIVE_STRENGTH, TEXTURE_SOURCES, TEXTURE_TRANSFORM};
+use crate::formats::gltf::extensions::{EMISSIVE_STRENGTH, GLOSSINESS, TEXTURE_SOURCES, TEXTURE_TRANSFORM};
 use crate::formats::gltf::json::{Json, as_index};
 use crate::formats::images::ImageDecoding;
-use crate::formats::{Fault, images};
+use crate::formats::{Fault, Located, images};
 use crate::scene::{AlphaMode, Image, Material, Sampler, SideImage, TextureMap, Wrap};
 
 struct Images<'a> {
@@ -27,7 +27,10 @@ impl Reader<'_> {
         let side_file = |image: &Value| {
             let Some(uri) = image["uri"].as_str().filter(|uri| !container::is_data_uri(uri)) else { return Ok(None) };
             let found = self.reading.side_files.find(uri)?;
-            Ok(Some(SideImage { bytes: found.read()?, outside: found.outside.then_some(found.path) }))
+            Ok(Some(SideImage {
+                bytes: found.read().at(|| uri.to_owned())?,
+                outside: found.outside.then_some(found.path),
+            }))
         };
         let files: Vec<_> = self.json.list("images").iter().map(side_file).collect();
         let images = Images {
@@ -122,22 +125,16 @@ impl Images<'_> {
     }
 
     fn material(&self, index: usize, json: &Value) -> Material {
-        let (pbr, glossy) = (&json["pbrMetallicRoughness"], json.extension("KHR_materials_pbrSpecularGlossiness"));
-        // The old specular-glossiness model is shown by its diffuse part.
-        let (color, color_map, metallic, roughness) = match glossy.is_object() && pbr.is_null() {
-            true => (
-                glossy.factors("diffuseFactor", [1.0; 4]),
-                &glossy["diffuseTexture"],
-                0.0,
-                1.0 - 0.7 * glossy.factor("glossinessFactor", 1.0),
-            ),
-            false => (
-                pbr.factors("baseColorFactor", [1.0; 4]),
-                &pbr["baseColorTexture"],
-                pbr.factor("metallicFactor", 1.0),
-                pbr.factor("roughnessFactor", 1.0),
-            ),
+        let (pbr, glossy) = (&json["pbrMetallicRoughness"], json.extension(GLOSSINESS));
+        // The old specular-glossiness model is shown by its diffuse part, in all that the newer one leaves unsaid.
+        let (metallic, roughness) = match glossy.is_object() {
+            true => (0.0, 1.0 - 0.7 * glossy.factor("glossinessFactor", 1.0)),
+            false => (1.0, 1.0),
         };
+        let (metallic, roughness) = (pbr.factor("metallicFactor", metallic), pbr.factor("roughnessFactor", roughness));
+        let color = pbr.factors("baseColorFactor", glossy.factors("diffuseFactor", [1.0; 4]));
+        let color_map =
+            Some(&pbr["baseColorTexture"]).filter(|map| !map.is_null()).unwrap_or(&glossy["diffuseTexture"]);
         let infos = [
             color_map,
             &pbr["metallicRoughnessTexture"],

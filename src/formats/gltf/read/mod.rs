@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::accessor::Binary;
 use super::container::{self, Chunks};
 use super::extensions::{self, MESHOPT};
-use super::json::Json;
+use super::json::{Json, as_index};
 use super::own_data::{self, RootData};
 use crate::formats::{Fault, Located, Reading, text};
 use crate::scene::{Format, GltfSource, Origin, Scene, SourceId};
@@ -51,6 +51,7 @@ pub(in crate::formats) fn read(file: Bytes, content: Bytes, format: Format, read
         load_buffer(buffer, chunks.binary.as_ref().filter(|_| index == 0), reading).at(|| format!("buffers[{index}]"))
     };
     let buffers = json.list("buffers").iter().enumerate().map(read_buffer).collect::<Result<Vec<_>, _>>()?;
+    warn_of_short_buffers(&json, &buffers, reading);
     let reader = Reader { json: &json, binary: Binary::new(&json, &buffers), source: SourceId::unique(), reading };
     let (appearance, structure) = rayon::join(|| reader.materials(), || reader.nodes());
     let ((materials, image_files), mut scene) = (appearance, structure?);
@@ -133,6 +134,17 @@ fn check_document(json: &Value, reading: &Reading) -> Result<(), Fault> {
             .add(format!("the file requires {name}, which raypick doesn't know: it may not look as intended"));
     }
     Ok(())
+}
+
+/// What is missing may be only an animation's data, which nothing here reads.
+fn warn_of_short_buffers(json: &Value, buffers: &[Option<Bytes>], reading: &Reading) {
+    for (index, (buffer, bytes)) in json.list("buffers").iter().zip(buffers).enumerate() {
+        if let (Some(stated), Some(present)) = (as_index(&buffer["byteLength"]), bytes.as_ref().map(Bytes::len))
+            && stated > present.next_multiple_of(4)
+        {
+            reading.warnings.add(format!("buffers[{index}] has {present} of its {stated} bytes: it may be cut off"));
+        }
+    }
 }
 
 fn load_buffer(buffer: &Value, binary_chunk: Option<&Bytes>, reading: &Reading) -> Result<Option<Bytes>, Fault> {

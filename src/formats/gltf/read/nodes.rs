@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::Reader;
-use crate::formats::gltf::extensions::{INSTANCING, LIGHTS, SELECTABILITY, VISIBILITY};
+use crate::formats::gltf::extensions::{INSTANCING, LIGHTS, POINTER, SELECTABILITY, VISIBILITY};
 use crate::formats::gltf::json::{Json, as_index};
 use crate::formats::gltf::own_data::{self, NodeData};
 use crate::formats::{Fault, Located, limits};
@@ -41,8 +41,8 @@ impl Reader<'_> {
             node.model = variant.as_ref().map(|variant| models[variant].clone());
         }
         let channels = self.json.list("animations").iter().flat_map(|animation| animation.list("channels"));
-        for target in channels.map(|channel| &channel["target"]).filter(|target| target["path"] != "weights") {
-            if let Some(node) = as_index(&target["node"]).and_then(|index| nodes.get_mut(index)) {
+        for index in channels.filter_map(|channel| node_moved_by(&channel["target"])) {
+            if let Some(node) = nodes.get_mut(index) {
                 node.animated = true;
             }
         }
@@ -196,6 +196,14 @@ impl Reader<'_> {
         }
         Ok(sets)
     }
+}
+
+fn node_moved_by(target: &Value) -> Option<usize> {
+    let pointed =
+        target.extension(POINTER).text("pointer").strip_prefix("/nodes/").and_then(|rest| rest.split_once('/'));
+    let (node, path) =
+        pointed.map_or((as_index(&target["node"]), target.text("path")), |(node, path)| (node.parse().ok(), path));
+    node.filter(|_| ["translation", "rotation", "scale"].contains(&path))
 }
 
 fn link_parents(nodes: &mut [&mut Node]) -> Result<(), Fault> {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::Writer;
 use super::references::Kind;
-use crate::formats::gltf::extensions::{EMISSIVE_STRENGTH, TEXTURE_TRANSFORM};
+use crate::formats::gltf::extensions::{EMISSIVE_STRENGTH, GLOSSINESS, TEXTURE_TRANSFORM};
 use crate::formats::gltf::json::Json;
 use crate::formats::{Fault, images};
 use crate::scene::{AlphaMode, MapKind, Material, MaterialId, Model, Sampler, TextureMap};
@@ -119,11 +119,13 @@ fn patch(json: &mut Value, old: &Material, new: &Material) {
             (&["doubleSided"], material.two_sided.into()),
         ]
     };
+    // Beside the old model, a factor that is left out would be taken from there.
+    let is_glossy = json.extension(GLOSSINESS).is_object();
     for (((path, new), (_, old)), (_, unset)) in
         members(new).into_iter().zip(members(old)).zip(members(&Material::GLTF_DEFAULT))
     {
         if new != old {
-            json.set_at(path, Some(new).filter(|new| *new != unset));
+            json.set_at(path, Some(new).filter(|new| *new != unset || (is_glossy && path[0] == PBR)));
         }
     }
 }

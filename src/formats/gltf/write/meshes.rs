@@ -10,7 +10,7 @@ use super::document::{self, INDEX_TARGET, VERTEX_TARGET};
 use super::references::Kind;
 use crate::formats::Fault;
 use crate::formats::gltf::accessor::{Accessor, Binary, Component, Layout};
-use crate::formats::gltf::extensions::{DRACO, VARIANTS};
+use crate::formats::gltf::extensions::{DRACO, VARIANTS, each_extension, is_known};
 use crate::formats::gltf::json::{Json, as_index};
 use crate::formats::gltf::own_data::{self, MeshPolygons};
 use crate::geom::is_fan;
@@ -107,6 +107,12 @@ impl Writer<'_> {
                 .into();
             primitive.set_at(&["mode"], (part.group.mode != 4).then(|| part.group.mode.into()));
             primitive.remove_at(&["extensions", DRACO]);
+            each_extension(&primitive, &mut |name, _| {
+                if !is_known(name) {
+                    self.warnings
+                        .add(format!("an edited mesh keeps its {name}, which may no longer match its polygons"));
+                }
+            });
             set_material(&mut primitive, self.material_index(model, part.group.slot)?);
             primitives.push(primitive);
         }
@@ -142,23 +148,31 @@ impl Writer<'_> {
             let number = |was: usize| loaded.number(was as u32).0 as usize;
             let template = starts.partition_point(|&start| start <= number(pairs[0].1)) - 1;
             let rows: Vec<_> = pairs.iter().map(|&(_, was)| number(was).saturating_sub(starts[template])).collect();
-            // The file's value plus what the edits changed: the mesh's own values have the morph weights in them.
-            let edited = |from: &Accessor, new: &[Vec3], old: &[Vec3], finish: fn(Vec3) -> Vec3| {
-                let value =
-                    |(&(is, was), &row): (&(usize, usize), &usize)| match Vec3::from(from.get(row.min(from.count - 1)))
-                    {
-                        stored if stored == old[was] || !stored.is_finite() => finish(new[is]),
-                        stored => finish(stored + (new[is] - old[was])),
-                    };
-                floats(pairs.iter().zip(&rows).map(value).map(|value| value.to_array()))
-            };
             let is_flipped = |&(is, was): &(usize, usize)| {
                 mesh.normals.get(is).is_some_and(|&normal| normal == -loaded.normals[was])
             };
+            let stored_vector = |from: &Accessor, row: usize| {
+                if row < from.count { Vec3::from(from.get(row)) } else { Vec3::ZERO }
+            };
+            // The file's value plus what the edits changed: the mesh's own values have the morph weights in them.
+            let edited = |stored: Vec3, new: Vec3, old: Vec3| {
+                if stored == old || !stored.is_finite() { new } else { stored + (new - old) }
+            };
+            let vectors = |from: &Accessor, change: &dyn Fn(Vec3, &(usize, usize)) -> Vec3| {
+                floats(pairs.iter().zip(&rows).map(|(pair, &row)| change(stored_vector(from, row), pair).to_array()))
+            };
             let attribute = |(name, from): &(String, Accessor)| {
                 let data = match name.as_str() {
-                    "POSITION" => edited(from, &mesh.positions, &loaded.positions, |position| position),
-                    "NORMAL" => edited(from, &mesh.normals, &loaded.normals, unit),
+                    "POSITION" => {
+                        vectors(from, &|stored, &(is, was)| edited(stored, mesh.positions[is], loaded.positions[was]))
+                    }
+                    "NORMAL" => vectors(from, &|stored, pair @ &(is, was)| {
+                        unit(if is_flipped(pair) {
+                            -stored
+                        } else {
+                            edited(stored, mesh.normals[is], loaded.normals[was])
+                        })
+                    }),
                     "TANGENT" if pairs.iter().any(is_flipped) => floats(pairs.iter().zip(&rows).map(|(pair, &row)| {
                         let [x, y, z, side] = from.get(row.min(from.count - 1));
                         [x, y, z, if is_flipped(pair) { -side } else { side }]
@@ -167,13 +181,14 @@ impl Writer<'_> {
                 };
                 (name.clone(), data)
             };
-            let target = |target| {
-                Ok(binary
-                    .attributes(target, &Value::Null)?
-                    .iter()
-                    .map(|(name, from)| (name.clone(), gather(from, &rows)))
-                    .collect())
+            let deltas = |(name, from): &(String, Accessor)| {
+                let data = match name == "NORMAL" && pairs.iter().any(is_flipped) {
+                    true => vectors(from, &|delta, pair| if is_flipped(pair) { -delta } else { delta }),
+                    false => gather(from, &rows),
+                };
+                (name.clone(), data)
             };
+            let target = |target| Ok(binary.attributes(target, &Value::Null)?.iter().map(deltas).collect());
             let targets = stored[template].list("targets").iter().map(target).collect::<Result<_, Fault>>()?;
             Ok((template, (primitives[template].attributes.iter().map(attribute).collect(), targets)))
         };

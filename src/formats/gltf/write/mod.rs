@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::container::{self, Chunks};
+use super::json::Json;
 use super::own_data::{self, RootData};
 use crate::formats::output::Output;
 use crate::formats::{Fault, Warnings};
@@ -125,7 +126,13 @@ pub(in crate::formats) fn write(
         Some(base) if base.format == format && document.json == original && same_binary(base) => {
             return output.model(|out| Ok(out.write_all(&base.file)?)).map(|()| numbers);
         }
-        Some(base) => splice::splice(&base.json, &original, &document.json),
+        Some(base) => {
+            // A file that lacks its version is known by its nodes, which an edit may have removed.
+            if document.json["asset"]["version"].is_null() {
+                document.json.set_at(&["asset", "version"], Some("2.0".into()));
+            }
+            splice::splice(&base.json, &original, &document.json)
+        }
         None if format == Format::Gltf => serde_json::to_vec_pretty(&document.json),
         None => serde_json::to_vec(&document.json),
     };

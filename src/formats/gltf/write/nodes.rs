@@ -9,7 +9,7 @@ use crate::formats::Fault;
 use crate::formats::gltf::extensions::{INSTANCING, LIGHTS, SELECTABILITY, VISIBILITY};
 use crate::formats::gltf::json::{Json, as_index};
 use crate::formats::gltf::own_data::{self, NodeData};
-use crate::geom::split_shear;
+use crate::geom::{is_flat, split_shear};
 use crate::scene::{Lens, Node, NodeId, Projection, Skin, Transform};
 
 impl Writer<'_> {
@@ -87,7 +87,9 @@ impl Writer<'_> {
         if (node.sphere, &node.markers) != (old.sphere, &old.markers) {
             own_data::write(json, &NodeData { sphere: node.sphere, markers: node.markers.clone() }, self.warnings);
         }
-        let mesh = node.model.as_ref().map(|model| self.mesh_index(model)).transpose()?;
+        // glTF allows no mesh without primitives.
+        let model = node.model.as_ref().filter(|model| model.mesh.origin.is_some() || model.mesh.element_count() > 0);
+        let mesh = model.map(|model| self.mesh_index(model)).transpose()?;
         let skin = node.skin.as_ref().map(|skin| self.skin_index(skin));
         let camera = node.camera.as_ref().map(|camera| match camera.origin {
             Some(origin) => self.index_of(Kind::Camera, origin),
@@ -133,12 +135,15 @@ impl Writer<'_> {
     }
 }
 
-/// Touches only what differs from `old`. A node that had a matrix keeps one.
+/// Touches only what differs from `old`. A node that had a matrix keeps one, unless it is flattened: glTF wants
+/// matrices that can be decomposed.
 fn write_transform(json: &mut Value, old: Option<&Transform>, new: &Transform) {
     if old == Some(new) {
         return;
     }
-    if let (Some(Transform::Matrix(_)), Transform::Matrix(matrix)) = (old, new) {
+    if let (Some(Transform::Matrix(_)), Transform::Matrix(matrix)) = (old, new)
+        && (!is_flat(&matrix.matrix3) || new.is_sheared())
+    {
         json["matrix"] = json!(DMat4::from(*matrix).to_cols_array());
         return;
     }

@@ -1,0 +1,107 @@
+//! What the fuzz targets do with their input. The modules are included by path, which leaves the window's crates out.
+
+// Most of what the modules offer is there for the editor.
+#![allow(dead_code, unused_imports)]
+
+#[path = "../../src/formats/mod.rs"]
+mod formats;
+#[path = "../../src/geom/mod.rs"]
+mod geom;
+#[path = "../../src/scene/mod.rs"]
+mod scene;
+
+mod json;
+
+use std::path::{Path, PathBuf};
+
+use bytes::Bytes;
+use formats::{OpenOptions, Progress};
+use glam::DVec3;
+pub use json::mutate_json;
+use scene::{Edit, Format, PolygonId, Scene, Stage, Summary};
+
+/// Replaces libFuzzer's panic hook, which aborts even on a decoder's panic that the readers contain.
+/// A panic that reaches the target still ends the run.
+pub fn start() {
+    drop(std::panic::take_hook());
+    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().expect("the pool is new");
+}
+
+pub fn model(name: &str, data: &[u8]) {
+    if let Some(scene) = parse(name, data, None) {
+        exercise(scene, data, &Scratch::new());
+    }
+}
+
+pub fn material_library(data: &[u8]) {
+    const OBJ: &[u8] = b"mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1\nusemtl b\nf 3 2 1\n";
+    let scratch = Scratch::new();
+    let texture = formats::encode_png(&image::RgbaImage::new(1, 1)).expect("one pixel can be encoded");
+    std::fs::write(scratch.0.join("a.png"), texture).expect("the scratch folder is writable");
+    std::fs::write(scratch.0.join("a.mtl"), data).expect("the scratch folder is writable");
+    exercise(parse("a.obj", OBJ, Some(&scratch.0)).expect("a bad library costs only its materials"), data, &scratch);
+}
+
+pub fn ray_table(data: &[u8]) {
+    for ray in formats::parse_ray_table(&Bytes::copy_from_slice(data), Path::new("rays")).unwrap_or_default() {
+        assert!(ray.origin.is_finite() && ray.direction.is_normalized());
+    }
+    let _ray_or_message = formats::parse_ray(&String::from_utf8_lossy(data));
+}
+
+fn parse(name: &str, data: &[u8], folder: Option<&Path>) -> Option<Scene> {
+    let bytes = Bytes::copy_from_slice(data);
+    Some(formats::parse(bytes, Path::new(name), folder, OpenOptions::default(), &Progress::default()).ok()?.scene)
+}
+
+/// Stages the scene, makes one edit and saves it. What was saved must open again. The input's length picks the node,
+/// the edit and the format.
+fn exercise(mut scene: Scene, data: &[u8], scratch: &Scratch) {
+    let stage = Stage::new(scene.clone());
+    if stage.triangle_count > 100_000 {
+        return;
+    }
+    stage.prepare();
+    std::hint::black_box(Summary::of(&stage));
+    let nodes: Vec<_> = stage.scene.all_nodes().map(|(id, _)| id).collect();
+    if let Some(&node) = nodes.get(data.len() / 40 % nodes.len().max(1)) {
+        let edits = [
+            Edit::Show(node),
+            Edit::Translate(node, DVec3::X),
+            Edit::Duplicate(node, "Copy".into()),
+            Edit::Delete(node),
+            Edit::Parent(node, None),
+            Edit::FlipPolygons(node, vec![PolygonId(0)]),
+            Edit::DeletePolygons(node, vec![PolygonId(0)]),
+        ];
+        let edited = match edits.get(data.len() % (edits.len() + 1)) {
+            Some(edit) => scene.apply(edit).map(drop),
+            None => scene.excerpt(&[node]).map(|excerpt| scene = excerpt),
+        };
+        if edited.is_err() {
+            scene = stage.scene.clone();
+        }
+    }
+    let path = scratch.0.join("saved").with_extension(Format::ALL[data.len() % Format::ALL.len()].extension());
+    if formats::save(&scene, &path, &Progress::default()).is_ok()
+        && let Err(error) = formats::open(&path, OpenOptions::default(), &Progress::default())
+    {
+        panic!("what was saved doesn't open: {error}");
+    }
+}
+
+struct Scratch(PathBuf);
+
+impl Scratch {
+    fn new() -> Self {
+        let folder = std::env::temp_dir().join(format!("raypick-fuzz-{}", std::process::id()));
+        std::fs::create_dir_all(&folder).expect("the temporary folder is writable");
+        Self(folder)
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        _ = std::fs::remove_dir_all(&self.0);
+    }
+}

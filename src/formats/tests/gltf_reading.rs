@@ -1,0 +1,83 @@
+use base64::Engine;
+use glam::Vec4;
+use optimesh::{indexcodec, vertexcodec};
+use serde_json::json;
+
+use super::*;
+use crate::scene::{MapKind, PolygonId};
+
+#[test]
+fn sparse_skinned_morphed_and_instanced_meshes_stand_where_they_should() {
+    let mut json = workshop();
+    json["nodes"][1]["weights"] = json!([0.5]);
+    let last_corners: Vec<_> =
+        world_polygons(&scene_of("a.gltf", json.to_string())).iter().map(|corners| corners[2].to_array()).collect();
+    let expected =
+        [[2.0, 1.0, 1.0], [0.0, 1.0, 1.5], [0.0, 2.0, -3.0], [5.0, 1.0, 0.0], [0.0, 6.0, 9.0], [3.0, 6.0, 9.0]];
+    assert_eq!(last_corners, expected);
+}
+
+#[test]
+fn meshopt_is_decoded_kept_and_edited() {
+    const MESHOPT: &str = "EXT_meshopt_compression";
+    let positions = [[0.0_f32, 0.0, 0.0], [3.0, 0.0, 0.0], [3.0, 2.0, 0.0], [0.0, 2.0, 0.0]];
+    let mut packed = vec![0; 2048];
+    let vertex_bytes = vertexcodec::encode_vertex_buffer(&mut packed, bytemuck::cast_slice(&positions), 4, 12);
+    let index_bytes = indexcodec::encode_index_buffer(&mut packed[1024..], &[0, 1, 2, 0, 2, 3]);
+    let uri = format!("data:application/octet-stream;base64,{}", base64::prelude::BASE64_STANDARD.encode(&packed));
+    let json = json!({
+        "asset": {"version": "2.0"}, "extensionsUsed": [MESHOPT], "extensionsRequired": [MESHOPT],
+        "nodes": [{"mesh": 0}], "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1}]}],
+        "accessors": [
+            {"bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3"},
+            {"bufferView": 1, "componentType": 5123, "count": 6, "type": "SCALAR"}],
+        "bufferViews": [
+            {"buffer": 1, "byteLength": 48, "byteStride": 12, "extensions": {MESHOPT:
+                {"buffer": 0, "byteLength": vertex_bytes, "byteStride": 12, "count": 4, "mode": "ATTRIBUTES"}}},
+            {"buffer": 1, "byteOffset": 48, "byteLength": 12, "extensions": {MESHOPT:
+                {"buffer": 0, "byteOffset": 1024, "byteLength": index_bytes, "byteStride": 2, "count": 6, "mode": "TRIANGLES"}}}],
+        "buffers": [{"byteLength": 2048, "uri": uri}, {"byteLength": 60, "extensions": {MESHOPT: {"fallback": true}}}],
+    });
+    let (folder, scene) = (Folder::new(), scene_of("a.gltf", json.to_string()));
+    assert_eq!(area_of(&scene), 6.0);
+    let mut host = scene_of("a.gltf", WORKSHOP);
+    host.paste(&scene, scene.roots()).unwrap();
+    assert_same_shape(&folder.reopened(&host, "host.glb"), &host);
+    let halved = edited(scene, &[Edit::DeletePolygons(NodeId(0), vec![PolygonId(0)])]);
+    assert_eq!(area_of(&folder.reopened(&halved, "a.gltf")), 3.0);
+    assert!(folder.json("a.gltf")["extensionsRequired"].is_null());
+}
+
+#[test]
+fn an_unreadable_image_costs_only_itself() {
+    let mut json = workshop();
+    json["images"][0] = json!({"uri": "data:image/png;base64,AAAA"});
+    let loaded = parse("a.gltf", json.to_string()).unwrap();
+    assert_says(&loaded.warnings, "images[0] is left out");
+    assert_same_shape(&loaded.scene, &scene_of("a.gltf", WORKSHOP));
+}
+
+#[test]
+fn specular_glossiness_keeps_its_texture_through_a_change_of_colour() {
+    let mut json = workshop();
+    let glossy = json!({"diffuseTexture": {"index": 0}, "diffuseFactor": [1, 0, 0, 1]});
+    json["materials"][0] =
+        json!({"pbrMetallicRoughness": {}, "extensions": {"KHR_materials_pbrSpecularGlossiness": glossy}});
+    let mut scene = scene_of("a.gltf", json.to_string());
+    let material = std::sync::Arc::make_mut(&mut std::sync::Arc::make_mut(&mut scene.materials)[0]);
+    assert_eq!(std::mem::replace(&mut material.base_color, Vec4::ONE), Vec4::new(1.0, 0.0, 0.0, 1.0));
+    let material = &Folder::new().reopened(&scene, "a.glb").materials[0];
+    assert_eq!((material.base_color, material.metallic), (Vec4::ONE, 0.0));
+    assert!(material.map(MapKind::BaseColor).is_some());
+}
+
+#[test]
+fn moving_an_animated_node_is_warned_of() {
+    let mut json = workshop();
+    let pointer = json!({"KHR_animation_pointer": {"pointer": "/nodes/2/translation"}});
+    json["animations"][0]["channels"][1]["target"] = json!({"path": "pointer", "extensions": pointer});
+    for mut scene in [scene_of("a.gltf", WORKSHOP), scene_of("a.gltf", json.to_string())] {
+        assert_says(&scene.apply(&Edit::Translate(NodeId(2), DVec3::X)).unwrap(), "Flag is animated");
+        assert!(scene.apply(&Edit::Translate(PLATE, DVec3::X)).unwrap().is_empty());
+    }
+}

@@ -1,0 +1,87 @@
+//! OBJ with MTL, STL and PLY.
+
+use super::*;
+use crate::scene::{Color, MapKind, Material};
+
+fn material_from(statements: &str) -> Material {
+    let folder = Folder::new();
+    folder.write("a.obj", format!("mtllib a.mtl\nusemtl a\n{TRIANGLE_OBJ}"));
+    folder.write("a.mtl", format!("newmtl a\n{statements}"));
+    folder.write("2026 Map.png", png([128, 128, 255, 255]));
+    Material::clone(&folder.open("a.obj").scene.materials[0])
+}
+
+fn ply_colors(kind: &str, rows: [&str; 2]) -> Vec<Color> {
+    let properties = ["x", "y", "z", "red", "green", "blue"].map(|name| format!("property {kind} {name}\n")).concat();
+    let text =
+        format!("ply\nformat ascii 1.0\nelement vertex 2\n{properties}end_header\n0 0 0 {}", rows.join("\n1 1 1 "));
+    mesh_of(&scene_of("a.ply", text), NodeId(0)).colors.clone()
+}
+
+#[test]
+fn d_wins_over_tr_and_a_lone_tr_1_is_solid() {
+    for (statements, alpha) in [("d 0.25\nTr 0.5", 0.25), ("Tr 0.5\nd 1", 1.0), ("Tr 0.25", 0.75), ("Tr 1", 1.0)] {
+        assert_eq!(material_from(statements).base_color.w, alpha, "{statements}");
+    }
+}
+
+#[test]
+fn texture_options_are_told_from_the_name() {
+    let material = material_from("map_Kd -s 2 4 1 -clamp on C:\\Users\\me\\2026 map.PNG\nbump -bm 1 2026 Map.png");
+    assert_eq!(material.map(MapKind::BaseColor).unwrap().transform.matrix2.to_cols_array(), [2.0, 0.0, 0.0, 4.0]);
+    assert!(material.map(MapKind::Normal).is_some());
+}
+
+#[test]
+fn zeros_after_a_name_do_not_make_text_binary() {
+    let facet = "facet normal 0 0 1 outer loop vertex 0 0 0 vertex 1 0 0 vertex 0 1 0 endloop endfacet";
+    let triangle = scene_of("a.obj", TRIANGLE_OBJ);
+    assert_same_shape(&scene_of("a.obj", format!("o Part\0\n{TRIANGLE_OBJ}")), &triangle);
+    assert_same_shape(&scene_of("a.stl", format!("{:\0<80}\n{facet}\nendsolid", "solid Part")), &triangle);
+}
+
+#[test]
+fn solids_may_share_a_line() {
+    let solid =
+        "solid a facet normal 0 0 1 outer loop vertex 0 0 0 vertex 1 0 0 vertex 0 1 0 endloop endfacet endsolid a ";
+    assert_eq!(scene_of("a.stl", solid.repeat(2)).roots().len(), 2);
+}
+
+#[test]
+fn a_ply_file_has_one_range_for_all_its_colours() {
+    let expected = ply_colors("uchar", ["255 51 0", "0 0 1"]);
+    assert_eq!(ply_colors("float", ["255 51 0", "0 0 1"]), expected);
+    assert_eq!(ply_colors("ushort", ["65535 13107 0", "0 0 257"]), expected);
+    assert_eq!(ply_colors("float", ["1 0.2 0", "0 0 0.003921569"]), expected);
+}
+
+#[test]
+fn big_endian_ply_with_its_own_names_and_order_is_read() {
+    let header = "ply\nformat binary_big_endian 1.0\nelement face 1\nproperty list ushort short corners\n\
+                  element vertex 3\nproperty short z\nproperty short heat\nproperty short y\nproperty short x\nend_header\n";
+    let rows = [3_i16, 0, 1, 2, 0, 7, 0, 0, 0, 7, 0, 1, 0, 7, 1, 0].map(i16::to_be_bytes);
+    let scene = scene_of("a.ply", [header.as_bytes(), rows.as_flattened()].concat());
+    assert_same_shape(&scene, &scene_of("a.obj", TRIANGLE_OBJ));
+    assert_says(&Folder::new().save(&scene, "a.ply"), "heat");
+}
+
+#[test]
+fn polygons_and_survey_coordinates_survive_every_format() {
+    let corners = [[0.001, 0.002], [2.003, 1.0], [4.0, 0.004], [2.0, 3.005]];
+    let lines = corners.map(|[x, y]| format!("v {} {} 12.5\n", 500_000.0 + x, 5_400_000.0 + y)).concat();
+    let (folder, scene) = (Folder::new(), scene_of("a.obj", lines + "f 1 2 3 4"));
+    assert!(world_polygons(&scene)[0][0].abs_diff_eq(DVec3::new(500_000.001, 5_400_000.002, 12.5), 1e-6));
+    for name in ["a.obj", "a.ply", "a.glb", "a.gltf"] {
+        assert_same_shape(&folder.reopened(&scene, name), &scene);
+    }
+    assert!((area_of(&folder.reopened(&scene, "a.stl")) - area_of(&scene)).abs() < 1e-5);
+}
+
+#[test]
+fn a_save_says_what_it_loses() {
+    let folder = Folder::new();
+    let warnings = folder.save(&scene_of("a.gltf", WORKSHOP), "a.stl");
+    ["hierarchy", "textures", "animations"].iter().for_each(|loss| assert_says(&warnings, loss));
+    assert_says(&folder.save(&scene_of("a.obj", "v 0 0 0\nv 1 0 0\nv 2 0 0\nl 1 2\np 3"), "a.ply"), "points");
+    assert_eq!(folder.save(&scene_of("a.obj", TRIANGLE_OBJ), "a.stl"), [""; 0]);
+}

@@ -1,0 +1,128 @@
+//! Readers and writers, tried on small files through the doors that the rest of the program uses.
+
+mod bad_input;
+mod garbling;
+mod gltf_reading;
+mod gltf_saving;
+mod mesh_formats;
+mod own_data;
+mod safe_saving;
+
+use std::path::PathBuf;
+
+use bytes::Bytes;
+use glam::DVec3;
+use serde_json::Value;
+
+use super::{FileError, Loaded, OpenOptions, Progress};
+use crate::scene::{Edit, Mesh, NodeId, Scene, Stage, Summary};
+
+/// Bench (stretched) holds Plate (textured, morphed, with a custom attribute) and Flag (sparse, animated). Body is
+/// skinned to Bone. Lamp (a camera and a light) holds Bunting (Flag's mesh, instanced). They are numbered in that order.
+const WORKSHOP: &str = include_str!("../../../tests/samples/formats/workshop.gltf");
+const PLATE: NodeId = NodeId(1);
+const TRIANGLE_OBJ: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+
+fn workshop() -> Value {
+    serde_json::from_str(WORKSHOP).unwrap()
+}
+
+fn parse(name: &str, content: impl AsRef<[u8]>) -> Result<Loaded, FileError> {
+    let bytes = Bytes::copy_from_slice(content.as_ref());
+    super::parse(bytes, name.as_ref(), None, OpenOptions::default(), &Progress::default())
+}
+
+fn scene_of(name: &str, content: impl AsRef<[u8]>) -> Scene {
+    parse(name, content).unwrap().scene
+}
+
+fn error_of(name: &str, content: impl AsRef<[u8]>) -> String {
+    parse(name, content).err().expect("it should be refused").to_string()
+}
+
+fn edited(mut scene: Scene, edits: &[Edit]) -> Scene {
+    edits.iter().for_each(|edit| _ = scene.apply(edit).unwrap());
+    scene
+}
+
+fn mesh_of(scene: &Scene, node: NodeId) -> &Mesh {
+    scene.node(node).unwrap().mesh().unwrap()
+}
+
+/// The corners of every placed polygon, in world space.
+fn world_polygons(scene: &Scene) -> Vec<Vec<DVec3>> {
+    let stage = Stage::new(scene.clone());
+    let mut polygons = Vec::new();
+    for instance in scene.all_nodes().flat_map(|(id, _)| stage.instances_of(id)) {
+        let mesh = instance.mesh();
+        let corners = |polygon| mesh.polygon(polygon).iter().map(|&corner| instance.vertex(corner)).collect();
+        polygons.extend(mesh.polygons().map(corners));
+    }
+    polygons
+}
+
+fn area_of(scene: &Scene) -> f64 {
+    Summary::of(&Stage::new(scene.clone())).area
+}
+
+#[track_caller]
+fn assert_same_shape(a: &Scene, b: &Scene) {
+    let (a, b) = (world_polygons(a), world_polygons(b));
+    assert!(a.iter().map(Vec::len).eq(b.iter().map(Vec::len)), "{a:?}\n{b:?}");
+    assert!(a.concat().iter().zip(b.concat()).all(|(a, b)| a.abs_diff_eq(b, 1e-6)), "{a:?}\n{b:?}");
+}
+
+#[track_caller]
+fn assert_says(lines: &[String], words: &str) {
+    assert!(lines.iter().any(|line| line.contains(words)), "no \"{words}\" in {lines:?}");
+}
+
+fn png(color: [u8; 4]) -> Vec<u8> {
+    super::encode_png(&image::RgbaImage::from_pixel(1, 1, image::Rgba(color))).unwrap()
+}
+
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    fn json(&self, name: &str) -> Value {
+        serde_json::from_slice(&self.read(name)).unwrap()
+    }
+
+    fn names(&self) -> Vec<String> {
+        let entries = self.0.path().read_dir().unwrap();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    fn open(&self, name: &str) -> Loaded {
+        super::open(&self.path(name), OpenOptions::default(), &Progress::default()).unwrap()
+    }
+
+    /// Returns the warnings.
+    fn save(&self, scene: &Scene, name: &str) -> Vec<String> {
+        super::save(scene, &self.path(name), &Progress::default()).unwrap().warnings
+    }
+
+    fn reopened(&self, scene: &Scene, name: &str) -> Scene {
+        self.save(scene, name);
+        self.open(name).scene
+    }
+}

@@ -56,6 +56,12 @@ impl<'a> Output<'a> {
 
     /// Whether a reader of the saved model would find this content under this name.
     pub fn finds(&mut self, name: &str, bytes: &[u8]) -> bool {
+        // Other programs look only where the name says, so a new model gets its side file there.
+        let unescaped = percent_encoding::percent_decode_str(name).decode_utf8_lossy().replace('\\', "/");
+        let is_there = |name: &str| folder_of(self.path).join(name).exists();
+        if !self.path.exists() && stays_inside(&unescaped) && !is_there(&unescaped) && !is_there(name) {
+            return false;
+        }
         let found =
             SideFiles::new(Some(folder_of(self.path))).find(name).ok().filter(|found| holds(&found.path, bytes));
         found.map(|found| self.used.push(found.path)).is_some()
@@ -64,14 +70,8 @@ impl<'a> Output<'a> {
     /// Puts a side file beside the model, as `wanted` if that is free or already has this content. Returns its name.
     pub fn side_file(&mut self, wanted: &str, bytes: &[u8]) -> Result<String, Fault> {
         let (folder, wanted) = (folder_of(self.path), wanted.replace('\\', "/"));
-        // A model must not get to plant hidden files, which other programs take for their settings.
-        let is_ordinary = |part: Component| match part {
-            Component::Normal(name) => !name.as_encoded_bytes().starts_with(b"."),
-            other => other == Component::CurDir,
-        };
-        let stays_inside = !wanted.contains(':') && Path::new(&wanted).components().all(is_ordinary);
         let wanted =
-            if stays_inside { wanted.clone() } else { plain_name(wanted.rsplit('/').next().unwrap_or_default()) };
+            if stays_inside(&wanted) { wanted } else { plain_name(wanted.rsplit('/').next().unwrap_or_default()) };
         let (stem, extension) =
             wanted.rsplit_once('.').filter(|(_, extension)| !extension.contains('/')).unwrap_or((&wanted, "bin"));
         let hashed =
@@ -153,6 +153,15 @@ impl Drop for Output<'_> {
 
 pub(super) fn copied_from_outside(path: &Path) -> String {
     format!("copied {}, which is outside the model's folder", path.display())
+}
+
+/// A model must not get to plant hidden files either, which other programs take for their settings.
+fn stays_inside(name: &str) -> bool {
+    let is_ordinary = |part: Component| match part {
+        Component::Normal(name) => !name.as_encoded_bytes().starts_with(b"."),
+        other => other == Component::CurDir,
+    };
+    !name.contains(':') && Path::new(&name.replace('\\', "/")).components().all(is_ordinary)
 }
 
 fn holds(path: &Path, bytes: &[u8]) -> bool {

@@ -81,3 +81,14 @@ fn moving_an_animated_node_is_warned_of() {
         assert!(scene.apply(&Edit::Translate(PLATE, DVec3::X)).unwrap().is_empty());
     }
 }
+
+#[test]
+fn another_scene_takes_no_child_from_the_shown_one() {
+    let mut json = workshop();
+    json["scenes"] = json!([json["scenes"][0], {"nodes": [1]}]);
+    let (folder, loaded) = (Folder::new(), parse("a.gltf", json.to_string()).unwrap());
+    assert_same_shape(&loaded.scene, &scene_of("a.gltf", WORKSHOP));
+    assert_says(&loaded.warnings, "scenes[1]");
+    folder.save(&loaded.scene, "a.gltf");
+    assert_eq!(folder.json("a.gltf"), json);
+}

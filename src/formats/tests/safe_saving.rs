@@ -24,6 +24,8 @@ fn texture_color(scene: &Scene) -> [u8; 4] {
 #[test]
 fn side_files_come_along() {
     let ((home, scene), away) = (with_side_files("maps/red.png"), Folder::new());
+    // raypick would find the texture here by its base name, but other programs would not.
+    away.write("red.png", home.read("maps/red.png"));
     away.save(&scene, "a.gltf");
     for name in ["a.gltf", "a.bin", "maps/red.png"] {
         assert_eq!(away.read(name), home.read(name), "{name}");

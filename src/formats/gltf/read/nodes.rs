@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glam::{DAffine3, DMat4, DQuat, DVec3, Vec3, Vec4};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::Reader;
@@ -171,14 +171,25 @@ impl Reader<'_> {
     }
 
     fn root_sets(&self, nodes: &mut [&mut Node]) -> Result<Vec<RootSet>, Fault> {
+        let shown = &self.json["scenes"][as_index(&self.json["scene"]).unwrap_or(0)];
+        let shown_roots: FxHashSet<_> = shown.list("nodes").iter().filter_map(as_index).collect();
         let mut sets = Vec::new();
         for (index, json) in self.json.list("scenes").iter().enumerate() {
             let listed = json.references("nodes", nodes.len()).at(|| format!("scenes[{index}]"))?;
-            let (all, mut seen): (rustc_hash::FxHashSet<_>, rustc_hash::FxHashSet<_>) =
-                (listed.iter().copied().collect(), Default::default());
+            let (all, mut seen): (FxHashSet<_>, FxHashSet<_>) = (listed.iter().copied().collect(), Default::default());
             let above = |node: &usize| nodes[*node].parent.map(NodeId::index);
-            let roots = listed.into_iter().filter(|root| {
-                seen.insert(*root) && !std::iter::successors(above(root), above).any(|node| all.contains(&node))
+            let is_below = |root: &usize, others: &FxHashSet<_>| {
+                std::iter::successors(above(root), above).any(|node| others.contains(&node))
+            };
+            // A node has one parent in every scene, and the scene that is shown decides which.
+            let roots = listed.into_iter().filter(|root| seen.insert(*root) && !is_below(root, &all)).filter(|root| {
+                let is_taken = is_below(root, &shown_roots);
+                if is_taken {
+                    self.reading
+                        .warnings
+                        .add(format!("scenes[{index}] goes without a root that is a child in the shown scene"));
+                }
+                !is_taken
             });
             sets.push(RootSet { name: json.text("name").to_owned(), roots: roots.map(NodeId::at).collect() });
         }

@@ -71,7 +71,7 @@ fn bring_along(item: &mut Value, blob: &Blob, output: &mut Output) -> Result<(),
         let wanted = percent_decode_str(uri).decode_utf8_lossy().into_owned();
         let name = output.side_file(&wanted, &blob.bytes)?;
         output.note_outside(blob.outside.as_deref());
-        if name != wanted {
+        if name != wanted.replace('\\', "/") {
             item["uri"] = escaped(&name).into();
         }
     }

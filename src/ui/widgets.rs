@@ -57,7 +57,10 @@ pub(super) fn number(ui: &mut Ui, name: &str, value: f64, speed: f64, width: f32
     let letters = (width / 7.0) as usize;
     let shown = move |value: f64| {
         let spellings = (2..=4).rev().map(|digits| words::number(value, digits)).chain([format!("{value:.1e}")]);
-        spellings.filter(|text| value.abs() < 1.0 || !text.contains('e')).find(|text| text.len() <= letters).unwrap_or_else(|| words::number(value, 3))
+        spellings
+            .filter(|text| value.abs() < 1.0 || !text.contains('e'))
+            .find(|text| text.len() <= letters)
+            .unwrap_or_else(|| words::number(value, 3))
     };
     let field =
         DragValue::new(&mut edited).speed(speed).update_while_editing(false).custom_formatter(|value, _| shown(value));

@@ -90,7 +90,9 @@ fn check_a_part_for_printing() {
     window.key(CTRL, Key::Z);
     window.key(CTRL | Modifiers::SHIFT, Key::S);
     window.enter("checked.stl");
-    let corners_in = |path: &Path| std::fs::read(path).unwrap()[84..].chunks(50).map(|facet| facet[12..48].to_vec()).collect::<Vec<_>>();
+    let corners_in = |path: &Path| {
+        std::fs::read(path).unwrap()[84..].chunks(50).map(|facet| facet[12..48].to_vec()).collect::<Vec<_>>()
+    };
     assert!(corners_in(&folder.path().join("checked.stl")) == corners_in(&path));
 }
 

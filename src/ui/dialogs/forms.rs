@@ -92,8 +92,7 @@ impl Panels<'_> {
 
     pub(super) fn path_form(&mut self, ui: &mut Ui, purpose: &PathPurpose) {
         let (folder, name) = self.editor.suggested_path(purpose);
-        let (changed, entered) =
-            self.entry(ui, "Path", || folder.join(&name).to_string_lossy().into_owned());
+        let (changed, entered) = self.entry(ui, "Path", || folder.join(&name).to_string_lossy().into_owned());
         let (path, form) = (typed_path(&self.memory.form.text, &folder), &mut self.memory.form);
         // The first Enter on a file that exists only arms the second.
         let replaces = purpose.writes() && path.is_file();

@@ -80,7 +80,9 @@ impl Panels<'_> {
         // A field forgets its selection while it has no focus, which it gets only once the dialog is laid out.
         if form.selects_all && ui.memory(|memory| memory.has_focus(id)) && !ui.is_sizing_pass() {
             let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
-            state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(form.text.chars().count()))));
+            state
+                .cursor
+                .set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(form.text.chars().count()))));
             state.store(ui.ctx(), id);
             form.selects_all = false;
         }

@@ -12,7 +12,7 @@ use super::{Failure, write_json};
 use crate::editor::words::{number, vector};
 use crate::formats::{self, text::printable};
 use crate::geom::Ray;
-use crate::pick::{self, CSV_HEADER, Hit, Mode, Probe, Record, Rules, Skipped};
+use crate::pick::{self, Batch, CSV_HEADER, Mode, Probe, Record, Rules};
 use crate::scene::Stage;
 
 /// Building a tree takes about as long as this many rays without one.
@@ -61,11 +61,17 @@ pub(super) fn run(args: &PickArgs, out: &mut impl Write) -> Result<(), Failure> 
     let mut batches: Vec<Batch> = (0..BATCHES_A_ROUND).map(|_| Batch::default()).collect();
     for (round, rays) in rays.chunks(BATCH * BATCHES_A_ROUND).enumerate() {
         cast += timed(|| {
-            batches.par_iter_mut().zip(rays.par_chunks(BATCH)).for_each(|(batch, rays)| batch.cast(stage, rays, &rules))
+            batches
+                .par_iter_mut()
+                .zip(rays.par_chunks(BATCH))
+                .for_each(|(batch, rays)| batch.cast(&probes(stage, rays, &rules).collect::<Vec<_>>(), usize::MAX))
         })
         .1;
         let texts = batches.par_iter_mut().zip(rays.par_chunks(BATCH)).enumerate().map(|(index, (batch, rays))| {
-            print(args, ((round * BATCHES_A_ROUND + index) * BATCH..).zip(batch.take_records(stage, rays, &rules)))
+            print(
+                args,
+                ((round * BATCHES_A_ROUND + index) * BATCH..).zip(batch.take_records(probes(stage, rays, &rules))),
+            )
         });
         texts.collect::<Vec<_>>().into_iter().try_for_each(|text| out.write_all(&text?))?;
     }
@@ -84,36 +90,8 @@ fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
     (work(), start.elapsed())
 }
 
-/// The results of many rays in two lists, which are used again for each round.
-#[derive(Default)]
-struct Batch {
-    hits: Vec<Hit>,
-    skipped: Vec<Skipped>,
-    counts: Vec<(usize, usize)>,
-}
-
-impl Batch {
-    fn cast(&mut self, stage: &Stage, rays: &[Ray], rules: &Rules) {
-        let (mut hits, mut skipped) = (Vec::new(), Vec::new());
-        self.hits.reserve(rays.len());
-        for &ray in rays {
-            Probe::bare(stage, ray, rules).fill(&mut hits, &mut skipped, usize::MAX);
-            self.counts.push((hits.len(), skipped.len()));
-            self.hits.append(&mut hits);
-            self.skipped.append(&mut skipped);
-        }
-    }
-
-    fn take_records(&mut self, stage: &Stage, rays: &[Ray], rules: &Rules) -> impl Iterator<Item = Record> {
-        let (mut hits, mut skipped) = (self.hits.drain(..), self.skipped.drain(..));
-        rays.iter().zip(self.counts.drain(..)).map(move |(&ray, counts)| {
-            Probe::bare(stage, ray, rules).record_of(
-                hits.by_ref().take(counts.0).collect(),
-                skipped.by_ref().take(counts.1).collect(),
-                usize::MAX,
-            )
-        })
-    }
+fn probes<'a>(stage: &'a Stage, rays: &[Ray], rules: &'a Rules) -> impl Iterator<Item = Probe<'a>> {
+    rays.iter().map(move |&ray| Probe::bare(stage, ray, rules))
 }
 
 fn print(args: &PickArgs, mut records: impl Iterator<Item = (usize, Record)>) -> std::io::Result<Vec<u8>> {

@@ -95,6 +95,11 @@ impl Aabb {
     pub(crate) fn padded_span(&self, ray: &Ray) -> Option<Span> {
         self.non_empty()?.grown((self.magnitude() + ray.origin.abs().max_element()) * 16.0 * f64::EPSILON).span(ray)
     }
+
+    /// False only if that stretch of the ray is certainly outside.
+    pub(crate) fn may_meet(&self, ray: &Ray, span: Span) -> bool {
+        self.padded_span(ray).is_some_and(|inside| !inside.intersect(span).is_empty())
+    }
 }
 
 impl Default for Aabb {

@@ -9,6 +9,7 @@ use glam::{DVec2, DVec3};
 use super::Ray;
 
 /// A ray, prepared for many triangles.
+#[derive(Clone, Default)]
 pub(crate) struct ShearedRay {
     /// The axes that become x, y and z. The ray runs mostly along the last.
     pub(super) axes: [usize; 3],

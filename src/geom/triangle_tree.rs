@@ -3,6 +3,7 @@
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
+use super::bvh::{GROUP, Walk};
 use super::pages::Pages;
 use super::{Box32, Bvh, Crossing, Ray, ShearedRay, Span, bvh};
 
@@ -56,37 +57,80 @@ impl TriangleTree {
         &self.bvh
     }
 
-    /// Reports every crossing within `span`, and perhaps some outside it, with its triangle's number and corners.
-    /// `found` returns the distance past which nothing more is wanted.
-    pub fn cast(&self, ray: &Ray, span: Span, found: impl FnMut(u32, [DVec3; 3], Crossing) -> f64) {
-        #[cfg(target_arch = "x86_64")]
-        if bvh::has_avx2() {
-            // SAFETY: the processor has the features that this function is compiled for, as just checked.
-            // docs/performance.md gives the gain.
-            return unsafe { self.cast_avx2(ray, span, found) };
+    /// Reports every crossing of each ray within its span, and perhaps some outside it, with the ray's index and the
+    /// triangle's number and corners. `found` returns the distance past which nothing more is wanted of that ray.
+    pub fn cast(
+        &self,
+        count: usize,
+        ray_at: impl Fn(usize) -> (Ray, Span),
+        mut found: impl FnMut(usize, u32, [DVec3; 3], Crossing) -> f64,
+    ) {
+        let (mut one, mut many);
+        let (walks, sheared): (&mut [Walk], &mut [ShearedRay]) = if count == 1 {
+            one = ([Walk::default()], [ShearedRay::default()]);
+            (&mut one.0, &mut one.1)
+        } else {
+            many = (vec![Walk::default(); count.min(GROUP)], vec![ShearedRay::default(); count.min(GROUP)]);
+            (&mut many.0, &mut many.1)
+        };
+        for first in (0..count).step_by(GROUP) {
+            let walks = &mut walks[..GROUP.min(count - first)];
+            let ray_at = |index| ray_at(first + index);
+            let found = |index, triangle, corners, crossing| found(first + index, triangle, corners, crossing);
+            #[cfg(target_arch = "x86_64")]
+            if bvh::has_avx2() {
+                // SAFETY: the processor has the features that this function is compiled for, as just checked.
+                // docs/performance.md gives the gain.
+                unsafe { self.cast_avx2(walks, sheared, ray_at, found) };
+                continue;
+            }
+            self.cast_portable(walks, sheared, ray_at, found);
         }
-        self.cast_portable(ray, span, found);
     }
 
-    fn cast_portable(&self, ray: &Ray, span: Span, mut found: impl FnMut(u32, [DVec3; 3], Crossing) -> f64) {
-        let sheared = ShearedRay::new(ray);
-        let visit = |leaf: u32| test_lanes(&self.packets[leaf as usize], (1 << LANES) - 1, &sheared, &mut found);
-        self.bvh.walk(ray, span, bvh::test_portable, |_, _| {}, visit);
+    fn cast_portable(
+        &self,
+        walks: &mut [Walk],
+        sheared: &mut [ShearedRay],
+        ray_at: impl Fn(usize) -> (Ray, Span),
+        mut found: impl FnMut(usize, u32, [DVec3; 3], Crossing) -> f64,
+    ) {
+        (0..walks.len()).for_each(|index| sheared[index] = ShearedRay::new(&ray_at(index).0));
+        let visit = |index: usize, leaf: u32| {
+            let found = |triangle, corners, crossing| found(index, triangle, corners, crossing);
+            test_lanes(&self.packets[leaf as usize], (1 << LANES) - 1, &sheared[index], found)
+        };
+        self.bvh.walk(walks, ray_at, bvh::meet_portable, |_, _, _| {}, visit);
     }
 
     #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2,fma")]
-    fn cast_avx2(&self, ray: &Ray, span: Span, mut found: impl FnMut(u32, [DVec3; 3], Crossing) -> f64) {
-        let (sheared, packets) = (ShearedRay::new(ray), &self.packets[..]);
-        let foresee = |node: Option<&_>, leaf: u32| match node {
-            Some(node) => bvh::prefetch(node),
-            None => bvh::prefetch(&packets[leaf as usize]),
+    #[target_feature(enable = "avx2,fma,popcnt")]
+    fn cast_avx2(
+        &self,
+        walks: &mut [Walk],
+        sheared: &mut [ShearedRay],
+        ray_at: impl Fn(usize) -> (Ray, Span),
+        mut found: impl FnMut(usize, u32, [DVec3; 3], Crossing) -> f64,
+    ) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        (0..walks.len()).for_each(|index| sheared[index] = ShearedRay::new(&ray_at(index).0));
+        let packets = &self.packets[..];
+        let foresee = |is_leaf: bool, number: usize, nodes: &[bvh::Node]| {
+            let (start, size) = std::hint::select_unpredictable(
+                is_leaf,
+                (packets.as_ptr().cast::<i8>(), size_of::<Packet>()),
+                (nodes.as_ptr().cast::<i8>(), size_of::<bvh::Node>()),
+            );
+            for offset in [0, 64, 128, size - 1] {
+                _mm_prefetch::<_MM_HINT_T0>(start.wrapping_add(number * size + offset));
+            }
         };
-        let visit = |leaf: u32| {
-            let packet = &packets[leaf as usize];
-            test_lanes(packet, candidates_avx2(packet, &sheared), &sheared, &mut found)
+        let visit = |index: usize, leaf: u32| {
+            let (packet, ray) = (&packets[leaf as usize], &sheared[index]);
+            let found = |triangle, corners, crossing| found(index, triangle, corners, crossing);
+            test_lanes(packet, candidates_avx2(packet, ray), ray, found)
         };
-        self.bvh.walk(ray, span, |node, ray, limit| bvh::test_avx2(node, ray, limit), foresee, visit);
+        self.bvh.walk(walks, ray_at, |node, ray, limit| bvh::meet_avx2(node, ray, limit), foresee, visit);
     }
 }
 
@@ -95,7 +139,7 @@ fn test_lanes(
     packet: &Packet,
     mut lanes: u32,
     ray: &ShearedRay,
-    found: &mut impl FnMut(u32, [DVec3; 3], Crossing) -> f64,
+    mut found: impl FnMut(u32, [DVec3; 3], Crossing) -> f64,
 ) -> f64 {
     let mut limit = f64::INFINITY;
     while lanes != 0 {
@@ -152,20 +196,25 @@ mod tests {
                 (0..count).flat_map(|_| [point(); 3].map(|center| (center + point() * 0.1) * size)).collect();
             let triangles: Vec<_> = (0..count).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]).collect();
             let tree = TriangleTree::build(&positions, &triangles);
-            for aim in positions.iter().cycle().take(90).enumerate() {
-                let from = if aim.0 % 3 == 0 { Vec3::X } else { point() };
-                let origin = aim.1.as_dvec3() + from.as_dvec3() * f64::from(size) * away;
-                let ray = Ray::new(origin, aim.1.as_dvec3() - origin).unwrap();
+            let aim_at = |(index, aim): (usize, &Vec3)| {
+                let from = if index % 3 == 0 { Vec3::X } else { point() };
+                let origin = aim.as_dvec3() + from.as_dvec3() * f64::from(size) * away;
+                Ray::new(origin, aim.as_dvec3() - origin).unwrap()
+            };
+            let rays: Vec<_> = positions.iter().cycle().take(GROUP + 26).enumerate().map(aim_at).collect();
+            let mut together = vec![Vec::new(); rays.len()];
+            let note = |list: &mut Vec<u32>, triangle| (list.push(triangle), list.sort(), f64::INFINITY).2;
+            tree.cast(rays.len(), |i| (rays[i], Span::ALL), |i, triangle, _, _| note(&mut together[i], triangle));
+            for (&ray, together) in rays.iter().zip(together) {
                 let sheared = ShearedRay::new(&ray);
                 let crosses =
                     |&i: &u32| sheared.cross(triangles[i as usize].map(|v| positions[v as usize].as_dvec3())).is_some();
                 let expected: Vec<_> = (0..count).filter(crosses).collect();
-                let (mut chosen, mut portable) = (Vec::new(), Vec::new());
-                tree.cast(&ray, Span::ALL, |triangle, _, _| (chosen.push(triangle), f64::INFINITY).1);
-                tree.cast_portable(&ray, Span::ALL, |triangle, _, _| (portable.push(triangle), f64::INFINITY).1);
-                chosen.sort();
-                portable.sort();
-                assert_eq!((&chosen, &portable), (&expected, &expected));
+                let (mut alone, mut portable) = (Vec::new(), Vec::new());
+                tree.cast(1, |_| (ray, Span::ALL), |_, triangle, _, _| note(&mut alone, triangle));
+                let found = |_, triangle, _, _| note(&mut portable, triangle);
+                tree.cast_portable(&mut [Walk::default()], &mut [sheared], |_| (ray, Span::ALL), found);
+                assert_eq!([&together, &alone, &portable], [&expected; 3]);
             }
         }
     }

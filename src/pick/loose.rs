@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
+use super::surfaces::are_covered;
 use super::{Hit, Mode, Probe, Rules};
 use crate::geom::{Aabb, Plane};
 use crate::scene::{Instance, Stage};
@@ -43,7 +44,7 @@ impl Probe<'_> {
                     .filter(|(_, gap)| *gap <= reach);
                 if let Some((point, distance)) = seen.map(|(point, _)| (point, camera.ray_to(point).1))
                     && distance <= limit
-                    && is_in_sight(self.stage, camera, self.rules, instance, point)
+                    && are_hidden(self.stage, camera, self.rules, instance, [point]) == [false]
                 {
                     found.push(self.loose_hit(instance, index, distance, point));
                     if found.len() / 2 >= wanted || wanted == 1 {
@@ -104,10 +105,21 @@ pub(crate) fn nearest_to_pixel(
     Some((a + (b - a) * in_space, from.lerp(to, on_screen).distance(pixel)))
 }
 
-/// Whether no pickable surface covers a point of this instance.
-pub(super) fn is_in_sight(stage: &Stage, camera: &Camera, rules: &Rules, instance: &Instance, point: DVec3) -> bool {
-    let (ray, distance) = camera.ray_to(point);
-    // A point on a surface is not covered by it, though f32 vertices may put it slightly behind.
-    let slack = instance.bounds.size().max_element() * 1e-5 + (distance.abs() + point.abs().max_element()) * 1e-12;
-    !Probe::within(stage, ray, rules, camera.between_planes(&ray)).is_covered_before(distance - slack)
+/// For each of these points of an instance, whether a pickable surface covers it.
+pub(super) fn are_hidden(
+    stage: &Stage,
+    camera: &Camera,
+    rules: &Rules,
+    instance: &Instance,
+    points: impl IntoIterator<Item = DVec3>,
+) -> Vec<bool> {
+    let size = instance.bounds.size().max_element();
+    let aim = |point: DVec3| {
+        let (ray, distance) = camera.ray_to(point);
+        // A point on a surface is not covered by it, though f32 vertices may put it slightly behind.
+        let slack = size * 1e-5 + (distance.abs() + point.abs().max_element()) * 1e-12;
+        (Probe::within(stage, ray, rules, camera.between_planes(&ray)), distance - slack)
+    };
+    let (probes, distances): (Vec<_>, Vec<_>) = points.into_iter().map(aim).unzip();
+    are_covered(&probes, &distances)
 }

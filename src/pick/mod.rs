@@ -1,5 +1,6 @@
 //! What a ray or a pixel picks, and why. docs/picking.md states the rules.
 
+mod batch;
 mod csv_rows;
 mod loose;
 mod record;
@@ -12,6 +13,7 @@ mod volumes;
 
 use glam::DVec2;
 
+pub(crate) use batch::Batch;
 pub(crate) use csv_rows::{CSV_HEADER, csv_text, write_csv_row};
 pub(crate) use loose::nearest_to_pixel;
 pub(crate) use record::RECORD_VERSION;
@@ -19,6 +21,8 @@ pub use record::{Hit, Reason, Record, Skipped};
 pub(crate) use region::{Region, RegionPick};
 pub(crate) use rules::Probe;
 pub use rules::{Backfaces, Mode, Rules};
+
+use surfaces::Gathered;
 
 use crate::geom::Ray;
 use crate::scene::Stage;
@@ -43,43 +47,43 @@ pub(crate) fn cast_again(stage: &Stage, record: &Record, rules: &Rules, most: us
     }
 }
 
-impl Probe<'_> {
-    /// Fills two empty lists, sorted: with everything, or as `Rules::all` says with only the nearest hit.
-    pub fn fill(&self, hits: &mut Vec<Hit>, skipped: &mut Vec<Skipped>, most: usize) {
-        match self.rules.mode {
-            Mode::Sphere | Mode::Box => self.volumes(hits, skipped),
-            _ => {
-                self.surfaces(hits, skipped);
-                self.loose(hits, most);
-            }
+impl<'a> Probe<'a> {
+    /// Appends to two lists, sorted: everything, or as `Rules::all` says only the nearest hit.
+    fn list(&self, gathered: Gathered<'a>, hits: &mut Vec<Hit>, skipped: &mut Vec<Skipped>, most: usize) {
+        let (first_hit, first_skipped) = (hits.len(), skipped.len());
+        if self.rules.mode.picks_volumes() {
+            self.volumes(hits, skipped);
+        } else {
+            self.surfaces(gathered, hits, skipped);
+            self.loose(hits, most);
         }
         sort_by_distance(
-            hits,
+            &mut hits[first_hit..],
             |hit| hit.distance,
             |hit, to| hit.distance = to,
             |hit| (hit.node, hit.instance, hit.polygon, hit.triangle, hit.vertex, hit.edge),
         );
         sort_by_distance(
-            skipped,
+            &mut skipped[first_skipped..],
             |skip| skip.distance,
             |skip, to| skip.distance = to,
             |skip| (skip.node, skip.instance, skip.polygon),
         );
         if !self.rules.all {
-            hits.truncate(1);
+            hits.truncate(first_hit + 1);
         } else if self.rules.mode == Mode::Object {
             let mut seen = rustc_hash::FxHashSet::default();
-            hits.retain(|hit| seen.insert((hit.node, hit.instance)));
+            hits.extract_if(first_hit.., |hit| !seen.insert((hit.node, hit.instance))).for_each(drop);
         }
     }
 
     pub fn record(&self, most: usize) -> Record {
-        let (mut hits, mut skipped) = (Vec::new(), Vec::new());
-        self.fill(&mut hits, &mut skipped, most);
-        self.record_of(hits, skipped, most)
+        let mut batch = Batch::default();
+        batch.cast(std::slice::from_ref(self), most);
+        self.record_of(batch.hits, batch.skipped, most)
     }
 
-    pub fn record_of(&self, mut hits: Vec<Hit>, mut skipped: Vec<Skipped>, most: usize) -> Record {
+    fn record_of(&self, mut hits: Vec<Hit>, mut skipped: Vec<Skipped>, most: usize) -> Record {
         let truncated = hits.len() > most || skipped.len() > most;
         hits.truncate(most);
         skipped.truncate(most);
@@ -106,7 +110,11 @@ fn tie_slack(distance: f64) -> f64 {
 }
 
 /// Sorts by distance, and equal distances by `key`. Distances that differ only by rounding are made equal.
+#[inline]
 fn sort_by_distance<T, K: Ord>(items: &mut [T], get: fn(&T) -> f64, set: fn(&mut T, f64), key: fn(&T) -> K) {
+    if items.len() < 2 {
+        return;
+    }
     items.sort_by(|a, b| get(a).total_cmp(&get(b)));
     let mut rest = items;
     while let [first, _, ..] = rest {

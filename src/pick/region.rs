@@ -6,16 +6,17 @@
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
-use super::loose::is_in_sight;
+use super::loose::are_hidden;
+use super::surfaces::gather;
 use super::{Probe, Rules};
 use crate::geom::Plane;
-use crate::scene::{Instance, NodeId, PolygonId, Stage};
+use crate::scene::{Instance, NodeId, PolygonId, Stage, TriangleId};
 use crate::view::Camera;
 
 /// The most rays in the grid.
 const GRID_RAYS: f64 = 40_000.0;
-/// Lists shorter than this stay on one thread.
-const BATCH: usize = 2048;
+/// What one thread tests at a time.
+const BATCH: usize = 512;
 
 /// An outline on screen, in physical pixels.
 pub(crate) struct Region {
@@ -101,7 +102,7 @@ impl<'a> RegionPick<'a> {
                 // Large surfaces are the grid's to find. This finds what is too small for it.
                 let step = (mesh.positions.len() / 12).max(1);
                 let mut sample = mesh.drawn_vertices().step_by(if mesh.loose_count() > 0 { 1 } else { step });
-                return sample.any(|vertex| self.takes_point(instance, instance.vertex(vertex)));
+                return sample.any(|vertex| self.shows(instance, instance.vertex(vertex)));
             }
             let mut loose = (0..mesh.loose_count()).map(|index| mesh.loose_ends(index));
             mesh.triangles.iter().any(|triangle| self.touches(instance, triangle))
@@ -118,28 +119,14 @@ impl<'a> RegionPick<'a> {
     pub fn polygons(&self) -> Vec<(NodeId, Vec<PolygonId>)> {
         let mut found = self.per_instance(|instance| {
             let mesh = instance.mesh();
-            let takes = |&polygon: &PolygonId| {
-                let mut triangles = mesh.triangles_of(polygon);
-                if self.through {
-                    return triangles.any(|triangle| self.touches(instance, &mesh.triangles[triangle]));
+            let triangles = match self.through {
+                true => self.touching(instance, &mesh.triangles),
+                false => {
+                    self.points_taken(instance, mesh.triangles.len(), |triangle| self.middle_of(instance, triangle))
                 }
-                triangles.any(|triangle| {
-                    let [a, b, c] = mesh.triangle_corners(triangle);
-                    let middle = instance.world_from_mesh.transform_point3((a + b + c) / 3.0);
-                    let faces_us = || {
-                        instance
-                            .outward(mesh.triangle_area_vector(triangle, &instance.world_from_mesh))
-                            .dot(self.camera.ray_to(middle).0.direction)
-                            < 0.0
-                    };
-                    let two_sided = self
-                        .rules
-                        .backfaces
-                        .shown_for(self.stage.material(&instance.model, mesh.triangle_slots.of(triangle)));
-                    (two_sided || faces_us()) && self.takes_point(instance, middle)
-                })
             };
-            (0..mesh.polygon_count()).into_par_iter().with_min_len(BATCH).map(PolygonId::at).filter(takes).collect()
+            let polygon_of = |triangle| mesh.polygon_of(TriangleId(triangle));
+            triangles.into_par_iter().with_min_len(BATCH).map(polygon_of).collect()
         });
         let mut grid = self.grid_hits();
         grid.sort_unstable();
@@ -149,20 +136,61 @@ impl<'a> RegionPick<'a> {
 
     pub fn vertices(&self) -> Vec<(NodeId, Vec<u32>)> {
         self.per_instance(|instance| {
-            let takes =
-                |&vertex: &u32| instance.mesh().is_drawn(vertex) && self.takes_point(instance, instance.vertex(vertex));
-            (0..instance.mesh().positions.len() as u32).into_par_iter().with_min_len(BATCH).filter(takes).collect()
+            let point_of =
+                |vertex: usize| instance.mesh().is_drawn(vertex as u32).then(|| instance.vertex(vertex as u32));
+            self.points_taken(instance, instance.mesh().positions.len(), point_of)
         })
     }
 
     pub fn edges(&self) -> Vec<(NodeId, Vec<[u32; 2]>)> {
         self.per_instance(|instance| {
-            let takes = |ends: &[u32; 2]| match self.through {
-                true => self.touches(instance, ends),
-                false => self.takes_point(instance, instance.vertex(ends[0]).midpoint(instance.vertex(ends[1]))),
+            let edges = instance.mesh().edges();
+            let middle_of =
+                |edge: usize| Some(instance.vertex(edges[edge][0]).midpoint(instance.vertex(edges[edge][1])));
+            let taken = match self.through {
+                true => self.touching(instance, &edges),
+                false => self.points_taken(instance, edges.len(), middle_of),
             };
-            instance.mesh().edges().into_par_iter().with_min_len(BATCH).filter(takes).collect()
+            taken.into_iter().map(|edge| edges[edge as usize]).collect()
         })
+    }
+
+    /// The middle of a triangle, unless the side that it turns to the eye isn't drawn.
+    fn middle_of(&self, instance: &Instance, triangle: usize) -> Option<DVec3> {
+        let (mesh, world) = (instance.mesh(), &instance.world_from_mesh);
+        let [a, b, c] = mesh.triangle_corners(triangle);
+        let middle = world.transform_point3((a + b + c) / 3.0);
+        let sight = if self.camera.view.is_perspective() { middle - self.camera.view.eye } else { self.camera.forward };
+        let winding = mesh.triangle_area_vector(triangle, world).dot(sight);
+        let faces_us = if instance.mirrored { winding > 0.0 } else { winding < 0.0 };
+        let material = || self.stage.material(&instance.model, mesh.triangle_slots.of(triangle));
+        (faces_us || self.rules.backfaces.shown_for(material())).then_some(middle)
+    }
+
+    /// The indices of the shapes that touch the region.
+    fn touching<const N: usize>(&self, instance: &Instance, shapes: &[[u32; N]]) -> Vec<u32> {
+        let indices = (0..shapes.len() as u32).into_par_iter().with_min_len(BATCH);
+        indices.filter(|&index| self.touches(instance, &shapes[index as usize])).collect()
+    }
+
+    /// The indices of the points that are in the region, and in sight where that is asked for.
+    fn points_taken(
+        &self,
+        instance: &Instance,
+        count: usize,
+        point_at: impl Fn(usize) -> Option<DVec3> + Sync,
+    ) -> Vec<u32> {
+        let take = |batch: usize| {
+            let inside = |index: usize| Some((index as u32, point_at(index).filter(|&point| self.is_inside(point))?));
+            let (mut indices, points): (Vec<_>, Vec<_>) =
+                (batch * BATCH..count.min((batch + 1) * BATCH)).filter_map(inside).unzip();
+            if !self.through {
+                let mut hidden = are_hidden(self.stage, &self.camera, &self.rules, instance, points).into_iter();
+                indices.retain(|_| hidden.next() == Some(false));
+            }
+            indices
+        };
+        (0..count.div_ceil(BATCH)).into_par_iter().flat_map_iter(take).collect()
     }
 
     fn per_instance<T: Send>(&self, take: impl Fn(&Instance) -> Vec<T> + Sync) -> Vec<(NodeId, Vec<T>)> {
@@ -196,8 +224,8 @@ impl<'a> RegionPick<'a> {
         self.is_kept(point) && self.camera.project(point).is_some_and(|pixel| self.region.contains(pixel))
     }
 
-    fn takes_point(&self, instance: &Instance, point: DVec3) -> bool {
-        self.is_inside(point) && (self.through || is_in_sight(self.stage, &self.camera, &self.rules, instance, point))
+    fn shows(&self, instance: &Instance, point: DVec3) -> bool {
+        self.is_inside(point) && are_hidden(self.stage, &self.camera, &self.rules, instance, [point]) == [false]
     }
 
     fn touches<const N: usize>(&self, instance: &Instance, vertices: &[u32; N]) -> bool {
@@ -225,14 +253,14 @@ impl<'a> RegionPick<'a> {
         }
         let size = self.region.max - self.region.min;
         let counts = (size / (size.element_product() / GRID_RAYS).sqrt().max(1.0)).ceil().max(DVec2::ONE);
-        let cast = |index: usize| {
-            let cell = DVec2::new(index as f64 % counts.x, (index as f64 / counts.x).floor());
-            let pixel =
-                Some(self.region.min + (cell + 0.5) * size / counts).filter(|&pixel| self.region.contains(pixel))?;
-            let mut hits = Vec::new();
-            Probe::pixel(self.stage, &self.camera, pixel, &self.rules).surfaces(&mut hits, &mut Vec::new());
-            hits.first().and_then(|hit| Some((hit.node, hit.polygon?)))
+        let cast_row = |row: usize| {
+            let probes: Vec<_> = (0..counts.x as usize)
+                .map(|column| self.region.min + (DVec2::new(column as f64, row as f64) + 0.5) * size / counts)
+                .filter(|&pixel| self.region.contains(pixel))
+                .map(|pixel| Probe::pixel(self.stage, &self.camera, pixel, &self.rules))
+                .collect();
+            gather(&probes).into_iter().filter_map(|gathered| gathered.nearest_polygon())
         };
-        (0..counts.element_product() as usize).into_par_iter().with_min_len(BATCH).filter_map(cast).collect()
+        (0..counts.y as usize).into_par_iter().flat_map_iter(cast_row).collect()
     }
 }

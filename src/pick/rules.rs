@@ -35,6 +35,10 @@ impl Mode {
         ["Object", "Polygon", "Edge", "Vertex", "Sphere", "Box"][self as usize]
     }
 
+    pub(crate) fn picks_volumes(self) -> bool {
+        matches!(self, Self::Sphere | Self::Box)
+    }
+
     pub(crate) fn picks_nodes(self) -> bool {
         matches!(self, Self::Object | Self::Sphere | Self::Box)
     }

@@ -1,11 +1,14 @@
 //! Where a ray crosses triangles, and which of those crossings count.
 
+use std::cell::Cell;
+use std::ops::Range;
+
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
 
 use super::{Hit, Mode, Probe, Reason, Skipped, tie_slack};
-use crate::geom::{Crossing, Ray, ShearedRay, Span, nearest_on_segment};
-use crate::scene::{AlphaMode, Instance, MapKind, Material, Mesh, TriangleId, linear_from_color};
+use crate::geom::{Aabb, Crossing, Ray, ShearedRay, Span, nearest_on_segment};
+use crate::scene::{AlphaMode, Instance, MapKind, Material, Mesh, NodeId, PolygonId, TriangleId, linear_from_color};
 
 #[derive(Clone, Copy)]
 struct Met<'a> {
@@ -16,28 +19,96 @@ struct Met<'a> {
     reason: Option<Reason>,
 }
 
-impl<'a> Probe<'a> {
-    pub(super) fn surfaces(&self, hits: &mut Vec<Hit>, skipped: &mut Vec<Skipped>) {
-        let all = self.rules.all;
-        let span = if all { self.listed } else { self.valid };
-        // Nearly every ray has one nearest crossing, which then needs no list.
-        let (mut nearest, mut others): (Option<Met>, Vec<Met>) = (None, Vec::new());
-        let mut limit = span.end;
-        self.crossings(span, all, |met| {
-            let distance = met.crossing.distance;
-            if all {
-                others.push(met);
-            } else if met.reason.is_none() && distance <= limit {
-                limit = limit.min(distance + tie_slack(distance));
-                others.extend(nearest.replace(met).filter(|earlier| earlier.crossing.distance <= limit));
+/// The crossings of one ray that may be listed.
+#[derive(Default)]
+pub(super) struct Gathered<'a> {
+    /// Nearly every ray has one nearest crossing, which then needs no list.
+    nearest: Option<Met<'a>>,
+    others: Vec<Met<'a>>,
+}
+
+impl Gathered<'_> {
+    /// Of surfaces that lie on each other, the one that a click would list first.
+    pub fn nearest_polygon(&self) -> Option<(NodeId, PolygonId)> {
+        let polygon = |met: &Met| (met.instance.node, met.instance.mesh().polygon_of(TriangleId(met.triangle)));
+        self.nearest.iter().chain(&self.others).map(polygon).min()
+    }
+}
+
+/// Casts probes that share their stage and their rules.
+pub(super) fn gather<'a>(probes: &[Probe<'a>]) -> Vec<Gathered<'a>> {
+    let all = probes.first().is_some_and(|probe| probe.rules.all);
+    let mut gathered: Vec<_> = probes.iter().map(|_| Gathered::default()).collect();
+    let span_of = |index: usize| if all { probes[index].listed } else { probes[index].valid };
+    crossings(probes, span_of, all, |index, met| {
+        let Gathered { nearest, others } = &mut gathered[index];
+        if all {
+            others.push(met);
+        } else if met.reason.is_none() {
+            let limit = met.crossing.distance + tie_slack(met.crossing.distance);
+            others.retain(|earlier| earlier.crossing.distance <= limit);
+            others.extend(nearest.replace(met).filter(|earlier| earlier.crossing.distance <= limit));
+            return limit;
+        }
+        f64::INFINITY
+    });
+    gathered
+}
+
+/// For each probe, whether a surface that may be picked lies before its distance.
+pub(super) fn are_covered(probes: &[Probe], distances: &[f64]) -> Vec<bool> {
+    let mut covered = vec![false; probes.len()];
+    let span_of = |index: usize| probes[index].valid.intersect(Span { end: distances[index], ..Span::ALL });
+    crossings(probes, span_of, false, |index, met| {
+        covered[index] |= met.reason.is_none();
+        if covered[index] { f64::NEG_INFINITY } else { f64::INFINITY }
+    });
+    covered
+}
+
+/// `found` gets the probe's index, and returns the distance past which nothing more is wanted of that probe.
+fn crossings<'a>(
+    probes: &[Probe<'a>],
+    span_of: impl Fn(usize) -> Span,
+    with_unpickable: bool,
+    mut found: impl FnMut(usize, Met<'a>) -> f64,
+) {
+    let Some(&Probe { stage, .. }) = probes.first() else { return };
+    let spans: Vec<_> = (0..probes.len()).map(|index| Cell::new(span_of(index))).collect();
+    let mut cast = |instance: &'a Instance, indices: Range<usize>| {
+        if !with_unpickable && (instance.hidden || instance.locked) {
+            return;
+        }
+        let (probes, spans) = (&probes[indices.clone()], &spans[indices.clone()]);
+        let ray_at = |index: usize| (probes[index].ray, spans[index].get());
+        cast_instance(instance, probes.len(), ray_at, |index, triangle, winding_normal, crossing| {
+            let mut span = spans[index].get();
+            if span.contains(crossing.distance) {
+                let met = probes[index].judge(instance, triangle, instance.outward(winding_normal), crossing);
+                span.end = span.end.min(found(indices.start + index, met));
+                spans[index].set(span);
             }
-            limit
+            span.end
         });
+    };
+    if stage.has_few_instances() {
+        return stage.instances.iter().for_each(|instance| cast(instance, 0..probes.len()));
+    }
+    for (index, (probe, span)) in probes.iter().zip(&spans).enumerate() {
+        stage.along(&probe.ray, span.get(), |instance| {
+            cast(&stage.instances[instance], index..index + 1);
+            span.get().end
+        });
+    }
+}
+
+impl<'a> Probe<'a> {
+    pub(super) fn surfaces(&self, gathered: Gathered<'a>, hits: &mut Vec<Hit>, skipped: &mut Vec<Skipped>) {
+        let Gathered { nearest, mut others } = gathered;
         if let (Some(only), true) = (&nearest, others.is_empty()) {
             return hits.push(self.hit(only));
         }
         others.extend(nearest);
-        others.retain(|met| met.crossing.distance <= limit);
         drop_seam_repeats(&mut others);
         for met in others {
             match met.reason {
@@ -48,34 +119,6 @@ impl<'a> Probe<'a> {
                 }
             }
         }
-    }
-
-    /// Whether a surface that may be picked lies before `distance`.
-    pub(super) fn is_covered_before(&self, distance: f64) -> bool {
-        let mut covered = false;
-        self.crossings(self.valid.intersect(Span { end: distance, ..Span::ALL }), false, |met| {
-            covered |= met.reason.is_none();
-            if covered { f64::NEG_INFINITY } else { distance }
-        });
-        covered
-    }
-
-    /// `found` returns the distance past which nothing more is wanted.
-    #[inline]
-    fn crossings(&self, span: Span, with_unpickable: bool, mut found: impl FnMut(Met<'a>) -> f64) {
-        self.stage.along(&self.ray, span, |index, span| {
-            let instance = &self.stage.instances[index];
-            let mut limit = span.end;
-            if with_unpickable || !(instance.hidden || instance.locked) {
-                cast_instance(instance, &self.ray, span, |triangle, winding_normal, crossing| {
-                    if span.contains(crossing.distance) && crossing.distance <= limit {
-                        limit = found(self.judge(instance, triangle, instance.outward(winding_normal), crossing));
-                    }
-                    limit
-                });
-            }
-            limit
-        });
     }
 
     fn judge(&self, instance: &'a Instance, triangle: u32, normal: DVec3, crossing: Crossing) -> Met<'a> {
@@ -131,40 +174,47 @@ impl<'a> Probe<'a> {
     }
 }
 
-/// Reports crossings with the triangle's number and the normal of its placed corners' winding.
+/// Reports crossings with the ray's index, the triangle's number and the normal of its placed corners' winding.
 #[inline]
-fn cast_instance(instance: &Instance, ray: &Ray, span: Span, mut found: impl FnMut(u32, DVec3, Crossing) -> f64) {
+fn cast_instance(
+    instance: &Instance,
+    count: usize,
+    ray_at: impl Fn(usize) -> (Ray, Span),
+    mut found: impl FnMut(usize, u32, DVec3, Crossing) -> f64,
+) {
     let (mesh, world) = (instance.mesh(), &instance.world_from_mesh);
-    let mut report = |triangle: u32, [a, b, c]: [DVec3; 3], crossing| {
-        found(triangle, world.transform_vector3(b - a).cross(world.transform_vector3(c - a)), crossing)
+    let mut report = |index: usize, triangle: u32, [a, b, c]: [DVec3; 3], crossing| {
+        found(index, triangle, world.transform_vector3(b - a).cross(world.transform_vector3(c - a)), crossing)
     };
-    if instance.flat {
+    if let Some(tree) = mesh.tree().filter(|_| !instance.flat) {
+        let local_ray_at = |index: usize| {
+            let (ray, span) = ray_at(index);
+            (ray.to_local(world), span)
+        };
+        return tree.cast(count, local_ray_at, report);
+    }
+    for index in 0..count {
+        let (ray, span) = ray_at(index);
+        if !instance.bounds.may_meet(&ray, span) {
+            continue;
+        }
         // With no inverse to take the ray in, the triangles come out.
-        let (sheared, mut limit) = (ShearedRay::new(ray), span.end);
+        let sheared = ShearedRay::new(&if instance.flat { ray } else { ray.to_local(world) });
+        let mut limit = span.end;
         let mut test = |triangle: u32| {
             let corners = mesh.triangle_corners(triangle as usize);
-            if let Some(crossing) = sheared.cross(corners.map(|corner| world.transform_point3(corner))) {
-                limit = report(triangle, corners, crossing);
+            let tested = if instance.flat { corners.map(|corner| world.transform_point3(corner)) } else { corners };
+            if let Some(crossing) = sheared.cross(tested) {
+                limit = report(index, triangle, corners, crossing);
             }
             limit
         };
-        let entry = |bounds: &crate::geom::Aabb| bounds.transformed(world).padded_span(ray).map(|inside| inside.start);
-        return match mesh.tree() {
+        let entry = |bounds: &Aabb| bounds.transformed(world).padded_span(&ray).map(|inside| inside.start);
+        match mesh.tree() {
             Some(tree) => {
                 tree.bvh().best_first(entry, |leaf| leaf.iter().fold(span.end, |_, &triangle| test(triangle)))
             }
             None => (0..mesh.triangles.len() as u32).for_each(|triangle| _ = test(triangle)),
-        };
-    }
-    let ray = ray.to_local(world);
-    if let Some(tree) = mesh.tree() {
-        return tree.cast(&ray, span, report);
-    }
-    let sheared = ShearedRay::new(&ray);
-    for triangle in 0..mesh.triangles.len() {
-        let corners = mesh.triangle_corners(triangle);
-        if let Some(crossing) = sheared.cross(corners) {
-            report(triangle as u32, corners, crossing);
         }
     }
 }

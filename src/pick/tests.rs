@@ -103,7 +103,8 @@ fn the_trees_give_what_brute_force_gives_also_after_moves() {
         let random = &mut Rng::with_seed(seed + 100);
         let nudge = crate::Edit::Translate(NodeId(1), DVec3::new(3.0, -1.0, 2.0));
         let [mut brute_scene, mut fast_scene] = [brute.scene.clone(), fast.scene.clone()];
-        (brute_scene.apply(&nudge).unwrap(), fast_scene.apply(&nudge).unwrap());
+        brute_scene.apply(&nudge).unwrap();
+        fast_scene.apply(&nudge).unwrap();
         let brute = Stage::new(brute_scene);
         fast = fast.with_scene(fast_scene);
         assert!(fast.is_prepared() && !brute.is_prepared());

@@ -31,9 +31,9 @@ impl Probe<'_> {
         match self.rules.mode {
             // A sphere reaches beyond its mesh's box, so the tree of instances doesn't hold it.
             Mode::Sphere => self.stage.instances.iter().for_each(try_instance),
-            _ => self.stage.along(&self.ray, self.listed, |index, span| {
+            _ => self.stage.along(&self.ray, self.listed, |index| {
                 try_instance(&self.stage.instances[index]);
-                span.end
+                f64::INFINITY
             }),
         }
     }

@@ -12,7 +12,7 @@ use super::{Chunked, Material, Mesh, Model, Node, NodeId, Scene};
 use crate::geom::{Aabb, Ancestry, Box32, Bvh, Ray, Span, Sphere, is_flat, largest_stretch};
 
 /// With no more instances than this, trying each is as fast as a tree.
-const FEW_INSTANCES: usize = 4;
+const FEW_INSTANCES: usize = 8;
 
 #[derive(Clone)]
 pub(crate) struct Instance {
@@ -351,25 +351,26 @@ impl Stage {
         self.meshes.par_iter().for_each(|mesh| mesh.build_trees());
     }
 
+    pub fn has_few_instances(&self) -> bool {
+        self.instances.len() <= FEW_INSTANCES
+    }
+
     /// Visits the instances that the ray may meet within `span`. `visit` returns the distance past which nothing
     /// more is wanted.
     #[inline]
-    pub fn along(&self, ray: &Ray, mut span: Span, mut visit: impl FnMut(usize, Span) -> f64) {
-        let count = self.instances.len();
+    pub fn along(&self, ray: &Ray, mut span: Span, mut visit: impl FnMut(usize) -> f64) {
         let whole = span;
         let mut try_instance = |index: usize| {
-            let instance = &self.instances[index];
-            let inside = || instance.bounds.padded_span(ray).is_some_and(|inside| !inside.intersect(span).is_empty());
-            if count == 1 || inside() {
-                span.end = span.end.min(visit(index, span));
+            if self.instances[index].bounds.may_meet(ray, span) {
+                span.end = span.end.min(visit(index));
             }
             span.end
         };
-        match self.tree.get().filter(|_| count > FEW_INSTANCES) {
+        match self.tree.get().filter(|_| !self.has_few_instances()) {
             Some(tree) => tree
                 .bvh
                 .along(&Ray { origin: ray.origin - tree.offset, ..*ray }, whole, |index| try_instance(index as usize)),
-            None => (0..count).for_each(|index| _ = try_instance(index)),
+            None => (0..self.instances.len()).for_each(|index| _ = try_instance(index)),
         }
     }
 }

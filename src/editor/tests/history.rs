@@ -63,11 +63,11 @@ fn random_edit(editor: &mut Editor, random: &mut Rng) {
     }
 }
 
+/// The node, the polygon, and whether its front was met.
+type Surface = (NodeId, Option<crate::PolygonId>, Option<bool>);
+
 /// For many rays, each hit's node, polygon and side, and its distance. `number` renumbers the nodes.
-fn picks(
-    stage: &Stage,
-    number: impl Fn(NodeId) -> NodeId,
-) -> Vec<((NodeId, Option<crate::PolygonId>, Option<bool>), f64)> {
+fn picks(stage: &Stage, number: impl Fn(NodeId) -> NodeId) -> Vec<(Surface, f64)> {
     let (random, mut all) = (&mut Rng::with_seed(0), Vec::new());
     for index in 0..60 {
         let origin = random_vector(random).normalize() * 12.0;

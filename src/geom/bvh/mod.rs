@@ -1,5 +1,6 @@
 //! A bounding volume hierarchy with eight children a node.
 
+mod boxes;
 mod build;
 mod traverse;
 
@@ -11,9 +12,10 @@ use glam::{Vec3, Vec3A};
 
 use super::Aabb;
 use super::pages::Pages;
-pub(super) use traverse::test_portable;
+pub(super) use boxes::meet_portable;
 #[cfg(target_arch = "x86_64")]
-pub(super) use traverse::{has_avx2, prefetch, test_avx2};
+pub(super) use boxes::{has_avx2, meet_avx2};
+pub(super) use traverse::{GROUP, Walk};
 
 const WIDTH: usize = 8;
 /// Set in a child that is a leaf's number rather than a node's.

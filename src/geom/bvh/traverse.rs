@@ -1,113 +1,55 @@
-//! Walks a ray through the tree, nearest boxes first.
+//! Walks rays through the tree, nearest boxes first.
+//!
+//! One ray spends most of its time waiting for memory. So several take their steps in turn, and each has its next node
+//! fetched while the others go on.
 
+use super::boxes::{BoxRay, Met, meet_portable};
 use super::build::MOST_LEVELS;
 use super::{Bvh, LEAF, Node, WIDTH};
 use crate::geom::{Ray, Span};
 
-/// An f64 ray, prepared so that testing boxes in f32 never misses one (after Ize 2013).
-///
-/// The ray is restarted where it enters the tree's bounds, so that every coordinate is at most their magnitude M.
-/// A slab distance is `plane * scale + shift`. Rounding `scale`, `shift`, the product and the sum moves the plane by
-/// less than 8 · 2⁻²⁴ · M in all, so `shift` pads each box by twice that, and by the f64 error of the restart.
-pub(crate) struct BoxRay {
-    /// For each axis, the row of `Node::planes` that the ray meets first.
-    entry_rows: [usize; 3],
-    scale: [f32; 3],
-    entry_shift: [f32; 3],
-    exit_shift: [f32; 3],
-    start: f32,
-    /// The f64 distance of the restart, and the f32 units in one unit of distance.
-    restart: f64,
-    units: f64,
+/// How many rays take turns.
+pub(in crate::geom) const GROUP: usize = u64::BITS as usize;
+/// Each level leaves all but one of its children waiting, and a step writes a whole row.
+const STACK: usize = MOST_LEVELS * (WIDTH - 1) + WIDTH;
+
+/// One ray on its way.
+#[derive(Clone)]
+pub(in crate::geom) struct Walk {
+    ray: BoxRay,
+    limit: f32,
+    /// The node or leaf to visit next.
+    current: u32,
+    height: usize,
+    entries: [f32; STACK],
+    children: [u32; STACK],
 }
 
-impl BoxRay {
+impl Default for Walk {
+    fn default() -> Self {
+        Self { ray: BoxRay::default(), limit: 0.0, current: 0, height: 0, entries: [0.0; STACK], children: [0; STACK] }
+    }
+}
+
+impl Walk {
     #[inline(always)]
-    fn new(tree: &Bvh, ray: &Ray, span: Span) -> Option<Self> {
-        let inside = tree.bounds.padded_span(ray)?;
-        let longest = ray.direction.abs().max_element();
-        if inside.intersect(span).is_empty()
-            || !inside.start.is_finite()
-            || !longest.is_normal()
-            || ray.direction.is_nan()
-        {
-            return None;
-        }
-        let (origin, magnitude) =
-            (ray.at(inside.start).clamp(tree.bounds.min, tree.bounds.max), tree.bounds.magnitude().max(1e-20));
-        let restart_error = (ray.origin.abs().max_element() * 64.0 * f64::EPSILON).min(4.0 * magnitude);
-        let pad = magnitude * 8.0 * f64::from(f32::EPSILON) + restart_error;
-        let mut prepared = Self {
-            entry_rows: [0; 3],
-            scale: [0.0; 3],
-            entry_shift: [0.0; 3],
-            exit_shift: [0.0; 3],
-            start: 0.0,
-            restart: inside.start,
-            units: longest / magnitude,
-        };
-        for axis in 0..3 {
-            // A slope this small drifts far less than the padding, and keeps infinities out.
-            let slope = ray.direction[axis].abs().max(longest * 1e-12).copysign(ray.direction[axis]);
-            let scale = prepared.units / slope;
-            prepared.entry_rows[axis] = 2 * axis + usize::from(slope < 0.0);
-            prepared.scale[axis] = scale as f32;
-            prepared.entry_shift[axis] = (-origin[axis] * scale - pad * scale.abs()) as f32;
-            prepared.exit_shift[axis] = (-origin[axis] * scale + pad * scale.abs()) as f32;
-        }
-        prepared.start = prepared.measure(span.start).next_down().max(0.0);
-        Some(prepared)
+    fn push(&mut self, met: Met) {
+        self.entries[self.height..][..WIDTH].copy_from_slice(&met.entries);
+        self.children[self.height..][..WIDTH].copy_from_slice(&met.children);
+        self.height += met.count;
     }
 
+    /// Moves on to the nearest waiting child that is still of interest, if there is one.
     #[inline(always)]
-    fn measure(&self, distance: f64) -> f32 {
-        ((distance - self.restart) * self.units) as f32
-    }
-}
-
-/// The entry distance of each child, and a bit for each child that the ray meets before `limit`.
-type Entries = ([f32; WIDTH], u32);
-
-#[inline(always)]
-pub(in crate::geom) fn test_portable(node: &Node, ray: &BoxRay, limit: f32) -> Entries {
-    let (mut entries, mut exits) = ([ray.start; WIDTH], [limit; WIDTH]);
-    for axis in 0..3 {
-        let (near, far) = (&node.planes[ray.entry_rows[axis]], &node.planes[ray.entry_rows[axis] ^ 1]);
-        for slot in 0..WIDTH {
-            entries[slot] = entries[slot].max(near[slot] * ray.scale[axis] + ray.entry_shift[axis]);
-            exits[slot] = exits[slot].min(far[slot] * ray.scale[axis] + ray.exit_shift[axis]);
+    fn advance(&mut self) -> bool {
+        while let Some(top) = self.height.checked_sub(1) {
+            self.height = top;
+            if self.entries[top] <= self.limit {
+                self.current = self.children[top];
+                return true;
+            }
         }
-    }
-    (entries, (0..WIDTH).fold(0, |mask, slot| mask | u32::from(entries[slot] <= exits[slot]) << slot))
-}
-
-#[cfg(target_arch = "x86_64")]
-pub(in crate::geom) fn has_avx2() -> bool {
-    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")
-}
-
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2,fma")]
-#[inline]
-pub(in crate::geom) fn test_avx2(node: &Node, ray: &BoxRay, limit: f32) -> Entries {
-    use std::arch::x86_64::*;
-    let slab = |row: usize, axis: usize, shift: f32| {
-        _mm256_fmadd_ps(bytemuck::cast(node.planes[row.min(5)]), _mm256_set1_ps(ray.scale[axis]), _mm256_set1_ps(shift))
-    };
-    let entry = |axis: usize| slab(ray.entry_rows[axis], axis, ray.entry_shift[axis]);
-    let exit = |axis: usize| slab(ray.entry_rows[axis] ^ 1, axis, ray.exit_shift[axis]);
-    let entries = _mm256_max_ps(_mm256_max_ps(entry(0), entry(1)), _mm256_max_ps(entry(2), _mm256_set1_ps(ray.start)));
-    let exits = _mm256_min_ps(_mm256_min_ps(exit(0), exit(1)), _mm256_min_ps(exit(2), _mm256_set1_ps(limit)));
-    (bytemuck::cast(entries), _mm256_movemask_ps(_mm256_cmp_ps::<_CMP_LE_OQ>(entries, exits)) as u32)
-}
-
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2,fma")]
-#[inline]
-pub(in crate::geom) fn prefetch<T>(value: &T) {
-    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-    for offset in (0..size_of::<T>()).step_by(64) {
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset));
+        false
     }
 }
 
@@ -115,72 +57,63 @@ impl Bvh {
     /// Visits the items whose boxes the ray may meet within `span`. `visit` returns the distance past which nothing
     /// more is wanted.
     pub fn along(&self, ray: &Ray, span: Span, mut visit: impl FnMut(u32) -> f64) {
-        self.walk(
-            ray,
-            span,
-            test_portable,
-            |_, _| {},
-            |leaf| self.leaf(leaf).iter().fold(span.end, |_, &item| visit(item)),
-        );
+        let visit_leaf = |_, leaf| self.leaf(leaf).iter().fold(span.end, |_, &item| visit(item));
+        self.walk(&mut [Walk::default()], |_| (*ray, span), meet_portable, |_, _, _| {}, visit_leaf);
     }
 
-    /// As [`Self::along`], with a chosen box test, visiting leaves by their numbers.
-    /// `foresee` is told early of each node, or else leaf, that may be visited, so that it can have it fetched.
+    /// As [`Self::along`], for at most [`GROUP`] rays, one for each of `walks`. `visit` gets the ray's index and the
+    /// leaf's number. `foresee` is told what comes next, so that it can have it fetched: whether it is a leaf, its
+    /// number, and the nodes.
     #[inline(always)]
     pub(in crate::geom) fn walk(
         &self,
-        ray: &Ray,
-        span: Span,
-        test: impl Fn(&Node, &BoxRay, f32) -> Entries,
-        foresee: impl Fn(Option<&Node>, u32),
-        mut visit: impl FnMut(u32) -> f64,
+        walks: &mut [Walk],
+        ray_at: impl Fn(usize) -> (Ray, Span),
+        meet: impl Fn(&Node, &BoxRay, f32) -> Met,
+        foresee: impl Fn(bool, usize, &[Node]),
+        mut visit: impl FnMut(usize, u32) -> f64,
     ) {
         let nodes = &self.nodes[..];
-        let Some(ray) = BoxRay::new(self, ray, span) else { return };
-        let limit_at = |distance: f64| ray.measure(distance).next_up().min(f32::MAX);
-        let mut limit = limit_at(span.end);
-        let mut stack = [(0.0_f32, 0_u32); MOST_LEVELS * (WIDTH - 1)];
-        let (mut height, mut current) = (0, 0);
-        loop {
-            if current & LEAF != 0 {
-                limit = limit.min(limit_at(visit(current & !LEAF)));
-            } else {
-                let node = &nodes[current as usize];
-                let (entries, mut mask) = test(node, &ray, limit);
-                let child = |mask: u32| {
-                    let slot = mask.trailing_zeros() as usize % WIDTH;
-                    foresee(nodes.get(node.children[slot] as usize), node.children[slot] & !LEAF);
-                    (entries[slot], node.children[slot])
-                };
-                if mask != 0 {
-                    let (mut nearest, floor) = (child(mask), height);
-                    mask &= mask - 1;
-                    while mask != 0 {
-                        let other = child(mask);
-                        mask &= mask - 1;
-                        let farther;
-                        (nearest, farther) =
-                            std::hint::select_unpredictable(other.0 < nearest.0, (other, nearest), (nearest, other));
-                        let mut place = height;
-                        while place > floor && stack[place - 1].0 < farther.0 {
-                            stack[place] = stack[place - 1];
-                            place -= 1;
-                        }
-                        stack[place] = farther;
-                        height += 1;
-                    }
-                    current = nearest.1;
-                    continue;
-                }
-            }
-            loop {
-                let Some(top) = height.checked_sub(1) else { return };
-                height = top;
-                if stack[top].0 <= limit {
-                    current = stack[top].1;
-                    break;
-                }
+        // A bit for each walk.
+        let (mut at_nodes, mut at_leaves) = (0_u64, 0_u64);
+        for (index, walk) in walks.iter_mut().enumerate() {
+            let (ray, span) = ray_at(index);
+            if let Some(ray) = BoxRay::new(&self.bounds, &ray, span) {
+                (walk.limit, walk.current, walk.height) = (ray.limit_at(span.end), 0, 0);
+                walk.ray = ray;
+                at_nodes |= 1 << index;
             }
         }
+        while at_nodes | at_leaves != 0 {
+            let (mut going, mut to_leaves) = (0_u64, 0_u64);
+            let mut move_on = |index: usize, walk: &mut Walk| {
+                if walk.advance() {
+                    let is_leaf = walk.current & LEAF != 0;
+                    foresee(is_leaf, (walk.current & !LEAF) as usize, nodes);
+                    going |= 1 << index;
+                    to_leaves |= u64::from(is_leaf) << index;
+                }
+            };
+            for index in set_bits(at_nodes) {
+                let walk = &mut walks[index];
+                walk.push(meet(&nodes[walk.current as usize], &walk.ray, walk.limit));
+                move_on(index, walk);
+            }
+            for index in set_bits(at_leaves) {
+                let walk = &mut walks[index];
+                walk.limit = walk.limit.min(walk.ray.limit_at(visit(index, walk.current & !LEAF)));
+                move_on(index, walk);
+            }
+            (at_nodes, at_leaves) = (going & !to_leaves, to_leaves);
+        }
     }
+}
+
+#[inline(always)]
+fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = std::num::NonZero::new(bits)?.trailing_zeros();
+        bits &= bits - 1;
+        Some(lowest as usize)
+    })
 }

@@ -123,6 +123,24 @@ fn the_trees_give_what_brute_force_gives_also_after_moves() {
 }
 
 #[test]
+fn moved_nodes_are_found_once_at_their_new_place_however_many_have_moved() {
+    let mut stage = stage_of((0..200).map(|index| shape(Shape::Plane, DVec3::X * f64::from(index) * 3.0)));
+    let nodes_below = |stage: &Stage, index: u32, z: f64| {
+        let ray = Ray { origin: DVec3::new(f64::from(index) * 3.0 + 0.1, 9.0, z), direction: DVec3::NEG_Y };
+        cast_ray(stage, ray, &everything(Mode::Polygon)).hits.iter().map(|hit| hit.node.0).collect::<Vec<_>>()
+    };
+    for moved in 0..200 {
+        stage.prepare();
+        let mut scene = stage.scene.clone();
+        scene.apply(&crate::Edit::Translate(NodeId(moved), DVec3::Z * 1.5)).unwrap();
+        stage = stage.with_scene(scene);
+        for index in [0, moved / 2, moved] {
+            assert_eq!([-0.5, 0.7, 2.0].map(|z| nodes_below(&stage, index, z)), [vec![], vec![index], vec![index]]);
+        }
+    }
+}
+
+#[test]
 fn a_ray_from_inside_a_closed_mesh_leaves_it_exactly_once() {
     let random = &mut Rng::with_seed(7);
     for (kind, away, size) in

@@ -12,14 +12,30 @@ use super::projection::{Placement, Projection};
 use super::{Frame, RenderError, Resources};
 use crate::editor::Shading;
 use crate::geom::{Aabb, Plane};
-use crate::scene::{Model, Stage};
+use crate::scene::{Chunked, Instance, Model, Stage};
+
+/// What culling needs of an instance that is wholly in view. Reading 100,000 whole instances takes milliseconds.
+#[derive(Clone, Copy)]
+struct Member {
+    batch: u32,
+    mirrored: bool,
+    hidden: bool,
+}
+
+impl Member {
+    fn of(instance: &Instance, batch: u32) -> Self {
+        Self { batch, mirrored: instance.mirrored, hidden: instance.hidden }
+    }
+}
 
 /// The instances that share a mesh and its materials. It holds while nodes only move.
 #[derive(Default)]
 pub(super) struct Batches {
     layout: Option<u64>,
     pub models: Vec<Model>,
-    of_instance: Vec<u32>,
+    of_instance: Vec<Member>,
+    /// What `of_instance` was made from.
+    instances: Chunked<Instance>,
     /// The indices of the instances in view, for each batch plain and mirrored, and what the shader reads of them.
     /// Both are kept only to spare allocating them in each frame.
     lists: Vec<Vec<u32>>,
@@ -28,17 +44,22 @@ pub(super) struct Batches {
 
 impl Batches {
     fn update(&mut self, stage: &Stage) {
+        let before = std::mem::replace(&mut self.instances, stage.instances.clone());
         if self.layout.replace(stage.layout) == Some(stage.layout) {
+            for index in stage.instances.unshared(&before) {
+                self.of_instance[index] = Member::of(&stage.instances[index], self.of_instance[index].batch);
+            }
             return;
         }
         let (mut known, mut models) = (FxHashMap::default(), Vec::new());
-        let batch = |model: &Model| {
+        let mut batch = |model: &Model| {
             *known.entry((model.mesh.id, Arc::clone(&model.materials))).or_insert_with(|| {
                 models.push(model.clone());
                 models.len() as u32 - 1
             })
         };
-        self.of_instance = stage.instances.iter().map(|instance| &instance.model).map(batch).collect();
+        self.of_instance =
+            stage.instances.iter().map(|instance| Member::of(instance, batch(&instance.model))).collect();
         (self.lists, self.models) = (vec![Vec::new(); 2 * models.len()], models);
     }
 }
@@ -195,9 +216,9 @@ fn cull(frame: &Frame, projection: &Projection, batches: &mut Batches) {
         crossing.clear();
         crossing.extend(walls.iter().filter(|wall| bounds.extent_along(DVec3::ZERO, wall.normal).end > wall.offset));
         for (index, instance) in indices.zip(run) {
-            if !instance.hidden && crossing.iter().all(|wall: &Plane| is_inside(&instance.bounds, wall)) {
-                batches.lists[2 * batches.of_instance[index] as usize + usize::from(instance.mirrored)]
-                    .push(index as u32);
+            let Member { batch, mirrored, hidden } = batches.of_instance[index];
+            if !hidden && crossing.iter().all(|wall: &Plane| is_inside(&instance.bounds, wall)) {
+                batches.lists[2 * batch as usize + usize::from(mirrored)].push(index as u32);
             }
         }
     }

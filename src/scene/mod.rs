@@ -3,6 +3,8 @@
 mod chunked;
 mod edit;
 mod ids;
+mod instance;
+mod instance_tree;
 mod material;
 mod mesh;
 mod mesh_data;
@@ -24,6 +26,7 @@ pub(crate) use chunked::Chunked;
 pub(crate) use edit::Motion;
 pub use edit::{Edit, EditError};
 pub use ids::{MaterialId, NodeId, PolygonId, TriangleId, VertexId};
+pub(crate) use instance::Instance;
 pub(crate) use material::{
     AlphaMode, Image, MapKind, Material, Sampler, TextureMap, Wrap, linear_from_srgb, srgb_from_linear,
 };
@@ -33,7 +36,7 @@ pub(crate) use node::{Lens, Light, LightKind, Marker, Model, Node, Projection, S
 pub use primitives::Shape;
 pub(crate) use skin::Skin;
 pub(crate) use source::{Format, GltfSource, Origin, SideImage, SourceId};
-pub(crate) use stage::{Instance, Stage};
+pub(crate) use stage::Stage;
 pub(crate) use summary::Summary;
 pub(crate) use transform::Transform;
 

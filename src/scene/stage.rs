@@ -1,73 +1,19 @@
 //! The shown scene as a flat list of placed meshes. The renderer and the picker both work from it.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
 
-use glam::{DAffine3, DVec3};
+use glam::DAffine3;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Chunked, Material, Mesh, Model, Node, NodeId, Scene};
-use crate::geom::{Aabb, Ancestry, Box32, Bvh, Ray, Span, Sphere, is_flat, largest_stretch};
+use super::instance_tree::InstanceTree;
+use super::{Chunked, Instance, Material, Mesh, Model, Node, NodeId, Scene};
+use crate::geom::{Aabb, Ray, Span, Sphere, is_flat, largest_stretch};
 
 /// With no more instances than this, trying each is as fast as a tree.
 const FEW_INSTANCES: usize = 8;
-
-#[derive(Clone)]
-pub(crate) struct Instance {
-    /// Applies to the mesh's stored positions: its offset is part of this.
-    pub world_from_mesh: DAffine3,
-    pub bounds: Aabb,
-    pub model: Model,
-    pub node: NodeId,
-    /// Its row in `EXT_mesh_gpu_instancing`.
-    pub row: Option<u32>,
-    /// Both are inherited.
-    pub hidden: bool,
-    pub locked: bool,
-    pub mirrored: bool,
-    /// The transform has no inverse.
-    pub flat: bool,
-    has_own_sphere: bool,
-}
-
-impl Instance {
-    pub fn mesh(&self) -> &Mesh {
-        &self.model.mesh
-    }
-
-    pub fn vertex(&self, vertex: u32) -> DVec3 {
-        self.world_from_mesh.transform_point3(self.mesh().position(vertex))
-    }
-
-    /// Turns a normal that follows the placed corners' winding to the surface's front side, at unit length.
-    pub fn outward(&self, winding_normal: DVec3) -> DVec3 {
-        let unit = (winding_normal / winding_normal.abs().max_element()).normalize_or_zero();
-        // Adding zero turns −0 into +0.
-        (if self.mirrored { -unit } else { unit }) + 0.0
-    }
-
-    pub fn polygon_normal(&self, polygon: super::PolygonId) -> DVec3 {
-        self.outward(self.mesh().area_vector(polygon, &self.world_from_mesh))
-    }
-}
-
-#[derive(Clone)]
-struct InstanceTree {
-    bvh: Bvh,
-    ancestry: Arc<Ancestry>,
-    /// The boxes are relative to this.
-    offset: DVec3,
-    refits: usize,
-}
-
-impl InstanceTree {
-    fn box_of(instance: &Instance, offset: DVec3) -> Box32 {
-        let bounds = instance.bounds.non_empty().unwrap_or(Aabb { min: offset, max: offset });
-        Box32::holding(&Aabb { min: bounds.min - offset, max: bounds.max - offset })
-    }
-}
 
 /// A skinned node's mesh in world space, with what it was made from.
 #[derive(Clone)]
@@ -97,7 +43,7 @@ pub(crate) struct Stage {
     ranges: Arc<Vec<Range<u32>>>,
     shown: Arc<Vec<bool>>,
     poses: Arc<FxHashMap<NodeId, Pose>>,
-    tree: Arc<OnceLock<InstanceTree>>,
+    tree: InstanceTree,
 }
 
 fn next_revision() -> u64 {
@@ -231,23 +177,12 @@ impl Stage {
                 for (index, instance) in self.range_of(id).zip(placed) {
                     if let Some(slot) = instances.get_mut(index) {
                         *slot = instance;
-                        changed.push(index);
+                        changed.push(index as u32);
                     }
                 }
             });
         }
-        let tree = match self.tree.get() {
-            _ if changed.is_empty() => self.tree.clone(),
-            // Refitting loosens a tree, so after much of it a new one is built.
-            Some(tree) if tree.refits + changed.len() <= instances.len() / 4 + 64 => {
-                let mut tree = InstanceTree { refits: tree.refits + changed.len(), ..tree.clone() };
-                for index in changed {
-                    tree.bvh.refit(&tree.ancestry, index, InstanceTree::box_of(&instances[index], tree.offset));
-                }
-                Arc::new(OnceLock::from(tree))
-            }
-            _ => Arc::default(),
-        };
+        let tree = self.tree.after_moves(&instances, changed);
         Self { scene, instances, tree, ..self.clone() }
     }
 
@@ -337,17 +272,12 @@ impl Stage {
 
     /// Whether every tree is there, so that no pick has to try all triangles.
     pub fn is_prepared(&self) -> bool {
-        self.tree.get().is_some() && self.meshes.iter().all(|mesh| mesh.has_trees())
+        self.tree.is_built() && self.meshes.iter().all(|mesh| mesh.has_trees())
     }
 
     /// Builds the missing trees on all cores.
     pub fn prepare(&self) {
-        if self.tree.get().is_none() {
-            let offset = self.bounds.non_empty().map_or(DVec3::ZERO, |bounds| bounds.center());
-            let bvh = Bvh::build(self.instances.len(), 1, |index| InstanceTree::box_of(&self.instances[index], offset));
-            let _already_built =
-                self.tree.set(InstanceTree { ancestry: Arc::new(bvh.ancestry()), bvh, offset, refits: 0 });
-        }
+        self.tree.build(&self.instances, &self.bounds);
         self.meshes.par_iter().for_each(|mesh| mesh.build_trees());
     }
 
@@ -366,11 +296,8 @@ impl Stage {
             }
             span.end
         };
-        match self.tree.get().filter(|_| !self.has_few_instances()) {
-            Some(tree) => tree
-                .bvh
-                .along(&Ray { origin: ray.origin - tree.offset, ..*ray }, whole, |index| try_instance(index as usize)),
-            None => (0..self.instances.len()).for_each(|index| _ = try_instance(index)),
+        if self.has_few_instances() || !self.tree.along(ray, whole, &mut try_instance) {
+            (0..self.instances.len()).for_each(|index| _ = try_instance(index));
         }
     }
 }

@@ -139,6 +139,9 @@ impl Driver {
         self.run(Command::UseMode(Mode::Object));
         println!("| city: draw calls | {} | |", self.app.status.statistics.draw_calls);
         report("city: a frame while hovering", (0..100).map(|step| self.frame([], wander(step))));
+        self.run(Command::UseMode(Mode::Sphere));
+        report("city: a frame while hovering in Sphere mode", (0..100).map(|step| self.frame([], wander(step))));
+        self.run(Command::UseMode(Mode::Object));
         // The button that unfolds the whole outliner.
         [true, false].into_iter().for_each(|pressed| _ = self.frame([], button(pos2(84.0, 43.0), pressed)));
         self.scroll("city: a frame while scrolling the unfolded outliner", pos2(120.0, 150.0));

@@ -6,6 +6,7 @@ mod disk;
 mod headless;
 mod icon;
 mod jobs;
+mod libraries;
 mod painting;
 mod recovery;
 mod requests;
@@ -56,7 +57,7 @@ pub(crate) fn run(launch: Launch) -> Result<(), String> {
         Ok(Box::new(App { hit_log, ..app }) as Box<dyn eframe::App>)
     };
     let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
-    requests::reporting_missing_libraries(|| eframe::run_native("raypick", options, Box::new(create))).map_err(|cause| {
+    libraries::reporting_missing_libraries(|| eframe::run_native("raypick", options, Box::new(create))).map_err(|cause| {
         format!(
             "can't open the window: {cause}. It needs a display (X11 or Wayland) and OpenGL 3.3. On Debian and Ubuntu, scripts/run installs \
              the libraries (libgl1, libegl1, libgl1-mesa-dri, libxkbcommon-x11-0, libxcursor1, libxi6), and xvfb-run gives a display. \

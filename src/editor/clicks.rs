@@ -118,7 +118,7 @@ impl Editor {
         let (scene, camera) = (self.scene(), self.rig.view.camera());
         let is_shown = move |id: &&NodeId| {
             let has_icon = scene.node(**id).is_some_and(|node| node.camera.is_some() || node.light.is_some());
-            has_icon && !scene.lineage(**id).filter_map(|above| scene.node(above)).any(|node| node.hidden)
+            has_icon && !scene.is_hidden(**id)
         };
         self.stage().landmarks.iter().filter(is_shown).take(1000).filter_map(move |&id| {
             let place = scene.world_from_local(id).translation;
@@ -130,10 +130,10 @@ impl Editor {
     }
 
     fn icon_at(&self, pixel: DVec2) -> Option<NodeId> {
-        let is_free =
-            |id: NodeId| !self.scene().lineage(id).filter_map(|above| self.scene().node(above)).any(|node| node.locked);
         let near = self.icons().filter(|&(id, at)| {
-            self.rules.mode.picks_nodes() && at.distance(pixel) <= ICON_REACH * self.rig.view.scale && is_free(id)
+            self.rules.mode.picks_nodes()
+                && at.distance(pixel) <= ICON_REACH * self.rig.view.scale
+                && !self.scene().is_locked(id)
         });
         near.min_by(|a, b| a.1.distance(pixel).total_cmp(&b.1.distance(pixel))).map(|(id, _)| id)
     }
@@ -188,8 +188,7 @@ impl Editor {
 
     /// Names what a click on this hit selects.
     pub fn describe(&self, hit: &Hit) -> String {
-        let name =
-            if hit.name.is_empty() { format!("node {}", self.document.number(hit.node)) } else { hit.name.clone() };
+        let name = self.document.label(hit.node);
         match hit.part() {
             part if part.is_empty() || self.rules.mode.picks_nodes() => name,
             part => format!("{name}, {part}"),

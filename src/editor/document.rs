@@ -91,6 +91,14 @@ impl OpenDocument {
         numbers.get(node.index()).copied().flatten().unwrap_or_else(beyond)
     }
 
+    /// The node's name, or else its number as people see it.
+    pub fn label(&self, node: NodeId) -> String {
+        match self.stage.scene.name(node) {
+            "" => format!("node {}", self.number(node)),
+            name => name.to_owned(),
+        }
+    }
+
     pub(super) fn show(&mut self, scene: Scene) {
         self.stage = Arc::new(self.stage.with_scene(scene));
     }

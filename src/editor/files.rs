@@ -1,13 +1,11 @@
-//! The steps and questions around opening and saving. The application does the reading and writing.
+//! The questions asked before a file is opened or written: which path, and whether to lose unsaved work.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::words::counted;
-use super::{Command, DEMO_SCENE, Editor, Level, Measure, Notice, OpenDocument, Request};
-use crate::formats::{self, OpenOptions, Progress, Saved};
-use crate::scene::{EditError, Format, Scene, Stage};
-use crate::view::{View, ViewRequest};
+use super::{Command, Editor, Level, OpenDocument, Request};
+use super::{LoadPurpose, SaveJob};
+use crate::scene::{Format, Scene, Stage};
 
 /// Something that would lose unsaved work.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,27 +53,6 @@ impl PathPurpose {
             _ => Format::ALL.map(Format::extension).to_vec(),
         }
     }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum LoadPurpose {
-    /// With the files to import after it.
-    Open(Vec<PathBuf>),
-    Import,
-    Reload,
-    /// With the path that the work belonged to.
-    Recover(Option<PathBuf>),
-}
-
-#[derive(Clone)]
-pub(crate) struct SaveJob {
-    pub scene: Scene,
-    pub path: PathBuf,
-    /// The document that this saves, or `None` for an export.
-    pub document: Option<u64>,
-    pub then: Option<Intent>,
-    /// The user has agreed to replace a file that changed on disk.
-    pub overwrite: bool,
 }
 
 /// Work that an editor which is no longer running left behind.
@@ -132,10 +109,6 @@ impl Editor {
         } else {
             self.proceed(intent)
         }
-    }
-
-    fn load(&mut self, path: PathBuf, purpose: LoadPurpose) {
-        self.requests.push(Request::Load { path, purpose, allow_outside: false });
     }
 
     fn proceed(&mut self, intent: Intent) {
@@ -211,132 +184,6 @@ impl Editor {
             },
             PathPurpose::ExportLog => self.requests.push(Request::ExportLog(path, self.log.shown_rows())),
             PathPurpose::Screenshot => self.requests.push(Request::Screenshot(path)),
-        }
-    }
-
-    fn selection_as_scene(&self) -> Result<Scene, EditError> {
-        let (mut scene, mut nodes) = (self.scene().clone(), self.selection.nodes().to_vec());
-        for (&node, parts) in self.selection.parts() {
-            nodes.push(if parts.polygons.is_empty() {
-                node
-            } else {
-                scene.separate_polygons(node, &parts.polygons)?
-            });
-        }
-        scene.excerpt(&nodes)
-    }
-
-    pub(super) fn save(&mut self, then: Option<Intent>) {
-        match self.document.path.clone().filter(|path| Format::of_path(path).is_some()) {
-            Some(path) => self.save_to(self.scene().clone(), path, Some(self.document.identity), then),
-            None => self.ask_for_path(PathPurpose::Save(then)),
-        }
-    }
-
-    fn save_to(&mut self, scene: Scene, path: PathBuf, document: Option<u64>, then: Option<Intent>) {
-        let losses = Format::of_path(&path).map(|format| formats::losses(&scene, format)).unwrap_or_default();
-        let job = SaveJob { scene, path, document, then, overwrite: false };
-        if losses.is_empty() {
-            self.requests.push(Request::Save(job))
-        } else {
-            self.dialog = Some(Dialog::Losses(job, losses))
-        }
-    }
-
-    pub fn finish_save(&mut self, job: SaveJob, saved: Saved) {
-        // The losses were agreed to before the save.
-        let agreed = Format::of_path(&job.path).map(|format| formats::losses(&job.scene, format)).unwrap_or_default();
-        self.notify(Level::Info, format!("Saved {}", job.path.display()));
-        saved
-            .warnings
-            .into_iter()
-            .filter(|warning| !agreed.contains(warning))
-            .for_each(|warning| self.notify(Level::Warning, warning));
-        if job.document == Some(self.document.identity) {
-            self.preferences.remember(&job.path);
-            let document = &mut self.document;
-            (document.path, document.saved, document.numbers, document.is_demo) =
-                (Some(job.path), Some(job.scene), Some(saved.numbers), false);
-            job.then.into_iter().for_each(|intent| self.guard(intent));
-        }
-    }
-
-    pub fn finish_load(&mut self, path: &Path, purpose: LoadPurpose, stage: Arc<Stage>, warnings: Vec<String>) {
-        self.cancel_drag();
-        let is_import = purpose == LoadPurpose::Import;
-        match purpose {
-            LoadPurpose::Import => {
-                let was_empty = self.stage().bounds.is_empty();
-                self.edit("Import", |draft| {
-                    draft.scene.paste(&stage.scene, stage.scene.roots()).map(|roots| draft.select(roots))
-                });
-                self.frame(if was_empty { stage.bounds } else { self.stage().bounds });
-            }
-            LoadPurpose::Reload => self.replace_document(OpenDocument::new(stage, Some(path.to_owned())), false),
-            LoadPurpose::Open(imports) => {
-                self.replace_document(OpenDocument::new(stage, Some(path.to_owned())), true);
-                self.preferences.remember(path);
-                imports.into_iter().for_each(|path| self.load(path, LoadPurpose::Import));
-            }
-            LoadPurpose::Recover(original) => {
-                self.replace_document(OpenDocument::new(stage, original), true);
-                self.document.saved = None;
-            }
-        }
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        if !warnings.is_empty() {
-            let text = format!("{name} has {}", counted(warnings.len(), "warning", "warnings"));
-            self.post(Notice { level: Level::Warning, text, offer: Some(("Show", Command::Warnings)) });
-        }
-        self.document
-            .warnings
-            .extend(warnings.into_iter().map(|warning| if is_import { format!("{name}: {warning}") } else { warning }));
-    }
-
-    pub fn open_demo(&mut self) {
-        let bytes = bytes::Bytes::from_static(DEMO_SCENE);
-        match formats::parse(bytes, Path::new("demo.glb"), None, OpenOptions::default(), &Progress::default()) {
-            Ok(loaded) => {
-                self.replace_document(OpenDocument::new(Arc::new(Stage::new(loaded.scene)), None), true);
-                (self.document.is_demo, self.observer.shown) = (true, true);
-            }
-            Err(error) => self.notify(Level::Error, error),
-        }
-    }
-
-    fn replace_document(&mut self, document: OpenDocument, new_view: bool) {
-        if self.document.is_demo {
-            (self.observer.shown, self.observer.swapped) = (false, false);
-        }
-        let old = std::mem::replace(&mut self.document, document);
-        // Freeing a large scene would stall the window.
-        rayon::spawn(move || drop(old));
-        (self.selection, self.picked, self.drag, self.pointer) = Default::default();
-        self.measure = Measure { kind: self.measure.kind, ..Measure::default() };
-        self.notices.clear();
-        if new_view {
-            let (stage, rig) = (&self.document.stage, &mut self.rig);
-            // Printers and CAD programs, which is where STL comes from, stand things on Z.
-            rig.up = if stage.scene.format == Some(Format::Stl) { glam::DVec3::Z } else { glam::DVec3::Y };
-            (rig.fit, self.rules.section) = (true, None);
-            rig.set(View { up: rig.up, size: rig.view.size, ..View::default() }.overview(&stage.bounds));
-            stage.scene.views.first().into_iter().for_each(|stored| rig.recall(stored));
-            rig.arrive();
-        }
-    }
-
-    /// Applies the command line's view flags.
-    pub fn request_view(&mut self, request: &ViewRequest) {
-        let request_with_up =
-            ViewRequest { up: request.up.or(request.camera.is_none().then_some(self.rig.up)), ..request.clone() };
-        match request_with_up.resolve(self.stage(), self.rig.view.size) {
-            _ if *request == ViewRequest::default() => {}
-            Ok(view) => {
-                self.rig.fit = request.near.is_none() && request.far.is_none() && request.camera.is_none();
-                self.rig.up = request.up.map_or(self.rig.up, glam::DVec3::normalize);
-                self.rig.set(view);
-            }
-            Err(error) => self.notify(Level::Error, error),
         }
     }
 }

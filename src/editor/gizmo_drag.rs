@@ -125,7 +125,7 @@ impl GizmoDrag {
         let hit = pick::cast_pixel(stage, &self.camera.view, pixel, &rules, 1).hits.pop()?;
         let Some(normal) = hit.normal.filter(|_| preferences.snap == Snap::Surface) else {
             let (motion, amount) = self.moved_by(hit.point - center, None);
-            return Some((motion, format!("{amount} to {}, {}", stage.scene.label(hit.node), hit.part())));
+            return Some((motion, format!("{amount} to {}, {}", editor.document.label(hit.node), hit.part())));
         };
         // It rests on the side that we see.
         let normal = if hit.front == Some(false) { -normal } else { normal };

@@ -30,7 +30,7 @@ impl Editor {
         let answers = Entry::COMPARED.map(|mode| {
             let hit =
                 pick::cast_again(self.stage(), &record, &Rules { mode, all: false, ..record.rules }, 1).hits.pop()?;
-            Some((self.scene().label(hit.node), hit.distance))
+            Some((self.document.label(hit.node), hit.distance))
         });
         let places = record.hits.iter().map(|hit| self.place_of(hit)).collect();
         record.hits.iter_mut().for_each(|hit| hit.node = self.document.number(hit.node));

@@ -7,6 +7,7 @@ mod clicks;
 mod commands;
 #[cfg(test)]
 mod demo;
+mod depths;
 mod document;
 mod drags;
 mod files;
@@ -16,9 +17,11 @@ mod hit_log;
 mod log_actions;
 mod measure;
 mod observer;
+mod opening;
 mod preferences;
 mod rig;
 mod run;
+mod saving;
 mod selecting;
 mod selection;
 #[cfg(test)]
@@ -32,14 +35,16 @@ pub(crate) use changes::Change;
 pub(crate) use commands::{Command, Menu, Shortcut};
 pub(crate) use document::OpenDocument;
 pub(crate) use drags::Drag;
-pub(crate) use files::{Dialog, FileAction, Intent, LoadPurpose, PathPurpose, Recovery, SaveJob};
+pub(crate) use files::{Dialog, FileAction, Intent, PathPurpose, Recovery};
 pub(crate) use gizmo::{Gizmo, Handle, Tool};
 pub(crate) use hit_log::{Entry, HitLog, LOG_CAP};
 pub(crate) use log_actions::LogAction;
 pub(crate) use measure::{Measure, MeasureKind};
 pub(crate) use observer::Observer;
+pub(crate) use opening::LoadPurpose;
 pub(crate) use preferences::{Preferences, Shading, Snap};
 pub(crate) use rig::{CameraAction, Rig};
+pub(crate) use saving::SaveJob;
 pub(crate) use selecting::GoTo;
 pub(crate) use selection::{Parts, Selection};
 

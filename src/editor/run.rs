@@ -221,7 +221,7 @@ impl Editor {
     fn copy_selection(&mut self, cut: bool) {
         let nodes = self.scene().topmost(self.selection.nodes());
         // The system's clipboard must hold something, or no paste event comes.
-        let names: Vec<_> = nodes.iter().take(100).map(|&node| self.scene().label(node)).collect();
+        let names: Vec<_> = nodes.iter().take(100).map(|&node| self.document.label(node)).collect();
         self.requests.push(Request::CopyText(names.join("\n")));
         self.clipboard = Some((self.scene().clone(), nodes));
         if cut {

@@ -126,7 +126,9 @@ impl<'a> RegionPick<'a> {
                 }
             };
             let polygon_of = |triangle| mesh.polygon_of(TriangleId(triangle));
-            triangles.into_par_iter().with_min_len(BATCH).map(polygon_of).collect()
+            let mut polygons: Vec<_> = triangles.into_par_iter().with_min_len(BATCH).map(polygon_of).collect();
+            polygons.dedup();
+            polygons
         });
         let mut grid = self.grid_hits();
         grid.sort_unstable();

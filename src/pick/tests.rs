@@ -218,6 +218,20 @@ fn spheres_follow_the_section_the_range_and_the_users_setting() {
 }
 
 #[test]
+fn a_sphere_is_found_beyond_its_mesh_in_a_long_list_also_after_a_move() {
+    let mut stage = stage_of((0..300).map(|index| shape(Shape::Plane, DVec3::X * f64::from(index) * 3.0)));
+    let nodes_at = |stage: &Stage, y: f64| {
+        let ray = Ray { origin: DVec3::new(600.0, y, 5.0), direction: DVec3::NEG_Z };
+        cast_ray(stage, ray, &everything(Mode::Sphere)).hits.iter().map(|hit| hit.node.0).collect::<Vec<_>>()
+    };
+    assert_eq!([1.4, 51.4].map(|y| nodes_at(&stage, y)), [vec![200], vec![]]);
+    let mut scene = stage.scene.clone();
+    scene.apply(&crate::Edit::Translate(NodeId(200), DVec3::Y * 50.0)).unwrap();
+    stage = stage.with_scene(scene);
+    assert_eq!([1.4, 51.4].map(|y| nodes_at(&stage, y)), [vec![], vec![200]]);
+}
+
+#[test]
 fn points_are_picked_within_six_logical_pixels_unless_covered() {
     let cloud = MeshData {
         positions: vec![Vec3::new(0.0, 0.0, -3.0), Vec3::new(3.0, 0.0, -3.0)],

@@ -29,8 +29,7 @@ impl Probe<'_> {
             hits.push(Hit { normal: normal.map(|normal| normal + 0.0), ..Hit::on(instance, distance, point) });
         };
         match self.rules.mode {
-            // A sphere reaches beyond its mesh's box, so the tree of instances doesn't hold it.
-            Mode::Sphere => self.stage.instances.iter().for_each(try_instance),
+            Mode::Sphere => self.stage.spheres_near(&self.ray).for_each(try_instance),
             _ => self.stage.along(&self.ray, self.listed, |index| {
                 try_instance(&self.stage.instances[index]);
                 f64::INFINITY

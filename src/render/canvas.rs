@@ -10,9 +10,10 @@ use std::time::{Duration, Instant};
 use glam::{Vec2, Vec4};
 use image::RgbaImage;
 
-use super::gpu::{Blend, Depth, Gpu, Target};
+use super::gpu::{Blend, Depth, Gpu};
 use super::plan::{Draw, Geometry, Plan};
 use super::programs::{Pass, Uniform};
+use super::target::Target;
 use super::{Frame, Look, RenderError, Resources, grid, highlight, surfaces};
 use crate::editor::{Selection, Shading};
 use crate::view::View;

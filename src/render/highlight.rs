@@ -1,8 +1,9 @@
 //! Draws a selection into two channels of the outline mask: where it shows, and where it is at all.
 
-use super::gpu::{Blend, Depth, Target};
+use super::gpu::{Blend, Depth};
 use super::programs::{Pass, Uniform};
 use super::projection::Projection;
+use super::target::Target;
 use super::{Frame, RenderError, Resources};
 use crate::editor::Selection;
 use crate::scene::Instance;

@@ -14,6 +14,7 @@ mod programs;
 mod projection;
 mod proxy;
 mod surfaces;
+mod target;
 #[cfg(test)]
 mod tests;
 mod textures;

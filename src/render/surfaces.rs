@@ -17,9 +17,7 @@ const XRAY_OPACITY: f32 = 0.3;
 /// The scene's lights as the shader reads them, if they are wanted.
 pub(super) fn lights(frame: &Frame, projection: &Projection) -> Vec<Vec4> {
     let scene = &frame.stage.scene;
-    let is_shown = |&&id: &&_| {
-        frame.look.scene_lights && !scene.lineage(id).filter_map(|above| scene.node(above)).any(|node| node.hidden)
-    };
+    let is_shown = |&&id: &&_| frame.look.scene_lights && !scene.is_hidden(id);
     let lights = frame
         .stage
         .landmarks

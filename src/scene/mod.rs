@@ -133,6 +133,16 @@ impl Scene {
         std::iter::successors(Some(id), |&id| self.parent(id))
     }
 
+    /// Whether the node or one above it is hidden.
+    pub fn is_hidden(&self, id: NodeId) -> bool {
+        self.lineage(id).filter_map(|id| self.node(id)).any(|node| node.hidden)
+    }
+
+    /// Whether the node or one above it is locked.
+    pub fn is_locked(&self, id: NodeId) -> bool {
+        self.lineage(id).filter_map(|id| self.node(id)).any(|node| node.locked)
+    }
+
     /// The nodes and all below them, parents first.
     pub fn subtrees(&self, roots: &[NodeId]) -> impl Iterator<Item = (NodeId, &Node)> + use<'_> {
         let mut waiting: Vec<_> = roots.iter().rev().copied().collect();

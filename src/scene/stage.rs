@@ -1,8 +1,8 @@
 //! The shown scene as a flat list of placed meshes. The renderer and the picker both work from it.
 
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use glam::DAffine3;
 use rayon::prelude::*;
@@ -23,6 +23,13 @@ struct Pose {
     mesh: Arc<Mesh>,
 }
 
+struct ChunkBounds {
+    /// Around the instances that are not hidden.
+    shown: Aabb,
+    /// Around all their bounding spheres. It is worked out for the first pick in Sphere mode.
+    spheres: OnceLock<Aabb>,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Stage {
     pub scene: Scene,
@@ -37,8 +44,8 @@ pub(crate) struct Stage {
     /// The shown nodes that have a camera, a light or markers.
     pub landmarks: Arc<Vec<NodeId>>,
     pub triangle_count: usize,
-    /// As `bounds`, for each chunk of `instances`.
-    chunk_bounds: Arc<[Aabb]>,
+    /// For each chunk of `instances`.
+    chunk_bounds: Arc<[Arc<ChunkBounds>]>,
     /// For each node, its range of `instances`.
     ranges: Arc<Vec<Range<u32>>>,
     shown: Arc<Vec<bool>>,
@@ -61,11 +68,10 @@ struct Inherited {
 
 impl Inherited {
     fn above(scene: &Scene, id: NodeId) -> Self {
-        let ancestors = || scene.lineage(id).skip(1).filter_map(|id| scene.node(id));
         Self {
             world: scene.world_from_parent(id),
-            hidden: ancestors().any(|node| node.hidden),
-            locked: ancestors().any(|node| node.locked),
+            hidden: scene.parent(id).is_some_and(|parent| scene.is_hidden(parent)),
+            locked: scene.parent(id).is_some_and(|parent| scene.is_locked(parent)),
         }
     }
 
@@ -122,16 +128,18 @@ impl Stage {
         };
         stage.revision = next_revision();
         let around = |chunk: &[Instance]| {
-            chunk
-                .iter()
-                .filter(|instance| !instance.hidden)
-                .fold(Aabb::EMPTY, |all, instance| all.union(instance.bounds))
+            let shown = chunk.iter().filter(|instance| !instance.hidden).map(|instance| instance.bounds);
+            Arc::new(ChunkBounds { shown: shown.fold(Aabb::EMPTY, Aabb::union), spheres: OnceLock::new() })
         };
         let chunks = stage.instances.chunks(&self.instances).enumerate();
         stage.chunk_bounds = chunks
-            .map(|(number, (chunk, is_shared))| if is_shared { self.chunk_bounds[number] } else { around(chunk) })
+            .map(
+                |(number, (chunk, is_shared))| {
+                    if is_shared { self.chunk_bounds[number].clone() } else { around(chunk) }
+                },
+            )
             .collect();
-        stage.bounds = stage.chunk_bounds.iter().copied().fold(Aabb::EMPTY, Aabb::union);
+        stage.bounds = stage.chunk_bounds.iter().map(|bounds| bounds.shown).fold(Aabb::EMPTY, Aabb::union);
         stage
     }
 
@@ -238,7 +246,23 @@ impl Stage {
 
     /// The instances in order, in runs, each with a box around those of it that are not hidden.
     pub fn runs(&self) -> impl Iterator<Item = (&[Instance], &Aabb)> {
+        self.chunks().map(|(chunk, bounds)| (chunk, &bounds.shown))
+    }
+
+    fn chunks(&self) -> impl Iterator<Item = (&[Instance], &Arc<ChunkBounds>)> {
         self.instances.chunks(&self.instances).map(|(chunk, _)| chunk).zip(self.chunk_bounds.iter())
+    }
+
+    /// The instances whose spheres the ray's line may meet. A sphere reaches beyond its mesh's box, so the tree of
+    /// instances can't tell.
+    pub fn spheres_near(&self, ray: &Ray) -> impl Iterator<Item = &Instance> {
+        let around = |chunk: &[Instance]| {
+            let spheres = chunk.iter().filter_map(|instance| self.sphere(instance));
+            Aabb::around(spheres.flat_map(|Sphere { center, radius }| [center - radius, center + radius]))
+        };
+        self.chunks()
+            .filter(move |(chunk, bounds)| bounds.spheres.get_or_init(|| around(chunk)).padded_span(ray).is_some())
+            .flat_map(|(chunk, _)| chunk)
     }
 
     pub fn shows(&self, node: NodeId) -> bool {

@@ -86,7 +86,7 @@ impl Panels<'_> {
             .iter()
             .filter(|&&id| scene.node(id).is_some_and(|node| node.camera.is_some()));
         for &camera in cameras.take(200) {
-            if ui.button(indented(&printable(&format!("Camera: {}", scene.label(camera))))).clicked() {
+            if ui.button(indented(&printable(&format!("Camera: {}", self.editor.document.label(camera))))).clicked() {
                 self.act(Action::Camera(CameraAction::LookThrough(camera)));
             }
         }

@@ -161,13 +161,12 @@ impl Panels<'_> {
         else {
             return;
         };
-        let label =
-            if node.name.is_empty() { format!("node {}", editor.document.number(id)) } else { node.name.clone() };
+        let label = editor.document.label(id);
         let is_selected = editor.selection.contains(id) || editor.selection.parts().contains_key(&id);
         let response = ui.interact(rect, ui.scope_id().with(id), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::selected(Role::TreeItem, true, is_selected, &label));
         widgets::paint_highlight(ui, &response, is_selected);
-        let is_hidden = scene.lineage(id).take(64).filter_map(|above| scene.node(above)).any(|node| node.hidden);
+        let is_hidden = scene.is_hidden(id);
         let (strong, weak) = (ui.visuals().text_color(), ui.visuals().weak_text_color());
         let cell = |left: f32| Rect::from_min_size(pos2(left, rect.top()), vec2(ROW_HEIGHT, ROW_HEIGHT));
         let button = |left: f32, icon: Icon, verb: &str, color| {

@@ -70,11 +70,7 @@ pub(super) fn draw(ui: &Ui, editor: &Editor, area: Area) {
 
 fn markers(sketch: &Sketch, editor: &Editor, color: Color32, text: Color32) {
     let scene = editor.scene();
-    let shown = editor
-        .stage()
-        .landmarks
-        .iter()
-        .filter(|&&id| !scene.lineage(id).filter_map(|above| scene.node(above)).any(|node| node.hidden));
+    let shown = editor.stage().landmarks.iter().filter(|&&id| !scene.is_hidden(id));
     let all = shown
         .filter_map(|&id| Some((scene.node(id)?, scene.world_from_local(id))))
         .flat_map(|(node, world)| node.markers.iter().map(move |marker| (marker, world)));

@@ -167,7 +167,7 @@ void main() {
 #elif defined(UNLIT)
     vec3 shown = srgb(color.rgb);
 #elif defined(CLAY)
-    vec3 shown = srgb(lit(vec3(0.5, 0.44, 0.39), shading_normal(to_eye), to_eye));
+    vec3 shown = srgb(lit(vec3(0.36, 0.29, 0.24), shading_normal(to_eye), to_eye));
 #else
     vec3 shown = srgb(lit(color.rgb, shading_normal(to_eye), to_eye));
 #endif

@@ -10,7 +10,9 @@ use egui::{Context, ViewportCommand};
 use super::App;
 use super::disk::Stamp;
 use super::jobs::Outcome;
-use crate::editor::{Action, Dialog, Entry, FileAction, Level, LoadPurpose, PathPurpose, Request, SaveJob};
+use crate::editor::{
+    Action, Command, Dialog, Entry, FileAction, Level, LoadPurpose, Notice, PathPurpose, Request, SaveJob,
+};
 use crate::formats::{self, FileError, OpenOptions};
 use crate::scene::Stage;
 
@@ -142,9 +144,13 @@ impl App {
                     editor.finish_save(job, saved);
                 }
                 Outcome::Written(path, Ok(())) => editor.notify(Level::Info, format!("Saved {}", path.display())),
-                Outcome::Loaded { result: Err(error), .. }
-                | Outcome::Saved(_, Err(error))
-                | Outcome::Written(_, Err(error)) => editor.notify(Level::Error, error),
+                Outcome::Saved(job, Err(error)) => {
+                    let offer = job.document.map(|_| ("Save as…", Command::SaveAs));
+                    editor.post(Notice { level: Level::Error, text: error.to_string(), offer });
+                }
+                Outcome::Loaded { result: Err(error), .. } | Outcome::Written(_, Err(error)) => {
+                    editor.notify(Level::Error, error)
+                }
                 Outcome::Chosen { purpose, path: Some(path), .. } => {
                     editor.apply([Action::File(FileAction::UsePath(purpose, path))])
                 }

@@ -93,10 +93,7 @@ impl OpenDocument {
 
     /// The node's name, or else its number as people see it.
     pub fn label(&self, node: NodeId) -> String {
-        match self.stage.scene.name(node) {
-            "" => format!("node {}", self.number(node)),
-            name => name.to_owned(),
-        }
+        self.number(node).label(self.stage.scene.name(node))
     }
 
     pub(super) fn show(&mut self, scene: Scene) {

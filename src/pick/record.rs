@@ -126,9 +126,9 @@ impl Hit {
     pub(crate) fn part(&self) -> String {
         let parts = [
             self.instance.map(|row| format!("instance {row}")),
-            self.polygon.map(|polygon| format!("polygon {polygon}")),
             self.vertex.map(|vertex| format!("vertex {vertex}")),
             self.edge.map(|[a, b]| format!("edge {a}-{b}")),
+            self.polygon.map(|polygon| format!("polygon {polygon}")),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }

@@ -44,3 +44,10 @@ number! {
 }
 
 list_index!(NodeId, PolygonId, TriangleId, MaterialId);
+
+impl NodeId {
+    /// The node's name, or its number if the name is empty.
+    pub(crate) fn label(self, name: &str) -> String {
+        if name.is_empty() { format!("node {self}") } else { name.to_owned() }
+    }
+}

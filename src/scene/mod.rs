@@ -108,10 +108,7 @@ impl Scene {
 
     /// The name, or the number of a node that has none.
     pub fn label(&self, id: NodeId) -> String {
-        match self.name(id) {
-            "" => format!("node {id}"),
-            name => name.to_owned(),
-        }
+        id.label(self.name(id))
     }
 
     pub fn material(&self, id: Option<MaterialId>) -> Option<&Material> {

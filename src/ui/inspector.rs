@@ -146,11 +146,12 @@ impl Panels<'_> {
         match parts.vertices[..] {
             [] => {}
             [vertex] => {
-                fact(ui, "Vertex", format!("{} at {}", mesh.number(vertex), vector(instance.vertex(vertex), 5)))
+                fact(ui, "Vertex", mesh.number(vertex).to_string());
+                fact(ui, "Place", vector(instance.vertex(vertex), 5));
             }
             ref many => fact(ui, "Vertices", count(many.len())),
         }
-        if let Some(hit) = self.editor.picked.as_ref().filter(|hit| hit.node == instance.node) {
+        if let Some(hit) = self.editor.picked.as_ref().filter(|hit| hit.node == instance.node && hit.vertex.is_none()) {
             fact(ui, "Hit point", vector(hit.point, 5));
         }
         if !parts.polygons.is_empty() {

@@ -1,85 +1,79 @@
 //! One row of the hit log, opened: its ray, all that it met, and what each mode makes of it.
+//!
+//! It stands above the inspector, since a window over the viewport would cover the hits that it explains.
 
-use egui::{Align2, Rect, RichText, ScrollArea, Sense, Ui, Window, vec2};
+use egui::{Align, Align2, Button, Layout, Rect, RichText, ScrollArea, Sense, Ui, vec2};
 
+use super::icons::Icon;
 use super::widgets::{self, ROW_HEIGHT, fact, paint_text, row};
 use super::{Panels, theme};
 use crate::editor::words::{count, number, vector};
 use crate::editor::{Action, Entry, LogAction};
+use crate::formats::text::printable;
+
+const CROSSING_HEIGHT: f32 = 34.0;
 
 impl Panels<'_> {
-    pub(super) fn log_details(&mut self, ui: &Ui, viewport: Rect) {
-        let Some(entry) = self.editor.log.current().filter(|_| self.editor.log.details_open) else { return };
-        let mut open = true;
-        let window = Window::new(RichText::new(format!("Hit log, row {}", entry.number)).size(13.0))
-            .id(egui::Id::unique("log details"))
-            .open(&mut open);
-        let window = window
-            .collapsible(false)
-            .resizable(false)
-            .pivot(Align2::RIGHT_BOTTOM)
-            .default_pos(viewport.right_bottom() - vec2(10.0, 10.0));
-        window.show(ui.ctx(), |ui| {
-            ui.set_width(330.0);
-            self.entry_facts(ui, entry);
-        });
-        self.actions.extend((!open).then_some(Action::Log(LogAction::ShowDetails(false))));
-    }
-
-    fn entry_facts(&mut self, ui: &mut Ui, entry: &Entry) {
+    pub(super) fn log_details(&mut self, ui: &mut Ui, entry: &Entry) {
         let (record, id) = (&entry.record, entry.number);
-        let named =
-            row(ui, "Name", |ui| widgets::text_field(ui, "Row name", id, record.label.as_deref().unwrap_or_default()));
-        let mut actions: Vec<_> = named.map(|name| LogAction::Name(id, name)).into_iter().collect();
-        fact(ui, "Origin", vector(record.ray.origin, 6));
-        fact(ui, "Direction", vector(record.ray.direction, 6));
+        let mut actions = Vec::new();
+        ui.horizontal(|ui| {
+            ui.label(widgets::title(&format!("Hit log, row {id}")));
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                let close = widgets::icon_button(ui, Icon::CLOSE, "Close the row", None, ROW_HEIGHT);
+                actions
+                    .extend(close.on_hover_text("Close (Escape)").clicked().then_some(LogAction::ShowDetails(false)));
+            });
+        });
+        let label = record.label.as_deref().unwrap_or_default();
+        let named = row(ui, "Name", |ui| widgets::text_field(ui, "Row name", id, label));
+        actions.extend(named.map(|name| LogAction::Name(id, name)));
+        actions.extend(ui.horizontal(|ui| row_buttons(ui, entry, self.editor.marker_of(entry).is_some())).inner);
+        fact(ui, "Origin", vector(record.ray.origin, 5));
+        fact(ui, "Direction", vector(record.ray.direction, 4));
         ui.add_space(4.0);
-        ui.label(widgets::title("What each mode answers"));
-        for (mode, answer) in Entry::COMPARED.into_iter().zip(&entry.answers) {
-            fact(
-                ui,
-                mode.name(),
-                answer.as_ref().map_or("miss".into(), |(name, distance)| format!("{name} at {}", number(*distance, 5))),
-            );
-        }
-        if let [Some((name, _)), _, surface] = &entry.answers
-            && surface.as_ref().is_none_or(|(other, _)| other != name)
-        {
-            let verdict = format!("Sphere mode takes {name}, but that is not the surface that the ray meets.");
-            ui.label(RichText::new(crate::formats::text::printable(&verdict)).color(theme::of(ui).accent));
-        }
+        answers(ui, entry);
         ui.add_space(4.0);
-        ui.label(widgets::title(&format!(
-            "Along the ray: {} hit, {} skipped",
-            count(record.hits.len()),
-            count(record.skipped.len())
-        )));
+        let (hits, skipped) = (count(record.hits.len()), count(record.skipped.len()));
+        ui.label(widgets::title(&format!("Along the ray: {hits} hit, {skipped} skipped")));
         if record.truncated {
             widgets::hint(ui, "Only the nearest thousand of each are kept. The command gives them all.");
         }
         actions.extend(crossings(ui, entry).map(|index| LogAction::Select(id, Some(index))));
-        ui.add_space(4.0);
-        ui.horizontal(|ui| {
-            let pin = if self.editor.marker_of(entry).is_some() { "Unpin" } else { "Pin as a marker" };
-            actions.extend(
-                ui.add_enabled(entry.hit().is_some(), egui::Button::new(pin))
-                    .clicked()
-                    .then_some(LogAction::TogglePin(id)),
-            );
-            actions.extend(
-                ui.button("Restore view")
-                    .on_hover_text("Go back to the view and the rules of this pick")
-                    .clicked()
-                    .then_some(LogAction::RestoreView(id)),
-            );
-            actions.extend(
-                ui.button("Copy command")
-                    .on_hover_text("Copy the raypick pick command that repeats it")
-                    .clicked()
-                    .then_some(LogAction::CopyCommand(id)),
-            );
-        });
+        ui.separator();
         self.actions.extend(actions.into_iter().map(Action::Log));
+    }
+}
+
+fn row_buttons(ui: &mut Ui, entry: &Entry, is_pinned: bool) -> Option<LogAction> {
+    let id = entry.number;
+    let buttons = [
+        (if is_pinned { "Unpin" } else { "Pin" }, "Mark the point on its node", LogAction::TogglePin(id)),
+        ("Restore view", "Go back to the view and the rules of this pick", LogAction::RestoreView(id)),
+        ("Copy command", "Copy the raypick pick command that repeats it", LogAction::CopyCommand(id)),
+    ];
+    ui.spacing_mut().button_padding.x = 4.0;
+    let mut clicked = None;
+    for (label, tip, action) in buttons {
+        let is_enabled = entry.hit().is_some() || !matches!(action, LogAction::TogglePin(_));
+        if ui.add_enabled(is_enabled, Button::new(label)).on_hover_text(tip).clicked() {
+            clicked = Some(action);
+        }
+    }
+    clicked
+}
+
+fn answers(ui: &mut Ui, entry: &Entry) {
+    ui.label(widgets::title("What each mode answers"));
+    for (mode, answer) in Entry::COMPARED.into_iter().zip(&entry.answers) {
+        let found = answer.as_ref().map(|(name, distance)| format!("{name} at {}", number(*distance, 5)));
+        fact(ui, mode.name(), found.unwrap_or("miss".into()));
+    }
+    if let [Some((name, _)), _, surface] = &entry.answers
+        && surface.as_ref().is_none_or(|(other, _)| other != name)
+    {
+        let verdict = format!("Sphere mode takes {name}, but that is not the surface that the ray meets.");
+        ui.label(RichText::new(printable(&verdict)).color(theme::of(ui).accent));
     }
 }
 
@@ -89,37 +83,37 @@ fn crossings(ui: &mut Ui, entry: &Entry) -> Option<usize> {
     let hits = record.hits.iter().enumerate().map(|(index, hit)| (hit.distance, Ok(index)));
     let mut lines: Vec<_> = hits.chain(record.skipped.iter().map(|skip| (skip.distance, Err(skip)))).collect();
     lines.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut clicked = None;
+    let (strong, weak) = (ui.visuals().text_color(), ui.visuals().weak_text_color());
+    let (mut clicked, height) = (None, 6.5 * CROSSING_HEIGHT);
+    let list = ScrollArea::vertical().id_salt("crossings").max_height(height).min_scrolled_height(height);
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
-        ScrollArea::vertical().max_height(7.5 * ROW_HEIGHT).show_rows(ui, ROW_HEIGHT, lines.len(), |ui, rows| {
+        list.show_rows(ui, CROSSING_HEIGHT, lines.len(), |ui, rows| {
             for &(distance, line) in &lines[rows] {
-                let (rect, response) = ui.allocate_exact_size(
-                    vec2(ui.available_width(), ROW_HEIGHT),
-                    if line.is_ok() { Sense::click() } else { Sense::hover() },
-                );
-                let (rank, text, color) = match line {
-                    Ok(index) => (
-                        (index + 1).to_string(),
-                        format!("{} {}", record.hits[index].name, record.hits[index].part()),
-                        ui.visuals().text_color(),
-                    ),
-                    Err(skip) => (
-                        "×".into(),
-                        format!("{}: {}", skip.name, skip.reason.words().1),
-                        ui.visuals().weak_text_color(),
-                    ),
+                let sense = if line.is_ok() { Sense::click() } else { Sense::hover() };
+                let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), CROSSING_HEIGHT), sense);
+                let (rank, name, detail, color) = match line.map(|index| (index, &record.hits[index])) {
+                    Ok((index, hit)) => {
+                        let detail = Some(hit.part()).filter(|part| !part.is_empty());
+                        let detail =
+                            detail.unwrap_or_else(|| format!("its {}", record.rules.mode.name().to_lowercase()));
+                        ((index + 1).to_string(), hit.node.label(&hit.name), detail, strong)
+                    }
+                    Err(skip) => ("×".into(), skip.node.label(&skip.name), skip.reason.words().1.to_owned(), weak),
                 };
+                let text = printable(&format!("{name}: {detail}")).to_string();
                 response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::ListItem, true, &text));
                 widgets::paint_highlight(ui, &response, line.ok() == Some(record.chosen.unwrap_or(0)));
-                let column = |left: f32, right: f32| {
-                    Rect::from_x_y_ranges(rect.left() + left..=rect.right() - right, rect.y_range())
+                let cell = |top: f32, left: f32, right: f32| {
+                    Rect::from_min_max(rect.min + vec2(left, top), rect.right_top() + vec2(-right, top + 16.0))
                 };
-                paint_text(ui, column(4.0, 0.0), Align2::LEFT_CENTER, &rank, 12.0, color);
-                paint_text(ui, column(26.0, 66.0), Align2::LEFT_CENTER, &text, 13.0, color);
-                paint_text(ui, column(0.0, 8.0), Align2::RIGHT_CENTER, &number(distance, 5), 12.0, color);
-                clicked = clicked
-                    .or(line.ok().filter(|_| response.on_hover_text(crate::formats::text::printable(&text)).clicked()));
+                paint_text(ui, cell(2.0, 4.0, 0.0), Align2::LEFT_CENTER, &rank, 12.0, color);
+                paint_text(ui, cell(2.0, 26.0, 66.0), Align2::LEFT_CENTER, &name, 13.0, color);
+                paint_text(ui, cell(2.0, 0.0, 8.0), Align2::RIGHT_CENTER, &number(distance, 5), 12.0, color);
+                paint_text(ui, cell(17.0, 26.0, 8.0), Align2::LEFT_CENTER, &detail, 11.0, weak);
+                if response.on_hover_text(text).clicked() {
+                    clicked = line.ok();
+                }
             }
         });
     });

@@ -67,8 +67,11 @@ impl Panels<'_> {
             (&self.editor.log, &entry.record, ui.allocate_space(vec2(ui.available_width(), ENTRY_HEIGHT)));
         let response = ui.interact(rect, ui.scope_id().with(entry.number), Sense::click());
         let what = entry.hit().map_or("miss".into(), |hit| {
-            let name = if hit.name.is_empty() { format!("node {}", hit.node) } else { hit.name.clone() };
-            [name, hit.part()].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ")
+            [hit.node.label(&hit.name), hit.part()]
+                .into_iter()
+                .filter(|part| !part.is_empty())
+                .collect::<Vec<_>>()
+                .join(", ")
         });
         let what = record.label.as_ref().map_or(what.clone(), |label| format!("{label}: {what}"));
         let is_current = log.current == Some(entry.number);

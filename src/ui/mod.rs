@@ -85,7 +85,16 @@ impl<'a> Panels<'a> {
                     .default_size(sizes[2])
                     .size_range(100.0..=most);
                 sizes[2] = outliner.show(ui, |ui| self.outliner(ui)).response.rect.height();
-                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| framed(8, 6).show(ui, |ui| self.inspector(ui)));
+                let opened = self.editor.log.current().filter(|_| self.editor.log.details_open);
+                // An opened row starts at the top, however far the inspector was scrolled.
+                ScrollArea::vertical().id_salt(opened.is_some()).auto_shrink(false).show(ui, |ui| {
+                    framed(8, 6).show(ui, |ui| {
+                        if let Some(entry) = opened {
+                            self.log_details(ui, entry);
+                        }
+                        self.inspector(ui);
+                    })
+                });
             });
         let right =
             Panel::right("right").frame(framed(0, 0)).default_size(sizes[1]).size_range(290.0..=560.0).show(ui, |ui| {

@@ -38,7 +38,7 @@ pub(super) fn row<R>(ui: &mut Ui, label: &str, content: impl FnOnce(&mut Ui) -> 
 
 /// A value to read and copy.
 pub(super) fn fact(ui: &mut Ui, label: &str, value: impl AsRef<str>) {
-    row(ui, label, |ui| ui.add(Label::new(text::printable(value.as_ref())).selectable(true).truncate()));
+    row(ui, label, |ui| ui.add(Label::new(text::printable(value.as_ref())).selectable(true).wrap()));
 }
 
 pub(super) fn hint(ui: &mut Ui, text: &str) {
@@ -54,7 +54,7 @@ pub(super) fn share(ui: &Ui, count: usize) -> f32 {
 pub(super) fn number(ui: &mut Ui, name: &str, value: f64, speed: f64, width: f32) -> Option<f64> {
     let mut edited = value;
     // As many digits as fit. The tooltip has them all.
-    let letters = (width / 7.0) as usize;
+    let letters = ((width - 4.0) / 7.0) as usize;
     let shown = move |value: f64| {
         let spellings = (2..=4).rev().map(|digits| words::number(value, digits)).chain([format!("{value:.1e}")]);
         spellings

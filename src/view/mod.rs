@@ -153,7 +153,9 @@ impl View {
     pub(crate) fn framing_points(&self, points: &[DVec3]) -> Self {
         let (camera, turn) = (self.camera(), self.camera().view_from_world());
         let bounds = Aabb::around(points.iter().map(|&point| turn * (point - points[0])));
-        let target = points[0] + turn.transpose() * bounds.center();
+        let middle = points[0] + turn.transpose() * bounds.center();
+        // What is all but centred gets a round target.
+        let target = middle.map(|part| if part.abs() < bounds.radius() * 1e-3 { 0.0 } else { part });
         let needs = points.iter().map(|&point| turn * (point - target));
         let needs =
             needs.map(|offset| (offset.y.abs().max(offset.x.abs() * camera.size.y / camera.size.x) * 1.12, -offset.z));

@@ -106,7 +106,7 @@ fn collect_landmarks_on_a_scan() {
         window.click(window.middle_of("scan") + DVec3::new(f64::from(row) * 0.2 - 0.6, 0.4, 0.0));
         window.press(&format!("Open row {row}"));
         window.fill("Row name", &format!("landmark {row}"));
-        window.press("Pin as a marker");
+        window.press("Pin");
     }
     window.press("Export the hit log…");
     window.enter("landmarks.csv");

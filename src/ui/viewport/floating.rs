@@ -147,8 +147,15 @@ impl Panels<'_> {
             );
             record.skipped.iter().take(5).for_each(|skip| {
                 _ = ui.add(
-                    Label::new(RichText::new(printable(&format!("{}: {}", skip.name, skip.reason.words().1))).weak())
-                        .truncate(),
+                    Label::new(
+                        RichText::new(printable(&format!(
+                            "{}: {}",
+                            skip.node.label(&skip.name),
+                            skip.reason.words().1
+                        )))
+                        .weak(),
+                    )
+                    .truncate(),
                 )
             });
         });

@@ -139,7 +139,7 @@ impl Panels<'_> {
             self.axis_widget(ui, layout.whole);
         }
         self.floating(ui, layout);
-        self.log_details(ui, layout.whole);
+
         self.dialog(ui);
         self.actions
     }

@@ -84,6 +84,12 @@ pub(super) struct WindowArgs {
 
 impl WindowArgs {
     pub fn launch(self) -> Result<Launch, Failure> {
+        let is_bare_word =
+            |file: &&PathBuf| file.extension().is_none() && file.components().count() == 1 && !file.exists();
+        if let Some(word) = self.files.first().filter(is_bare_word) {
+            let hint = "A subcommand comes before all flags: see raypick --help";
+            return Err(Failure::WrongCall(format!("there is no file or subcommand \"{}\". {hint}", word.display())));
+        }
         let (view, rules) = (self.view.request()?, self.rules.rules(&self.view, Mode::Object, false));
         Ok(Launch {
             files: self.files,

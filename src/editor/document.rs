@@ -42,6 +42,8 @@ pub(crate) struct OpenDocument {
     pub(super) saved: Option<Scene>,
     /// What the last save numbered the nodes as.
     pub(super) numbers: Option<Arc<Vec<Option<NodeId>>>>,
+    /// What the last save left out, with the user's leave.
+    pub(super) agreed_losses: Vec<String>,
     transaction: Option<Transaction>,
 }
 
@@ -58,6 +60,7 @@ impl OpenDocument {
             steps: Vec::new(),
             done: 0,
             numbers: None,
+            agreed_losses: Vec::new(),
             transaction: None,
         }
     }

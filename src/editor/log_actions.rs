@@ -46,7 +46,9 @@ impl Editor {
     }
 
     fn place_of(&self, hit: &Hit) -> Place {
-        let pin = self.scene().carriers(&[hit.node]).first().and_then(|&carrier| {
+        let is_skinned = self.scene().node(hit.node).is_some_and(|node| node.skin.is_some());
+        let carrier = if is_skinned { self.scene().carriers(&[hit.node]).first().copied() } else { Some(hit.node) };
+        let pin = carrier.and_then(|carrier| {
             let world = self.scene().world_from_local(carrier);
             (!is_flat(&world.matrix3)).then(|| (carrier, world.matrix3.inverse() * (hit.point - world.translation)))
         });

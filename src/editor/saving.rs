@@ -38,18 +38,17 @@ impl Editor {
     }
 
     pub(super) fn save_to(&mut self, scene: Scene, path: PathBuf, document: Option<u64>, then: Option<Intent>) {
-        let losses = Format::of_path(&path).map(|format| formats::losses(&scene, format)).unwrap_or_default();
+        let losses = formats::losses(&scene, &path);
+        // Saving again into the same file asks only about what is new.
+        let is_agreed = |loss| self.document.path.as_ref() == Some(&path) && self.document.agreed_losses.contains(loss);
+        let asks = !losses.iter().all(is_agreed);
         let job = SaveJob { scene, path, document, then, overwrite: false };
-        if losses.is_empty() {
-            self.requests.push(Request::Save(job))
-        } else {
-            self.dialog = Some(Dialog::Losses(job, losses))
-        }
+        if asks { self.dialog = Some(Dialog::Losses(job, losses)) } else { self.requests.push(Request::Save(job)) }
     }
 
     pub fn finish_save(&mut self, job: SaveJob, saved: Saved) {
         // The losses were agreed to before the save.
-        let agreed = Format::of_path(&job.path).map(|format| formats::losses(&job.scene, format)).unwrap_or_default();
+        let agreed = formats::losses(&job.scene, &job.path);
         self.notify(Level::Info, format!("Saved {}", job.path.display()));
         saved
             .warnings
@@ -59,6 +58,7 @@ impl Editor {
         if job.document == Some(self.document.identity) {
             self.preferences.remember(&job.path);
             let document = &mut self.document;
+            document.agreed_losses = agreed;
             (document.path, document.saved, document.numbers, document.is_demo) =
                 (Some(job.path), Some(job.scene), Some(saved.numbers), false);
             job.then.into_iter().for_each(|intent| self.guard(intent));

@@ -2,13 +2,17 @@
 
 use glam::{DMat3, DVec3, Vec3};
 
-use crate::scene::{Instance, NodeId, PolygonId, Stage};
+use super::text;
+use crate::geom::Aabb;
+use crate::scene::{Instance, MeshData, NodeId, PolygonId, Stage};
 
 pub(super) struct Baked<'a> {
     pub instance: &'a Instance,
     normal_matrix: DMat3,
     /// Whether f32 holds its coordinates as well as the mesh does.
     pub fits_f32: bool,
+    /// Whether the shortest digits of its stored positions say all there is to say.
+    has_short_digits: bool,
 }
 
 /// The stage's instances, in the order of their nodes' numbers.
@@ -28,12 +32,33 @@ pub(super) fn numbers_in_order(stage: &Stage, baked: &[Baked]) -> Vec<Option<Nod
     numbers
 }
 
+fn needs_no_offset(bounds: Aabb) -> bool {
+    MeshData::offset_for(bounds) == DVec3::ZERO
+}
+
 impl<'a> Baked<'a> {
     fn new(instance: &'a Instance) -> Self {
         let unmoved = instance.world_from_mesh == glam::DAffine3::IDENTITY;
-        let fits_f32 = unmoved
-            || instance.bounds.magnitude() <= (16.0 * instance.bounds.size().max_element()).min(f32::MAX.into());
-        Self { instance, normal_matrix: instance.world_from_mesh.matrix3.inverse().transpose(), fits_f32 }
+        let fits_f32 = unmoved || (needs_no_offset(instance.bounds) && instance.bounds.magnitude() <= f32::MAX.into());
+        // Far from the origin a reader keeps more than f32's digits, so there they must all be true.
+        let has_short_digits =
+            instance.world_from_mesh.matrix3 == DMat3::IDENTITY && needs_no_offset(instance.mesh().bounds);
+        Self {
+            instance,
+            normal_matrix: instance.world_from_mesh.matrix3.inverse().transpose(),
+            fits_f32,
+            has_short_digits,
+        }
+    }
+
+    pub fn coordinates(&self, vertex: u32) -> Coordinates {
+        let (stored, shift) =
+            (self.instance.mesh().positions[vertex as usize], self.instance.world_from_mesh.translation);
+        match self.has_short_digits {
+            true if shift == DVec3::ZERO => Coordinates::Narrow(stored),
+            true => Coordinates::Wide(shift + DVec3::from_array(stored.to_array().map(text::as_typed))),
+            false => Coordinates::Wide(self.instance.vertex(vertex)),
+        }
     }
 
     pub fn normal(&self, vertex: u32) -> Option<Vec3> {
@@ -61,16 +86,18 @@ impl<'a> Baked<'a> {
     }
 }
 
-/// Three coordinates, each with the fewest digits that give it back exactly.
-pub(super) struct Coordinates(pub DVec3);
+/// Three coordinates, each with the fewest digits that give it back.
+pub(super) enum Coordinates {
+    Narrow(Vec3),
+    Wide(DVec3),
+}
 
 impl std::fmt::Display for Coordinates {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let (wide, narrow) = (self.0 + 0.0, self.0.as_vec3() + 0.0);
-        // Far from the origin a reader keeps more than f32's digits, so they must all be true.
-        match narrow.as_dvec3() == wide && wide.abs().max_element() < 1e3 {
-            true => write!(out, "{} {} {}", narrow.x, narrow.y, narrow.z),
-            false => write!(out, "{} {} {}", wide.x, wide.y, wide.z),
+        // Adding zero turns −0 into 0.
+        match *self {
+            Self::Narrow(at) => write!(out, "{} {} {}", at.x + 0.0, at.y + 0.0, at.z + 0.0),
+            Self::Wide(at) => write!(out, "{} {} {}", at.x + 0.0, at.y + 0.0, at.z + 0.0),
         }
     }
 }

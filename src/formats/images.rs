@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicUsize;
 use bytes::Bytes;
 use image::{ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
-use super::{Fault, Located, SideFiles, limits};
+use super::{Fault, Located, SideFiles, Warnings, limits};
 use crate::scene::Image;
 
 const KTX2_MAGIC: &[u8] = b"\xABKTX 20\xBB";
@@ -52,10 +52,15 @@ impl ImageDecoding {
         Ok(Image { name: name.to_owned(), pixels, encoded, outside: None })
     }
 
-    pub fn load(&self, side_files: &SideFiles, name: &str) -> Result<Arc<Image>, Fault> {
-        let found = side_files.find(name)?;
-        let image = found.read().and_then(|bytes| self.decode(name, &bytes)).at(|| format!("{name} can't be read"))?;
-        Ok(Arc::new(Image { outside: found.outside.then_some(found.path), ..image }))
+    /// A texture that can't be read costs a warning.
+    pub fn load(&self, side_files: &SideFiles, name: &str, warnings: &Warnings) -> Option<Arc<Image>> {
+        let load = || -> Result<_, Fault> {
+            let found = side_files.find(name)?;
+            let image =
+                found.read().and_then(|bytes| self.decode(name, &bytes)).at(|| format!("{name} can't be read"))?;
+            Ok(Arc::new(Image { outside: found.outside.then_some(found.path), ..image }))
+        };
+        load().map_err(|fault| warnings.add(format!("texture {}", fault.message))).ok()
     }
 }
 

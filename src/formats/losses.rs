@@ -2,8 +2,12 @@
 
 use crate::scene::{Format, MapKind, Material, Node, Scene};
 
-pub(crate) fn losses(scene: &Scene, format: Format) -> Vec<String> {
-    let mut lines: Vec<_> = scene.unkept.iter().map(|what| format!("not saved: {what}")).collect();
+pub(crate) fn losses(scene: &Scene, path: &std::path::Path) -> Vec<String> {
+    let Some(format) = Format::of_path(path) else { return Vec::new() };
+    let keeps_libraries =
+        format == Format::Obj && super::obj::keeps_libraries(scene, super::output::is_at_home(scene, path));
+    let unkept = scene.unkept.iter().chain(scene.home.libraries.unkept.iter().filter(|_| !keeps_libraries));
+    let mut lines: Vec<_> = unkept.map(|what| format!("not saved: {what}")).collect();
     if matches!(format, Format::Gltf | Format::Glb) {
         return lines;
     }
@@ -25,10 +29,7 @@ pub(crate) fn losses(scene: &Scene, format: Format) -> Vec<String> {
         (!keeps_nodes && models.count() > 1, "separate nodes and their names"),
         (any(|node| node.hidden || node.locked), "hiding and locking (hidden nodes are written like the others)"),
         (!obj && !one_texture && has_map(&MapKind::ALL), "textures"),
-        (
-            obj && has_map(&[MapKind::MetallicRoughness, MapKind::Occlusion]),
-            "roughness, metallic and occlusion textures",
-        ),
+        (one_texture && materials.iter().any(|material| material.base_color != glam::Vec4::ONE), "a texture's tint"),
         (!obj && !one_texture && !materials.is_empty(), "materials"),
         (stl && any_mesh(|mesh| !mesh.colors.is_empty()), "vertex colours"),
         (
@@ -50,7 +51,21 @@ pub(crate) fn losses(scene: &Scene, format: Format) -> Vec<String> {
         (scene.root_sets.len() > 1, "the scenes that are not shown"),
         (any_mesh(|mesh| mesh.is_gltf()), "glTF's extras, extensions and morph targets, if there are any"),
     ];
+    if obj && !keeps_libraries && has_map(&[MapKind::MetallicRoughness, MapKind::Occlusion]) {
+        lines.push("not saved: roughness, metallic and occlusion textures".into());
+    }
+    if ply && scene.format == Some(Format::Ply) && any_mesh(has_split_vertices) {
+        lines.push(
+            "not saved: the vertices' numbers, since the faces' colours and texture coordinates move onto vertices"
+                .into(),
+        );
+    }
     let name = format.extension().to_uppercase();
     lines.extend(lost.into_iter().filter(|(applies, _)| *applies).map(|(_, what)| format!("{name} can't hold {what}")));
     lines
+}
+
+fn has_split_vertices(mesh: &crate::scene::Mesh) -> bool {
+    let mut seen = rustc_hash::FxHashSet::default();
+    !mesh.numbers.iter().all(|number| seen.insert(number))
 }

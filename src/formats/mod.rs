@@ -1,5 +1,6 @@
 //! Bytes to scene and back. Past this module, indices are in range and numbers are finite.
 
+mod atomic;
 mod bake;
 mod detect;
 mod error;
@@ -25,17 +26,17 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
+pub(crate) use atomic::write_atomically;
 pub use error::FileError;
 use error::{Fault, Located};
 pub(crate) use images::encode_png;
 pub(crate) use losses::losses;
-pub(crate) use output::write_atomically;
 pub(crate) use progress::Progress;
 pub(crate) use ray_table::{parse_ray, parse_ray_table};
 use side_files::SideFiles;
 use warnings::Warnings;
 
-use crate::scene::{Format, Mesh, MeshData, NodeId, Scene};
+use crate::scene::{Format, Home, Mesh, MeshData, NodeId, Scene};
 
 /// How to open a file. Start from the default and set fields.
 #[derive(Clone, Copy, Debug, Default)]
@@ -60,6 +61,8 @@ struct Reading<'a> {
     progress: &'a Progress,
 }
 
+const TOO_FEW_CORNERS: &str = "a face has fewer than three corners: it is neither drawn nor picked";
+
 impl Reading<'_> {
     fn finish_mesh(&self, mut data: MeshData) -> Mesh {
         let discarded = data.discard_non_finite();
@@ -73,7 +76,7 @@ impl Reading<'_> {
 
 pub(crate) fn open(path: &Path, options: OpenOptions, progress: &Progress) -> Result<Loaded, FileError> {
     let bytes = read_file(path, progress).map_err(|fault| fault.in_file(path))?;
-    parse(bytes, path, Some(output::folder_of(path)), options, progress)
+    parse(bytes, path, Some(atomic::folder_of(path)), options, progress)
 }
 
 /// `folder` is where side files are looked for, if anywhere.
@@ -85,8 +88,8 @@ pub(crate) fn parse(
     progress: &Progress,
 ) -> Result<Loaded, FileError> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let reading =
-        Reading { stem, side_files: SideFiles::new(folder), options, warnings: Warnings::default(), progress };
+    let side_files = SideFiles::new(folder).with_folder_of_link(folder.map(|_| path));
+    let reading = Reading { stem, side_files, options, warnings: Warnings::default(), progress };
     progress.begin("Parsing");
     let read = || -> Result<Scene, Fault> {
         let (format, content) = detect::detect(&bytes, Format::of_path(path))?;
@@ -97,7 +100,11 @@ pub(crate) fn parse(
             Format::Ply => ply::read(&content, &reading)?,
         };
         progress.advance(1.0)?;
-        Ok(Scene { format: Some(format), ..scene })
+        let home = Home {
+            folder: folder.and_then(|_| atomic::real_folder(path)),
+            ..Arc::into_inner(scene.home).unwrap_or_default()
+        };
+        Ok(Scene { format: Some(format), home: Arc::new(home), ..scene })
     };
     let scene = read().map_err(|fault| fault.in_file(path))?;
     Ok(Loaded { scene, warnings: reading.warnings.into_lines() })
@@ -136,6 +143,10 @@ pub(crate) fn save(scene: &Scene, path: &Path, progress: &Progress) -> Result<Sa
     save_with(scene, path, false, progress)
 }
 
+pub(crate) fn format_to_write(path: &Path) -> Result<Format, &'static str> {
+    Format::of_path(path).ok_or("the name must end in .glb, .gltf, .obj, .stl or .ply")
+}
+
 /// Saves a GLB that needs no side file.
 pub(crate) fn save_self_contained(scene: &Scene, path: &Path) -> Result<Saved, FileError> {
     save_with(scene, path, true, &Progress::default())
@@ -144,10 +155,9 @@ pub(crate) fn save_self_contained(scene: &Scene, path: &Path) -> Result<Saved, F
 fn save_with(scene: &Scene, path: &Path, embed_all: bool, progress: &Progress) -> Result<Saved, FileError> {
     progress.begin("Saving");
     let write = || -> Result<Saved, Fault> {
-        let format =
-            Format::of_path(path).ok_or_else(|| Fault::new("the name must end in .glb, .gltf, .obj, .stl or .ply"))?;
-        let mut output = output::Output::new(path, progress)?;
-        losses(scene, format).into_iter().for_each(|loss| output.warnings.add(loss));
+        let format = format_to_write(path).map_err(Fault::new)?;
+        let mut output = output::Output::new(path, scene, progress)?;
+        losses(scene, path).into_iter().for_each(|loss| output.warnings.add(loss));
         let numbers = match format {
             Format::Gltf | Format::Glb => gltf::write(scene, format, embed_all, &mut output)?,
             Format::Obj => obj::write(scene, &mut output)?,

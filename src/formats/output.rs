@@ -1,39 +1,24 @@
-//! Writes a model and its side files so that a failure or a kill leaves the old ones whole.
+//! Writes a model together with its side files.
 
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
+use super::atomic::{folder_of, followed, real_folder, replace};
+use super::{Fault, Located, Progress, SideFiles, Warnings, images};
+use crate::scene::{Format, Image, Scene};
 
-use super::{Fault, FileError, Located, Progress, SideFiles, Warnings, images};
-use crate::scene::Image;
-
-pub(super) fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// Replaces a file in one step. It keeps its permissions, and a symbolic link is followed.
-pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
-    replace(path, |out| Ok(out.write_all(bytes)?)).map_err(|fault| fault.prefixed("can't write").in_file(path))
-}
-
-fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<(), Fault>) -> Result<(), Fault> {
-    let links = std::iter::successors(Some(path.to_owned()), |path| Some(folder_of(path).join(path.read_link().ok()?)));
-    let target = links.take(40).last().unwrap_or_default();
-    match target.metadata() {
-        Ok(old) if !old.is_file() => return Err(Fault::new("that is not a regular file")),
-        Ok(old) if old.permissions().readonly() => return Err(Fault::new("the file is read-only")),
-        _ => {}
-    }
-    let mut out = BufWriter::with_capacity(1 << 20, AtomicWriteFile::open(target)?);
-    fill(&mut out)?;
-    Ok(out.into_inner().map_err(|error| error.into_error())?.commit()?)
+/// Whether a save to this path goes into the folder that the scene was opened from.
+pub(super) fn is_at_home(scene: &Scene, path: &Path) -> bool {
+    scene.home.folder.is_some() && scene.home.folder == real_folder(path)
 }
 
 /// One save. Side files are never overwritten: changed content gets a new name, and the model, which is written last,
 /// switches over to it in one step.
 pub(super) struct Output<'a> {
-    path: &'a Path,
+    /// With links followed.
+    path: PathBuf,
+    side_files: SideFiles,
+    pub is_at_home: bool,
     pub warnings: Warnings,
     pub progress: &'a Progress,
     /// Removed again unless the model gets written.
@@ -42,11 +27,28 @@ pub(super) struct Output<'a> {
 }
 
 impl<'a> Output<'a> {
-    pub fn new(path: &'a Path, progress: &'a Progress) -> Result<Self, Fault> {
+    pub fn new(path: &Path, scene: &Scene, progress: &'a Progress) -> Result<Self, Fault> {
         if !folder_of(path).is_dir() {
             return Err(Fault::new(format!("there is no folder {}", folder_of(path).display())));
         }
-        Ok(Self { path, warnings: Warnings::default(), progress, created: Vec::new(), used: Vec::new() })
+        Ok(Self {
+            path: followed(path),
+            side_files: SideFiles::new(Some(folder_of(path))).with_folder_of_link(Some(path)),
+            is_at_home: is_at_home(scene, path),
+            warnings: Warnings::default(),
+            progress,
+            created: Vec::new(),
+            used: Vec::new(),
+        })
+    }
+
+    /// Takes a file that is there already as a side file, if it has this name and this content. A name that only
+    /// raypick can make sense of is left so only where the opened model had it.
+    pub fn reuse(&mut self, name: &str, bytes: &[u8], is_from_opened_model: bool) -> bool {
+        let may_guess = is_from_opened_model && self.is_at_home;
+        let found =
+            self.side_files.find(name).ok().filter(|found| (may_guess || !found.guessed) && holds(&found.path, bytes));
+        found.map(|found| self.used.push(found.path)).is_some()
     }
 
     /// The model's name without its extension, fit for naming side files in any format.
@@ -54,22 +56,9 @@ impl<'a> Output<'a> {
         plain_name(&self.path.file_stem().unwrap_or_default().to_string_lossy())
     }
 
-    /// Whether a reader of the saved model would find this content under this name.
-    pub fn finds(&mut self, name: &str, bytes: &[u8]) -> bool {
-        // Other programs look only where the name says, so a new model gets its side file there.
-        let unescaped = percent_encoding::percent_decode_str(name).decode_utf8_lossy().replace('\\', "/");
-        let is_there = |name: &str| folder_of(self.path).join(name).exists();
-        if !self.path.exists() && stays_inside(&unescaped) && !is_there(&unescaped) && !is_there(name) {
-            return false;
-        }
-        let found =
-            SideFiles::new(Some(folder_of(self.path))).find(name).ok().filter(|found| holds(&found.path, bytes));
-        found.map(|found| self.used.push(found.path)).is_some()
-    }
-
     /// Puts a side file beside the model, as `wanted` if that is free or already has this content. Returns its name.
     pub fn side_file(&mut self, wanted: &str, bytes: &[u8]) -> Result<String, Fault> {
-        let (folder, wanted) = (folder_of(self.path), wanted.replace('\\', "/"));
+        let (folder, wanted) = (folder_of(&self.path), wanted.replace('\\', "/"));
         let wanted =
             if stays_inside(&wanted) { wanted } else { plain_name(wanted.rsplit('/').next().unwrap_or_default()) };
         let (stem, extension) =
@@ -94,8 +83,7 @@ impl<'a> Output<'a> {
     /// Writes a texture as a side file, and returns its name.
     pub fn texture(&mut self, image: &Image) -> Result<String, Fault> {
         let (bytes, extension) = images::portable(image)?;
-        let base_name = image.name.rsplit(['/', '\\']).next().unwrap_or_default();
-        let stem = base_name.rsplit_once('.').map_or(base_name, |(stem, _)| stem);
+        let stem = image.base_name().rsplit_once('.').map_or(image.base_name(), |(stem, _)| stem);
         self.note_outside(image.outside.as_deref());
         self.side_file(&format!("{}.{extension}", plain_name(stem)), &bytes)
     }
@@ -108,7 +96,7 @@ impl<'a> Output<'a> {
 
     pub fn model(&mut self, fill: impl FnOnce(&mut dyn Write) -> Result<(), Fault>) -> Result<(), Fault> {
         let superseded = self.superseded();
-        replace(self.path, |out| fill(out).and_then(|()| self.progress.advance(1.0)))?;
+        replace(&self.path, |out| fill(out).and_then(|()| self.progress.advance(1.0)))?;
         self.created.clear();
         // What can't be removed only takes up room.
         superseded.iter().for_each(|path| _ = std::fs::remove_file(path));
@@ -118,7 +106,7 @@ impl<'a> Output<'a> {
     /// The side files that an earlier save of this model named after their content, and that nothing needs any more.
     fn superseded(&self) -> Vec<PathBuf> {
         let entries: Vec<_> =
-            folder_of(self.path).read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+            folder_of(&self.path).read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
         let prefix = format!("{}-", self.stem());
         let is_ours = |path: &&PathBuf| {
             let hash = path.file_stem().and_then(|stem| {
@@ -131,7 +119,12 @@ impl<'a> Output<'a> {
         let only_named_here = |path: &&PathBuf| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let tail = &name.as_bytes()[prefix.len() - 1..];
-            let models = entries.iter().filter(|other| crate::scene::Format::of_path(other).is_some());
+            // Backups, such as NAME.gltf.bak, count as models.
+            let is_model = |other: &&PathBuf| {
+                let name = other.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+                Format::ALL.iter().any(|format| name.contains(&format!(".{}", format.extension())))
+            };
+            let models = entries.iter().filter(is_model);
             let naming = models.filter(|model| {
                 std::fs::read(model).map_or(true, |bytes| memchr::memmem::find(&bytes, tail).is_some())
             });

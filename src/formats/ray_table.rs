@@ -12,7 +12,7 @@ use crate::geom::Ray;
 /// Reads a ray from pasted text, such as `origin (0, 1, 5) dir (0, 0, -1)` or `X=0.0 Y=1.0 …`.
 pub(crate) fn parse_ray(pasted: &str) -> Result<Ray, String> {
     let as_row = row(pasted.replace(['\n', '\r'], " ").as_bytes(), None);
-    if let Ok(Row::Ray(ray)) = as_row {
+    if let Ok(Row::Ray(ray, _)) = as_row {
         return Ok(ray);
     }
     let words = pasted.split(|letter: char| letter.is_whitespace() || ",;:=()[]{}<>\"'".contains(letter));
@@ -28,9 +28,14 @@ pub(crate) fn parse_ray_table(bytes: &Bytes, path: &Path) -> Result<Vec<Ray>, Fi
     let columns = before_the_rays.filter_map(|(_, line)| Columns::named_in(line)).last();
     let rows: Vec<_> = lines.par_iter().with_min_len(4096).map(|(_, line)| row(line, columns.as_ref())).collect();
     let mut rays = Vec::with_capacity(rows.len());
+    let marks = rows.iter().filter_map(|row| if let Ok(Row::Ray(_, marks)) = row { Some(marks.seen) } else { None });
+    let has_both_marks = marks.fold([false; 2], |all, seen| [all[0] || seen[0], all[1] || seen[1]]) == [true; 2];
     for (index, row) in rows.into_iter().enumerate() {
         let add = |row| match row {
-            Row::Ray(ray) => Ok(Some(ray)),
+            Row::Ray(_, marks) if has_both_marks && marks.may_group_thousands => Err(Fault::new(
+                "the table has both points and commas in its numbers, so one here may separate thousands",
+            )),
+            Row::Ray(ray, _) => Ok(Some(ray)),
             Row::Words(fault) if !rays.is_empty() => Err(fault),
             Row::Blank | Row::Words(_) => Ok(None),
         };
@@ -44,7 +49,29 @@ enum Row {
     Blank,
     /// A title or a header if it comes before the first ray, and else this fault.
     Words(Fault),
-    Ray(Ray),
+    Ray(Ray, Marks),
+}
+
+/// The points and commas in a row's numbers.
+#[derive(Default)]
+struct Marks {
+    /// A point, and a comma.
+    seen: [bool; 2],
+    /// One stands as in 1,250.
+    may_group_thousands: bool,
+}
+
+impl Marks {
+    fn of(cells: &[&str]) -> Self {
+        let mut marks = Self::default();
+        for cell in cells {
+            let Some((whole, fraction)) = cell.split_once(['.', ',']) else { continue };
+            marks.seen[usize::from(cell.as_bytes()[whole.len()] == b',')] = true;
+            let digits = whole.trim_start_matches(['-', '+', '\u{2212}']);
+            marks.may_group_thousands |= fraction.len() == 3 && (1..=3).contains(&digits.len()) && digits != "0";
+        }
+        marks
+    }
 }
 
 /// Where the six numbers are, in a table whose header has them in another order or among other columns.
@@ -101,7 +128,7 @@ fn row(line: &[u8], columns: Option<&Columns>) -> Result<Row, Fault> {
         if all.len() < *count || filled_length(&all) > *count {
             let fault = Fault::new(format!("expected {count} cells as in the header, found {}", all.len()));
             return row(line.as_bytes(), None).and_then(|row| match row {
-                Row::Ray(_) => Err(fault),
+                Row::Ray(..) => Err(fault),
                 other => Ok(other),
             });
         }
@@ -113,13 +140,27 @@ fn row(line: &[u8], columns: Option<&Columns>) -> Result<Row, Fault> {
     let numbers: Vec<_> = cells.iter().filter_map(|cell| text::number(cell.as_bytes())).collect();
     let Some(word) = cells.iter().find(|cell| numbers.len() < cells.len() && text::number(cell.as_bytes()).is_none())
     else {
-        return if cells.is_empty() { Ok(Row::Blank) } else { ray_from(&numbers).map(Row::Ray) };
+        return match ray_from(&numbers) {
+            _ if cells.is_empty() => Ok(Row::Blank),
+            Err(fault) if cells.len() == 1 => Ok(Row::Words(fault)),
+            ray => ray.map(|ray| Row::Ray(ray, Marks::of(&cells))),
+        };
     };
     let fault = Fault::new(format!("{} is not a number", text::quoted(word.as_bytes())));
-    let is_wordy = (line.contains(char::is_alphabetic) || !line.contains(char::is_numeric))
-        && !cells.iter().any(|cell| is_spreadsheet_error(cell));
-    // A row that is mostly numbers is a ray with a mistake in it, not a title.
-    if is_wordy && (numbers.len() < 3 || numbers.len() * 2 < cells.len()) { Ok(Row::Words(fault)) } else { Err(fault) }
+    if is_title(line, &cells) { Ok(Row::Words(fault)) } else { Err(fault) }
+}
+
+/// Tells a title or a header from a ray with a mistake in it.
+fn is_title(line: &str, cells: &[&str]) -> bool {
+    let starts_as_number = |cell: &&&str| cell.trim_start_matches(['-', '+', '.']).starts_with(char::is_numeric);
+    let (numeric, is_sentence) = (cells.iter().filter(starts_as_number).count(), !line.contains([',', ';', '\t', '|']));
+    let most_numeric = match cells.len() {
+        _ if is_sentence => 3,
+        6 => 1,
+        _ => 2,
+    };
+    let has_words = line.contains(char::is_alphabetic) || numeric == 0 || cells.len() == 1;
+    has_words && numeric <= most_numeric && !cells.iter().any(|cell| is_spreadsheet_error(cell))
 }
 
 /// A comma separates cells unless something else does, which leaves it free to be a decimal comma.
@@ -173,6 +214,14 @@ mod tests {
     }
 
     #[test]
+    fn a_title_may_hold_numbers() {
+        for title in ["Scan 3 of 12 2026", "2026-12-25", "2026;;;;;", "Run 7, 25 May 2026"] {
+            let rays = parse_ray_table(&format!("{title}\n1,250;0;5;0;0;-1").into(), Path::new("t")).unwrap();
+            assert_eq!(rays, [Ray::new(DVec3::new(1.25, 0.0, 5.0), DVec3::NEG_Z).unwrap()], "{title}");
+        }
+    }
+
+    #[test]
     fn a_header_tells_where_the_numbers_are() {
         let expected = Ray::new(DVec3::new(0.5, -1.0, 5.0), DVec3::NEG_Z).unwrap();
         for table in [
@@ -197,8 +246,17 @@ mod tests {
 
     #[test]
     fn a_mistake_in_the_first_row_is_not_taken_for_a_title() {
-        for row in ["0,0,5,O,0,-1", "0,0,,5,0,0,-1", "0,0,5,0,0", "#DIV/0!,0,5,0,0,-1", "#N/A;#N/A;#N/A;#N/A;#N/A;#N/A"]
-        {
+        for row in [
+            "0,0,5,O,0,-1",
+            "0,0,,5,0,0,-1",
+            "0,0,5,0,0",
+            "#DIV/0!,0,5,0,0,-1",
+            "#N/A;#N/A;#N/A;#N/A;#N/A;#N/A",
+            "n/a,n/a,n/a,n/a,0,-1",
+            "0.2mm,0.2mm,5mm,0mm,0,-1",
+            "\"1,250\",0.25,5,0,0,-1",
+            "1.250;0,25;5;0;0;-1",
+        ] {
             let error = parse_ray_table(&format!("{row}\n0,0,5,0,0,-1").into(), Path::new("t")).unwrap_err();
             assert!(error.to_string().contains("line 1"), "{error}");
         }

@@ -8,8 +8,8 @@ use super::{Fault, Progress, text};
 
 #[derive(Clone)]
 pub(super) struct SideFiles {
-    /// The model's folder, with links resolved.
-    home: Option<PathBuf>,
+    /// The model's folder, with links resolved. A model that is a link has two.
+    homes: Vec<PathBuf>,
     /// Where to look, in order.
     folders: Vec<PathBuf>,
 }
@@ -18,6 +18,8 @@ pub(super) struct Found {
     pub path: PathBuf,
     /// It lies outside the model's folder.
     pub outside: bool,
+    /// It is not where its name says, so other programs would not find it.
+    pub guessed: bool,
 }
 
 impl Found {
@@ -29,14 +31,20 @@ impl Found {
 
 impl SideFiles {
     pub fn new(folder: Option<&Path>) -> Self {
-        let home = folder.and_then(|folder| folder.canonicalize().ok());
-        Self { folders: home.iter().cloned().collect(), home }
+        let homes: Vec<_> = folder.and_then(|folder| folder.canonicalize().ok()).into_iter().collect();
+        Self { folders: homes.clone(), homes }
+    }
+
+    /// If the model is a symbolic link, also looks beside the file that it leads to.
+    pub fn with_folder_of_link(mut self, model: Option<&Path>) -> Self {
+        self.homes.extend(model.filter(|model| model.is_symlink()).and_then(super::atomic::real_folder));
+        Self { folders: self.homes.clone(), ..self }
     }
 
     /// For the names in a side file, which may lie in another folder.
     pub fn beside(&self, file: &Found) -> Self {
         Self {
-            home: self.home.clone(),
+            homes: self.homes.clone(),
             folders: file.path.parent().map(Path::to_owned).into_iter().chain(self.folders.clone()).collect(),
         }
     }
@@ -60,7 +68,7 @@ impl SideFiles {
             self.folders.iter().filter_map(move |folder| {
                 let path = if any_case { join_in_any_case(folder, Path::new(name))? } else { folder.join(name) };
                 let path = path.canonicalize().ok().filter(|path| path.is_file())?;
-                Some(Found { outside: !self.home.as_ref().is_some_and(|home| path.starts_with(home)), path })
+                Some(Found { outside: !self.homes.iter().any(|home| path.starts_with(home)), guessed: any_case, path })
             })
         });
         found.next().ok_or_else(|| Fault::new(format!("{name} was not found")))

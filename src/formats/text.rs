@@ -147,3 +147,8 @@ pub(super) fn one_line(name: &str) -> String {
         .trim_end_matches(['\\', ' '])
         .to_owned()
 }
+
+/// An f32 widened to f64 has digits that nobody typed. This has only those of its shortest spelling.
+pub(super) fn as_typed(value: f32) -> f64 {
+    value.to_string().parse().unwrap_or(value.into())
+}

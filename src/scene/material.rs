@@ -182,6 +182,13 @@ pub(crate) struct Image {
     pub outside: Option<PathBuf>,
 }
 
+impl Image {
+    /// Its name without any folders.
+    pub fn base_name(&self) -> &str {
+        self.name.rsplit(['/', '\\']).next().unwrap_or_default()
+    }
+}
+
 impl PartialEq for Image {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)

@@ -95,8 +95,9 @@ impl MeshData {
         let size = bounds.size().max_element();
         // A round offset adds no digits of its own to the coordinates that are written out again.
         let step = if size > 0.0 { 10_f64.powf(size.log10().floor()) } else { 1.0 };
-        let choose =
-            |center: f64| if center.abs() > 16.0 * size.max(step) { (center / step).round() * step } else { 0.0 };
+        // An offset shows in a saved glTF, so it must win four bits, or any at all in survey coordinates.
+        let is_far = |center: f64| center.abs() > size.max(step) * if center.abs() > 1e5 { 1.0 } else { 16.0 };
+        let choose = |center: f64| if is_far(center) { (center / step).round() * step } else { 0.0 };
         Some(bounds.center().map(choose))
             .filter(|offset| offset.abs().cmplt(DVec3::splat(FARTHEST.into())).all())
             .unwrap_or_default()

@@ -35,7 +35,7 @@ pub(crate) use mesh_data::{Color, MeshData, Provenance, WHITE, color_from_linear
 pub(crate) use node::{Lens, Light, LightKind, Marker, Model, Node, Projection, SceneCamera, StoredView};
 pub use primitives::Shape;
 pub(crate) use skin::Skin;
-pub(crate) use source::{Format, GltfSource, Origin, SideImage, SourceId};
+pub(crate) use source::{Format, GltfSource, Home, MaterialLibraries, Origin, SideImage, SourceId};
 pub(crate) use stage::Stage;
 pub(crate) use summary::Summary;
 pub(crate) use transform::Transform;
@@ -52,6 +52,7 @@ pub(crate) struct Scene {
     pub views: Arc<Vec<StoredView>>,
     /// The format that it was opened from.
     pub format: Option<Format>,
+    pub home: Arc<Home>,
     /// The glTF file that was opened, which a save patches.
     pub base: Option<Arc<GltfSource>>,
     /// Other glTF files that nodes were imported or pasted from.
@@ -76,6 +77,7 @@ impl Default for Scene {
             materials: Arc::default(),
             views: Arc::default(),
             format: None,
+            home: Arc::default(),
             base: None,
             imports: Arc::default(),
             unkept: Arc::default(),

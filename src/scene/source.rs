@@ -1,4 +1,4 @@
-//! The content of an opened glTF file, kept so that a save can patch it.
+//! What is kept of an opened file, so that a save can leave the untouched parts of it alone.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -76,4 +76,24 @@ pub(crate) struct SideImage {
     pub bytes: Bytes,
     /// Its path, if that is outside the model's folder.
     pub outside: Option<std::path::PathBuf>,
+}
+
+/// What is remembered of the file that a scene was opened from, whatever its format.
+#[derive(Default)]
+pub(crate) struct Home {
+    /// The file's folder, with links resolved.
+    pub folder: Option<std::path::PathBuf>,
+    /// The comments that an OBJ or PLY file starts with, which often give its licence or its units.
+    pub comments: Vec<String>,
+    pub libraries: MaterialLibraries,
+}
+
+/// An OBJ file's material libraries. A save beside them goes on using them while no material has changed.
+#[derive(Default)]
+pub(crate) struct MaterialLibraries {
+    /// What follows each `mtllib`.
+    pub statements: Vec<String>,
+    pub materials: Arc<Vec<Arc<super::Material>>>,
+    /// What a library that is written anew lacks.
+    pub unkept: Option<String>,
 }

@@ -55,11 +55,16 @@ impl Transform {
         self.matrix().to_cols_array().iter().all(|value| value.abs() <= f64::from(f32::MAX))
     }
 
-    pub fn is_sheared(&self) -> bool {
-        let Self::Matrix(DAffine3 { matrix3: linear, .. }) = self else { return false };
+    /// The largest cosine between two of its axes.
+    pub fn shear(&self) -> f64 {
+        let Self::Matrix(DAffine3 { matrix3: linear, .. }) = self else { return 0.0 };
         let [x, y, z] = [linear.x_axis, linear.y_axis, linear.z_axis].map(DVec3::normalize_or_zero);
+        x.dot(y).abs().max(y.dot(z).abs()).max(z.dot(x).abs())
+    }
+
+    pub fn is_sheared(&self) -> bool {
         // Matrices that went through f32 are this far from upright without anyone meaning it.
-        x.dot(y).abs().max(y.dot(z).abs()).max(z.dot(x).abs()) > 5e-7
+        self.shear() > 5e-7
     }
 
     /// The transform that equals `matrix` and differs least in spelling from this one.

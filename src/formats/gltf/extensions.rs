@@ -35,6 +35,17 @@ pub(super) fn is_known(name: &str) -> bool {
         || listed.iter().chain(&MESHOPT).chain(&TEXTURE_SOURCES).any(|known| *known == name)
 }
 
+/// Whether a file that requires it shows as it was meant to.
+pub(super) fn is_read(name: &str) -> bool {
+    let materials = ["KHR_materials_unlit", "KHR_materials_transmission", EMISSIVE_STRENGTH, GLOSSINESS, VARIANTS];
+    is_known(name) && (!name.starts_with("KHR_materials_") || materials.contains(&name))
+}
+
+/// Whether it only says something about a mesh that is whole without it.
+pub(super) fn is_annotation(name: &str) -> bool {
+    ["EXT_mesh_features", "EXT_structural_metadata", "CESIUM_primitive_outline", "KHR_xmp_json_ld"].contains(&name)
+}
+
 /// Visits every extension object, by name. `extras` belong to applications, and are left alone.
 pub(super) fn each_extension<'a>(value: &'a Value, visit: &mut impl FnMut(&'a str, &'a Value)) {
     match value {

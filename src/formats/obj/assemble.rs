@@ -1,14 +1,16 @@
 //! Puts the parsed pieces of an OBJ file together into nodes.
 
+use std::sync::Arc;
+
 use bytes::Bytes;
 use glam::{DVec3, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::mtl::Libraries;
 use super::parse::{ABSENT, Piece, Statement, parse};
-use crate::formats::{Fault, Reading, limits};
+use crate::formats::{Fault, Reading, limits, text};
 use crate::geom::area_vector;
-use crate::scene::{Color, MaterialId, MeshData, Model, Node, Scene, WHITE, color_from_linear, linear_from_srgb};
+use crate::scene::{Color, Home, MaterialId, MeshData, Model, Node, Scene, WHITE, color_from_linear, linear_from_srgb};
 
 /// What makes a corner's vertex differ from others at its position: texture coordinate, normal, smoothing group.
 type Look = [u32; 3];
@@ -16,6 +18,7 @@ const PLAIN: Look = [ABSENT, ABSENT, 0];
 
 pub(in crate::formats) fn read(content: Bytes, reading: &Reading) -> Result<Scene, Fault> {
     let mut pieces = parse(&content, reading)?;
+    let comments = opening_comments(&content);
     drop(content);
     let statements = || pieces.iter().flat_map(|piece| &piece.statements);
     let has_objects = statements().any(|statement| matches!(statement, Statement::Object(_)));
@@ -31,6 +34,7 @@ pub(in crate::formats) fn read(content: Bytes, reading: &Reading) -> Result<Scen
     let (pool, mut scene) = (Pool::take_from(&mut pieces), Scene::default());
     let mut first_use = vec![0_u32; pool.positions.len()];
     let (mut draft, mut material, mut smoothing) = (Draft::named(&reading.stem), None, 0);
+    let mut has_inner_groups = false;
     for piece in pieces {
         reading.progress.advance(1.0)?;
         let mut next = 0;
@@ -42,6 +46,8 @@ pub(in crate::formats) fn read(content: Bytes, reading: &Reading) -> Result<Scen
                 Statement::Object(name) | Statement::Group(name) => {
                     if has_objects == matches!(statement, Statement::Object(_)) {
                         std::mem::replace(&mut draft, Draft::named(name)).finish(&pool, &mut scene, reading)?;
+                    } else {
+                        has_inner_groups |= !name.is_empty() && *name != draft.name;
                     }
                     continue;
                 }
@@ -77,8 +83,25 @@ pub(in crate::formats) fn read(content: Bytes, reading: &Reading) -> Result<Scen
     if scene.roots().is_empty() {
         reading.warnings.add("the file has no geometry");
     }
-    scene.unkept = libraries.unkept().into();
+    let unkept = [
+        (has_inner_groups, "the OBJ groups inside objects"),
+        (has_unused_vertices(&scene, pool.positions.len()), "the OBJ vertices that nothing uses"),
+    ];
+    scene.unkept = Arc::new(unkept.into_iter().filter(|(applies, _)| *applies).map(|(_, what)| what.into()).collect());
+    scene.home = Arc::new(Home { comments, libraries: libraries.finish(&scene), ..Home::default() });
     Ok(scene)
+}
+
+fn opening_comments(content: &[u8]) -> Vec<String> {
+    let lines = text::lines(content).map(|(_, line)| line.trim_ascii()).filter(|line| !line.is_empty());
+    lines.map_while(|line| line.strip_prefix(b"#")).map(|comment| text::string(comment).trim().to_owned()).collect()
+}
+
+fn has_unused_vertices(scene: &Scene, count: usize) -> bool {
+    let mut unused = vec![true; count];
+    let numbers = scene.all_nodes().filter_map(|(_, node)| node.mesh()).flat_map(|mesh| &mesh.numbers);
+    numbers.for_each(|&number| unused[number as usize] = false);
+    unused.contains(&true)
 }
 
 /// The whole file's vertex data.

@@ -1,9 +1,10 @@
 //! Wavefront OBJ with its MTL material libraries.
 
 mod assemble;
+mod maps;
 mod mtl;
 mod parse;
 mod write;
 
 pub(super) use assemble::read;
-pub(super) use write::write;
+pub(super) use write::{keeps_libraries, write};

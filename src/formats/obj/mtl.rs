@@ -4,14 +4,17 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use glam::{Affine2, Vec2, Vec3};
-use image::{Rgba, RgbaImage};
+use glam::Vec3;
+use image::Rgba;
 
+use super::maps::{MapStatement, combine, is_normal_map, with_opacity};
 use super::parse::logical_lines;
 use crate::formats::images::ImageDecoding;
 use crate::formats::text::{self, Words};
 use crate::formats::{Located, Reading, SideFiles};
-use crate::scene::{AlphaMode, Image, MapKind, Material, MaterialId, Scene, TextureMap, Wrap};
+use crate::scene::{AlphaMode, Image, MapKind, Material, MaterialId, MaterialLibraries, Scene, TextureMap};
+
+const FACTORS: [&str; 8] = ["kd", "ke", "ns", "d", "tr", "pr", "pm", "illum"];
 
 /// One `newmtl`: the rest of each line, by its keyword in lower case.
 struct Definition {
@@ -28,18 +31,22 @@ pub(super) struct Libraries<'a> {
     made: HashMap<String, Option<MaterialId>>,
     decoding: ImageDecoding,
     images: HashMap<String, Option<Arc<Image>>>,
-    unused_maps: BTreeSet<String>,
+    /// Each `mtllib` as it was written.
+    statements: Vec<String>,
+    /// The statements that no material holds.
+    unused: BTreeSet<String>,
 }
 
 impl<'a> Libraries<'a> {
     pub fn new(reading: &'a Reading) -> Self {
-        let (loaded, definitions, made, decoding, images, unused_maps) = Default::default();
-        Self { reading, loaded, complete: true, definitions, made, decoding, images, unused_maps }
+        let (loaded, definitions, made, decoding, images, statements, unused) = Default::default();
+        Self { reading, loaded, complete: true, definitions, made, decoding, images, statements, unused }
     }
 
     /// `names` is one name with spaces in it, or several names.
     pub fn load(&mut self, names: &str) {
-        let names = names.trim_matches('"');
+        self.statements.push(names.to_owned());
+        let names = file_name(names, &self.reading.side_files);
         let is_list = self.reading.side_files.find(names).is_err() && names.to_lowercase().matches(".mtl").count() > 1;
         for name in if is_list { names.split_whitespace().collect() } else { vec![names] } {
             if !self.loaded.insert(name.to_owned()) {
@@ -54,6 +61,7 @@ impl<'a> Libraries<'a> {
                 Ok((bytes, side_files)) => self.define(&text::to_narrow(&bytes), &Rc::new(side_files)),
                 Err(fault) => {
                     self.complete = false;
+                    self.unused.insert(format!("mtllib {name}"));
                     self.reading.warnings.add(format!("material library {}", fault.message));
                 }
             }
@@ -78,6 +86,11 @@ impl<'a> Libraries<'a> {
     }
 
     pub fn material(&mut self, name: &str, scene: &mut Scene) -> Option<MaterialId> {
+        let name = if self.definitions.contains_key(name) || !self.definitions.contains_key(without_comment(name)) {
+            name
+        } else {
+            without_comment(name)
+        };
         if let Some(&made) = self.made.get(name) {
             return made;
         }
@@ -102,9 +115,10 @@ impl<'a> Libraries<'a> {
         made
     }
 
-    pub fn unkept(self) -> Vec<String> {
-        let maps: Vec<_> = self.unused_maps.into_iter().collect();
-        (!maps.is_empty()).then(|| format!("the MTL textures {}", maps.join(", "))).into_iter().collect()
+    pub fn finish(self, scene: &Scene) -> MaterialLibraries {
+        let unused: Vec<_> = self.unused.into_iter().take(20).collect();
+        let unkept = (!unused.is_empty()).then(|| format!("the MTL statements {}", unused.join(", ")));
+        MaterialLibraries { statements: self.statements, materials: scene.materials.clone(), unkept }
     }
 
     fn make(&mut self, name: &str, definition: &Definition) -> Material {
@@ -134,30 +148,30 @@ impl<'a> Libraries<'a> {
         material.alpha_mode = if alpha < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque };
 
         let known = ["map_kd", "map_d", "map_ke", "map_pr", "map_pm", "norm", "map_bump", "bump"];
-        let is_map =
-            |keyword: &&String| keyword.starts_with("map_") || ["disp", "decal", "refl"].contains(&keyword.as_str());
-        self.unused_maps.extend(
-            definition.lines.keys().filter(is_map).filter(|keyword| !known.contains(&keyword.as_str())).cloned(),
-        );
+        // A statement that says "none" loses nothing, and `illum` is written anew.
+        let is_lost = |keyword: &&String| {
+            let is_read = known.contains(&keyword.as_str()) || FACTORS.contains(&keyword.as_str());
+            let says_none = !keyword.starts_with("map_")
+                && numbers(keyword).iter().all(|&value| value == 0.0)
+                && !numbers(keyword).is_empty();
+            keyword.starts_with(char::is_alphabetic) && !is_read && !says_none
+        };
+        self.unused.extend(definition.lines.keys().filter(is_lost).cloned());
         let [mut base, cutout, emissive, rough, metal, norm, map_bump, bump] =
             known.map(|keyword| self.map(definition, keyword));
         // A texture replaces its factor: many files leave Kd black or grey beside one.
         material.base_color = if base.is_some() { Vec3::ONE } else { material.base_color.truncate() }.extend(alpha);
-        if let Some(cutout) = cutout {
-            let has_alpha = cutout.image.pixels.pixels().any(|texel| texel[3] < 255);
-            if !(has_alpha && base.as_ref().is_some_and(|base| base.image == cutout.image)) {
-                base = combine(&base, &Some(cutout), |color, mask| {
-                    Rgba([color[0], color[1], color[2], mask[if has_alpha { 3 } else { 0 }]])
-                });
-            }
-            material.alpha_mode = if alpha < 1.0 { AlphaMode::Blend } else { AlphaMode::Mask(0.5) };
+        if let Some(opacity) = cutout {
+            let mode;
+            (base, mode) = with_opacity(base, opacity);
+            material.alpha_mode = if alpha < 1.0 { AlphaMode::Blend } else { mode };
         }
         material.roughness = if rough.is_some() { 1.0 } else { material.roughness };
         material.metallic = if metal.is_some() { 1.0 } else { material.metallic };
         material.emissive = if emissive.is_some() && glow == Vec3::ZERO { Vec3::ONE } else { material.emissive };
         let bump = map_bump.or(bump);
         if bump.as_ref().is_some_and(|map| !is_normal_map(&map.image.pixels)) {
-            self.unused_maps.insert("bump".into());
+            self.unused.insert("bump".into());
         }
         material.maps[MapKind::BaseColor as usize] = base;
         material.maps[MapKind::Emissive as usize] = emissive;
@@ -168,76 +182,24 @@ impl<'a> Libraries<'a> {
     }
 
     fn map(&mut self, definition: &Definition, keyword: &str) -> Option<TextureMap> {
-        let mut words = Words(definition.lines.get(keyword)?.as_bytes());
-        let (mut scale, mut offset, mut clamp) = (Vec2::ONE, Vec2::ZERO, false);
-        loop {
-            let mut ahead = words.clone();
-            let option = ahead.next()?;
-            let mut values = Vec::new();
-            match option {
-                b"-s" | b"-o" | b"-t" | b"-mm" | b"-bm" | b"-boost" | b"-texres" => {
-                    let most = match option {
-                        b"-s" | b"-o" | b"-t" => 3,
-                        b"-mm" => 2,
-                        _ => 1,
-                    };
-                    while let Some(value) = ahead.clone().next().and_then(text::number).filter(|_| values.len() < most)
-                    {
-                        values.push(if (value as f32).is_finite() { value as f32 } else { 1.0 });
-                        ahead.next();
-                    }
-                }
-                b"-clamp" => clamp = ahead.next() == Some(b"on"),
-                b"-blendu" | b"-blendv" | b"-cc" | b"-imfchan" | b"-type" | b"-colorspace" => _ = ahead.next(),
-                _ => break,
-            }
-            let pair = |default: f32| Vec2::from_array([0, 1].map(|i| values.get(i).copied().unwrap_or(default)));
-            (scale, offset) =
-                (if option == b"-s" { pair(1.0) } else { scale }, if option == b"-o" { pair(0.0) } else { offset });
-            words = ahead;
+        let (statement, side_files) = (MapStatement::parse(definition.lines.get(keyword)?)?, &definition.side_files);
+        let name = file_name(&statement.name, side_files);
+        let key = side_files.find(name).map_or_else(|_| name.to_owned(), |found| found.path.display().to_string());
+        let image =
+            self.images.entry(key).or_insert_with(|| self.decoding.load(side_files, name, &self.reading.warnings));
+        if image.is_none() {
+            self.unused.insert(format!("{keyword} {name}"));
         }
-        let name = words.rest().trim_matches('"').to_owned();
-        let key =
-            definition.side_files.find(&name).map_or_else(|_| name.clone(), |found| found.path.display().to_string());
-        let load = || {
-            self.decoding
-                .load(&definition.side_files, &name)
-                .map_err(|fault| self.reading.warnings.add(format!("texture {}", fault.message)))
-                .ok()
-        };
-        let mut map = TextureMap::of(self.images.entry(key).or_insert_with(load).clone()?);
-        // The options count v from the bottom; meshes hold it from the top.
-        map.transform =
-            Affine2::from_scale_angle_translation(scale, 0.0, Vec2::new(offset.x, 1.0 - scale.y - offset.y));
-        map.sampler.wrap = [if clamp { Wrap::Clamp } else { Wrap::Repeat }; 2];
-        Some(map)
+        Some(statement.with_image(image.clone()?))
     }
 }
 
-/// Exporters put both height maps and normal maps under "bump". Only the latter are blue.
-fn is_normal_map(pixels: &RgbaImage) -> bool {
-    let bluish = |texel: &&Rgba<u8>| u16::from(texel[2]) > u16::from(texel[0].min(texel[1])) + 40;
-    pixels.pixels().step_by(97).filter(bluish).count() * 2 > pixels.pixels().step_by(97).count()
+/// A name may hold a "#", so what follows one counts as a comment only where the whole name finds nothing.
+fn without_comment(name: &str) -> &str {
+    name.split_once(" #").or(name.split_once("\t#")).map_or(name, |(name, _)| name.trim_end())
 }
 
-/// One texture out of two, at the size of the larger. One that is missing counts as white.
-fn combine(
-    first: &Option<TextureMap>,
-    second: &Option<TextureMap>,
-    mix: impl Fn(Rgba<u8>, Rgba<u8>) -> Rgba<u8>,
-) -> Option<TextureMap> {
-    let larger = first.iter().chain(second).max_by_key(|map| map.image.pixels.len())?;
-    let (width, height) = larger.image.pixels.dimensions();
-    let sample = |map: &Option<TextureMap>, x: u32, y: u32| {
-        let pixels = map.as_ref().map(|map| &map.image.pixels);
-        pixels.map_or(Rgba([255; 4]), |pixels| {
-            *pixels.get_pixel(x * pixels.width() / width, y * pixels.height() / height)
-        })
-    };
-    let pixels = RgbaImage::from_fn(width, height, |x, y| mix(sample(first, x, y), sample(second, x, y)));
-    let outside = first.iter().chain(second).find_map(|map| map.image.outside.clone());
-    Some(TextureMap {
-        image: Arc::new(Image { name: larger.image.name.clone(), pixels, encoded: None, outside }),
-        ..larger.clone()
-    })
+fn file_name<'a>(written: &'a str, side_files: &SideFiles) -> &'a str {
+    let whole = written.trim_matches('"');
+    if side_files.find(whole).is_ok() { whole } else { without_comment(written).trim_matches('"') }
 }

@@ -8,7 +8,7 @@ use glam::{DVec3, Vec2, Vec3};
 use rayon::prelude::*;
 
 use crate::formats::text::{self, Words, quoted};
-use crate::formats::{Fault, Located, Reading, limits};
+use crate::formats::{Fault, Located, Reading, TOO_FEW_CORNERS, limits};
 
 const PIECE_BYTES: usize = 1 << 20;
 pub(super) const ABSENT: u32 = u32::MAX;
@@ -96,13 +96,23 @@ fn split(content: &[u8]) -> Vec<std::ops::Range<usize>> {
     ranges
 }
 
-/// Joins a line that ends in a backslash to the next, unless it is a comment.
+/// Whether a line's last backslash belongs to a comment or a name.
+fn ends_its_own_text(line: &[u8]) -> bool {
+    match Words(line).next() {
+        Some([b'#', ..]) => true,
+        Some(b"o" | b"g" | b"usemtl" | b"newmtl" | b"mtllib") => !line.ends_with(b" \\"),
+        _ => false,
+    }
+}
+
+/// Joins a line that ends in a backslash to the next.
 pub(super) fn logical_lines(content: &[u8]) -> impl Iterator<Item = (usize, Cow<'_, [u8]>)> {
     let mut lines = text::lines(content);
     std::iter::from_fn(move || {
         let (offset, first) = lines.next()?;
-        let mut line = Cow::Borrowed(first.trim_ascii_end());
-        while line.ends_with(b"\\") && !line.trim_ascii_start().starts_with(b"#") {
+        // Files that were joined have a byte-order mark where each began.
+        let mut line = Cow::Borrowed(first.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(first).trim_ascii_end());
+        while line.ends_with(b"\\") && !ends_its_own_text(&line) {
             let joined = line.to_mut();
             joined.pop();
             joined.push(b' ');
@@ -187,7 +197,9 @@ impl Piece {
             values[count] = words.number().unwrap_or(Ok(0.0))?;
             count += 1;
         }
-        if count < if kind == 1 { 1 } else { 3 } {
+        if count == 0 && kind != 0 {
+            self.warn("a texture coordinate or a normal has no numbers");
+        } else if count < if kind == 1 { 1 } else { 3 } {
             return Err(Fault::new(format!(
                 "expected {} numbers, found {count}",
                 if kind == 1 { "two" } else { "three" }
@@ -212,10 +224,13 @@ impl Piece {
         limits::CORNERS.check(size as usize)?;
         if size < 3 {
             let first = self.corners.len() - size as usize;
-            let corner = *self.corners.get(first).ok_or_else(|| Fault::new("a face has no corners"))?;
+            let Some(&corner) = self.corners.get(first) else {
+                self.warn("a face with no corners is ignored");
+                return Ok(());
+            };
             self.corners.splice(first.., [corner; 3]);
             self.corner_details.truncate(first);
-            self.warn("a face has fewer than three corners: it is neither drawn nor picked");
+            self.warn(TOO_FEW_CORNERS);
             size = 3;
         }
         match self.statements.last_mut() {

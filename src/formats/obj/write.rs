@@ -2,14 +2,21 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Write as _;
 use std::io::Write;
 
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 
 use crate::formats::bake::{Baked, Coordinates, bake, numbers_in_order};
 use crate::formats::output::Output;
 use crate::formats::{Fault, Progress, limits, text};
-use crate::scene::{AlphaMode, MapKind, MaterialId, NodeId, Scene, Stage, Wrap, linear_from_color, srgb_from_linear};
+use crate::scene::{
+    AlphaMode, Format, MapKind, MaterialId, NodeId, Scene, Stage, Wrap, linear_from_color, srgb_from_linear,
+};
 
 type MaterialNames = BTreeMap<MaterialId, String>;
+
+/// Whether the opened file's material libraries still serve, so that all they hold stays.
+pub(in crate::formats) fn keeps_libraries(scene: &Scene, is_at_home: bool) -> bool {
+    is_at_home && scene.format == Some(Format::Obj) && scene.materials == scene.home.libraries.materials
+}
 
 pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Vec<Option<NodeId>>, Fault> {
     let stage = Stage::new(scene.clone());
@@ -25,17 +32,22 @@ pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Ve
         }
         names.insert(id, name);
     }
-    let library = match names.is_empty() {
-        true => None,
-        false => Some(
-            library_text(scene, &names, output)
-                .and_then(|text| output.side_file(&format!("{}.mtl", output.stem()), text.as_bytes()))?,
-        ),
+    let libraries = if keeps_libraries(scene, output.is_at_home) {
+        scene.home.libraries.statements.clone()
+    } else if names.is_empty() {
+        Vec::new()
+    } else {
+        let text = library_text(scene, &names, output)?;
+        vec![output.side_file(&format!("{}.mtl", output.stem()), text.as_bytes())?]
     };
+    let comments = scene.home.comments.iter().filter(|_| scene.format == Some(Format::Obj));
+    let mut comments: Vec<_> = comments.map(|comment| text::one_line(comment)).collect();
+    // A file of no geometry is known by its comment.
+    comments.extend(comments.is_empty().then(|| "Wavefront OBJ".into()));
     let progress = output.progress;
     output.model(|out| {
-        writeln!(out, "# Wavefront OBJ")?;
-        library.iter().try_for_each(|library| writeln!(out, "mtllib {library}"))?;
+        comments.iter().try_for_each(|comment| writeln!(out, "# {comment}"))?;
+        libraries.iter().try_for_each(|library| writeln!(out, "mtllib {}", text::one_line(library)))?;
         let mut writer = Writer { out, progress, names: &names, counts: [0; 3], material: None };
         parts.iter().try_for_each(|part| writer.object(&scene.label(part.instance.node), part))
     })?;
@@ -95,7 +107,7 @@ impl Writer<'_> {
             let identity = Some((mesh.number(vertex), position, color));
             if std::mem::replace(&mut previous, identity) != identity {
                 self.counts[0] += 1;
-                write!(self.out, "v {}", Coordinates(position))?;
+                write!(self.out, "v {}", part.coordinates(vertex))?;
                 color.iter().try_for_each(|color| write!(self.out, " {:.5} {:.5} {:.5}", color.x, color.y, color.z))?;
                 writeln!(self.out)?;
             }
@@ -106,7 +118,7 @@ impl Writer<'_> {
                 lines[index][1] = self.counts[1];
             }
             if let Some(normal) = part.normal(vertex) {
-                writeln!(self.out, "vn {}", Coordinates(normal.as_dvec3()))?;
+                writeln!(self.out, "vn {}", Coordinates::Narrow(normal))?;
                 self.counts[2] += 1;
                 lines[index][2] = self.counts[2];
             }
@@ -124,7 +136,7 @@ impl Writer<'_> {
 
 fn library_text(scene: &Scene, names: &MaterialNames, output: &mut Output) -> Result<String, Fault> {
     let (mut text, mut files) = (String::new(), HashMap::new());
-    let triple = |color: Vec3| Coordinates(color.as_dvec3());
+    let triple = Coordinates::Narrow;
     for (id, name) in names {
         let material = &scene.materials[id.index()];
         let alpha = if material.alpha_mode == AlphaMode::Blend { material.base_color.w } else { 1.0 };

@@ -61,13 +61,20 @@ pub(super) struct Header {
     pub encoding: Encoding,
     pub elements: Vec<Element>,
     pub textures: Vec<String>,
+    pub comments: Vec<String>,
     /// The offset of the first row.
     pub body: usize,
 }
 
 impl Header {
     pub fn read(bytes: &[u8]) -> Result<Self, Fault> {
-        let mut header = Self { encoding: Encoding::Ascii, elements: Vec::new(), textures: Vec::new(), body: 0 };
+        let mut header = Self {
+            encoding: Encoding::Ascii,
+            elements: Vec::new(),
+            textures: Vec::new(),
+            comments: Vec::new(),
+            body: 0,
+        };
         let mut line_end = 1;
         for (offset, line) in text::lines(bytes) {
             let end = offset + line.len();
@@ -84,6 +91,8 @@ impl Header {
     }
 
     fn read_line(&mut self, mut words: Words) -> Result<(), Fault> {
+        let mut after_keyword = words.clone();
+        after_keyword.next();
         let mut next = || words.next().unwrap_or_default().to_ascii_lowercase();
         match &next()[..] {
             b"format" => {
@@ -110,6 +119,7 @@ impl Header {
                 element.properties.push(Property { name: text::string(&next()).into_owned(), scalar, list });
             }
             b"comment" if next() == b"texturefile" => self.textures.push(words.rest()),
+            b"comment" => self.comments.push(after_keyword.rest()),
             _ => {}
         }
         Ok(())

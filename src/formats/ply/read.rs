@@ -7,21 +7,30 @@ use super::colors::Colors;
 use super::header::{Element, Header, Property, Scalar};
 use super::rows::Rows;
 use crate::formats::images::ImageDecoding;
-use crate::formats::{Fault, Reading, limits};
-use crate::scene::{Color, MapKind, Material, MeshData, Model, Node, Scene, TextureMap};
+use crate::formats::{Fault, Reading, TOO_FEW_CORNERS, limits};
+use crate::geom::Aabb;
+use crate::scene::{Color, Home, MapKind, Material, MeshData, Model, Node, Scene, TextureMap};
 
 pub(in crate::formats) fn read(bytes: &[u8], reading: &Reading) -> Result<Scene, Fault> {
     let header = Header::read(bytes)?;
+    read_body(Rows::new(bytes, &header, reading), &header, reading).or_else(|fault| {
+        // Going by lines names a damaged row, but the format lets a row break anywhere.
+        let unlined = Rows::new(bytes, &header, reading).ignoring_lines().ok_or_else(|| fault.clone())?;
+        read_body(unlined, &header, reading).map_err(|_| fault)
+    })
+}
+
+fn read_body(mut rows: Rows, header: &Header, reading: &Reading) -> Result<Scene, Fault> {
     let vertex_element = header.elements.iter().position(|element| element.name == "vertex");
     let vertex_element = vertex_element.ok_or_else(|| Fault::new("the header has no \"vertex\" element"))?;
     let vertex_count = header.elements[vertex_element].count;
     limits::VERTICES.check(vertex_count)?;
-    let (mut rows, mut data, mut faces) = (Rows::new(bytes, &header, reading), MeshData::default(), Faces::default());
+    let (mut positions, mut data, mut faces) = (Vec::new(), MeshData::default(), Faces::default());
     let (mut lines, mut unkept) = (Vec::new(), Vec::new());
     for (index, element) in header.elements.iter().enumerate() {
         let mut columns = Columns { element, used: vec![false; element.properties.len()] };
         match element.name.as_str() {
-            _ if index == vertex_element => data = read_vertices(&mut rows, &mut columns)?,
+            _ if index == vertex_element => (positions, data) = read_vertices(&mut rows, &mut columns)?,
             _ if element.count == 0 => continue,
             "face" | "tristrips" => faces.read(&mut rows, &mut columns, vertex_count, reading)?,
             "edge" if let Some(ends) = columns.find(&[["vertex1", "vertex2"]]) => rows.each(element, |row| {
@@ -43,19 +52,24 @@ pub(in crate::formats) fn read(bytes: &[u8], reading: &Reading) -> Result<Scene,
         unkept
             .extend((!unused.is_empty()).then(|| format!("the PLY {} properties {}", element.name, unused.join(", "))));
     }
-    rows.warn_of_leftovers();
+    rows.finish()?;
+    // A stray vertex at the origin must not cost survey coordinates their offset.
+    let mut used = vec![faces.corners.is_empty() && lines.is_empty(); positions.len()];
+    faces.corners.iter().chain(lines.as_flattened()).for_each(|&vertex| used[vertex as usize] = true);
+    let drawn = positions.iter().zip(used).filter(|(position, used)| *used && position.is_finite());
+    data.offset = MeshData::offset_for(Aabb::around(drawn.map(|(position, _)| *position)));
+    data.positions = positions.into_iter().map(|position| (position - data.offset).as_vec3()).collect();
+    data.positions.shrink_to_fit();
     data.lines = lines;
     faces.add_to(&mut data, header.textures.len());
     if data.triangles.is_empty() && data.lines.is_empty() {
         data.points = (0..data.positions.len() as u32).collect();
     }
-    let mut scene = Scene { unkept: Arc::new(unkept), ..Scene::default() };
+    let home = Arc::new(Home { comments: header.comments.clone(), ..Home::default() });
+    let mut scene = Scene { unkept: Arc::new(unkept), home, ..Scene::default() };
     let images = ImageDecoding::default();
     let mut textured = |name: &String| {
-        let image = images
-            .load(&reading.side_files, name)
-            .map_err(|fault| reading.warnings.add(format!("texture {}", fault.message)))
-            .ok()?;
+        let image = images.load(&reading.side_files, name, &reading.warnings)?;
         let mut material = Material::plain(reading.stem.as_str(), Vec3::ONE);
         material.maps[MapKind::BaseColor as usize] = Some(TextureMap::of(image));
         Some(scene.add_material(material))
@@ -110,7 +124,8 @@ impl Columns<'_> {
     }
 }
 
-fn read_vertices(rows: &mut Rows, columns: &mut Columns) -> Result<MeshData, Fault> {
+/// The positions, and a mesh with all else.
+fn read_vertices(rows: &mut Rows, columns: &mut Columns) -> Result<(Vec<DVec3>, MeshData), Fault> {
     let element = columns.element;
     let xyz = columns.find(&[["x", "y", "z"]]).ok_or_else(|| Fault::new("the vertex element lacks x, y or z"))?;
     let normal = columns.find(&[["nx", "ny", "nz"], ["normal_x", "normal_y", "normal_z"]]);
@@ -126,7 +141,7 @@ fn read_vertices(rows: &mut Rows, columns: &mut Columns) -> Result<MeshData, Fau
         Ok(())
     })?;
     let colors = colors.map(Colors::finish).unwrap_or_default();
-    Ok(MeshData { normals, uvs: [uvs, Vec::new()], colors, ..MeshData::from_positions(positions.iter().copied()) })
+    Ok((positions, MeshData { normals, uvs: [uvs, Vec::new()], colors, ..MeshData::default() }))
 }
 
 #[inline]
@@ -194,7 +209,7 @@ impl Faces {
             Ok(())
         })?;
         self.colors.extend(colors.map(Colors::finish).unwrap_or_default());
-        reading.warnings.add_times(too_small, "a face has fewer than three corners: it is neither drawn nor picked");
+        reading.warnings.add_times(too_small, TOO_FEW_CORNERS);
         limits::TRIANGLES.check(self.corners.len() - 2 * self.sizes.len())
     }
 

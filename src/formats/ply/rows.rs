@@ -14,12 +14,21 @@ pub(super) struct Rows<'a> {
     bytes: &'a [u8],
     offset: usize,
     encoding: Encoding,
+    /// Each ASCII row is one line.
+    by_lines: bool,
+    /// For each element, how many lines had values left over.
+    overlong: Vec<(String, usize)>,
     reading: &'a Reading<'a>,
 }
 
 impl<'a> Rows<'a> {
     pub fn new(bytes: &'a [u8], header: &Header, reading: &'a Reading) -> Self {
-        Self { bytes, offset: header.body, encoding: header.encoding, reading }
+        Self { bytes, offset: header.body, encoding: header.encoding, by_lines: true, overlong: Vec::new(), reading }
+    }
+
+    /// `None` for a binary file, which has no lines to ignore.
+    pub fn ignoring_lines(self) -> Option<Self> {
+        (self.encoding == Encoding::Ascii).then_some(Self { by_lines: false, ..self })
     }
 
     pub fn each(&mut self, element: &Element, mut visit: impl FnMut(&Row) -> Result<(), Fault>) -> Result<(), Fault> {
@@ -31,6 +40,13 @@ impl<'a> Rows<'a> {
             let mut start = self.offset;
             let read = match self.encoding {
                 Encoding::Binary { big_endian } => fill(element, &mut row, |scalar| self.binary(scalar, big_endian)),
+                Encoding::Ascii if !self.by_lines => {
+                    let mut words = Words(&self.bytes[start..]);
+                    fill(element, &mut row, |_| {
+                        words.number().unwrap_or_else(|| Err(Fault::new("the file is cut off")))
+                    })
+                    .map(|()| self.offset = self.bytes.len() - words.0.len())
+                }
                 Encoding::Ascii => {
                     let is_row =
                         |line: &[u8]| Words(line).next().is_some_and(|word| word != b"comment" && word[0] != b'#');
@@ -53,16 +69,22 @@ impl<'a> Rows<'a> {
                 format!("{place} ({} {index} of {})", element.name, element.count)
             })?;
         }
-        self.reading
-            .warnings
-            .add_times(overlong, format!("a {} row has more values than the header names", element.name));
+        self.overlong.push((element.name.clone(), overlong));
         Ok(())
     }
 
-    pub fn warn_of_leftovers(&self) {
-        if self.bytes[self.offset..].iter().any(|&byte| byte > b' ') {
-            self.reading.warnings.add("there is more data than the header counts, and it is ignored");
+    pub fn finish(self) -> Result<(), Fault> {
+        let warnings = &self.reading.warnings;
+        for (element, count) in self.overlong {
+            warnings.add_times(count, format!("a {element} row has more values than the header names"));
         }
+        match self.bytes[self.offset..].iter().any(|&byte| byte > b' ') {
+            // Without lines, an exact fit is the only sign that the rows were read right.
+            true if !self.by_lines => return Err(Fault::new("there is more data than the header counts")),
+            true => warnings.add("there is more data than the header counts, and it is ignored"),
+            false => {}
+        }
+        Ok(())
     }
 
     #[inline(always)]

@@ -2,8 +2,10 @@ use std::fmt::Write as _;
 
 use crate::formats::bake::{Baked, bake};
 use crate::formats::output::Output;
-use crate::formats::{Fault, limits};
-use crate::scene::{MapKind, Mesh, NodeId, Scene, Stage, TextureMap, WHITE, linear_from_color, srgb_from_linear};
+use crate::formats::{Fault, limits, text};
+use crate::scene::{
+    Format, MapKind, Mesh, NodeId, Scene, Stage, TextureMap, WHITE, linear_from_color, srgb_from_linear,
+};
 
 /// The colour texture, if the whole scene has one material and that has no other. PLY can name one.
 pub(in crate::formats) fn sole_texture(scene: &Scene) -> Option<&TextureMap> {
@@ -37,6 +39,9 @@ pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Ve
     };
     let long_lists = total(|mesh| mesh.polygons().filter(|&polygon| mesh.polygon(polygon).len() > 255).count()) > 0;
     let mut header = String::from("ply\nformat binary_little_endian 1.0\n");
+    for comment in scene.home.comments.iter().filter(|_| scene.format == Some(Format::Ply)) {
+        _ = writeln!(header, "comment {}", text::one_line(comment));
+    }
     if let Some(map) = texture {
         _ = writeln!(header, "comment TextureFile {}", output.texture(&map.image)?);
     }

@@ -68,7 +68,7 @@ fn read_binary(bytes: &[u8], reading: &Reading, scene: &mut Scene) -> Result<Mes
         .ok_or_else(|| Fault::new(format!("byte {}: the file is cut off inside its header", bytes.len())))?;
     let (mut facets, tail) = bytes[HEADER_BYTES..].as_chunks::<FACET_BYTES>();
     let present = facets.len();
-    if stated > present && (!tail.is_empty() || present == 0) {
+    if stated > present && (!matches!(tail, b"" | b"\n" | b"\r\n") || present == 0) {
         return Err(Fault::new(format!(
             "byte {}: the file is cut off after {present} of its {stated} facets",
             bytes.len()
@@ -91,6 +91,9 @@ fn read_binary(bytes: &[u8], reading: &Reading, scene: &mut Scene) -> Result<Mes
         triangles.push([welder.number(a), welder.number(b), welder.number(c)]);
         attributes |= facet[48..] != facets[0][48..];
     }
+    // One colour on all facets is marked in the header, or by the top bit.
+    attributes |= memchr::memmem::find(&bytes[..80], b"COLOR=").is_some()
+        || facets.first().is_some_and(|facet| facet[49] >= 0x80);
     if attributes {
         std::sync::Arc::make_mut(&mut scene.unkept).push("the STL facets' attribute bytes (colours)".into());
     }
@@ -125,6 +128,10 @@ struct Solid {
 
 impl Solid {
     fn read_line(&mut self, mut words: Words, solids: &mut Vec<(String, MeshData)>) -> Result<(), Fault> {
+        // The format has no comments, but people write them.
+        if matches!(words.0.trim_ascii_start(), [b'#' | b';', ..]) {
+            return Ok(());
+        }
         while let Some(word) = words.next() {
             let is = |keyword: &str| word.eq_ignore_ascii_case(keyword.as_bytes());
             let two_words = |keyword: &str| {

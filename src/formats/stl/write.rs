@@ -30,10 +30,15 @@ pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Ve
             if ascii {
                 writeln!(out, "solid {name}")?;
             }
-            for facet in solid.iter().flat_map(facets) {
+            for (part, corners) in solid.iter().flat_map(facets) {
                 written += 1;
                 progress.step(written, || written as f64 / stage.triangle_count as f64)?;
-                if ascii { write_ascii(out, facet) } else { write_binary(out, facet) }?;
+                let [a, b, c] = corners.map(|corner| part.instance.vertex(corner));
+                let normal = (b - a).cross(c - a).normalize_or_zero();
+                match ascii {
+                    true => write_ascii(out, normal, corners.map(|corner| part.coordinates(corner)))?,
+                    false => write_binary(out, [normal, a, b, c])?,
+                }
             }
             if ascii {
                 writeln!(out, "endsolid {name}")?;
@@ -44,15 +49,6 @@ pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Ve
     Ok(if several_solids { numbers_in_order(&stage, &parts) } else { vec![Some(NodeId(0)); scene.nodes.len()] })
 }
 
-/// The normal, then the corners.
-fn facets<'a>(part: &'a Baked) -> impl Iterator<Item = [DVec3; 4]> + 'a {
-    part.instance.mesh().triangles.iter().map(|&[a, b, c]| {
-        let [a, b, c] =
-            if part.instance.mirrored { [a, c, b] } else { [a, b, c] }.map(|vertex| part.instance.vertex(vertex));
-        [(b - a).cross(c - a).normalize_or_zero(), a, b, c]
-    })
-}
-
 fn write_binary(out: &mut dyn Write, facet: [DVec3; 4]) -> std::io::Result<()> {
     let mut bytes = [0; FACET_BYTES];
     let values = facet.into_iter().flat_map(|vector| vector.as_vec3().to_array());
@@ -60,7 +56,12 @@ fn write_binary(out: &mut dyn Write, facet: [DVec3; 4]) -> std::io::Result<()> {
     out.write_all(&bytes)
 }
 
-fn write_ascii(out: &mut dyn Write, [normal, corners @ ..]: [DVec3; 4]) -> std::io::Result<()> {
-    let (normal, [a, b, c]) = (Coordinates(normal.as_vec3().as_dvec3()), corners.map(Coordinates));
+fn facets<'a>(part: &'a Baked) -> impl Iterator<Item = (&'a Baked<'a>, [u32; 3])> {
+    let wound = |&[a, b, c]: &[u32; 3]| if part.instance.mirrored { [a, c, b] } else { [a, b, c] };
+    part.instance.mesh().triangles.iter().map(wound).map(move |corners| (part, corners))
+}
+
+fn write_ascii(out: &mut dyn Write, normal: DVec3, [a, b, c]: [Coordinates; 3]) -> std::io::Result<()> {
+    let normal = Coordinates::Narrow(normal.as_vec3());
     writeln!(out, "facet normal {normal}\n outer loop\n  vertex {a}\n  vertex {b}\n  vertex {c}\n endloop\nendfacet")
 }

@@ -126,3 +126,42 @@ fn a_mesh_with_nothing_to_draw_is_not_written() {
     folder.save(&scene_of("a.obj", "v 0 0 0\nl 1"), "a.gltf");
     assert_eq!(["nodes", "meshes"].map(|array| count(&folder.json("a.gltf"), array)), [1, 0]);
 }
+
+#[test]
+fn a_copy_of_a_skinned_mesh_moves_without_its_original() {
+    let scene = scene_of("a.gltf", WORKSHOP);
+    let (body, mut moved) = (scene.find("Body").unwrap(), scene.clone());
+    moved.apply(&Edit::Duplicate(body, "Copy".into())).unwrap();
+    assert_says(&moved.apply(&Edit::Translate(moved.find("Copy").unwrap(), DVec3::X * 9.0)).unwrap(), "joints");
+    let stage = Stage::new(Folder::new().reopened(&moved, "a.glb"));
+    let corner = |stage: &Stage, name| stage.instance(stage.scene.find(name).unwrap(), None).unwrap().vertex(0);
+    assert_eq!(corner(&stage, "Body"), corner(&Stage::new(scene), "Body"));
+    assert!(corner(&stage, "Copy").abs_diff_eq(corner(&stage, "Body") + DVec3::X * 9.0, 1e-6));
+}
+
+#[test]
+fn turning_a_matrix_of_few_digits_adds_no_helper() {
+    let matrix = "[0.7071,0.7071,0,0, -0.7071,0.70711,0,0, 0,0,1,0, 0,0,0,1]";
+    let scene = scene_of("a.gltf", format!(r#"{{"asset":{{"version":"2.0"}},"nodes":[{{"matrix":{matrix}}}]}}"#));
+    let turned = edited(scene, &[Edit::Rotate(NodeId(0), DVec3::new(10.0, 20.0, 30.0))]);
+    assert_eq!(Folder::new().reopened(&turned, "a.gltf").nodes.len(), 1);
+}
+
+#[test]
+fn a_node_stays_in_its_own_scene() {
+    let text = r#"{"asset":{"version":"2.0"},"scenes":[{"nodes":[0]},{"nodes":[1]}],"nodes":[{},{"children":[2]},{}]}"#;
+    let edits = [Edit::Parent(NodeId(2), None), Edit::Duplicate(NodeId(1), "Copy".into())];
+    let mut scene = edited(scene_of("a.gltf", text), &edits);
+    assert_eq!((scene.roots(), &scene.root_sets[1].roots[..]), (&[NodeId(0)][..], &[1, 2, 3].map(NodeId)[..]));
+    assert_says(&scene.apply(&Edit::Parent(NodeId(2), Some(NodeId(0)))).unwrap(), "no longer in scene 1");
+}
+
+#[test]
+fn an_import_brings_its_copyright() {
+    let owned_by =
+        |name| scene_of("a.gltf", format!(r#"{{"asset":{{"version":"2.0","copyright":"{name}"}},"nodes":[{{}}]}}"#));
+    let (folder, mut scene, other) = (Folder::new(), owned_by("first"), owned_by("second"));
+    scene.paste(&other, other.roots()).unwrap();
+    folder.save(&scene, "a.gltf");
+    assert_eq!(folder.json("a.gltf")["asset"]["copyright"], "first; second");
+}

@@ -1,7 +1,7 @@
 //! OBJ with MTL, STL and PLY.
 
 use super::*;
-use crate::scene::{Color, MapKind, Material};
+use crate::scene::{AlphaMode, Color, MapKind, Material};
 
 fn material_from(statements: &str) -> Material {
     let folder = Folder::new();
@@ -84,4 +84,86 @@ fn a_save_says_what_it_loses() {
     ["hierarchy", "textures", "animations"].iter().for_each(|loss| assert_says(&warnings, loss));
     assert_says(&folder.save(&scene_of("a.obj", "v 0 0 0\nv 1 0 0\nv 2 0 0\nl 1 2\np 3"), "a.ply"), "points");
     assert_eq!(folder.save(&scene_of("a.obj", TRIANGLE_OBJ), "a.stl"), [""; 0]);
+}
+
+#[test]
+fn map_d_cuts_holes_only_where_it_has_some() {
+    let mode_with = |alphas: &[u8], maps: &str| {
+        let folder = Folder::new();
+        let grey = image::RgbaImage::from_fn(alphas.len() as u32, 1, |x, _| image::Rgba([alphas[x as usize]; 4]));
+        folder.write("a.obj", format!("mtllib a.mtl # library\nusemtl a # material\n{TRIANGLE_OBJ}"));
+        folder.write("a.mtl", format!("newmtl a\nmap_Kd blue.png # colour\nmap_d {maps}"));
+        folder.write("blue.png", png([0, 0, 255, 255]));
+        folder.write("grey.png", crate::formats::encode_png(&grey).unwrap());
+        let loaded = folder.open("a.obj");
+        assert_eq!(loaded.warnings, [""; 0]);
+        loaded.scene.materials[0].alpha_mode
+    };
+    assert_eq!(mode_with(&[0], "blue.png"), AlphaMode::Opaque);
+    assert_eq!(mode_with(&[100], "grey.png"), AlphaMode::Blend);
+    assert_eq!(mode_with(&[0, 0, 100, 255, 255], "grey.png"), AlphaMode::Mask(0.5));
+}
+
+#[test]
+fn an_obj_saved_beside_its_library_keeps_it_and_elsewhere_says_what_is_lost() {
+    let folder = Folder::new();
+    folder.write("a.obj", format!("# Licence: CC0\nmtllib own.mtl\nusemtl a\n{TRIANGLE_OBJ}"));
+    folder.write("own.mtl", "newmtl a\nKs 1 1 1\nKa 0 0 0\nmap_Kd lost.png");
+    let scene = folder.open("a.obj").scene;
+    assert_eq!(folder.save(&scene, "a.obj"), [""; 0]);
+    assert!(folder.read("a.obj").starts_with(b"# Licence: CC0\nmtllib own.mtl\n"));
+    assert_says(&Folder::new().save(&scene, "a.obj"), "statements ks, map_kd lost.png");
+    let warnings = folder.save(&scene_of("a.obj", format!("o a\ng b\n{TRIANGLE_OBJ}v 5 5 5")), "b.obj");
+    ["groups", "vertices that nothing uses"].iter().for_each(|loss| assert_says(&warnings, loss));
+}
+
+#[test]
+fn written_coordinates_have_the_digits_that_were_read() {
+    for vertices in [
+        "v 1000.1 0.1 0.2\nv 0 0 0\nv 0 1 0\n",
+        "v 500000.001 5400000.002 12.5\nv 500002.003 5400001 12.5\nv 500004 5400000.004 12.5\n",
+        "v 540000.79 0 0\nv 500000 0 0\nv 500000 1 0\n",
+    ] {
+        let folder = Folder::new();
+        folder.save(&scene_of("a.obj", format!("{vertices}f 1 2 3")), "a.obj");
+        let written = String::from_utf8(folder.read("a.obj")).unwrap();
+        assert!(written.contains(vertices), "{written}");
+    }
+}
+
+fn ascii_ply(vertices: usize, body: &str) -> String {
+    let properties = "property double x\nproperty double y\nproperty double z\nelement face 1\nproperty list uchar int vertex_indices";
+    format!("ply\nformat ascii 1.0\ncomment EPSG 25832\nelement vertex {vertices}\n{properties}\nend_header\n{body}")
+}
+
+#[test]
+fn a_stray_vertex_costs_a_survey_no_precision_and_its_comment_stays() {
+    let scene = scene_of("a.ply", ascii_ply(4, "0 0 0\n0 5400000.1 0\n1 5400000.1 0\n0 5400000.3 0\n3 1 2 3"));
+    let reopened = Folder::new().reopened(&scene, "a.ply");
+    assert!((area_of(&reopened) - 0.1).abs() < 1e-7);
+    assert_eq!(reopened.home.comments, ["EPSG 25832"]);
+}
+
+#[test]
+fn oddly_laid_out_text_gives_the_same_triangle() {
+    let facet = "facet normal 0 0 1 outer loop vertex 0 0 0 vertex 1 0 0 vertex 0 1 0 endloop endfacet";
+    for (name, text) in [
+        ("a.ply", ascii_ply(3, "0 0 0 1 0 0\n0 1\n0 3\n0 1 2\n")),
+        ("a.obj", format!("o folder\\\n{TRIANGLE_OBJ}")),
+        ("a.obj", format!("vn\n\u{FEFF}{TRIANGLE_OBJ}f\n")),
+        ("a.stl", format!("solid a\n# vertex order\n; solid\n{facet}\nendsolid")),
+    ] {
+        assert_same_shape(&scene_of(name, text), &scene_of("a.obj", TRIANGLE_OBJ));
+    }
+    assert!(error_of("a.ply", ascii_ply(3, "0 0 0\n1 0\n0 1 0\n3 0 1 2\n   ")).contains("line 12"));
+}
+
+#[test]
+fn a_textured_material_gets_the_coordinates_that_gltf_requires() {
+    let folder = Folder::new();
+    folder.write("a.obj", format!("mtllib a.mtl\nusemtl a\n{TRIANGLE_OBJ}"));
+    folder.write("a.mtl", "newmtl a\nmap_Kd a.png");
+    folder.write("a.png", png([0; 4]));
+    folder.save(&folder.open("a.obj").scene, "a.gltf");
+    assert!(folder.json("a.gltf")["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_0"].is_number());
 }

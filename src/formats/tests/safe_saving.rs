@@ -87,3 +87,38 @@ fn permissions_and_symbolic_links_are_kept() {
     assert!(save(&Scene::default(), &folder.path("link.stl"), &Progress::default()).is_err());
     assert_same_shape(&folder.open("real.stl").scene, &scene);
 }
+
+#[test]
+fn a_second_save_elsewhere_names_its_side_files_as_the_first_did() {
+    let (home, _) = with_side_files("red.png");
+    let mut json = home.json("a.gltf");
+    json["images"][0]["uri"] = "../maps/red.png".into();
+    home.write("a.gltf", json.to_string());
+    let (scene, away) = (home.open("a.gltf").scene, Folder::new());
+    for _ in 0..2 {
+        away.save(&scene, "a.gltf");
+        assert_eq!(away.json("a.gltf")["images"][0]["uri"], "red.png");
+    }
+    home.save(&scene, "a.gltf");
+    assert_eq!(home.json("a.gltf"), json);
+}
+
+#[test]
+fn a_backup_keeps_its_buffer() {
+    let (folder, mut scene) = (Folder::new(), Scene::default());
+    for round in 0..3 {
+        scene.add_shape(Shape::Cube, "Cube");
+        folder.save(&scene, "a.gltf");
+        folder.write(&format!("a.gltf.{round}"), folder.read("a.gltf"));
+    }
+    assert_eq!(folder.open("a.gltf.1").scene.roots().len(), 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn side_files_go_where_a_link_leads() {
+    let (real, linking, scene) = (Folder::new(), Folder::new(), scene_of("a.obj", TRIANGLE_OBJ));
+    std::os::unix::fs::symlink(real.path("a.gltf"), linking.path("link.gltf")).unwrap();
+    assert_same_shape(&linking.reopened(&scene, "link.gltf"), &scene);
+    assert_eq!(real.names(), ["a.bin", "a.gltf"]);
+}

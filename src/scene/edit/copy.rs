@@ -10,23 +10,28 @@ use crate::scene::{MaterialId, Node, NodeId, Scene, Skin};
 impl Scene {
     /// Copies the nodes and their children in place. Returns the copies of the topmost.
     pub fn duplicate(&mut self, nodes: &[NodeId]) -> Result<Vec<NodeId>, EditError> {
-        let from = self.clone();
-        let tops = from.topmost(nodes);
+        let (from, chosen) = (self.clone(), self.topmost(nodes));
+        // A skinned mesh goes where its joints go, so a copy that shared them could never leave its original.
+        let tops = from.topmost(&chosen.iter().copied().chain(from.joints_below(&chosen)).collect::<Vec<_>>());
         let copies = self.copy_subtrees(&from, &tops, true);
-        for (&copy, &original) in copies.iter().zip(&tops) {
-            self.siblings_mut(from.parent(original)).push(copy);
+        for original in tops {
+            self.attach(copies[&original], from.parent(original), &from.root_sets_showing(original));
         }
-        Ok(copies)
+        Ok(chosen.iter().map(|original| copies[original]).collect())
     }
 
     /// Adds nodes of another scene as roots, where they stand there. Returns the copies of the topmost.
     pub fn paste(&mut self, from: &Scene, nodes: &[NodeId]) -> Result<Vec<NodeId>, EditError> {
         // A skin can't do without its skeleton, which is whole only from its root down.
-        let joints = from.subtrees(nodes).filter_map(|(_, node)| node.skin.as_ref()).flat_map(|skin| &skin.joints);
+
         let inside: FxHashSet<_> = from.subtrees(nodes).map(|(id, _)| id).collect();
-        let skeletons = joints.filter(|joint| !inside.contains(joint)).filter_map(|&joint| from.lineage(joint).last());
+        let skeletons = from
+            .joints_below(nodes)
+            .filter(|joint| !inside.contains(joint))
+            .filter_map(|joint| from.lineage(joint).last());
         let tops = from.topmost(&nodes.iter().copied().chain(skeletons).collect::<Vec<_>>());
         let copies = self.copy_subtrees(from, &tops, false);
+        let copies: Vec<_> = tops.iter().map(|top| copies[top]).collect();
         for (&copy, &original) in copies.iter().zip(&tops) {
             let node = self.node_mut(copy)?;
             if node.parent.take().is_some() {
@@ -39,7 +44,13 @@ impl Scene {
                 Arc::make_mut(&mut self.imports).push(source.clone());
             }
         }
-        let unkept: Vec<_> = from.unkept.iter().filter(|loss| !self.unkept.contains(loss)).cloned().collect();
+        let unkept: Vec<_> = from
+            .unkept
+            .iter()
+            .chain(&from.home.libraries.unkept)
+            .filter(|loss| !self.unkept.contains(loss))
+            .cloned()
+            .collect();
         Arc::make_mut(&mut self.unkept).extend(unkept);
         Ok(copies)
     }
@@ -51,8 +62,8 @@ impl Scene {
         Ok(excerpt)
     }
 
-    /// The copies of `tops` keep their `parent`, but are in no list of children yet.
-    fn copy_subtrees(&mut self, from: &Scene, tops: &[NodeId], same_scene: bool) -> Vec<NodeId> {
+    /// Returns each original's copy. Those of `tops` keep their `parent`, but are in no list of children yet.
+    fn copy_subtrees(&mut self, from: &Scene, tops: &[NodeId], same_scene: bool) -> FxHashMap<NodeId, NodeId> {
         let mut originals: Vec<_> = from.subtrees(tops).collect();
         originals.sort_by_key(|(id, _)| *id);
         let first = self.nodes.len();
@@ -81,7 +92,7 @@ impl Scene {
             }
             self.nodes.push(Some(Arc::new(node)));
         }
-        tops.iter().map(copy_of).collect()
+        copies
     }
 
     fn adopt_material(&mut self, from: &Scene, id: MaterialId) -> MaterialId {

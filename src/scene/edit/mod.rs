@@ -63,28 +63,32 @@ impl Scene {
     pub fn apply(&mut self, edit: &Edit) -> Result<Vec<String>, EditError> {
         match *edit {
             Edit::Translate(node, offset) => {
-                self.node_mut(node)?;
+                self.require(node)?;
                 return self.translate(&[node], offset);
             }
             Edit::Rotate(node, degrees) => {
-                self.node_mut(node)?;
+                self.require(node)?;
                 let pivot = self.world_from_local(node).translation;
                 return self.place(&[node], Motion::about(pivot, rotation_from_degrees(degrees)));
             }
             Edit::Scale(node, factors) => return self.scale_in_place(node, factors),
             Edit::Rename(node, ref name) => self.node_mut(node)?.name.clone_from(name),
             Edit::Delete(node) => {
-                self.node_mut(node)?;
+                self.require(node)?;
                 self.delete(&[node])?;
             }
             Edit::Hide(node) => self.node_mut(node)?.hidden = true,
-            Edit::Show(node) => self.node_mut(node)?.hidden = false,
+            Edit::Show(node) => {
+                self.node_mut(node)?.hidden = false;
+                let warning = || format!("{} stays out of sight, since a node above it is hidden", self.label(node));
+                return Ok(self.is_hidden(node).then(warning).into_iter().collect());
+            }
             Edit::Duplicate(node, ref name) => {
                 let copy = *self.duplicate(&[node])?.first().ok_or_else(|| EditError::no_node(node))?;
                 self.node_mut(copy)?.name.clone_from(name);
             }
             Edit::Parent(node, parent) => {
-                self.node_mut(node)?;
+                self.require(node)?;
                 return self.reparent(&[node], parent);
             }
             Edit::Add(shape, ref name) => _ = self.add_shape(shape, name),
@@ -92,6 +96,10 @@ impl Scene {
             Edit::FlipPolygons(node, ref polygons) => self.flip_polygons(node, polygons)?,
         }
         Ok(Vec::new())
+    }
+
+    fn require(&self, id: NodeId) -> Result<(), EditError> {
+        self.node(id).map(drop).ok_or_else(|| EditError::no_node(id))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Moving, turning and scaling nodes.
 
 use glam::{DAffine3, DMat3, DVec3};
+use rustc_hash::FxHashSet;
 
 use super::EditError;
 use crate::geom::is_flat;
@@ -47,7 +48,15 @@ impl Scene {
             }
             self.set_transform(id, transform.changed_to(local))?;
         }
-        Ok(self.animation_warning(&carriers))
+        let mut warnings = self.animation_warning(&carriers);
+        let chosen: FxHashSet<_> = nodes.iter().collect();
+        warnings.extend(carriers.iter().find(|id| !chosen.contains(id)).map(|&joint| {
+            format!(
+                "a skinned mesh follows its joints, so {} was moved, with all that depends on it",
+                self.label(joint)
+            )
+        }));
+        Ok(warnings)
     }
 
     pub(super) fn scale_in_place(&mut self, id: NodeId, factors: DVec3) -> Result<Vec<String>, EditError> {
@@ -76,14 +85,15 @@ impl Scene {
 
     /// The nodes to move so that these move. A skinned mesh goes only where its joints go.
     pub fn carriers(&self, nodes: &[NodeId]) -> Vec<NodeId> {
-        let mut carriers = Vec::new();
-        for &id in nodes {
-            match self.node(id).and_then(|node| node.skin.as_ref()) {
-                Some(skin) => carriers.extend(&skin.joints),
-                None => carriers.push(id),
-            }
-        }
-        self.topmost(&carriers)
+        let tops = self.topmost(nodes);
+        let has_own_place =
+            |id: &&NodeId| self.node(**id).is_some_and(|node| node.skin.is_none() || !node.children.is_empty());
+        self.topmost(&self.joints_below(&tops).chain(tops.iter().filter(has_own_place).copied()).collect::<Vec<_>>())
+    }
+
+    /// The joints that the skins of these nodes and their children need.
+    pub(super) fn joints_below(&self, nodes: &[NodeId]) -> impl Iterator<Item = NodeId> + use<'_> {
+        self.subtrees(nodes).filter_map(|(_, node)| node.skin.as_ref()).flat_map(|skin| skin.joints.iter().copied())
     }
 
     pub(super) fn inverse_of_parent(&self, id: NodeId, world_from_parent: &DAffine3) -> Result<DAffine3, EditError> {

@@ -47,6 +47,22 @@ impl Scene {
         }
     }
 
+    /// The root sets that show the node, or else the one that is shown.
+    pub(super) fn root_sets_showing(&self, id: NodeId) -> Vec<usize> {
+        let (top, count) = (self.lineage(id).last().unwrap_or(id), self.root_sets.len());
+        let holding: Vec<_> =
+            (0..count).filter(|&set| count == 1 || self.root_sets[set].roots.contains(&top)).collect();
+        if holding.is_empty() { vec![self.shown] } else { holding }
+    }
+
+    /// Lists a node among its parent's children, or without one in these root sets.
+    pub(super) fn attach(&mut self, id: NodeId, parent: Option<NodeId>, root_sets: &[usize]) {
+        match parent {
+            Some(_) => self.siblings_mut(parent).push(id),
+            None => root_sets.iter().for_each(|&set| Arc::make_mut(&mut self.root_sets)[set].roots.push(id)),
+        }
+    }
+
     /// Keeps each node's place and shape in the world. Returns warnings.
     pub fn reparent(&mut self, nodes: &[NodeId], parent: Option<NodeId>) -> Result<Vec<String>, EditError> {
         let mut tops = self.topmost(nodes);
@@ -64,18 +80,21 @@ impl Scene {
         let mut placed = Vec::new();
         for &id in &tops {
             let parent_from_old = self.inverse_of_parent(id, &world_from_parent)? * self.world_from_parent(id);
-            placed.push((id, parent_from_old));
+            placed.push((id, parent_from_old, self.root_sets_showing(id)));
         }
         self.detach(&tops);
-        for (id, parent_from_old) in placed {
+        let (mut warnings, new_sets) =
+            (self.animation_warning(&tops), parent.map(|parent| self.root_sets_showing(parent)));
+        for (id, parent_from_old, sets) in placed {
+            self.attach(id, parent, &sets);
+            let left = sets.iter().filter(|set| new_sets.as_ref().is_some_and(|new| !new.contains(set)));
+            warnings.extend(left.map(|set| format!("{} is no longer in scene {set}", self.label(id))));
             let node = self.node_mut(id)?;
             node.parent = parent;
             let transform = node.transform.changed_to(parent_from_old * node.transform.matrix());
             self.set_transform(id, transform)?;
         }
-        self.siblings_mut(parent).extend(&tops);
-        self.check_skeletons()?;
-        Ok(self.animation_warning(&tops))
+        self.check_skeletons().map(|()| warnings)
     }
 
     /// glTF wants the joints of a skin under one root.

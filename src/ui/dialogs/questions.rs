@@ -25,8 +25,9 @@ impl Panels<'_> {
             ),
             Dialog::Losses(job, losses) => {
                 let is_gltf = matches!(Format::of_path(&job.path), Some(Format::Glb | Format::Gltf));
-                let as_glb = (!is_gltf && losses.len() > job.scene.unkept.len())
-                    .then(|| ("Save as GLB…", file(FileAction::SaveAsGlb(job.clone()))));
+                let as_glb = (!is_gltf
+                    && losses.len() > crate::formats::losses(&job.scene, &job.path.with_extension("glb")).len())
+                .then(|| ("Save as GLB…", file(FileAction::SaveAsGlb(job.clone()))));
                 let elsewhere = (as_glb.is_none() && job.path.exists())
                     .then(|| ("Save a GLB copy…", file(FileAction::SaveAsGlb(job.clone()))));
                 (

@@ -117,14 +117,14 @@ fn check_document(json: &Value, reading: &Reading) -> Result<(), Fault> {
         }
     }
     for name in
-        json.list("extensionsRequired").iter().filter_map(Value::as_str).filter(|name| !extensions::is_known(name))
+        json.list("extensionsRequired").iter().filter_map(Value::as_str).filter(|name| !extensions::is_read(name))
     {
         let mut shapes_geometry =
             ["compression", "quantiz"].iter().any(|word| name.contains(word)) && !name.contains("texture");
         for array in ["meshes", "accessors", "bufferViews", "buffers"] {
             extensions::each_extension(&json[array], &mut |used, _| shapes_geometry |= used == name);
         }
-        if shapes_geometry {
+        if shapes_geometry && !extensions::is_annotation(name) {
             return Err(Fault::new(format!(
                 "extensionsRequired: its geometry needs {name}, which raypick doesn't know"
             )));

@@ -119,6 +119,11 @@ impl Document {
                 if kind == Kind::Node { nodes.push(item) } else { _ = self.push(kind, item) }
             }
         }
+        let (own, theirs) = (self.json["asset"].text("copyright"), json["asset"].text("copyright"));
+        if !own.contains(theirs) {
+            let both = if own.is_empty() { theirs.to_owned() } else { format!("{own}; {theirs}") };
+            self.json.set_at(&["asset", "copyright"], Some(both.into()));
+        }
         // These are dropped again at the end unless something that is left uses them.
         for list in ["extensionsUsed", "extensionsRequired"] {
             json.list(list)

@@ -7,7 +7,7 @@ use super::Writer;
 use super::references::Kind;
 use crate::formats::gltf::extensions::{EMISSIVE_STRENGTH, GLOSSINESS, TEXTURE_TRANSFORM};
 use crate::formats::gltf::json::Json;
-use crate::formats::{Fault, images};
+use crate::formats::{Fault, images, text};
 use crate::scene::{AlphaMode, MapKind, Material, MaterialId, Model, Sampler, TextureMap};
 
 const PBR: &str = "pbrMetallicRoughness";
@@ -71,7 +71,7 @@ impl Writer<'_> {
         let address = std::sync::Arc::as_ptr(&map.image);
         if !self.images.contains_key(&address) {
             let (bytes, _) = images::portable(&map.image)?;
-            let name = map.image.name.rsplit(['/', '\\']).next();
+            let name = map.image.base_name();
             let image = json!({"name": name, "bufferView": self.document.push_view(&bytes), "mimeType": images::kind_of(&bytes).0});
             self.images.insert(address, self.document.push(Kind::Image, image));
             if let Some(path) = &map.image.outside {
@@ -94,9 +94,8 @@ impl Writer<'_> {
     }
 }
 
-/// An f32 widened to f64 has digits that nobody typed.
 fn shortest(values: &[f32]) -> Value {
-    values.iter().map(|value| value.to_string().parse::<f64>().unwrap_or_default()).collect()
+    values.iter().map(|&value| text::as_typed(value)).collect()
 }
 
 fn patch(json: &mut Value, old: &Material, new: &Material) {

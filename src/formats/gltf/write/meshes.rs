@@ -65,9 +65,32 @@ impl Writer<'_> {
             return Ok(stored);
         }
         let copy = self.document.push_copy(Kind::Mesh, stored);
-        let primitives = self.document.item(Kind::Mesh, copy).make(&["primitives"]).items();
-        primitives.iter_mut().zip(wanted).for_each(|(primitive, material)| set_material(primitive, material));
+        let mut primitives = self.document.item(Kind::Mesh, copy).make(&["primitives"]).take();
+        for (slot, primitive) in (0..).zip(primitives.items()) {
+            self.set_material(primitive, model, slot)?;
+        }
+        self.document.item(Kind::Mesh, copy)["primitives"] = primitives;
         Ok(copy)
+    }
+
+    fn set_material(&mut self, primitive: &mut Value, model: &Model, slot: u32) -> Result<(), Fault> {
+        let material = self.material_index(model, slot)?;
+        if as_index(&primitive["material"]) == material {
+            return Ok(());
+        }
+        primitive.set_at(&["material"], material.map(Value::from));
+        primitive.remove_at(&["extensions", VARIANTS]);
+        // glTF wants the coordinates that the textures use. Without them, raypick draws the corner's texel.
+        let sets = self.scene.material_in(model, slot).maps.iter().flatten().map(|map| map.uv_set + 1).max();
+        let positions = as_index(&primitive["attributes"]["POSITION"]);
+        let count = positions.and_then(|index| as_index(&Kind::Accessor.of(&self.document.json).get(index)?["count"]));
+        for name in (0..sets.unwrap_or(0)).map(|set| format!("TEXCOORD_{set}")) {
+            if let Some(count) = count.filter(|_| primitive["attributes"][&name].is_null()) {
+                let zeros = floats(std::iter::repeat_n([0.0; 2], count));
+                primitive["attributes"][&name] = self.document.push_accessor(&zeros, VERTEX_TARGET, false).into();
+            }
+        }
+        Ok(())
     }
 
     fn write_mesh(&mut self, model: &Model) -> Result<usize, Fault> {
@@ -113,7 +136,7 @@ impl Writer<'_> {
                         .add(format!("an edited mesh keeps its {name}, which may no longer match its polygons"));
                 }
             });
-            set_material(&mut primitive, self.material_index(model, part.group.slot)?);
+            self.set_material(&mut primitive, model, part.group.slot)?;
             primitives.push(primitive);
         }
         json["primitives"] = primitives.into();
@@ -193,13 +216,6 @@ impl Writer<'_> {
             Ok((template, (primitives[template].attributes.iter().map(attribute).collect(), targets)))
         };
         parts.iter().map(gather_part).collect()
-    }
-}
-
-fn set_material(primitive: &mut Value, material: Option<usize>) {
-    if as_index(&primitive["material"]) != material {
-        primitive.set_at(&["material"], material.map(Value::from));
-        primitive.remove_at(&["extensions", VARIANTS]);
     }
 }
 

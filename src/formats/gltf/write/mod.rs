@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::container::{self, Chunks};
+use super::extensions;
 use super::json::Json;
 use super::own_data::{self, RootData};
 use crate::formats::output::Output;
@@ -119,6 +120,13 @@ pub(in crate::formats) fn write(
     let numbers = prune::prune(&mut document, &alive, &orphans, &output.warnings);
     let binary = pack::pack(&mut document, format, base.map(|base| base.format), embed_all, output)?;
     document.update_extension_lists(&original);
+    if !output.is_at_home {
+        extensions::each_extension(&document.json, &mut |name, content| {
+            if !extensions::is_known(name) && names_a_file(content) {
+                output.warnings.add(format!("the files that {name} names are not brought along"));
+            }
+        });
+    }
     output.progress.advance(0.7)?;
     let same_binary =
         |base: &GltfSource| binary.is_none() || binary.as_ref() == base.buffers.first().and_then(Option::as_ref);
@@ -168,4 +176,14 @@ fn with_offsets_in_nodes(original: &Scene) -> Result<Scene, EditError> {
         }
     }
     Ok(scene)
+}
+
+fn names_a_file(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(names_a_file),
+        Value::Object(members) => {
+            value["uri"].as_str().is_some_and(|uri| !uri.contains(':')) || members.values().any(names_a_file)
+        }
+        _ => false,
+    }
 }

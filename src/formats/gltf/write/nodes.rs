@@ -27,7 +27,9 @@ impl Writer<'_> {
             let mut json = source.map_or(json!({}), |(source, index)| source.nodes[index].clone());
             self.patch_content(&mut json, old, node)?;
             let mut own = node.transform;
-            if own.is_sheared() && own.matrix().matrix3 != old.transform.matrix().matrix3 {
+            // A matrix that was written with few digits has a slight shear, which turning it keeps.
+            let is_new_shear = own.shear() > (2.0 * old.transform.shear()).min(1e-3);
+            if own.is_sheared() && is_new_shear && own.matrix().matrix3 != old.transform.matrix().matrix3 {
                 let (upright, rotation) = split_shear(&own.matrix().matrix3);
                 let mut helper = json!({"name": format!("{} (shear)", scene.label(id)), "children": [id]});
                 write_transform(&mut helper, None, &Transform::Matrix(DAffine3 { matrix3: upright, ..own.matrix() }));

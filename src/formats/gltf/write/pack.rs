@@ -67,7 +67,7 @@ fn escaped(name: &str) -> String {
 /// Makes sure that the saved model finds a side file, keeping its URI if it can.
 fn bring_along(item: &mut Value, blob: &Blob, output: &mut Output) -> Result<(), Fault> {
     let uri = item.text("uri");
-    if !output.finds(uri, &blob.bytes) {
+    if !output.reuse(uri, &blob.bytes, blob.in_base) {
         let wanted = percent_decode_str(uri).decode_utf8_lossy().into_owned();
         let name = output.side_file(&wanted, &blob.bytes)?;
         output.note_outside(blob.outside.as_deref());

@@ -89,7 +89,7 @@ pub(crate) struct App {
 impl App {
     /// With no renderer it runs all the same, and shows no picture.
     pub fn new(context: &Context, launch: Launch, folders: settings::Folders, renderer: Option<Renderer>) -> Self {
-        ui::theme::install(context);
+        ui::install(context);
         let (settings, preferences, complaint) = settings::Settings::load(&folders);
         let mut editor = Editor::new(preferences);
         match launch.files.split_first() {

@@ -44,6 +44,7 @@ impl App {
                     }
                     Ok(bytes)
                 }),
+                Request::Write(path, bytes) => self.write(path, move || Ok(bytes)),
                 Request::Screenshot(path) => self.painting.ask_for_screenshot(path),
                 Request::AppendToHitLog(entry) => {
                     if let Some(HitLogFile(file, path)) = &mut self.hit_log

@@ -93,6 +93,7 @@ pub(crate) enum Request {
     Load { path: PathBuf, purpose: LoadPurpose, allow_outside: bool },
     Save(SaveJob),
     ExportLog(PathBuf, Vec<Arc<Entry>>),
+    Write(PathBuf, Vec<u8>),
     Screenshot(PathBuf),
     AppendToHitLog(Arc<Entry>),
     CopyText(String),

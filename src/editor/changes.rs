@@ -25,6 +25,7 @@ pub(crate) enum Change {
     Add(Shape),
     /// In world units.
     Extrude(f64),
+    RenameMarker(NodeId, usize, String),
     RemoveMarker(NodeId, usize),
     StoreView(String),
     ForgetView(usize),
@@ -44,6 +45,7 @@ impl Change {
             Self::AssignNewMaterial(_) => "New material",
             Self::Add(_) => "Add",
             Self::Extrude(_) => "Extrude",
+            Self::RenameMarker(..) => "Rename marker",
             Self::RemoveMarker(..) => "Unpin",
             Self::StoreView(_) => "Store view",
             Self::ForgetView(_) => "Forget view",
@@ -53,7 +55,7 @@ impl Change {
 
 impl Editor {
     pub(super) fn preview_change(&mut self, change: &Change) {
-        let stored_view = self.rig.stored(String::new());
+        let (stored_view, place_for_shape) = (self.rig.stored(String::new()), self.place_for_shape());
         self.preview(change.label(), |draft| {
             let scene = &mut draft.scene;
             match *change {
@@ -67,7 +69,10 @@ impl Editor {
                     }));
                 }
                 Change::SetHidden(node, hidden) => scene.node_mut(node)?.hidden = hidden,
-                Change::SetLocked(node, locked) => scene.node_mut(node)?.locked = locked,
+                Change::SetLocked(node, locked) => {
+                    scene.node_mut(node)?.locked = locked;
+                    draft.deselect_locked();
+                }
                 Change::SetSphere(_, Some(sphere))
                     if !(sphere.center.is_finite() && (0.0..f64::MAX).contains(&sphere.radius)) =>
                 {
@@ -88,6 +93,7 @@ impl Editor {
                 }
                 Change::Add(shape) => {
                     let node = scene.add_shape(shape, shape.name());
+                    scene.set_transform(node, place_for_shape)?;
                     draft.select(vec![node]);
                 }
                 Change::Extrude(distance) => {
@@ -99,6 +105,11 @@ impl Editor {
                         let stretch =
                             scene.world_from_local(node).transform_vector3(direction.normalize_or(DVec3::Y)).length();
                         scene.extrude_polygons(node, polygons, distance / stretch)?;
+                    }
+                }
+                Change::RenameMarker(node, index, ref name) => {
+                    if let Some(marker) = scene.node_mut(node)?.markers.get_mut(index) {
+                        marker.name.clone_from(name);
                     }
                 }
                 Change::RemoveMarker(node, index) => remove_at(&mut scene.node_mut(node)?.markers, index),
@@ -114,6 +125,16 @@ impl Editor {
             }
             Ok(())
         });
+    }
+
+    /// At the origin if that is in view, and at the power of ten that suits the view.
+    fn place_for_shape(&self) -> Transform {
+        let (view, camera) = (&self.rig.view, self.rig.view.camera());
+        let is_in_view = |pixel: glam::DVec2| pixel.clamp(glam::DVec2::ZERO, camera.size) == pixel;
+        let translation = if camera.project(DVec3::ZERO).is_some_and(is_in_view) { DVec3::ZERO } else { view.target };
+        let shown_height = camera.pixel_size(camera.depth(translation)) * camera.size.y;
+        let scale = DVec3::splat(10_f64.powi((shown_height * 0.1).log10().round() as i32));
+        Transform::Parts { translation, rotation: glam::DQuat::IDENTITY, scale }
     }
 
     pub(super) fn delete_selection(&mut self) {
@@ -162,7 +183,11 @@ impl Editor {
 
     pub(super) fn add_camera(&mut self) {
         self.rig.arrive();
-        let view = self.rig.view;
+        let mut view = self.rig.view;
+        // Fitted planes would clip the scene as soon as anything moved.
+        if self.rig.fit && view.is_perspective() {
+            (view.near, view.far) = (view.near.min(view.distance() * 0.01), view.far * 10.0);
+        }
         // glTF has no near plane behind the eye, so the camera steps back.
         let back = (-view.near).max(0.0);
         let lens = Lens { projection: view.projection, near: view.near + back, far: Some(view.far + back) };
@@ -220,8 +245,13 @@ impl Editor {
         });
     }
 
-    pub fn fresh_material(&self) -> Material {
-        Material::plain(format!("Material {}", self.scene().materials.len()), Vec3::splat(0.6))
+    /// A new material starts as a copy of the one that it replaces.
+    pub fn fresh_material(&self, like: Option<MaterialId>) -> Material {
+        let name = format!("Material {}", self.scene().materials.len());
+        match self.scene().material(like) {
+            Some(like) => Material { name, ..like.clone() },
+            None => Material::plain(name, Vec3::splat(0.6)),
+        }
     }
 }
 

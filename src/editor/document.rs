@@ -115,6 +115,13 @@ impl Draft {
     pub fn select(&mut self, nodes: Vec<NodeId>) {
         self.selection = Arc::new(Selection::of_nodes(nodes));
     }
+
+    /// What can't be picked shouldn't be left under the gizmo either.
+    pub fn deselect_locked(&mut self) {
+        if self.selection.owners().into_iter().any(|node| self.scene.is_locked(node)) {
+            self.select(self.selection.nodes().iter().copied().filter(|&node| !self.scene.is_locked(node)).collect());
+        }
+    }
 }
 
 impl Editor {

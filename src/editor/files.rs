@@ -26,6 +26,7 @@ pub(crate) enum PathPurpose {
     Save(Option<Intent>),
     ExportSelection,
     ExportLog,
+    ExportMarkers,
     Screenshot,
 }
 
@@ -37,6 +38,7 @@ impl PathPurpose {
             Self::Save(_) => "Save as",
             Self::ExportSelection => "Export the selection",
             Self::ExportLog => "Export the hit log",
+            Self::ExportMarkers => "Export the markers",
             Self::Screenshot => "Save a screenshot",
         }
     }
@@ -49,6 +51,7 @@ impl PathPurpose {
     pub fn extensions(&self) -> Vec<&'static str> {
         match self {
             Self::ExportLog => vec!["csv", "jsonl", "json"],
+            Self::ExportMarkers => vec!["csv"],
             Self::Screenshot => vec!["png"],
             _ => Format::ALL.map(Format::extension).to_vec(),
         }
@@ -157,6 +160,7 @@ impl Editor {
             PathPurpose::Save(_) => format!("{stem}.glb"),
             PathPurpose::ExportSelection => format!("{stem}-selection.glb"),
             PathPurpose::ExportLog => format!("{stem}-hits.csv"),
+            PathPurpose::ExportMarkers => format!("{stem}-markers.csv"),
             PathPurpose::Screenshot => format!("{stem}.png"),
         };
         (folder, name)
@@ -183,6 +187,10 @@ impl Editor {
                 Err(error) => self.notify(Level::Error, error),
             },
             PathPurpose::ExportLog => self.requests.push(Request::ExportLog(path, self.log.shown_rows())),
+            PathPurpose::ExportMarkers => match self.markers_as_csv() {
+                Ok(table) => self.requests.push(Request::Write(path, table)),
+                Err(error) => self.notify(Level::Error, error),
+            },
             PathPurpose::Screenshot => self.requests.push(Request::Screenshot(path)),
         }
     }

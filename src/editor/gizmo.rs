@@ -95,6 +95,7 @@ impl Editor {
     pub(super) fn place_gizmo(&mut self) {
         if let Some(Drag::Gizmo(drag)) = &self.drag {
             self.gizmo = Some(drag.gizmo_now());
+            self.anchor.center = Some(drag.gizmo_now().center);
             return;
         }
         if matches!(self.tool, Tool::Select | Tool::Measure) {

@@ -83,21 +83,22 @@ impl Editor {
             LogAction::CopyCommand(number) => entry(number).into_iter().for_each(|entry| self.copy_command(&entry)),
             LogAction::Name(number, name) => {
                 if let Some((node, index)) = entry(number).and_then(|entry| self.marker_of(&entry)) {
-                    self.edit("Rename marker", |draft| {
-                        draft.scene.node_mut(node).map(|node| node.markers[index].name.clone_from(&name))
-                    });
+                    self.perform(super::Action::Edit(super::Change::RenameMarker(node, index, name.clone())));
                 }
                 self.log
                     .get_mut(number)
                     .into_iter()
                     .for_each(|entry| entry.record.label = Some(name.clone()).filter(|name| !name.is_empty()));
             }
-            LogAction::ShowDetails(open) => self.log.details_open = open,
+            LogAction::ShowDetails(open) => {
+                self.log.details_open = open;
+                self.preferences.left_panel |= open;
+            }
             LogAction::Filter(filter) => self.log.set_filter(filter),
             LogAction::CastRay(ray) => {
                 let record = Probe::bare(self.stage(), ray, &Rules { all: true, ..self.rules }).record(MOST_HITS);
                 self.choose(record, 0, Combine::Replace);
-                self.log.details_open = true;
+                self.log_action(LogAction::ShowDetails(true));
             }
         }
     }

@@ -50,35 +50,59 @@ impl Measure {
 impl Editor {
     /// The surface under the pixel; for a distance, the vertex near it if there is one.
     pub(super) fn measuring_hit(&self, pixel: DVec2) -> Option<Hit> {
-        let view = &self.rig.view;
-        let is_near = |hit: &Hit| {
-            view.camera().project(hit.point).is_some_and(|at| at.distance(pixel) <= VERTEX_REACH * view.scale)
+        let vertex = (self.measure.kind == MeasureKind::Distance).then(|| self.vertex_near(pixel)).flatten();
+        vertex.or_else(|| self.nearest_hit(pixel, &self.rules.nearest_surface()))
+    }
+
+    /// Rays around the pixel find the corners on an outline, which the pixel's own may miss.
+    fn vertex_near(&self, pixel: DVec2) -> Option<Hit> {
+        let (camera, reach) = (self.rig.view.camera(), VERTEX_REACH * self.rig.view.scale);
+        // A sunflower's spiral covers the disc evenly.
+        let spiral = (0..24).map(|step| DVec2::from_angle(f64::from(step) * 2.4) * (f64::from(step) / 24.0).sqrt());
+        let rules = Rules { mode: Mode::Vertex, ..self.rules };
+        let hits = spiral.filter_map(|offset| self.nearest_hit(pixel + offset * reach, &rules));
+        let gaps = hits.filter_map(|hit| Some((camera.project(hit.point)?.distance(pixel), hit)));
+        gaps.filter(|(gap, _)| *gap <= reach).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, hit)| hit)
+    }
+
+    /// Where a ray into the wall comes out again, and whether the wall is inside out. Cuts and clip planes don't make
+    /// a wall thinner.
+    fn far_side(&self, hit: &Hit) -> Option<(Hit, bool)> {
+        let rules = Rules { backfaces: Backfaces::Show, all: true, ..Rules::default() };
+        let rounding = (hit.point.abs().max_element() + hit.distance.abs()) * 1e-12;
+        let crossings = |direction: DVec3| {
+            let mut hits = pick::cast_ray(self.stage(), Ray::new(hit.point, direction)?, &rules).hits;
+            hits.retain(|other| (other.node, other.instance) == (hit.node, hit.instance) && other.distance > rounding);
+            Some(hits)
         };
-        let vertex = || self.nearest_hit(pixel, &Rules { mode: Mode::Vertex, ..self.rules }).filter(is_near);
-        (self.measure.kind == MeasureKind::Distance)
-            .then(vertex)
-            .flatten()
-            .or_else(|| self.nearest_hit(pixel, &self.rules.nearest_surface()))
+        let (behind, ahead) = (crossings(-hit.normal?)?, crossings(hit.normal?)?);
+        // A ray from a solid's surface crosses it an odd number of times only if it starts inwards.
+        let is_inside_out = behind.len() % 2 == 0 && ahead.len() % 2 == 1;
+        Some((if is_inside_out { ahead } else { behind }.into_iter().next()?, is_inside_out))
     }
 
     pub(super) fn measure_at(&mut self, pixel: DVec2) {
         let (hit, kind) = (self.measuring_hit(pixel), self.measure.kind);
-        let mut ends =
-            if self.measure.result.take().is_some() || hit.is_none() { Vec::new() } else { self.measure.ends.clone() };
+        let mut ends = if self.measure.result.take().is_some() { Vec::new() } else { self.measure.ends.clone() };
+        let far_side = hit.as_ref().filter(|_| kind == MeasureKind::Thickness).and_then(|hit| self.far_side(hit));
         if let Some(hit) = &hit {
             let normal = hit
                 .polygon
                 .zip(self.stage().instance(hit.node, hit.instance))
                 .map(|(polygon, instance)| instance.polygon_normal(polygon));
             ends.push((hit.point, normal.unwrap_or_default()));
-            ends.extend((kind == MeasureKind::Thickness).then(|| self.far_side(hit)).flatten());
+            ends.extend(far_side.as_ref().map(|(other, _)| (other.point, other.normal.unwrap_or_default())));
         }
         self.measure.result = match (kind, &ends[..]) {
             (MeasureKind::Thickness, [_]) => {
                 Some(("open".into(), "No surface of this node lies behind that point".into()))
             }
             (MeasureKind::Thickness, [a, b]) => {
-                Some((number(a.0.distance(b.0), 6), "Along the normal, to the next surface of this node".into()))
+                let more = match far_side {
+                    Some((_, true)) => "This shell is inside out: its faces point into the wall",
+                    _ => "Along the normal, to the next surface of this node",
+                };
+                Some((number(a.0.distance(b.0), 6), more.into()))
             }
             (MeasureKind::Distance, [a, b]) => {
                 Some((number(a.0.distance(b.0), 6), format!("Offset {}", vector(b.0 - a.0, 5))))
@@ -94,16 +118,5 @@ impl Editor {
             _ => None,
         };
         self.measure.ends = ends;
-    }
-
-    /// Where a ray into the surface comes out again. Cuts and clip planes don't make a wall thinner.
-    fn far_side(&self, hit: &Hit) -> Option<(DVec3, DVec3)> {
-        let rules = Rules { backfaces: Backfaces::Show, all: true, ..Rules::default() };
-        let rounding = (hit.point.abs().max_element() + hit.distance.abs()) * 1e-12;
-        let hits = pick::cast_ray(self.stage(), Ray::new(hit.point, -hit.normal?)?, &rules).hits;
-        let other = hits
-            .into_iter()
-            .find(|other| (other.node, other.instance) == (hit.node, hit.instance) && other.distance > rounding)?;
-        Some((other.point, other.normal?))
     }
 }

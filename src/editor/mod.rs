@@ -15,6 +15,7 @@ mod gizmo;
 mod gizmo_drag;
 mod hit_log;
 mod log_actions;
+mod markers;
 mod measure;
 mod observer;
 mod opening;

@@ -25,6 +25,8 @@ pub(crate) struct Preferences {
     /// In degrees.
     pub angle_step: f64,
     pub align_to_normal: bool,
+    pub left_panel: bool,
+    pub right_panel: bool,
     /// The widths of the left and right panels, and the outliner's height.
     pub panel_sizes: [f32; 3],
     pub recent: Vec<PathBuf>,
@@ -49,6 +51,8 @@ impl Default for Preferences {
             grid_step: 0.25,
             angle_step: 15.0,
             align_to_normal: false,
+            left_panel: true,
+            right_panel: true,
             panel_sizes: [264.0, 300.0, 250.0],
             recent: Vec::new(),
         }

@@ -23,6 +23,8 @@ fn switch(preferences: &mut Preferences, command: Command) -> Option<&mut bool> 
         Command::Spheres => &mut preferences.spheres,
         Command::SceneLights => &mut preferences.scene_lights,
         Command::Statistics => &mut preferences.statistics,
+        Command::LeftPanel => &mut preferences.left_panel,
+        Command::RightPanel => &mut preferences.right_panel,
         Command::TypePaths => &mut preferences.type_paths,
         _ => return None,
     })
@@ -47,6 +49,7 @@ impl Editor {
             }
             Flip | Extrude | Separate => self.selection.polygons().next().is_some(),
             ExportLog | CopyLog | ClearLog => self.log.total() > 0,
+            ExportMarkers => self.markers().next().is_some(),
             SectionOnPolygon => self.picked_plane().is_some(),
             FlipSection => self.rules.section.is_some(),
             _ => true,
@@ -122,6 +125,7 @@ impl Editor {
             SaveAs => self.ask_for_path(PathPurpose::Save(None)),
             ExportSelection => self.ask_for_path(PathPurpose::ExportSelection),
             ExportLog => self.ask_for_path(PathPurpose::ExportLog),
+            ExportMarkers => self.ask_for_path(PathPurpose::ExportMarkers),
             Screenshot => self.ask_for_path(PathPurpose::Screenshot),
 
             Undo => self.jump_in_history(self.document.done - 1),
@@ -185,7 +189,7 @@ impl Editor {
             SwapObserver => (self.observer.shown, self.observer.swapped) = (true, !self.observer.swapped),
             LightTheme => self.preferences.dark ^= true,
             LocalAxes | AlignToNormal | SelectThrough | LeftDragSelects | Wireframe | Xray | Grid | Spheres
-            | SceneLights | Statistics | TypePaths => {
+            | SceneLights | Statistics | LeftPanel | RightPanel | TypePaths => {
                 switch(&mut self.preferences, command).into_iter().for_each(|on| *on ^= true);
             }
             Rename | Extrude | AddPolygon | GoTo | CastRay | StoreView | History | Palette | Shortcuts | Warnings
@@ -214,7 +218,10 @@ impl Editor {
     fn set_locked(&mut self, label: &str, mut nodes: Vec<NodeId>, locked: bool) {
         nodes.retain(|&id| self.scene().node(id).is_some_and(|node| node.locked != locked));
         self.edit(label, |draft| {
-            nodes.into_iter().try_for_each(|id| draft.scene.node_mut(id).map(|node| node.locked = locked))
+            nodes
+                .into_iter()
+                .try_for_each(|id| draft.scene.node_mut(id).map(|node| node.locked = locked))
+                .map(|()| draft.deselect_locked())
         });
     }
 

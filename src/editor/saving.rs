@@ -1,6 +1,7 @@
 //! The steps of a save or an export, before and after the application writes the file.
 
-use super::{Dialog, Intent, PathPurpose};
+use super::words::counted;
+use super::{Command, Dialog, Intent, Notice, PathPurpose};
 use super::{Editor, Level, Request};
 use crate::formats::{self, Saved};
 use crate::scene::{EditError, Format, Scene};
@@ -46,6 +47,17 @@ impl Editor {
         if asks { self.dialog = Some(Dialog::Losses(job, losses)) } else { self.requests.push(Request::Save(job)) }
     }
 
+    /// Hiding feels like a matter of the view, but glTF keeps it, and other viewers obey it.
+    fn tell_of_hidden_nodes(&mut self, job: &SaveJob) {
+        let was_hidden =
+            |id| self.document.saved.as_ref().and_then(|saved| saved.node(id)).is_some_and(|node| node.hidden);
+        let newly_hidden = job.scene.all_nodes().filter(|&(id, node)| node.hidden && !was_hidden(id)).count();
+        if newly_hidden > 0 && matches!(Format::of_path(&job.path), Some(Format::Glb | Format::Gltf)) {
+            let text = format!("Saved with {} hidden, also for other viewers", counted(newly_hidden, "node", "nodes"));
+            self.post(Notice { level: Level::Warning, text, offer: Some(("Show all", Command::ShowAll)) });
+        }
+    }
+
     pub fn finish_save(&mut self, job: SaveJob, saved: Saved) {
         // The losses were agreed to before the save.
         let agreed = formats::losses(&job.scene, &job.path);
@@ -57,6 +69,7 @@ impl Editor {
             .for_each(|warning| self.notify(Level::Warning, warning));
         if job.document == Some(self.document.identity) {
             self.preferences.remember(&job.path);
+            self.tell_of_hidden_nodes(&job);
             let document = &mut self.document;
             document.agreed_losses = agreed;
             (document.path, document.saved, document.numbers, document.is_demo) =

@@ -70,7 +70,7 @@ pub(super) fn detect(bytes: &Bytes, extension: Option<Format>) -> Result<(Format
         }
         word if word.starts_with(b"solid") || word == b"facet" => Format::Stl,
         _ if text::lines(start).any(|(_, line)| matches!(Words(line).next(), Some(b"v" | b"V"))) => Format::Obj,
-        _ if holds(b"newmtl") => {
+        _ if text::lines(&head).any(|(_, line)| Words(line).next() == Some(b"newmtl")) => {
             return Err(Fault::new("this is a material library (MTL): open the OBJ file that uses it"));
         }
         _ if extension == Some(Format::Obj) && head.starts_with(b"#") => Format::Obj,

@@ -9,7 +9,7 @@ use super::widgets::{self, fact, row, section};
 use crate::editor::words::{count, counted, number, vector};
 use crate::editor::{Action, CameraAction, Change, Command, Parts};
 use crate::geom::Sphere;
-use crate::scene::{Instance, Node, NodeId, PolygonId, Transform};
+use crate::scene::{Instance, Lens, Node, NodeId, PolygonId, Projection, Transform};
 
 impl Panels<'_> {
     pub(super) fn inspector(&mut self, ui: &mut Ui) {
@@ -24,6 +24,12 @@ impl Panels<'_> {
                 &format!("{} selected. This is the last.", counted(selection.nodes().len(), "node", "nodes")),
             );
         }
+        if selection.parts().len() > 1 {
+            let parts = selection.parts().values();
+            let total = parts.map(|parts| parts.polygons.len() + parts.edges.len() + parts.vertices.len()).sum();
+            let (total, nodes) = (count(total), count(selection.parts().len()));
+            widgets::hint(ui, &format!("{total} parts of {nodes} nodes selected. These are the last node's."));
+        }
         self.actions.extend(
             row(ui, "Name", |ui| widgets::text_field(ui, "Name", id, &node.name))
                 .map(|name| Action::Edit(Change::Rename(id, name))),
@@ -36,8 +42,8 @@ impl Panels<'_> {
             section(ui, "Selection", |ui| self.part_facts(ui, parts, instance));
         }
         section(ui, "Transform", |ui| self.transform_fields(ui, id, node));
-        if node.camera.is_some() && ui.button("Look through this camera").clicked() {
-            self.act(Action::Camera(CameraAction::LookThrough(id)));
+        if let Some(camera) = &node.camera {
+            section(ui, "Lens", |ui| self.lens_facts(ui, id, &camera.lens));
         }
         if !node.markers.is_empty() {
             section(ui, "Markers", |ui| self.markers(ui, id, node));
@@ -64,10 +70,22 @@ impl Panels<'_> {
                     .into_iter()
                     .filter(|(_, amount)| *amount > 0)
                     .for_each(|(name, amount)| fact(ui, name, count(amount)));
-                fact(ui, "Size", vector(instance.bounds.size().max(DVec3::ZERO), 4));
+                fact(ui, "World size", vector(instance.bounds.size().max(DVec3::ZERO), 4));
             });
-            section(ui, "Bounding sphere", |ui| self.sphere_fields(ui, id, node, instance));
+            section(ui, "Bounding sphere (local)", |ui| self.sphere_fields(ui, id, node, instance));
             section(ui, "Material", |ui| self.material_panel(ui, id, &instance.model));
+        }
+    }
+
+    fn lens_facts(&mut self, ui: &mut Ui, id: NodeId, lens: &Lens) {
+        match lens.projection {
+            Projection::Perspective(fov) => fact(ui, "Field °", number(fov, 4)),
+            Projection::Orthographic(height) => fact(ui, "Height", number(height, 4)),
+        }
+        let far = lens.far.map_or("infinity".into(), |far| number(far, 4));
+        fact(ui, "Planes", format!("{} to {far}", number(lens.near, 4)));
+        if ui.button("Look through this camera").clicked() {
+            self.act(Action::Camera(CameraAction::LookThrough(id)));
         }
     }
 
@@ -169,20 +187,18 @@ impl Panels<'_> {
 
     fn markers(&mut self, ui: &mut Ui, id: NodeId, node: &Node) {
         let world = self.editor.scene().world_from_local(id);
+        self.command_button(ui, "Export all as CSV…", Command::ExportMarkers);
         for (index, marker) in node.markers.iter().enumerate().take(200) {
             ui.horizontal(|ui| {
-                if widgets::icon_button(ui, Icon::CLOSE, "Remove marker", None, widgets::ROW_HEIGHT)
-                    .on_hover_text("Remove this marker")
-                    .clicked()
-                {
+                let remove = widgets::icon_button(ui, Icon::CLOSE, "Remove marker", None, widgets::ROW_HEIGHT);
+                if remove.on_hover_text("Remove this marker").clicked() {
                     self.act(Action::Edit(Change::RemoveMarker(id, index)));
                 }
-                fact(
-                    ui,
-                    &crate::formats::text::printable(&marker.name),
-                    vector(world.transform_point3(marker.point), 4),
-                );
+                if let Some(name) = widgets::text_field(ui, "Marker name", (id, index), &marker.name) {
+                    self.act(Action::Edit(Change::RenameMarker(id, index, name)));
+                }
             });
+            fact(ui, "", vector(world.transform_point3(marker.point), 5));
         }
     }
 

@@ -13,7 +13,7 @@ pub(super) fn is_typing(ui: &Ui) -> bool {
     ui.memory(|memory| memory.focused()).is_some_and(|id| egui::TextEdit::load_state(ui.ctx(), id).is_some())
 }
 
-fn command_for(event: &Event) -> Option<Command> {
+pub(super) fn command_for(event: &Event) -> Option<Command> {
     let (key, physical_key, repeat, modifiers) = match *event {
         Event::Cut => return Some(Command::Cut),
         Event::Copy => return Some(Command::Copy),
@@ -33,7 +33,8 @@ fn command_for(event: &Event) -> Option<Command> {
 }
 
 impl Panels<'_> {
-    pub(super) fn shortcuts(&mut self, ui: &Ui) {
+    /// Returns the commands that must wait until a field has handed in its text.
+    pub(super) fn shortcuts(&mut self, ui: &Ui) -> Vec<Command> {
         let selects_text = ui.ctx().plugin::<egui::text_selection::LabelSelectionState>().lock().has_selection();
         // While the right button is down, letters fly the camera.
         let only_escape =
@@ -42,7 +43,18 @@ impl Panels<'_> {
         let is_allowed = |command: &Command| {
             *command == Command::Cancel || !(only_escape || (selects_text && *command == Command::Copy))
         };
-        self.actions.extend(commands.into_iter().filter(is_allowed).map(Action::Run));
+        self.actions.extend(commands.iter().copied().filter(is_allowed).map(Action::Run));
+        // These keys mean nothing to a field.
+        let ends_typing = |command: &Command| {
+            is_typing(ui)
+                && !super::dialogs::is_modal(self.editor)
+                && matches!(command, Command::Save | Command::SaveAs | Command::Open | Command::Quit)
+        };
+        let after_typing: Vec<_> = commands.into_iter().filter(ends_typing).collect();
+        if !after_typing.is_empty() {
+            ui.memory_mut(egui::Memory::stop_text_input);
+        }
+        after_typing
     }
 }
 

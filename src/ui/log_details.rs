@@ -7,7 +7,7 @@ use egui::{Align, Align2, Button, Layout, Rect, RichText, ScrollArea, Sense, Ui,
 use super::icons::Icon;
 use super::widgets::{self, ROW_HEIGHT, fact, paint_text, row};
 use super::{Panels, theme};
-use crate::editor::words::{count, number, vector};
+use crate::editor::words::{count, counted, number, vector};
 use crate::editor::{Action, Entry, LogAction};
 use crate::formats::text::printable;
 
@@ -34,8 +34,8 @@ impl Panels<'_> {
         ui.add_space(4.0);
         answers(ui, entry);
         ui.add_space(4.0);
-        let (hits, skipped) = (count(record.hits.len()), count(record.skipped.len()));
-        ui.label(widgets::title(&format!("Along the ray: {hits} hit, {skipped} skipped")));
+        let (hits, skipped) = (counted(record.hits.len(), "hit", "hits"), count(record.skipped.len()));
+        ui.label(widgets::title(&format!("Along the ray: {hits}, {skipped} skipped")));
         if record.truncated {
             widgets::hint(ui, "Only the nearest thousand of each are kept. The command gives them all.");
         }
@@ -72,7 +72,8 @@ fn answers(ui: &mut Ui, entry: &Entry) {
     if let [Some((name, _)), _, surface] = &entry.answers
         && surface.as_ref().is_none_or(|(other, _)| other != name)
     {
-        let verdict = format!("Sphere mode takes {name}, but that is not the surface that the ray meets.");
+        let truth = surface.as_ref().map_or("no polygon".into(), |(other, _)| format!("{other} first"));
+        let verdict = format!("Sphere mode takes {name}, but the ray meets {truth}.");
         ui.label(RichText::new(printable(&verdict)).color(theme::of(ui).accent));
     }
 }

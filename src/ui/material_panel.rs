@@ -40,10 +40,10 @@ impl Panels<'_> {
                 .on_hover_text("Assign a material to the selected polygons or nodes");
             self.actions.extend(shown.inner.inner.flatten().map(|chosen| Action::Edit(Change::AssignMaterial(chosen))));
             if widgets::icon_button(ui, Icon::PLUS, "New material", None, widgets::ROW_HEIGHT)
-                .on_hover_text("Assign a new material")
+                .on_hover_text("Assign a new material, which starts as a copy of this one")
                 .clicked()
             {
-                self.act(Action::Edit(Change::AssignNewMaterial(Box::new(editor.fresh_material()))));
+                self.act(Action::Edit(Change::AssignNewMaterial(Box::new(editor.fresh_material(id)))));
             }
         });
         let Some(id) = id else {

@@ -10,6 +10,7 @@ mod log_panel;
 mod material_panel;
 mod menus;
 mod outliner;
+mod pacing;
 mod pick_panel;
 mod status_bar;
 pub(crate) mod theme;
@@ -21,6 +22,11 @@ use egui::{Frame, Margin, Panel, ScrollArea, Ui};
 
 use crate::editor::{Action, Command, Dialog, Editor, Preferences};
 use crate::render::Statistics;
+
+pub(crate) fn install(context: &egui::Context) {
+    theme::install(context);
+    context.add_plugin(pacing::Pacing::default());
+}
 
 /// What the panels keep between frames. None of it is part of the document.
 #[derive(Default)]
@@ -65,59 +71,67 @@ impl<'a> Panels<'a> {
 
     /// Everything around the viewport.
     pub fn surroundings(mut self, ui: &mut Ui) -> Vec<Action> {
-        self.shortcuts(ui);
+        let (after_typing, preferences) = (self.shortcuts(ui), &self.editor.preferences);
         // A drag in a panel is one step, which ends when the button is let go.
         let is_held = ui.input(|input| input.pointer.any_down())
             || matches!(self.editor.dialog, Some(Dialog::For(Command::Extrude)));
         let ends_step = self.editor.document.is_previewing() && !is_held;
-        let fill = ui.visuals().panel_fill;
-        let framed = |x: i8, y: i8| Frame::new().fill(fill).inner_margin(Margin::symmetric(x, y));
-        let remembered = self.editor.preferences.panel_sizes;
-        let mut sizes = remembered;
-        Panel::top("menus").frame(framed(6, 3)).show(ui, |ui| self.menu_bar(ui));
-        Panel::bottom("status").frame(framed(10, 3)).show(ui, |ui| self.status_bar(ui));
-        let left =
-            Panel::left("left").frame(framed(0, 0)).default_size(sizes[0]).size_range(240.0..=520.0).show(ui, |ui| {
-                let most = (ui.available_height() - 120.0).max(100.0);
-                let outliner = Panel::top("outliner")
-                    .frame(framed(8, 6))
-                    .resizable(true)
-                    .default_size(sizes[2])
-                    .size_range(100.0..=most);
-                sizes[2] = outliner.show(ui, |ui| self.outliner(ui)).response.rect.height();
-                let opened = self.editor.log.current().filter(|_| self.editor.log.details_open);
-                // An opened row starts at the top, however far the inspector was scrolled.
-                ScrollArea::vertical().id_salt(opened.is_some()).auto_shrink(false).show(ui, |ui| {
-                    framed(8, 6).show(ui, |ui| {
-                        if let Some(entry) = opened {
-                            self.log_details(ui, entry);
-                        }
-                        self.inspector(ui);
-                    })
-                });
-            });
-        let right =
-            Panel::right("right").frame(framed(0, 0)).default_size(sizes[1]).size_range(290.0..=560.0).show(ui, |ui| {
-                let settings =
-                    ScrollArea::vertical().id_salt("settings").max_height((ui.available_height() - 170.0).max(60.0));
-                settings.auto_shrink([false, true]).show(ui, |ui| {
-                    framed(8, 6).show(ui, |ui| {
-                        widgets::section(ui, "Pick mode", |ui| self.pick_panel(ui));
-                        widgets::section(ui, "Camera", |ui| self.camera_panel(ui));
-                        widgets::section(ui, "Clip planes", |ui| self.clip_panel(ui));
-                    })
-                });
-                framed(8, 0).show(ui, |ui| self.log_panel(ui));
-            });
-        (sizes[0], sizes[1]) = (left.response.rect.width(), right.response.rect.width());
-        Panel::top("toolbar").frame(framed(6, 4)).show(ui, |ui| self.toolbar(ui));
-        if !is_held
-            && self.actions.is_empty()
-            && sizes.iter().zip(remembered).any(|(now, before)| (now - before).abs() > 2.0)
-        {
+
+        let mut sizes = preferences.panel_sizes;
+        Panel::top("menus").frame(framed(ui, 6, 3)).show(ui, |ui| self.menu_bar(ui));
+        Panel::bottom("status").frame(framed(ui, 10, 3)).show(ui, |ui| self.status_bar(ui));
+        if preferences.left_panel {
+            let panel = Panel::left("left").frame(framed(ui, 0, 0)).default_size(sizes[0]).size_range(240.0..=520.0);
+            let shown = panel.show(ui, |ui| self.left_panel(ui, sizes[2]));
+            (sizes[0], sizes[2]) = (shown.response.rect.width(), shown.inner);
+        }
+        if preferences.right_panel {
+            let panel = Panel::right("right").frame(framed(ui, 0, 0)).default_size(sizes[1]).size_range(290.0..=560.0);
+            sizes[1] = panel.show(ui, |ui| self.right_panel(ui)).response.rect.width();
+        }
+        Panel::top("toolbar").frame(framed(ui, 6, 4)).show(ui, |ui| self.toolbar(ui));
+
+        let is_resized = sizes.iter().zip(preferences.panel_sizes).any(|(now, before)| (now - before).abs() > 2.0);
+        if is_resized && !is_held && self.actions.is_empty() {
             self.prefer(|preferences| preferences.panel_sizes = sizes);
         }
         self.actions.extend(ends_step.then_some(Action::Commit));
+        self.actions.extend(after_typing.into_iter().map(Action::Run));
         self.actions
     }
+
+    /// Returns the outliner's height.
+    fn left_panel(&mut self, ui: &mut Ui, remembered_height: f32) -> f32 {
+        let (whole, is_untouched) = (ui.available_height(), remembered_height == Preferences::default().panel_sizes[2]);
+        let height = if is_untouched { remembered_height.max(whole * 0.33) } else { remembered_height };
+        let outliner = Panel::top("outliner").frame(framed(ui, 8, 6)).resizable(true).default_size(height);
+        let shown = outliner.size_range(100.0..=(whole - 120.0).max(100.0)).show(ui, |ui| self.outliner(ui));
+        let opened = self.editor.log.current().filter(|_| self.editor.log.details_open);
+        // An opened row starts at the top, however far the inspector was scrolled.
+        ScrollArea::vertical().id_salt(opened.is_some()).auto_shrink(false).show(ui, |ui| {
+            framed(ui, 8, 6).show(ui, |ui| {
+                if let Some(entry) = opened {
+                    self.log_details(ui, entry);
+                }
+                self.inspector(ui);
+            })
+        });
+        shown.response.rect.height()
+    }
+
+    fn right_panel(&mut self, ui: &mut Ui) {
+        let settings = ScrollArea::vertical().id_salt("settings").max_height((ui.available_height() - 120.0).max(60.0));
+        settings.auto_shrink([false, true]).show(ui, |ui| {
+            framed(ui, 8, 6).show(ui, |ui| {
+                widgets::section(ui, "Pick mode", |ui| self.pick_panel(ui));
+                widgets::section(ui, "Camera", |ui| self.camera_panel(ui));
+                widgets::section(ui, "Clip planes", |ui| self.clip_panel(ui));
+            })
+        });
+        framed(ui, 8, 0).show(ui, |ui| self.log_panel(ui));
+    }
+}
+
+fn framed(ui: &Ui, x: i8, y: i8) -> Frame {
+    Frame::new().fill(ui.visuals().panel_fill).inner_margin(Margin::symmetric(x, y))
 }

@@ -105,12 +105,16 @@ impl Panels<'_> {
                 (memory.unfolded_by_default, memory.toggled, memory.listed_for) =
                     (!memory.unfolded_by_default, FxHashSet::default(), None);
             }
-            if ui
-                .add(TextEdit::singleline(&mut memory.search).hint_text("Search").desired_width(ui.available_width()))
-                .accessible_name("Search nodes")
-                .changed()
-            {
+            let field =
+                TextEdit::singleline(&mut memory.search).hint_text("Search").desired_width(ui.available_width());
+            let search = ui.add(field).accessible_name("Search nodes");
+            if search.changed() {
                 memory.listed_for = None;
+            }
+            if search.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) && !memory.search.is_empty()
+            {
+                let found = memory.list(editor).into_iter().map(|(node, _)| node).collect();
+                self.act(Action::SelectNodes(found, Combine::Replace));
             }
         });
         if scene.root_sets.len() > 1 {
@@ -124,6 +128,7 @@ impl Panels<'_> {
             }
         }
         let scroll_to = self.memory.outliner.update(editor);
+        self.arrow_keys(ui);
         if self.memory.outliner.rows.is_empty() {
             widgets::hint(
                 ui,
@@ -142,7 +147,7 @@ impl Panels<'_> {
         let list = ui.available_rect_before_wrap();
         // One row more leaves a place to drop nodes at the top of the tree.
         area.show_rows(ui, ROW_HEIGHT, self.memory.outliner.rows.len() + 1, |ui, rows| {
-            self.memory.outliner.in_view = rows.start + usize::from(rows.start > 0)..rows.end.saturating_sub(1);
+            self.memory.outliner.in_view = rows.start + usize::from(rows.start > 0)..rows.end.saturating_sub(2);
             rows.for_each(|row| self.node_row(ui, row));
         });
         if ui.input(|input| input.pointer.any_released())
@@ -150,6 +155,27 @@ impl Panels<'_> {
             && let Some(dragged) = egui::DragAndDrop::take_payload::<Dragged>(ui.ctx())
         {
             self.act(Action::Edit(Change::Reparent(dragged.0.clone(), None)));
+        }
+    }
+
+    /// Up and Down select the next row, and Left and Right fold and unfold.
+    fn arrow_keys(&mut self, ui: &Ui) {
+        use egui::Key::{ArrowDown, ArrowLeft, ArrowRight, ArrowUp};
+        let is_free = ui.memory(|memory| memory.focused().is_none())
+            && self.editor.dialog.is_none()
+            && self.editor.drag.is_none();
+        let pressed = [ArrowUp, ArrowDown, ArrowLeft, ArrowRight]
+            .into_iter()
+            .find(|&key| ui.input(|input| input.key_pressed(key)));
+        let Some((key, active)) = pressed.filter(|_| is_free).zip(self.editor.selection.active()) else { return };
+        let memory = &mut self.memory.outliner;
+        if matches!(key, ArrowLeft | ArrowRight) {
+            return memory.set_unfolded(active, key == ArrowRight);
+        }
+        let row = memory.rows.iter().position(|row| row.0 == active);
+        let next = row.and_then(|row| row.checked_add_signed(if key == ArrowUp { -1 } else { 1 }));
+        if let Some(&(node, _)) = next.and_then(|row| memory.rows.get(row)) {
+            self.act(Action::SelectNodes(vec![node], Combine::Replace));
         }
     }
 

@@ -11,8 +11,8 @@ const BUTTON: f32 = 26.0;
 impl Panels<'_> {
     pub(super) fn toolbar(&mut self, ui: &mut Ui) {
         let (editor, preferences) = (self.editor, &self.editor.preferences);
-        ui.horizontal(|ui| {
-            ui.set_height(BUTTON);
+        let layout = Layout::left_to_right(Align::Center).with_main_wrap(ui.available_width() < 460.0);
+        ui.allocate_ui_with_layout(egui::vec2(ui.available_width(), BUTTON), layout, |ui| {
             for (tool, icon) in
                 Tool::ALL.into_iter().zip([Icon::SELECT, Icon::MOVE, Icon::ROTATE, Icon::SCALE, Icon::MEASURE])
             {
@@ -72,6 +72,7 @@ impl Panels<'_> {
             (Snap::Grid, Tool::Rotate) => step("Angle step", preferences.angle_step)
                 .into_iter()
                 .for_each(|step| self.prefer(|new| new.angle_step = step)),
+            (Snap::Grid, Tool::Scale) => _ = ui.weak("by tenths"),
             (Snap::Grid, _) => step("Grid step", preferences.grid_step)
                 .into_iter()
                 .for_each(|step| self.prefer(|new| new.grid_step = step)),

@@ -102,3 +102,16 @@ fn selected_polygons_are_exported_alone() {
     assert_eq!(Window::open(&folder.path().join("lid.glb")).editor().stage().triangle_count, 2);
     assert!(!window.editor().document.has_unsaved_work() && window.editor().document.path == Some(path));
 }
+
+#[test]
+fn ctrl_s_in_a_field_saves_what_was_typed_and_tells_of_hidden_nodes() {
+    let (_folder, path) = demo_file();
+    let mut window = Window::open(&path);
+    window.press("Hide Square");
+    window.press("Triangle");
+    window.focus("Name");
+    window.key(CTRL, Key::A);
+    window.harness.event(Event::Text("Sail".into()));
+    window.key(CTRL, Key::S);
+    assert!(crate::Document::open(&path).unwrap().find("Sail").is_ok() && window.shows("1 node hidden"));
+}

@@ -51,7 +51,7 @@ fn debug_a_games_ray() {
     window.key(CTRL, Key::S);
     window.key(CTRL, Key::R);
     window.enter("Origin: (-1.6, 1.0, 6.0), Dir: (0.0, 0.0, -1.0)");
-    assert!(window.shows("Square: the node is locked") && window.shows("5 HIT, 1 SKIPPED"));
+    assert!(window.shows("Square: the node is locked") && window.shows("5 HITS, 1 SKIPPED"));
     window.press("Copy command");
     let words = shlex::split(&window.copied).unwrap();
     assert_eq!(words[3..], ["--ray", "-1.6,1,6,0,0,-1", "--mode", "object", "--all"]);
@@ -130,6 +130,11 @@ fn collect_landmarks_on_a_scan() {
         instance.bounds.max.y < 0.0
             && window.node("scan").markers.iter().filter(|marker| is_on_a_vertex(marker.point)).count() == 5
     );
+    window.press("Export all as CSV…");
+    window.enter("moved.csv");
+    let table = std::fs::read_to_string(folder.path().join("moved.csv")).unwrap();
+    let last: Vec<_> = table.lines().last().unwrap().split(',').collect();
+    assert!(last[..3] == ["landmark 5", "0", "scan"] && last[4].parse::<f64>().unwrap() < -69.0, "{table}");
 }
 
 #[test]

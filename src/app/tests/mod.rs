@@ -74,7 +74,7 @@ impl Window {
     /// Runs frames until jobs and camera moves are over.
     fn settle(&mut self) {
         let mut quiet = 0;
-        while quiet < 3 {
+        while quiet < 6 {
             self.harness.step();
             let app = self.harness.state();
             quiet = if app.jobs.is_busy() || app.editor.rig.is_gliding() { 0 } else { quiet + 1 };
@@ -114,12 +114,16 @@ impl Window {
     }
 
     fn fill(&mut self, label: &str, text: &str) {
+        self.focus(label);
+        self.enter(text);
+    }
+
+    fn focus(&mut self, label: &str) {
         let is_field = |node: &egui_kittest::Node| {
             egui_kittest::kittest::NodeT::accesskit_node(node).role() != egui::accesskit::Role::Label
         };
         self.harness.get_all_by_label(label).find(is_field).unwrap().focus();
         self.settle();
-        self.enter(text);
     }
 
     fn command(&mut self, words: &str) {

@@ -97,3 +97,26 @@ fn every_command_runs_from_the_palette() {
         assert!(window.editor().dialog.is_none(), "{command:?}");
     }
 }
+
+#[test]
+fn what_is_typed_during_one_slow_frame_goes_into_the_dialog_that_it_opens() {
+    let mut window = Window::demo();
+    window.press("Crate");
+    let key = |key, pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers: Modifiers::NONE };
+    let burst =
+        [key(Key::F2, true), key(Key::F2, false), key(Key::H, true), Event::Text("h".into()), key(Key::H, false)];
+    window.harness.input_mut().events.extend(burst.into_iter().chain([key(Key::Enter, true), key(Key::Enter, false)]));
+    (0..2).for_each(|_| window.settle());
+    assert!(!window.node("h").hidden);
+}
+
+#[test]
+fn arrow_keys_walk_the_outliner_and_enter_selects_what_a_search_finds() {
+    let mut window = Window::demo();
+    window.harness.get_by_label("Triangle").click();
+    window.settle();
+    [Key::ArrowDown, Key::ArrowDown, Key::ArrowUp].into_iter().for_each(|key| window.tap(key));
+    assert_eq!(window.selected(), ["Square"]);
+    window.fill("Search nodes", "sides");
+    assert_eq!(window.selected(), ["12 sides", "29 sides"]);
+}

@@ -41,7 +41,7 @@ fn selections_grow_by_connection_plane_and_material() {
     }
     editor.apply([
         Action::GoTo(GoTo::Polygon(PolygonId(3))),
-        Action::Edit(Change::AssignNewMaterial(Box::new(editor.fresh_material()))),
+        Action::Edit(Change::AssignNewMaterial(Box::new(editor.fresh_material(None)))),
     ]);
     editor.commands(&[Command::SelectSameMaterial]);
     assert_eq!(count(&editor), 1);

@@ -144,4 +144,40 @@ fn distances_snap_to_vertices_and_walls_and_angles_are_measured() {
     assert_eq!(measure(MeasureKind::Distance, &[[0.95, 0.95, 1.0], [4.9, 0.92, 1.0]]), "4");
     assert_eq!(measure(MeasureKind::Thickness, &[[0.3, 0.1, 1.0]]), "2");
     assert_eq!(measure(MeasureKind::Angle, &[[0.3, 0.1, 1.0], [4.0, 0.1, 1.0]]), "180.00°");
+    assert_eq!(measure(MeasureKind::Distance, &[[-1.05, 1.05, 1.0], [-6.0, 6.0, 0.0], [5.05, 1.05, 1.0]]), "6");
+}
+
+#[test]
+fn a_wall_that_is_inside_out_is_measured_and_named_so() {
+    let mut editor = editor_with(&[[0.0; 3]]);
+    editor.commands(&[
+        Command::UseMode(Mode::Polygon),
+        Command::SelectAll,
+        Command::Flip,
+        Command::UseTool(Tool::Measure),
+    ]);
+    editor.apply([Action::SetMeasure(MeasureKind::Thickness)]);
+    editor.click_at([0.3, 0.1, 1.0]);
+    let (figure, more) = editor.measure.result.unwrap();
+    assert!(figure == "2" && more.contains("inside out"), "{figure}: {more}");
+}
+
+#[test]
+fn the_gizmo_stays_on_the_vertex_that_was_snapped() {
+    let mut editor = editor_with(&[[0.0; 3], [4.0, 4.0, 0.0]]);
+    editor.commands(&[Command::UseTool(Tool::Move), Command::UseSnap(Snap::Vertex)]);
+    editor.click_at([0.8, 0.8, 1.0]);
+    editor.drag_along(&[[1.0, 1.0, 1.0], [4.9, 4.9, 1.0]]);
+    assert_eq!(editor.gizmo.unwrap().center, DVec3::new(5.0, 5.0, 1.0));
+}
+
+#[test]
+fn a_new_shape_suits_the_view_and_locking_lets_go_of_it() {
+    let mut editor = editor_with(&[]);
+    let target = DVec3::new(50.0, 0.0, 0.0);
+    editor.rig.set(View { eye: target + DVec3::Z, target, ..View::default() }.with_ortho(0.1));
+    editor.commands(&[Command::Add(Shape::Cube)]);
+    editor.assert_bounds(0, [49.99, -0.01, -0.01], [50.01, 0.01, 0.01]);
+    editor.apply([Action::Edit(Change::SetLocked(NodeId(0), true))]);
+    assert!(editor.selection.is_empty());
 }

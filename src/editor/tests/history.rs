@@ -35,7 +35,7 @@ fn random_edit(editor: &mut Editor, random: &mut Rng) {
         Change::Reparent(vec![node], Some(other)),
         Change::SetSphere(node, Some(Sphere { center: vector, radius: 1.0 })),
         Change::AssignMaterial(MaterialId(1)),
-        Change::AssignNewMaterial(Box::new(editor.fresh_material())),
+        Change::AssignNewMaterial(Box::new(editor.fresh_material(None))),
         Change::Extrude(0.3),
     ];
     use Command::*;

@@ -167,3 +167,9 @@ fn a_textured_material_gets_the_coordinates_that_gltf_requires() {
     folder.save(&folder.open("a.obj").scene, "a.gltf");
     assert!(folder.json("a.gltf")["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_0"].is_number());
 }
+
+#[test]
+fn a_kept_comment_does_not_make_an_emptied_obj_a_material_library() {
+    let emptied = edited(scene_of("a.obj", format!("# newmtl\n{TRIANGLE_OBJ}")), &[Edit::Delete(NodeId(0))]);
+    assert!(Folder::new().reopened(&emptied, "a.obj").roots().is_empty());
+}

@@ -17,7 +17,7 @@ impl Panels<'_> {
             Command::Rename => ("New name", "Rename"),
             Command::Extrude => ("Distance", "Extrude"),
             Command::AddPolygon => ("Number of sides", "Add"),
-            Command::GoTo => ("Number, or a node's name", "Go"),
+            Command::GoTo => ("A number, or a node's name", "Go"),
             Command::CastRay => ("Origin and direction, such as 0, 1, 5, 0, 0, -1", "Cast"),
             _ => ("Name of the view", "Store"),
         };
@@ -77,7 +77,8 @@ impl Panels<'_> {
             Command::AddPolygon => Action::Edit(Change::Add(Shape::Polygon(
                 whole.ok().filter(|sides| (3..=4096).contains(sides)).ok_or("A polygon has 3 to 4,096 sides")?,
             ))),
-            Command::GoTo if choice == 0 => Action::GoTo(GoTo::Node(typed.trim().to_owned())),
+            Command::GoTo if typed.trim().is_empty() => return Err(String::new()),
+            Command::GoTo if choice == 0 || whole.is_err() => Action::GoTo(GoTo::Node(typed.trim().to_owned())),
             Command::GoTo => Action::GoTo(if choice == 1 {
                 GoTo::Polygon(PolygonId(whole?))
             } else {
@@ -95,7 +96,7 @@ impl Panels<'_> {
         let (changed, entered) = self.entry(ui, "Path", || folder.join(&name).to_string_lossy().into_owned());
         let (path, form) = (typed_path(&self.memory.form.text, &folder), &mut self.memory.form);
         // The first Enter on a file that exists only arms the second.
-        let replaces = purpose.writes() && path.is_file();
+        let (replaces, is_missing) = (purpose.writes() && path.is_file(), !purpose.writes() && !path.is_file());
         form.choice = if changed { 0 } else { form.choice };
         let is_armed = form.choice == 1;
         form.choice |= usize::from(entered && replaces);
@@ -104,6 +105,8 @@ impl Panels<'_> {
                 ui.visuals().warn_fg_color,
                 if is_armed { "That file exists. Press Enter again to replace it." } else { "That file exists." },
             );
+        } else if is_missing && path.extension().is_some() {
+            ui.colored_label(ui.visuals().warn_fg_color, "There is no such file.");
         } else {
             widgets::hint(
                 ui,
@@ -117,7 +120,7 @@ impl Panels<'_> {
         } else {
             purpose.title()
         };
-        if self.buttons(ui, &[verb]).is_some() || (entered && (is_armed || !replaces)) {
+        if (self.buttons(ui, &[verb]).is_some() || (entered && (is_armed || !replaces))) && !is_missing {
             self.act(Action::File(FileAction::UsePath(purpose.clone(), path)));
         }
     }

@@ -65,7 +65,10 @@ impl Panels<'_> {
             stack(&notice.text, &mut |ui| _ = ui.horizontal(|ui| self.notice(ui, notice)));
         }
         if editor.planes_hide_everything() {
-            card(ui, "all clipped", whole.center(), Align2::CENTER_CENTER, |ui| {
+            // The middle of the observer is where the planes are being watched.
+            let (at, pivot) =
+                if layout.swapped { (top, Align2::LEFT_TOP) } else { (whole.center(), Align2::CENTER_CENTER) };
+            card(ui, "all clipped", at, pivot, |ui| {
                 ui.add(Label::new("Nothing lies between the near and far planes.").extend());
                 self.command_button(ui, "Fit them to the scene", Command::FitPlanes);
             });
@@ -110,7 +113,7 @@ impl Panels<'_> {
         self.actions.extend(closed.then_some(Action::Run(Command::Observer)));
         self.command_icon(&mut row, Icon::FLIP, Command::SwapObserver, 18.0);
         row.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-            ui.label(widgets::title(if swapped { "Main view" } else { "Observer" }))
+            ui.add(Label::new(widgets::title(if swapped { "Main view" } else { "Observer" })).truncate())
         });
     }
 

@@ -69,15 +69,8 @@ pub(super) fn draw(ui: &Ui, editor: &Editor, area: Area) {
 }
 
 fn markers(sketch: &Sketch, editor: &Editor, color: Color32, text: Color32) {
-    let scene = editor.scene();
-    let shown = editor.stage().landmarks.iter().filter(|&&id| !scene.is_hidden(id));
-    let all = shown
-        .filter_map(|&id| Some((scene.node(id)?, scene.world_from_local(id))))
-        .flat_map(|(node, world)| node.markers.iter().map(move |marker| (marker, world)));
-    for (marker, at) in all
-        .take(2000)
-        .filter_map(|(marker, world)| Some((marker, sketch.position(world.transform_point3(marker.point))?)))
-    {
+    let shown = editor.markers().filter(|&(node, ..)| !editor.scene().is_hidden(node)).take(2000);
+    for (marker, at) in shown.filter_map(|(_, marker, place)| Some((marker, sketch.position(place)?))) {
         sketch.painter.line_segment([at, at - vec2(0.0, 12.0)], (1.5, color));
         sketch.painter.circle(at - vec2(0.0, 15.0), 4.0, color, (1.0, Color32::from_black_alpha(170)));
         sketch.caption(at + vec2(8.0, -15.0), Align2::LEFT_CENTER, &marker.name, text);

@@ -161,7 +161,9 @@ impl Sketch {
             if let Some(sphere) =
                 (mode != Mode::Box || editor.preferences.spheres).then(|| stage.sphere(instance)).flatten()
             {
-                self.sphere(sphere, editor.rig.up, width, color);
+                let (view, depth) = (&editor.rig.view, editor.rig.view.camera().depth(sphere.center));
+                let is_clipped = depth - sphere.radius > view.far || depth + sphere.radius < view.near;
+                self.sphere(sphere, editor.rig.up, width, color.gamma_multiply(if is_clipped { 0.2 } else { 1.0 }));
             }
             if let Some(bounds) = instance.mesh().bounds.non_empty().filter(|_| mode == Mode::Box) {
                 let corners = bounds.corners().map(|corner| instance.world_from_mesh.transform_point3(corner));

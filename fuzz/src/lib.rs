@@ -31,6 +31,8 @@ pub fn model(name: &str, data: &[u8]) {
     if let Some(scene) = parse(name, data, None) {
         exercise(scene, data, &Scratch::new());
     }
+    // This is the pool's only thread, so what was left for it to free would pile up.
+    while rayon::yield_now() == Some(rayon::Yield::Executed) {}
 }
 
 pub fn material_library(data: &[u8]) {

@@ -31,6 +31,7 @@ impl Ray {
     }
 
     /// The ray before `world_from_local`. It is not normalised again, so distances keep their meaning.
+    #[inline]
     pub(crate) fn to_local(self, world_from_local: &DAffine3) -> Self {
         let origin = self.origin - world_from_local.translation;
         if world_from_local.matrix3 == glam::DMat3::IDENTITY {

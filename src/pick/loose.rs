@@ -2,9 +2,9 @@
 
 use glam::{DVec2, DVec3};
 
-use super::surfaces::are_covered;
+use super::surfaces::hit_anything;
 use super::{Hit, Mode, Probe, Rules};
-use crate::geom::{Aabb, Plane};
+use crate::geom::{Aabb, Plane, Span};
 use crate::scene::{Instance, Stage};
 use crate::view::Camera;
 
@@ -118,8 +118,8 @@ pub(super) fn are_hidden(
         let (ray, distance) = camera.ray_to(point);
         // A point on a surface is not covered by it, though f32 vertices may put it slightly behind.
         let slack = size * 1e-5 + (distance.abs() + point.abs().max_element()) * 1e-12;
-        (Probe::within(stage, ray, rules, camera.between_planes(&ray)), distance - slack)
+        let between_planes = camera.between_planes(&ray);
+        Probe::within(stage, ray, rules, Span { end: between_planes.end.min(distance - slack), ..between_planes })
     };
-    let (probes, distances): (Vec<_>, Vec<_>) = points.into_iter().map(aim).unzip();
-    are_covered(&probes, &distances)
+    hit_anything(&points.into_iter().map(aim).collect::<Vec<_>>())
 }

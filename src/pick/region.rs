@@ -46,6 +46,7 @@ impl Region {
         Self { outline, min, max, rows }
     }
 
+    #[inline]
     fn contains(&self, pixel: DVec2) -> bool {
         let row = self.rows.get((pixel.y - self.min.y) as usize);
         pixel.cmpge(self.min).all()
@@ -158,12 +159,13 @@ impl<'a> RegionPick<'a> {
     }
 
     /// The middle of a triangle, unless the side that it turns to the eye isn't drawn.
+    #[inline]
     fn middle_of(&self, instance: &Instance, triangle: usize) -> Option<DVec3> {
         let (mesh, world) = (instance.mesh(), &instance.world_from_mesh);
         let [a, b, c] = mesh.triangle_corners(triangle);
         let middle = world.transform_point3((a + b + c) / 3.0);
         let sight = if self.camera.view.is_perspective() { middle - self.camera.view.eye } else { self.camera.forward };
-        let winding = mesh.triangle_area_vector(triangle, world).dot(sight);
+        let winding = world.transform_vector3(b - a).cross(world.transform_vector3(c - a)).dot(sight);
         let faces_us = if instance.mirrored { winding > 0.0 } else { winding < 0.0 };
         let material = || self.stage.material(&instance.model, mesh.triangle_slots.of(triangle));
         (faces_us || self.rules.backfaces.shown_for(material())).then_some(middle)
@@ -217,11 +219,13 @@ impl<'a> RegionPick<'a> {
             .collect()
     }
 
+    #[inline]
     fn is_kept(&self, point: DVec3) -> bool {
         self.planes.iter().all(|plane| plane.height(point) <= 0.0)
             && self.rules.max_distance.is_none_or(|range| self.camera.ray_to(point).1 <= range)
     }
 
+    #[inline]
     fn is_inside(&self, point: DVec3) -> bool {
         self.is_kept(point) && self.camera.project(point).is_some_and(|pixel| self.region.contains(pixel))
     }

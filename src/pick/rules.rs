@@ -120,6 +120,7 @@ impl<'a> Probe<'a> {
         Self { sight: Some((camera, pixel)), listed, ..Self::within(stage, ray, rules, camera.between_planes(&ray)) }
     }
 
+    #[inline]
     pub fn within(stage: &'a Stage, ray: Ray, rules: &'a Rules, between_planes: Span) -> Self {
         let kept = rules.section.map_or(Span::ALL, |plane| plane.kept_span(&ray));
         let range = Span { end: rules.max_distance.unwrap_or(f64::INFINITY), ..Span::ALL };

@@ -55,14 +55,18 @@ pub(super) fn gather<'a>(probes: &[Probe<'a>]) -> Vec<Gathered<'a>> {
     gathered
 }
 
-/// For each probe, whether a surface that may be picked lies before its distance.
-pub(super) fn are_covered(probes: &[Probe], distances: &[f64]) -> Vec<bool> {
+/// For each probe, whether it meets a surface that may be picked.
+pub(super) fn hit_anything(probes: &[Probe]) -> Vec<bool> {
     let mut covered = vec![false; probes.len()];
-    let span_of = |index: usize| probes[index].valid.intersect(Span { end: distances[index], ..Span::ALL });
-    crossings(probes, span_of, false, |index, met| {
-        covered[index] |= met.reason.is_none();
-        if covered[index] { f64::NEG_INFINITY } else { f64::INFINITY }
-    });
+    crossings(
+        probes,
+        |index| probes[index].valid,
+        false,
+        |index, met| {
+            covered[index] |= met.reason.is_none();
+            if covered[index] { f64::NEG_INFINITY } else { f64::INFINITY }
+        },
+    );
     covered
 }
 
@@ -81,9 +85,11 @@ fn crossings<'a>(
         }
         let (probes, spans) = (&probes[indices.clone()], &spans[indices.clone()]);
         let ray_at = |index: usize| (probes[index].ray, spans[index].get());
-        cast_instance(instance, probes.len(), ray_at, |index, triangle, winding_normal, crossing| {
+        cast_instance(instance, probes.len(), ray_at, |index, triangle, [a, b, c], crossing| {
             let mut span = spans[index].get();
             if span.contains(crossing.distance) {
+                let world = &instance.world_from_mesh;
+                let winding_normal = world.transform_vector3(b - a).cross(world.transform_vector3(c - a));
                 let met = probes[index].judge(instance, triangle, instance.outward(winding_normal), crossing);
                 span.end = span.end.min(found(indices.start + index, met));
                 spans[index].set(span);
@@ -174,18 +180,15 @@ impl<'a> Probe<'a> {
     }
 }
 
-/// Reports crossings with the ray's index, the triangle's number and the normal of its placed corners' winding.
+/// Reports crossings with the ray's index, and the triangle's number and stored corners.
 #[inline]
 fn cast_instance(
     instance: &Instance,
     count: usize,
     ray_at: impl Fn(usize) -> (Ray, Span),
-    mut found: impl FnMut(usize, u32, DVec3, Crossing) -> f64,
+    mut report: impl FnMut(usize, u32, [DVec3; 3], Crossing) -> f64,
 ) {
     let (mesh, world) = (instance.mesh(), &instance.world_from_mesh);
-    let mut report = |index: usize, triangle: u32, [a, b, c]: [DVec3; 3], crossing| {
-        found(index, triangle, world.transform_vector3(b - a).cross(world.transform_vector3(c - a)), crossing)
-    };
     if let Some(tree) = mesh.tree().filter(|_| !instance.flat) {
         let local_ray_at = |index: usize| {
             let (ray, span) = ray_at(index);

@@ -68,9 +68,8 @@ pub(super) fn draw(
             Some((mode, indices)) => {
                 mesh.draw(gpu, mode, (&gpu.buffer(indices)?, 0..indices.len()), (&placement, 0..1), false)
             }
-            None => (mesh.parts.iter().filter_map(|part| Some((part, mesh.indices(part.mode)?)))).for_each(
-                |(part, indices)| mesh.draw(gpu, part.mode, (indices, part.indices.clone()), (&placement, 0..1), false),
-            ),
+            None => (mesh.parts.iter().filter_map(|part| Some((part, mesh.indices(part)?))))
+                .for_each(|(part, indices)| mesh.draw(gpu, part.mode, indices, (&placement, 0..1), false)),
         }
         Ok(())
     };

@@ -19,7 +19,7 @@ pub(super) struct Part {
     pub slot: u32,
     /// `TRIANGLES`, `LINES` or `POINTS`.
     pub mode: u32,
-    /// In the index buffer for that mode.
+    /// Among the indices of that mode. It lies within one page.
     pub indices: Range<usize>,
 }
 
@@ -34,9 +34,10 @@ type Listed = (Vec<u32>, Vec<Part>);
 
 pub(super) struct GpuMesh {
     mesh: Arc<Mesh>,
-    /// Positions, normals, two sets of coordinates and colours, as the shader numbers them; then the indices of the
-    /// triangles, lines and points.
-    buffers: [Option<Buffer>; 8],
+    /// Positions, normals, two sets of coordinates and colours, as the shader numbers them; then one for each of `pages`.
+    buffers: Vec<Option<Buffer>>,
+    /// Which of triangles, lines and points each index buffer holds, and the first of their indices that is in it.
+    pages: Vec<(usize, usize)>,
     pub parts: Vec<Part>,
     /// For triangles, lines and points: their runs in the order of the buffer, which has each slot's together.
     runs: [Vec<(u32, Range<usize>)>; 3],
@@ -81,6 +82,9 @@ impl Meshes {
     }
 }
 
+const ATTRIBUTES: usize = 5;
+/// The most indices in one buffer. A driver may clear a new buffer, and a huge one would stall the window.
+const PAGE: usize = if cfg!(test) { 6 << 7 } else { 6 << 20 };
 const MODES: [(u32, usize); 3] = [(glow::TRIANGLES, 3), (glow::LINES, 2), (glow::POINTS, 1)];
 
 impl GpuMesh {
@@ -91,38 +95,66 @@ impl GpuMesh {
             (&mesh.point_slots, mesh.points.len()),
         ];
         let mut runs = slots.map(|(slots, count)| slots.runs(count).collect::<Vec<_>>());
-        let mut parts = Vec::new();
-        for (runs, (mode, width)) in runs.iter_mut().zip(MODES) {
+        let (mut parts, mut pages) = (Vec::new(), Vec::new());
+        for (kind, (runs, (mode, width))) in runs.iter_mut().zip(MODES).enumerate() {
             runs.sort_by_key(|(slot, _)| *slot);
             let mut end = 0;
             for same_slot in runs.chunk_by(|a, b| a.0 == b.0) {
                 let start = end;
                 end += same_slot.iter().map(|(_, run)| run.len() * width).sum::<usize>();
-                parts.push(Part { slot: same_slot[0].0, mode, indices: start..end });
+                let on_page = |page: usize| start.max(page * PAGE)..end.min((page + 1) * PAGE);
+                parts.extend((start / PAGE..end.div_ceil(PAGE)).map(|page| Part {
+                    slot: same_slot[0].0,
+                    mode,
+                    indices: on_page(page),
+                }));
             }
+            pages.extend((0..end).step_by(PAGE).map(|first| (kind, first)));
         }
         let center = mesh.bounds.non_empty().map_or(Vec3::ZERO, |bounds| bounds.center().as_vec3());
-        let (buffers, cursor, edges, polygon_table, proxy, proxy_in_making) = Default::default();
-        Self { mesh: mesh.clone(), buffers, parts, runs, cursor, center, edges, polygon_table, proxy, proxy_in_making }
+        let buffers = std::iter::repeat_with(|| None).take(ATTRIBUTES + pages.len()).collect();
+        let (cursor, edges, polygon_table, proxy, proxy_in_making) = Default::default();
+        Self {
+            mesh: mesh.clone(),
+            buffers,
+            pages,
+            parts,
+            runs,
+            cursor,
+            center,
+            edges,
+            polygon_table,
+            proxy,
+            proxy_in_making,
+        }
     }
 
     /// What one buffer holds, in pieces.
-    fn content<'a>(mesh: &'a Mesh, runs: &[Vec<(u32, Range<usize>)>; 3], buffer: usize) -> Vec<&'a [u8]> {
+    fn content<'a>(&self, mesh: &'a Mesh, buffer: usize) -> Vec<&'a [u8]> {
         use bytemuck::cast_slice as bytes;
-        match buffer {
-            0 => vec![bytes(&mesh.positions)],
-            1 => vec![bytes(&mesh.normals)],
-            2 | 3 => vec![bytes(&mesh.uvs[buffer - 2])],
-            4 => vec![bytes(&mesh.colors)],
-            5 => runs[0].iter().map(|(_, run)| bytes(&mesh.triangles[run.clone()])).collect(),
-            6 => runs[1].iter().map(|(_, run)| bytes(&mesh.lines[run.clone()])).collect(),
-            _ => runs[2].iter().map(|(_, run)| bytes(&mesh.points[run.clone()])).collect(),
-        }
+        let (kind, first) = match buffer {
+            0 => return vec![bytes(&mesh.positions)],
+            1 => return vec![bytes(&mesh.normals)],
+            2 | 3 => return vec![bytes(&mesh.uvs[buffer - 2])],
+            4 => return vec![bytes(&mesh.colors)],
+            _ => self.pages[buffer - ATTRIBUTES],
+        };
+        let (all, width) =
+            ([mesh.triangles.as_flattened(), mesh.lines.as_flattened(), &mesh.points][kind], MODES[kind].1);
+        let mut start = 0;
+        let on_page = |(_, run): &(u32, Range<usize>)| {
+            let indices = &all[run.start * width..run.end * width];
+            let [from, to] = [first, first + PAGE].map(|place| place.saturating_sub(start).min(indices.len()));
+            start += indices.len();
+            bytes(&indices[from..to])
+        };
+        self.runs[kind].iter().map(on_page).collect()
     }
 
     fn upload(&mut self, gpu: &Gpu, allowance: &mut usize) -> Result<bool, RenderError> {
-        while let Some(slot) = self.buffers.get_mut(self.cursor.0) {
-            let pieces = Self::content(&self.mesh, &self.runs, self.cursor.0);
+        while self.cursor.0 < self.buffers.len() {
+            let pieces = self.content(&self.mesh, self.cursor.0);
+            let slot = &mut self.buffers[self.cursor.0];
             let total: usize = pieces.iter().map(|piece| piece.len()).sum();
             if self.cursor.1 == total {
                 self.cursor = (self.cursor.0 + 1, 0);
@@ -154,8 +186,11 @@ impl GpuMesh {
         self.buffers[location].is_some()
     }
 
-    pub fn indices(&self, mode: u32) -> Option<&Buffer> {
-        self.buffers[5 + MODES.iter().position(|&(own, _)| own == mode)?].as_ref()
+    /// The buffer that holds a part's indices, and where.
+    pub fn indices(&self, part: &Part) -> Option<(&Buffer, Range<usize>)> {
+        let first = part.indices.start / PAGE * PAGE;
+        let page = self.pages.iter().position(|&(kind, own)| (MODES[kind].0, own) == (part.mode, first))?;
+        Some((self.buffers[ATTRIBUTES + page].as_ref()?, part.indices.start - first..part.indices.end - first))
     }
 
     /// The polygons' real sides.

@@ -3,6 +3,7 @@
 //! The scene is drawn into framebuffers of our own and kept while the view and the scene stand still. Outlines come
 //! from a mask, so hovering and selecting don't draw it again.
 
+mod batches;
 mod canvas;
 mod frame;
 mod gpu;
@@ -44,7 +45,7 @@ struct Resources {
     programs: programs::Programs,
     meshes: meshes::Meshes,
     textures: textures::Textures,
-    batches: plan::Batches,
+    batches: batches::Batches,
 }
 
 /// Must be used, and dropped, while its context is current.

@@ -1,68 +1,13 @@
-//! Decides what to draw: the instances in view, gathered into as few instanced draws as their materials allow.
+//! Decides what to draw: as few instanced draws as the materials allow, in the order that blending needs.
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use glam::{DVec2, DVec3};
-use rustc_hash::FxHashMap;
-
+use super::batches::FEW;
 use super::gpu::Buffer;
 use super::meshes::Part;
-use super::projection::{Placement, Projection};
+use super::projection::Projection;
 use super::{Frame, RenderError, Resources};
 use crate::editor::Shading;
-use crate::geom::{Aabb, Plane};
-use crate::scene::{Chunked, Instance, Model, Stage};
-
-/// What culling needs of an instance that is wholly in view. Reading 100,000 whole instances takes milliseconds.
-#[derive(Clone, Copy)]
-struct Member {
-    batch: u32,
-    mirrored: bool,
-    hidden: bool,
-}
-
-impl Member {
-    fn of(instance: &Instance, batch: u32) -> Self {
-        Self { batch, mirrored: instance.mirrored, hidden: instance.hidden }
-    }
-}
-
-/// The instances that share a mesh and its materials. It holds while nodes only move.
-#[derive(Default)]
-pub(super) struct Batches {
-    layout: Option<u64>,
-    pub models: Vec<Model>,
-    of_instance: Vec<Member>,
-    /// What `of_instance` was made from.
-    instances: Chunked<Instance>,
-    /// The indices of the instances in view, for each batch plain and mirrored, and what the shader reads of them.
-    /// Both are kept only to spare allocating them in each frame.
-    lists: Vec<Vec<u32>>,
-    placements: Vec<Placement>,
-}
-
-impl Batches {
-    fn update(&mut self, stage: &Stage) {
-        let before = std::mem::replace(&mut self.instances, stage.instances.clone());
-        if self.layout.replace(stage.layout) == Some(stage.layout) {
-            for index in stage.instances.unshared(&before) {
-                self.of_instance[index] = Member::of(&stage.instances[index], self.of_instance[index].batch);
-            }
-            return;
-        }
-        let (mut known, mut models) = (FxHashMap::default(), Vec::new());
-        let mut batch = |model: &Model| {
-            *known.entry((model.mesh.id, Arc::clone(&model.materials))).or_insert_with(|| {
-                models.push(model.clone());
-                models.len() as u32 - 1
-            })
-        };
-        self.of_instance =
-            stage.instances.iter().map(|instance| Member::of(instance, batch(&instance.model))).collect();
-        (self.lists, self.models) = (vec![Vec::new(); 2 * models.len()], models);
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Geometry {
@@ -123,11 +68,12 @@ impl Plan {
             .iter()
             .map(|model| meshes.get(model.mesh.id).map(|mesh| mesh.center.as_dvec3()))
             .collect::<Result<Vec<_>, _>>()?;
-        cull(frame, &projection, batches);
-        let in_view = |batch: usize| batches.lists[2 * batch].len() + batches.lists[2 * batch + 1].len();
+        // The roughest stand-in has about eight triangles.
+        let step = batches.place(frame, &projection, &centers, most.map_or(usize::MAX, |most| most / 8));
+        let in_view = |batch: usize| batches.in_view(batch);
         let total: usize =
             batches.models.iter().enumerate().map(|(batch, model)| model.mesh.element_count() * in_view(batch)).sum();
-        let most = most.filter(|&most| total > most);
+        let (total, most) = (total * step, most.filter(|&most| total * step > most));
         let mut chosen = Vec::new();
         for (batch, model) in batches.models.iter().enumerate().filter(|&(batch, _)| in_view(batch) > 0) {
             let mesh = meshes.get(model.mesh.id)?;
@@ -146,20 +92,13 @@ impl Plan {
         let thinning = most.map_or(1, |most| (rough_total / (2 * most)).max(1));
         let mut ranges = Vec::new();
         for list in &mut batches.lists {
-            if thinning > 1 && list.len() > 16 {
+            if thinning > 1 && list.len() > FEW {
                 *list = list.iter().step_by(thinning).copied().collect();
             }
             let start = ranges.last().map_or(0, |last: &Range<usize>| last.end);
             ranges.push(start..start + list.len());
         }
-        batches.placements.clear();
-        for (list, indices) in batches.lists.iter().enumerate() {
-            let place = |&index: &u32| {
-                projection.placement(&stage.instances[index as usize], index as usize, centers[list / 2])
-            };
-            batches.placements.extend(indices.iter().map(place));
-        }
-        let placements = gpu.buffer(&batches.placements)?;
+        let placements = gpu.buffer(&batches.lists.concat())?;
         let (mut draws, mut blended, mut wires) = (Vec::new(), Vec::new(), Vec::new());
         let shows_through = matches!(look.shading, Shading::Lit | Shading::Unlit);
         for (batch, geometry, part) in chosen {
@@ -176,7 +115,7 @@ impl Plan {
                 match geometry {
                     Geometry::Edges => wires.push(draw),
                     _ if is_see_through && !look.xray => {
-                        let singly = draw.instances.clone().zip(&batches.placements[draw.instances.clone()]);
+                        let singly = draw.instances.clone().zip(&batches.lists[list]);
                         blended.extend(singly.map(|(index, placement)| {
                             (placement.depth(), Draw { instances: index..index + 1, ..draw.clone() })
                         }));
@@ -188,38 +127,5 @@ impl Plan {
         blended.sort_by(|a, b| b.0.total_cmp(&a.0));
         draws.extend(blended.into_iter().map(|(_, draw)| draw).chain(wires));
         Ok(Self { projection, placements, draws })
-    }
-}
-
-/// Fills the batches' lists with the instances that may show.
-fn cull(frame: &Frame, projection: &Projection, batches: &mut Batches) {
-    let camera = &projection.camera;
-    // Points are drawn wider than they are.
-    let margin = DVec2::splat(4.0 * frame.view.scale);
-    let walls: Vec<_> = camera
-        .side_planes(-margin, camera.size + margin)
-        .into_iter()
-        .chain(camera.clip_planes())
-        .chain(frame.look.section)
-        .collect();
-    batches.lists.iter_mut().for_each(Vec::clear);
-    let (mut next, mut crossing) = (0, Vec::new());
-    for (run, bounds) in frame.stage.runs() {
-        let indices = next..next + run.len();
-        next = indices.end;
-        // A wall with a whole run on one side settles it for all of that run.
-        let is_inside =
-            |bounds: &Aabb, wall: &Plane| bounds.extent_along(DVec3::ZERO, wall.normal).start <= wall.offset;
-        if bounds.is_empty() || !walls.iter().all(|wall| is_inside(bounds, wall)) {
-            continue;
-        }
-        crossing.clear();
-        crossing.extend(walls.iter().filter(|wall| bounds.extent_along(DVec3::ZERO, wall.normal).end > wall.offset));
-        for (index, instance) in indices.zip(run) {
-            let Member { batch, mirrored, hidden } = batches.of_instance[index];
-            if !hidden && crossing.iter().all(|wall: &Plane| is_inside(&instance.bounds, wall)) {
-                batches.lists[2 * batch as usize + usize::from(mirrored)].push(index as u32);
-            }
-        }
     }
 }

@@ -126,9 +126,9 @@ pub(super) fn draw(
         }),
     );
     let indices = match draw.geometry {
-        Geometry::Full => mesh.indices(draw.part.mode),
-        Geometry::Proxy => mesh.made_proxy().map(|proxy| &proxy.buffer),
-        Geometry::Edges => mesh.made_edges().map(|edges| &edges.buffer),
+        Geometry::Full => mesh.indices(&draw.part),
+        Geometry::Proxy => mesh.made_proxy().map(|proxy| (&proxy.buffer, draw.part.indices.clone())),
+        Geometry::Edges => mesh.made_edges().map(|edges| (&edges.buffer, draw.part.indices.clone())),
     };
     // A see-through surface shows its far side through its near one.
     let culls: &[Option<u32>] = match (look.backfaces.shown_for(material), draw.blended && is_surface && !look.xray) {
@@ -147,17 +147,11 @@ pub(super) fn draw(
             gpu.gl.disable(glow::POLYGON_OFFSET_FILL)
         }
     }
-    for (&cull, indices) in culls.iter().filter_map(|cull| Some((cull, indices?))) {
+    for (&cull, indices) in culls.iter().filter_map(|cull| Some((cull, indices.clone()?))) {
         let (blend, depth) =
             if draw.blended { (Blend::Premultiplied, Depth::Test) } else { (Blend::Replace, Depth::TestAndWrite) };
         gpu.set_modes(blend, depth, cull);
-        mesh.draw(
-            gpu,
-            draw.part.mode,
-            (indices, draw.part.indices.clone()),
-            (&plan.placements, draw.instances.clone()),
-            draw.mirrored,
-        );
+        mesh.draw(gpu, draw.part.mode, indices, (&plan.placements, draw.instances.clone()), draw.mirrored);
     }
     Ok(())
 }

@@ -37,6 +37,7 @@ impl Camera {
     }
 
     /// The ray of the pixel that shows `point`, and the point's distance on it.
+    #[inline]
     pub fn ray_to(&self, point: DVec3) -> (Ray, f64) {
         let origin = if self.view.is_perspective() { self.view.eye } else { point - self.forward * self.depth(point) };
         let direction =

@@ -1,0 +1,109 @@
+//! Sorts the instances in view into batches that can be drawn at once.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+use rustc_hash::FxHashMap;
+
+use super::frame::Frame;
+use super::projection::{Placement, Projection};
+use crate::geom::{Aabb, Plane};
+use crate::scene::{Instance, Model, Stage};
+
+/// A batch of no more instances than this is never thinned out: they may be all there is of something large.
+pub(super) const FEW: usize = 16;
+
+/// What can be told of an instance without reading it. Reading 100,000 of them takes milliseconds.
+#[derive(Clone, Copy)]
+struct Member {
+    batch: u32,
+    /// Its place in its batch, or zero if the batch has few.
+    rank: u32,
+}
+
+/// The instances that share a mesh and its materials. It holds while nodes only move.
+#[derive(Default)]
+pub(super) struct Batches {
+    layout: Option<u64>,
+    pub models: Vec<Model>,
+    members: Vec<Member>,
+    /// What the shader reads of the instances in view, for each batch plain and mirrored.
+    pub lists: Vec<Vec<Placement>>,
+}
+
+impl Batches {
+    pub fn update(&mut self, stage: &Stage) {
+        if self.layout.replace(stage.layout) == Some(stage.layout) {
+            return;
+        }
+        let (mut known, mut models, mut sizes) = (FxHashMap::default(), Vec::new(), Vec::new());
+        let join = |Instance { model, .. }: &Instance| {
+            let batch = *known.entry((model.mesh.id, Arc::clone(&model.materials))).or_insert(models.len());
+            if batch == models.len() {
+                models.push(model.clone());
+                sizes.push(0);
+            }
+            sizes[batch] += 1;
+            Member { batch: batch as u32, rank: sizes[batch] as u32 - 1 }
+        };
+        self.members = stage.instances.iter().map(join).collect();
+        self.members.iter_mut().filter(|member| sizes[member.batch as usize] <= FEW).for_each(|member| member.rank = 0);
+        (self.lists, self.models) = (vec![Vec::new(); 2 * models.len()], models);
+    }
+
+    pub fn in_view(&self, batch: usize) -> usize {
+        self.lists[2 * batch].len() + self.lists[2 * batch + 1].len()
+    }
+
+    /// Fills the lists with the instances that may show, thinned out to about `most`. `centers` has each batch's
+    /// mesh's. Returns how many each one that is listed stands for.
+    pub fn place(&mut self, frame: &Frame, projection: &Projection, centers: &[DVec3], most: usize) -> usize {
+        const SAMPLE: u32 = 64;
+        let mut estimate = 0;
+        if self.members.len() > most {
+            each_in_view(frame, projection, &self.members, SAMPLE, |_, member, _| {
+                estimate += if member.rank == 0 { 1 } else { SAMPLE as usize };
+            });
+        }
+        let step = estimate.div_ceil(most).next_power_of_two();
+        self.lists.iter_mut().for_each(Vec::clear);
+        each_in_view(frame, projection, &self.members, step as u32, |index, Member { batch, .. }, instance| {
+            let placement = projection.placement(instance, index, centers[batch as usize]);
+            self.lists[2 * batch as usize + usize::from(instance.mirrored)].push(placement);
+        });
+        step
+    }
+}
+
+/// Visits every `step`th instance of each batch, if it may show. `step` is a power of two.
+fn each_in_view(
+    frame: &Frame,
+    projection: &Projection,
+    members: &[Member],
+    step: u32,
+    mut visit: impl FnMut(usize, Member, &Instance),
+) {
+    let camera = &projection.camera;
+    // Points are drawn wider than they are.
+    let margin = DVec2::splat(4.0 * frame.view.scale);
+    let sides = camera.side_planes(-margin, camera.size + margin);
+    let walls: Vec<_> = sides.into_iter().chain(camera.clip_planes()).chain(frame.look.section).collect();
+    let is_inside = |bounds: &Aabb, wall: &Plane| bounds.extent_along(DVec3::ZERO, wall.normal).start <= wall.offset;
+    let (mut next, mut crossing) = (0, Vec::new());
+    for (run, bounds) in frame.stage.runs() {
+        let indices = next..next + run.len();
+        next = indices.end;
+        // A wall with a whole run on one side settles it for all of that run.
+        if bounds.is_empty() || !walls.iter().all(|wall| is_inside(bounds, wall)) {
+            continue;
+        }
+        crossing.clear();
+        crossing.extend(walls.iter().filter(|wall| bounds.extent_along(DVec3::ZERO, wall.normal).end > wall.offset));
+        for ((index, &member), instance) in indices.clone().zip(&members[indices]).zip(run) {
+            let is_taken = member.rank & (step - 1) == 0 && !instance.hidden;
+            if is_taken && crossing.iter().all(|wall: &Plane| is_inside(&instance.bounds, wall)) {
+                visit(index, member, instance);
+            }
+        }
+    }
+}

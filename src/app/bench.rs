@@ -146,6 +146,7 @@ impl Driver {
         [true, false].into_iter().for_each(|pressed| _ = self.frame([], button(pos2(84.0, 43.0), pressed)));
         self.scroll("city: a frame while scrolling the unfolded outliner", pos2(120.0, 150.0));
         self.drag("city: a frame while orbiting", MIDDLE);
+        report("city: frames while the full picture is drawn afterwards", self.settle());
         self.frame(
             [Action::SelectNodes(vec![NodeId(50_000)], Combine::Replace), Action::Run(Command::UseTool(Tool::Move))],
             Vec::new(),

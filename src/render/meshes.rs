@@ -84,7 +84,8 @@ impl Meshes {
 
 const ATTRIBUTES: usize = 5;
 /// The most indices in one buffer. A driver may clear a new buffer, and a huge one would stall the window.
-const PAGE: usize = if cfg!(test) { 6 << 7 } else { 6 << 20 };
+/// Tests use small pages, so that their meshes have several.
+pub(super) const PAGE: usize = if cfg!(test) { 6 << 7 } else { 6 << 20 };
 const MODES: [(u32, usize); 3] = [(glow::TRIANGLES, 3), (glow::LINES, 2), (glow::POINTS, 1)];
 
 impl GpuMesh {

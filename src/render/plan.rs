@@ -68,8 +68,8 @@ impl Plan {
             .iter()
             .map(|model| meshes.get(model.mesh.id).map(|mesh| mesh.center.as_dvec3()))
             .collect::<Result<Vec<_>, _>>()?;
-        // The roughest stand-in has about eight triangles.
-        let step = batches.place(frame, &projection, &centers, most.map_or(usize::MAX, |most| most / 8));
+        // Even the roughest stand-in has a few dozen triangles, so more instances would be thinned out below.
+        let step = batches.place(frame, &projection, &centers, most.map_or(usize::MAX, |most| most / 16));
         let in_view = |batch: usize| batches.in_view(batch);
         let total: usize =
             batches.models.iter().enumerate().map(|(batch, model)| model.mesh.element_count() * in_view(batch)).sum();

@@ -185,9 +185,23 @@ fn a_picture_drawn_in_slices_equals_one_drawn_at_once() {
         let view = View { size: [90, 90], ..View::default() }.overview(&Stage::new(scene.clone()).bounds);
         let frame = plain_frame((scene, view));
         paint(renderer, &frame);
-        assert_eq!(renderer.statistics(Port::Main).draw_calls, 1);
+        let pages = (model.mesh.triangles.len() * 3).div_ceil(meshes::PAGE);
+        assert_eq!(renderer.statistics(Port::Main).draw_calls, pages, "one draw takes all instances");
         assert!(renderer.canvases[0].read(&renderer.resources.gpu).unwrap() == renderer.picture(&frame).unwrap());
     });
+}
+
+#[test]
+fn a_rough_picture_thins_out_a_crowd_but_keeps_what_is_rare() {
+    let (mut scene, view) = square(Material::plain("rare", Vec3::X), DVec3::ZERO);
+    let crowd = Model::new(Shape::Plane.mesh(), vec![None]);
+    (0..4096).for_each(|_| _ = scene.add_node(Node::with_model("", crowd.clone())));
+    let (frame, mut batches) = (plain_frame((scene, view)), batches::Batches::default());
+    batches.update(&frame.stage);
+    for (most, step) in [(usize::MAX, 1), (600, 8)] {
+        assert_eq!(batches.place(&frame, &projection::Projection::new(&frame), &[DVec3::ZERO; 2], most), step);
+        assert_eq!([batches.in_view(0), batches.in_view(1)], [1, 4096 / step]);
+    }
 }
 
 #[test]

@@ -134,7 +134,10 @@ fn collect_landmarks_on_a_scan() {
     window.enter("moved.csv");
     let table = std::fs::read_to_string(folder.path().join("moved.csv")).unwrap();
     let last: Vec<_> = table.lines().last().unwrap().split(',').collect();
-    assert!(last[..3] == ["landmark 5", "0", "scan"] && last[4].parse::<f64>().unwrap() < -69.0, "{table}");
+    assert!(
+        last[..3] == ["landmark 5", "0", "scan"] && (last[4].parse::<f64>().unwrap() + 50.0).abs() < 1.0,
+        "{table}"
+    );
 }
 
 #[test]

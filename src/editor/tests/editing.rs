@@ -77,6 +77,7 @@ fn a_camera_from_the_view_gives_that_view_back() {
     let mut editor = editor_with(&[[0.0; 3]]);
     editor.commands(&[Command::Orthographic]);
     editor.drag_along(&[[0.5; 3], [2.0, 1.0, 0.5]]);
+    editor.apply([Action::Camera(CameraAction::SetFit(false))]);
     let before = editor.rig.view;
     editor.commands(&[Command::AddCamera]);
     editor.apply([CameraAction::LookFrom(DVec3::Y), CameraAction::LookThrough(NodeId(1))].map(Action::Camera));
@@ -87,6 +88,10 @@ fn a_camera_from_the_view_gives_that_view_back() {
             && was.direction.abs_diff_eq(is.direction, 1e-9)
             && editor.rig.view.far == before.far
     );
+    // Planes that were only fitted get room to move in.
+    editor.commands(&[Command::FitPlanes, Command::AddCamera]);
+    let (lens, fitted) = (editor.scene().node(NodeId(2)).unwrap().camera.as_ref().unwrap().lens, editor.rig.view);
+    assert!(lens.near < fitted.near * 0.1 && lens.far > Some(fitted.far * 2.0));
 }
 
 #[test]

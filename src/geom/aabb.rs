@@ -76,7 +76,7 @@ impl Aabb {
     }
 
     /// Where the ray's whole line is inside the box.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn span(&self, ray: &Ray) -> Option<Span> {
         let mut span = Span::ALL;
         for axis in 0..3 {
@@ -93,7 +93,7 @@ impl Aabb {
     }
 
     /// Like [`Self::span`], but rounding never makes it miss.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn padded_span(&self, ray: &Ray) -> Option<Span> {
         self.non_empty()?.grown((self.magnitude() + ray.origin.abs().max_element()) * 16.0 * f64::EPSILON).span(ray)
     }

@@ -46,12 +46,12 @@ impl Region {
         Self { outline, min, max, rows }
     }
 
-    #[inline]
+    #[inline(always)]
     fn contains(&self, pixel: DVec2) -> bool {
-        let row = self.rows.get((pixel.y - self.min.y) as usize);
+        let row = || self.rows.get((pixel.y - self.min.y) as usize);
         pixel.cmpge(self.min).all()
             && pixel.cmple(self.max).all()
-            && row.is_none_or(|crossings| crossings.iter().filter(|&&x| x < pixel.x).count() % 2 == 1)
+            && row().is_none_or(|crossings| crossings.iter().filter(|&&x| x < pixel.x).count() % 2 == 1)
     }
 
     /// Whether a point, a segment or a convex outline has anything in common with the region.
@@ -219,13 +219,14 @@ impl<'a> RegionPick<'a> {
             .collect()
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_kept(&self, point: DVec3) -> bool {
-        self.planes.iter().all(|plane| plane.height(point) <= 0.0)
+        (self.camera.view.near..=self.camera.view.far).contains(&self.camera.depth(point))
+            && self.rules.section.is_none_or(|plane| plane.height(point) <= 0.0)
             && self.rules.max_distance.is_none_or(|range| self.camera.ray_to(point).1 <= range)
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_inside(&self, point: DVec3) -> bool {
         self.is_kept(point) && self.camera.project(point).is_some_and(|pixel| self.region.contains(pixel))
     }

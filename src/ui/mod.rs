@@ -9,6 +9,7 @@ mod log_details;
 mod log_panel;
 mod material_panel;
 mod menus;
+mod names;
 mod outliner;
 mod pacing;
 mod pick_panel;

@@ -160,7 +160,7 @@ pub(super) fn paint_highlight(ui: &Ui, response: &Response, chosen: bool) {
 
 /// One line of text in `rect`, cut short with an ellipsis if need be.
 pub(super) fn paint_text(ui: &Ui, rect: Rect, align: Align2, text: &str, size: f32, color: Color32) {
-    let shown: String = text::printable(text).chars().take(200).collect();
+    let shown = super::names::for_painting(text, 200);
     let mut job = egui::text::LayoutJob::simple_singleline(shown, egui::FontId::proportional(size), color);
     job.wrap = egui::text::TextWrapping::truncate_at_width(rect.width());
     let galley = ui.painter().layout_job(job);

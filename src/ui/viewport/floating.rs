@@ -137,7 +137,11 @@ impl Panels<'_> {
                 record.hits.len(),
                 |ui, rows| {
                     for (index, hit) in rows.clone().zip(&record.hits[rows]) {
-                        let label = format!("{}  {}", index + 1, printable(&self.editor.describe(hit)));
+                        let label = format!(
+                            "{}  {}",
+                            index + 1,
+                            crate::ui::names::for_painting(&self.editor.describe(hit), 200)
+                        );
                         let button =
                             egui::Button::selectable(false, label).shortcut_text(number(hit.distance, 4)).truncate();
                         let response = ui.add(button.min_size(vec2(ui.available_width(), widgets::ROW_HEIGHT)));

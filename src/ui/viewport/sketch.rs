@@ -5,9 +5,9 @@ use glam::{DVec2, DVec3};
 
 use super::Area;
 use crate::editor::Editor;
-use crate::formats::text::printable;
 use crate::geom::{Plane, Sphere};
 use crate::pick::Mode;
+use crate::ui::names::for_painting;
 use crate::view::{Camera, View};
 
 /// More spheres or boxes than this would hide the scene.
@@ -99,7 +99,7 @@ impl Sketch {
 
     /// Text on a plate, kept inside the picture.
     pub fn caption(&self, at: Pos2, align: Align2, text: &str, color: Color32) {
-        let shown: String = printable(text).chars().take(80).collect();
+        let shown = for_painting(text, 80);
         let galley = self.painter.layout_no_wrap(shown, FontId::proportional(12.0), color);
         let plate = align.anchor_size(at, galley.size() + Vec2::new(10.0, 4.0));
         let plate =

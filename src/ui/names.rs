@@ -1,0 +1,27 @@
+//! Users' names, as they are painted.
+
+use crate::formats::text::printable;
+
+/// At most `most` letters, harmless, and with right-to-left words in their reading order. egui shapes such a word
+/// rightly, but sets all words from left to right.
+pub(super) fn for_painting(text: &str, most: usize) -> String {
+    let text: String = printable(text).chars().take(most).collect();
+    let mut words: Vec<_> = text.split(' ').collect();
+    words.chunk_by_mut(|a, b| is_right_to_left(a) && is_right_to_left(b)).for_each(<[_]>::reverse);
+    words.join(" ")
+}
+
+/// Hebrew, Arabic and their neighbours in Unicode.
+fn is_right_to_left(word: &str) -> bool {
+    word.starts_with(
+        |letter| matches!(letter, '\u{590}'..='\u{8FF}' | '\u{FB1D}'..='\u{FDFF}' | '\u{FE70}'..='\u{FEFC}'),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_right_to_left_words_change_places() {
+        assert_eq!(super::for_painting("a b \u{5D0} \u{5D1}\u{5D2} c\nlost", 12), "a b \u{5D1}\u{5D2} \u{5D0} c\\n");
+    }
+}

@@ -31,8 +31,7 @@ pub fn model(name: &str, data: &[u8]) {
     if let Some(scene) = parse(name, data, None) {
         exercise(scene, data, &Scratch::new());
     }
-    // This is the pool's only thread, so what was left for it to free would pile up.
-    while rayon::yield_now() == Some(rayon::Yield::Executed) {}
+    finish_background_work();
 }
 
 pub fn material_library(data: &[u8]) {
@@ -42,6 +41,7 @@ pub fn material_library(data: &[u8]) {
     std::fs::write(scratch.0.join("a.png"), texture).expect("the scratch folder is writable");
     std::fs::write(scratch.0.join("a.mtl"), data).expect("the scratch folder is writable");
     exercise(parse("a.obj", OBJ, Some(&scratch.0)).expect("a bad library costs only its materials"), data, &scratch);
+    finish_background_work();
 }
 
 pub fn ray_table(data: &[u8]) {
@@ -49,6 +49,11 @@ pub fn ray_table(data: &[u8]) {
         assert!(ray.origin.is_finite() && ray.direction.is_normalized());
     }
     let _ray_or_message = formats::parse_ray(&String::from_utf8_lossy(data));
+}
+
+/// This is the pool's only thread, so what was left for it to free would pile up.
+fn finish_background_work() {
+    while rayon::yield_now() == Some(rayon::Yield::Executed) {}
 }
 
 fn parse(name: &str, data: &[u8], folder: Option<&Path>) -> Option<Scene> {

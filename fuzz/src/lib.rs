@@ -31,7 +31,6 @@ pub fn model(name: &str, data: &[u8]) {
     if let Some(scene) = parse(name, data, None) {
         exercise(scene, data, &Scratch::new());
     }
-    finish_background_work();
 }
 
 pub fn material_library(data: &[u8]) {
@@ -41,7 +40,6 @@ pub fn material_library(data: &[u8]) {
     std::fs::write(scratch.0.join("a.png"), texture).expect("the scratch folder is writable");
     std::fs::write(scratch.0.join("a.mtl"), data).expect("the scratch folder is writable");
     exercise(parse("a.obj", OBJ, Some(&scratch.0)).expect("a bad library costs only its materials"), data, &scratch);
-    finish_background_work();
 }
 
 pub fn ray_table(data: &[u8]) {
@@ -51,12 +49,9 @@ pub fn ray_table(data: &[u8]) {
     let _ray_or_message = formats::parse_ray(&String::from_utf8_lossy(data));
 }
 
-/// This is the pool's only thread, so what was left for it to free would pile up.
-fn finish_background_work() {
-    while rayon::yield_now() == Some(rayon::Yield::Executed) {}
-}
-
 fn parse(name: &str, data: &[u8], folder: Option<&Path>) -> Option<Scene> {
+    // This is the pool's only thread, so what earlier inputs left for it to free would pile up.
+    while rayon::yield_now() == Some(rayon::Yield::Executed) {}
     let bytes = Bytes::copy_from_slice(data);
     Some(formats::parse(bytes, Path::new(name), folder, OpenOptions::default(), &Progress::default()).ok()?.scene)
 }

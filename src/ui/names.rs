@@ -6,9 +6,15 @@ use crate::formats::text::printable;
 /// rightly, but sets all words from left to right.
 pub(super) fn for_painting(text: &str, most: usize) -> String {
     let text: String = printable(text).chars().take(most).collect();
-    let mut words: Vec<_> = text.split(' ').collect();
-    words.chunk_by_mut(|a, b| is_right_to_left(a) && is_right_to_left(b)).for_each(<[_]>::reverse);
-    words.join(" ")
+    let words: Vec<_> = text.split(' ').collect();
+    let runs = words.chunk_by(|a, b| is_right_to_left(a) && is_right_to_left(b));
+    runs.map(|run| reversed(&run.join(" "))).collect::<Vec<_>>().join(" ")
+}
+
+/// Punctuation at the end belongs to the line around the words, and stays where it is.
+fn reversed(run: &str) -> String {
+    let words = run.trim_end_matches(|letter: char| letter.is_ascii_punctuation());
+    words.rsplit(' ').collect::<Vec<_>>().join(" ") + &run[words.len()..]
 }
 
 /// Hebrew, Arabic and their neighbours in Unicode.
@@ -23,5 +29,10 @@ mod tests {
     #[test]
     fn only_right_to_left_words_change_places() {
         assert_eq!(super::for_painting("a b \u{5D0} \u{5D1}\u{5D2} c\nlost", 12), "a b \u{5D1}\u{5D2} \u{5D0} c\\n");
+    }
+
+    #[test]
+    fn punctuation_after_a_name_stays_after_it() {
+        assert_eq!(super::for_painting("\u{5D0} \u{5D1}, polygon 0.", 80), "\u{5D1} \u{5D0}, polygon 0.");
     }
 }

@@ -7,6 +7,7 @@ use crate::editor::words::{count, duration, number};
 use crate::editor::{Action, Command, Level};
 use crate::formats::text::printable;
 use crate::ui::icons::Icon;
+use crate::ui::names::for_painting;
 use crate::ui::{Panels, theme, widgets};
 
 const FIRST_STEPS: &str =
@@ -137,11 +138,7 @@ impl Panels<'_> {
                 record.hits.len(),
                 |ui, rows| {
                     for (index, hit) in rows.clone().zip(&record.hits[rows]) {
-                        let label = format!(
-                            "{}  {}",
-                            index + 1,
-                            crate::ui::names::for_painting(&self.editor.describe(hit), 200)
-                        );
+                        let label = format!("{}  {}", index + 1, for_painting(&self.editor.describe(hit), 200));
                         let button =
                             egui::Button::selectable(false, label).shortcut_text(number(hit.distance, 4)).truncate();
                         let response = ui.add(button.min_size(vec2(ui.available_width(), widgets::ROW_HEIGHT)));

@@ -1,7 +1,7 @@
 //! What is selected, in numbers.
 
 use egui::Ui;
-use glam::{DQuat, DVec3, EulerRot};
+use glam::DVec3;
 
 use super::Panels;
 use super::icons::Icon;
@@ -91,14 +91,12 @@ impl Panels<'_> {
 
     fn transform_fields(&mut self, ui: &mut Ui, id: NodeId, node: &Node) {
         let (translation, rotation, scale) = node.transform.parts();
-        let (z, y, x) = rotation.normalize().to_euler(EulerRot::ZYX);
-        let degrees = DVec3::new(x, y, z).map(|angle| (angle.to_degrees() * 1e9).round() / 1e9);
+        let degrees = self.memory.angles.degrees(id, rotation);
         let parent_stretch =
             crate::geom::largest_stretch(&self.editor.scene().world_from_parent(id).matrix3).max(1e-30);
         let moved =
             widgets::vector(ui, "Position", translation, self.editor.rig.view.distance() * 0.002 / parent_stretch);
-        let turned = widgets::vector(ui, "Rotation", degrees, 0.5)
-            .map(|new| DQuat::from_euler(EulerRot::ZYX, new.z.to_radians(), new.y.to_radians(), new.x.to_radians()));
+        let turned = widgets::vector(ui, "Rotation", degrees, 0.5).map(|typed| self.memory.angles.enter(id, typed));
         let scaled = widgets::vector(ui, "Scale", scale, scale.abs().max_element().max(1e-6) * 0.005);
         if node.transform.is_sheared() {
             widgets::hint(ui, "It is also sheared. Changing its rotation or scale here removes that.");

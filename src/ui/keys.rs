@@ -43,6 +43,10 @@ impl Panels<'_> {
         let is_allowed = |command: &Command| {
             *command == Command::Cancel || !(only_escape || (selects_text && *command == Command::Copy))
         };
+        // Escape closes the colour picker, and keeps its colour.
+        if commands.contains(&Command::Cancel) && egui::Popup::is_any_open(ui.ctx()) {
+            self.actions.push(Action::Commit);
+        }
         self.actions.extend(commands.iter().copied().filter(is_allowed).map(Action::Run));
         // These keys mean nothing to a field.
         let ends_typing = |command: &Command| {

@@ -1,5 +1,6 @@
 //! The panels. They read the editor and answer with actions; they change nothing themselves.
 
+mod angles;
 mod clip_panel;
 mod dialogs;
 mod icons;
@@ -33,6 +34,7 @@ pub(crate) fn install(context: &egui::Context) {
 #[derive(Default)]
 pub(crate) struct Memory {
     outliner: outliner::Memory,
+    angles: angles::Memory,
     form: dialogs::Form,
     viewport: viewport::Memory,
 }
@@ -76,7 +78,8 @@ impl<'a> Panels<'a> {
         // A drag in a panel is one step, which ends when the button is let go.
         let is_held = ui.input(|input| input.pointer.any_down())
             || matches!(self.editor.dialog, Some(Dialog::For(Command::Extrude)));
-        let ends_step = self.editor.document.is_previewing() && !is_held;
+        // So is all that is typed or dragged in the colour picker, until that closes.
+        let ends_step = self.editor.document.is_previewing() && !is_held && !egui::Popup::is_any_open(ui.ctx());
 
         let mut sizes = preferences.panel_sizes;
         Panel::top("menus").frame(framed(ui, 6, 3)).show(ui, |ui| self.menu_bar(ui));

@@ -8,6 +8,7 @@
   <mime-type type="model/gltf-binary">
     <comment>glTF model</comment>
     <glob pattern="*.glb"/>
+    <glob pattern="*.vrm"/>
   </mime-type>
   <mime-type type="model/obj">
     <comment>OBJ 3D model</comment>

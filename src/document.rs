@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use crate::formats::{self, FileError, Loaded, OpenOptions, Progress};
 use crate::geom::Ray;
-use crate::pick::{self, Record, Rules};
+use crate::pick::{self, Mode, Record, Rules};
 use crate::scene::{Edit, EditError, NodeId, Stage};
 use crate::view::{View, ViewError};
 
@@ -78,9 +78,11 @@ impl Document {
         self.stage.prepare();
     }
 
-    /// A perspective view of this many pixels that shows the whole scene.
+    /// A perspective view of this many pixels that shows the whole scene. Its planes cut into nothing that a mode picks.
     pub fn overview(&self, size: [u32; 2]) -> View {
-        View { size, ..View::default() }.overview(&self.stage.bounds)
+        let view = View { size, ..View::default() }.overview(&self.stage.bounds);
+        let [near, far] = view.fitted_planes(&Mode::Sphere.reach(&self.stage));
+        View { near, far, ..view }
     }
 
     /// Casts a ray, which is valid from its origin on. One without a direction hits nothing.

@@ -186,6 +186,8 @@ void main() {
     picture = vec4(shown * alpha, cover);
     instance_index = vec4(bytes_of(instance.x + 1u), 1.0);
 #ifdef LOG_DEPTH
-    gl_FragDepth = stored_depth(-view_position.z) - lift;
+    // The polygon offset doesn't reach a depth that is set here, so a back gives way to a front on it this way.
+    float depth = stored_depth(-view_position.z);
+    gl_FragDepth = depth - lift + float(!gl_FrontFacing) * (0.015 * fwidth(depth) + 1e-6);
 #endif
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
 
-use super::disk::Stamp;
+use super::disk::OnDisk;
 use crate::editor::{LoadPurpose, PathPurpose, SaveJob};
 use crate::formats::{FileError, Progress, Saved};
 use crate::scene::Stage;
@@ -15,10 +15,11 @@ pub(super) enum Outcome {
     Loaded {
         path: PathBuf,
         purpose: LoadPurpose,
-        stamp: Option<Stamp>,
-        result: Result<(Arc<Stage>, Vec<String>), FileError>,
+        result: Result<(Arc<Stage>, OnDisk, Vec<String>), FileError>,
     },
-    Saved(SaveJob, Result<(Saved, Option<Stamp>), FileError>),
+    Saved(SaveJob, Result<Saved, FileError>),
+    /// The save was not made, since something else has changed this file.
+    ChangedOnDisk(SaveJob, PathBuf),
     Written(PathBuf, Result<(), FileError>),
     /// `None` if the user cancelled, and also if the system has no dialog.
     Chosen {
@@ -128,7 +129,10 @@ impl Jobs {
 
     /// Builds the stage's missing trees and spheres in the background.
     pub fn prepare(&mut self, stage: &Arc<Stage>) {
-        if self.preparing.as_ref().is_none_or(JoinHandle::is_finished) && !stage.is_prepared() {
+        if self.preparing.as_ref().is_none_or(JoinHandle::is_finished)
+            && !stage.is_prepared()
+            && stage.check_room_for_trees().is_ok()
+        {
             let (stage, context) = (stage.clone(), self.context.clone());
             self.preparing = Some(std::thread::spawn(move || {
                 stage.meshes.iter().for_each(|mesh| _ = mesh.sphere());

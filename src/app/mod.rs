@@ -3,6 +3,7 @@
 #[cfg(feature = "bench")]
 pub(crate) mod bench;
 mod disk;
+mod endings;
 mod headless;
 mod icon;
 mod jobs;
@@ -19,6 +20,7 @@ use std::time::{Duration, Instant};
 
 use egui::{CentralPanel, Context, Ui, ViewportCommand};
 
+pub(crate) use endings::clean_up_on_signals;
 pub(crate) use headless::with_headless_renderer;
 
 use crate::editor::{Action, Command, Dialog, Editor, FileAction, Intent, Level, LoadPurpose, PathPurpose, Request};
@@ -43,6 +45,10 @@ pub(crate) struct Launch {
 }
 
 pub(crate) fn run(launch: Launch) -> Result<(), String> {
+    if let Some(log) = &launch.hit_log {
+        let not_a_model = |model: &PathBuf| crate::formats::refuse_input(log, &Default::default(), Some(model));
+        launch.files.iter().try_for_each(not_a_model).map_err(|error| error.to_string())?;
+    }
     let hit_log =
         launch.hit_log.as_deref().map(requests::open_hit_log).transpose().map_err(|error| error.to_string())?;
     let size = launch.size.unwrap_or([1280, 800]).map(|side| side.min(16_384) as f32);
@@ -54,6 +60,7 @@ pub(crate) fn run(launch: Launch) -> Result<(), String> {
     let create = |creation: &eframe::CreationContext| {
         let renderer = Renderer::new(creation.gl.clone().ok_or("there is no OpenGL context")?)?;
         let app = App::new(&creation.egui_ctx, launch, settings::Folders::of_user(), Some(renderer));
+        endings::keep_work_at_the_end(app.autosave.keeper.clone());
         Ok(Box::new(App { hit_log, ..app }) as Box<dyn eframe::App>)
     };
     let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
@@ -75,6 +82,8 @@ pub(crate) struct App {
     settings: settings::Settings,
     autosave: recovery::Autosave,
     watch: disk::Watch,
+    /// The identity of the document whose files are watched.
+    watched_document: u64,
     hit_log: Option<requests::HitLogFile>,
     /// What the command line asked for, until the first document is there.
     launch: Option<Launch>,
@@ -114,6 +123,7 @@ impl App {
             settings,
             autosave,
             watch: disk::Watch::new(context),
+            watched_document: 0,
             hit_log: None,
             allow_outside: launch.allow_outside,
             launch: Some(launch),
@@ -211,18 +221,33 @@ impl App {
         }
         let complaints = [
             self.settings.keep(&self.editor.preferences),
-            self.autosave.keep(context, &self.editor, has_unsaved_work, self.watch.known()),
+            self.autosave.keep(context, &self.editor, has_unsaved_work, self.watch.on_disk()),
         ];
         complaints.into_iter().flatten().for_each(|complaint| self.editor.notify(Level::Warning, complaint));
-        if !self.jobs.is_busy() && self.watch.take_change() {
+        self.heed_the_disk(context);
+        self.expire_info(context);
+    }
+
+    fn heed_the_disk(&mut self, context: &Context) {
+        self.watch.follow_pictures(&self.editor.document.stage);
+        // A save of our own looks like a change until it is done.
+        if self.jobs.is_busy() {
+            return;
+        }
+        if let Some(path) = self.watch.take_change() {
+            let text = format!("{} has changed on disk", path.file_name().unwrap_or_default().display());
             self.editor.post(crate::editor::Notice {
                 level: Level::Warning,
-                text: format!("{name} has changed on disk"),
+                text,
                 offer: Some(("Reload", Command::Reload)),
             });
             context.request_repaint();
         }
-        self.expire_info(context);
+        if let Some(warnings) = self.watch.take_repainted() {
+            self.editor.document.stage = std::sync::Arc::new(self.editor.stage().renewed());
+            warnings.into_iter().for_each(|warning| self.editor.notify(Level::Warning, warning));
+            context.request_repaint();
+        }
     }
 
     fn expire_info(&mut self, context: &Context) {
@@ -255,9 +280,13 @@ impl eframe::App for App {
     }
 
     fn on_exit(&mut self, _: Option<&glow::Context>) {
-        self.painting.release();
+        // Closed any other way than by choice, as by Cmd+Q on macOS, unsaved work stays to be recovered.
+        if self.may_close {
+            self.autosave.forget();
+        } else {
+            _ = self.autosave.keeper.write();
+        }
         self.settings.finish();
-        // Closed any other way than by choice, unsaved work stays to be recovered.
-        self.autosave.finish(self.may_close);
+        self.painting.release();
     }
 }

@@ -8,13 +8,13 @@ use std::time::{Duration, Instant};
 use egui::{Context, ViewportCommand};
 
 use super::App;
-use super::disk::Stamp;
+use super::disk::OnDisk;
 use super::jobs::Outcome;
 use crate::editor::{
     Action, Command, Dialog, Entry, FileAction, Level, LoadPurpose, Notice, PathPurpose, Request, SaveJob,
 };
-use crate::formats::{self, FileError, OpenOptions};
-use crate::scene::Stage;
+use crate::formats::{self, FileError, Loaded, OpenOptions};
+use crate::scene::{Stage, Stamp};
 
 /// Nobody can cancel a dialog this fast, so an answer that comes sooner means that none was shown.
 const QUICKEST_ANSWER: Duration = Duration::from_millis(600);
@@ -93,26 +93,45 @@ impl App {
 
     fn load(&mut self, path: PathBuf, purpose: LoadPurpose, allow_outside: bool) {
         self.jobs.start(&path.clone(), true, move |progress| {
-            let stamp = Stamp::of(&path);
-            let result = formats::open(&path, OpenOptions { allow_outside }, progress)
-                .map(|loaded| (Arc::new(Stage::new(loaded.scene)), loaded.warnings));
-            Outcome::Loaded { path, purpose, stamp, result }
+            let open = || {
+                let stamp = Stamp::of(&path);
+                let loaded = formats::open(&path, OpenOptions { allow_outside }, progress)?;
+                let on_disk = OnDisk::opened(&path, stamp, &loaded.scene);
+                Ok((loaded, on_disk))
+            };
+            let opened =
+                if let LoadPurpose::Recover(_) = purpose { super::recovery::open(&path, progress) } else { open() };
+            let result = opened.map(|(Loaded { scene, mut warnings }, on_disk)| {
+                let stage = Stage::new(scene);
+                // The first picture needs them, and here the window doesn't wait for that.
+                warnings.extend(stage.decode_images());
+                (Arc::new(stage), on_disk, warnings)
+            });
+            Outcome::Loaded { path, purpose, result }
         });
         self.revision_at_load = self.editor.stage().revision;
     }
 
     fn save(&mut self, job: SaveJob) {
-        if !job.overwrite && !self.jobs.is_busy() && self.watch.has_changed(&job.path) {
-            self.editor.dialog = Some(Dialog::ChangedOnDisk(job));
-            return;
-        }
+        let (on_disk, is_of_document) = (self.watch.on_disk(), job.document == Some(self.editor.document.identity));
         self.jobs.start(&job.path.clone(), false, move |progress| {
-            let result = formats::save(&job.scene, &job.path, progress).map(|saved| (saved, Stamp::of(&job.path)));
+            // Only now have the saves before this one left their mark.
+            if let Some(changed) = on_disk.changed_under(&job.path).filter(|_| !job.overwrite) {
+                return Outcome::ChangedOnDisk(job, changed);
+            }
+            let result = formats::save(&job.scene, &job.path, progress);
+            if let (Ok(saved), true) = (&result, is_of_document) {
+                on_disk.saved(&job.path, &saved.other_side_files);
+                saved.follow_pictures();
+            }
             Outcome::Saved(job, result)
         });
     }
 
     fn write(&mut self, path: PathBuf, content: impl FnOnce() -> std::io::Result<Vec<u8>> + Send + 'static) {
+        if let Err(error) = formats::refuse_input(&path, self.editor.scene(), self.editor.document.path.as_deref()) {
+            return self.editor.notify(Level::Error, error);
+        }
         self.jobs.start(&path.clone(), false, move |_| {
             let result = content()
                 .map_err(|error| FileError::new(&path, error))
@@ -132,18 +151,14 @@ impl App {
                 Outcome::Loaded { .. } | Outcome::Saved(_, Err(_)) if was_cancelled => {
                     editor.notify(Level::Info, "Cancelled")
                 }
-                Outcome::Loaded { path, purpose, stamp, result: Ok((stage, warnings)) } => {
-                    self.take_loaded(&path, purpose, stamp, stage, warnings)
+                Outcome::Loaded { path, purpose, result: Ok((stage, on_disk, warnings)) } => {
+                    self.take_loaded(&path, purpose, on_disk, stage, warnings)
                 }
                 Outcome::Loaded { path, purpose, result: Err(error), .. } if error.needs_allow_outside() => {
                     editor.dialog = Some(Dialog::AllowOutside(path, purpose, error.to_string()));
                 }
-                Outcome::Saved(job, Ok((saved, stamp))) => {
-                    if job.document == Some(editor.document.identity) {
-                        self.watch.follow(Some(&job.path), stamp);
-                    }
-                    editor.finish_save(job, saved);
-                }
+                Outcome::Saved(job, Ok(saved)) => editor.finish_save(job, saved),
+                Outcome::ChangedOnDisk(job, changed) => editor.dialog = Some(Dialog::ChangedOnDisk(job, changed)),
                 Outcome::Written(path, Ok(())) => editor.notify(Level::Info, format!("Saved {}", path.display())),
                 Outcome::Saved(job, Err(error)) => {
                     let offer = job.document.map(|_| ("Save as…", Command::SaveAs));
@@ -162,8 +177,10 @@ impl App {
                 }
             }
         }
-        if self.editor.document.path.is_none() {
-            self.watch.follow(None, None);
+        // A new scene and the demo come without a job, and have no files.
+        if self.watched_document != self.editor.document.identity {
+            self.watched_document = self.editor.document.identity;
+            self.watch.follow(OnDisk::default());
         }
     }
 
@@ -171,7 +188,7 @@ impl App {
         &mut self,
         path: &Path,
         purpose: LoadPurpose,
-        stamp: Option<Stamp>,
+        on_disk: OnDisk,
         stage: Arc<Stage>,
         warnings: Vec<String>,
     ) {
@@ -186,14 +203,14 @@ impl App {
                 format!("{} was not opened, since the scene was changed while it loaded", path.display()),
             );
         }
-        match &purpose {
-            LoadPurpose::Import => {}
-            LoadPurpose::Recover(original) => {
-                self.watch.follow(original.as_deref(), super::recovery::stamp_of_original(path));
-                self.autosave.adopt(path);
-            }
-            _ => self.watch.follow(Some(path), stamp),
+        if let LoadPurpose::Recover(_) = purpose {
+            self.autosave.adopt(path);
         }
+        let is_import = purpose == LoadPurpose::Import;
         editor.finish_load(path, purpose, stage, warnings);
+        if !is_import {
+            self.watched_document = editor.document.identity;
+            self.watch.follow(on_disk);
+        }
     }
 }

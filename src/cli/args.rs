@@ -251,10 +251,15 @@ impl ViewArgs {
         request.check().map(|()| request).map_err(|error| Failure::WrongCall(error.to_string()))
     }
 
-    pub fn resolve(&self, stage: &crate::scene::Stage, input: &Input) -> Result<crate::view::View, Failure> {
+    pub fn resolve(
+        &self,
+        stage: &crate::scene::Stage,
+        reach: &crate::geom::Aabb,
+        input: &Input,
+    ) -> Result<crate::view::View, Failure> {
         let view = self
             .request()?
-            .resolve(stage, self.size.unwrap_or([1280, 800]))
+            .resolve(stage, reach, self.size.unwrap_or([1280, 800]))
             .map_err(|error| Failure::of_view(&input.file, error))?;
         let view = crate::view::View { scale: self.display_scale, ..view };
         view.check().map(|()| view).map_err(|error| Failure::WrongCall(error.to_string()))

@@ -79,7 +79,7 @@ pub(super) fn run(input: &Input, output: &Path, matches: Option<&ArgMatches>) ->
             Step::Edit(edit) => edit(&scene).and_then(|edit| scene.apply(&edit)),
             Step::Import(file) => {
                 let other = Input { file: file.to_owned(), ..*input }.load()?.scene;
-                scene.paste(&other, other.roots()).map(|_| Vec::new())
+                scene.paste(&other, other.roots()).map(|(_, warnings)| warnings)
             }
         };
         warn(&input.file, &warnings.map_err(|error| Failure::in_file(&input.file, format!("--{flag}: {error}")))?);

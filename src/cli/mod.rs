@@ -63,6 +63,8 @@ impl From<std::io::Error> for Failure {
 
 /// Runs the program on the process's arguments.
 pub fn run() -> ExitCode {
+    // This starts the threads, while there is surely memory for their stacks.
+    rayon::current_num_threads();
     let (status, message) = match dispatch() {
         Ok(()) | Err(Failure::PipeClosed) => return ExitCode::SUCCESS,
         Err(Failure::Failed(message)) => (1, message),
@@ -76,6 +78,9 @@ fn dispatch() -> Result<(), Failure> {
     let matches = Cli::command().get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let out = &mut BufWriter::with_capacity(1 << 16, std::io::stdout());
+    if matches!(cli.command, Some(Command::Edit(_) | Command::Convert(_) | Command::Render(_))) {
+        crate::app::clean_up_on_signals();
+    }
     match cli.command {
         None => crate::app::run(cli.window.launch()?).map_err(Failure::Failed)?,
         Some(Command::Info(args)) => info::run(&args, out)?,

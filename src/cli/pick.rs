@@ -8,7 +8,7 @@ use bytes::Bytes;
 use rayon::prelude::*;
 
 use super::args::PickArgs;
-use super::{Failure, write_json};
+use super::{Failure, warn, write_json};
 use crate::editor::words::{number, vector};
 use crate::formats::{self, text::printable};
 use crate::geom::Ray;
@@ -16,7 +16,7 @@ use crate::pick::{self, Batch, CSV_HEADER, Mode, Probe, Record, Rules};
 use crate::scene::Stage;
 
 /// Building a tree takes about as long as this many rays without one.
-pub(super) const RAYS_WORTH_A_TREE: usize = 12;
+const RAYS_WORTH_A_TREE: usize = 12;
 /// What one thread casts at a time, and how many of those are cast before their results are printed.
 const BATCH: usize = 512;
 const BATCHES_A_ROUND: usize = 32;
@@ -42,13 +42,10 @@ pub(super) fn run(args: &PickArgs, out: &mut impl Write) -> Result<(), Failure> 
     let stage = stage?;
     // A bare ray has no view, but a view that is named must exist.
     let view = (args.pixel.is_some() || args.view.request()?.camera.is_some())
-        .then(|| args.view.resolve(stage, &args.input))
+        .then(|| args.view.resolve(stage, &rules.mode.reach(stage), &args.input))
         .transpose()?;
-    let ((), build) = timed(|| {
-        if rays.len() >= RAYS_WORTH_A_TREE {
-            stage.prepare()
-        }
-    });
+    let (prepared, build) = timed(|| prepare_for(rays.len(), stage, &args.input.file));
+    prepared?;
     if args.csv {
         writeln!(out, "{}", CSV_HEADER.join(","))?;
     }
@@ -75,12 +72,21 @@ pub(super) fn run(args: &PickArgs, out: &mut impl Write) -> Result<(), Failure> 
         });
         texts.collect::<Vec<_>>().into_iter().try_for_each(|text| out.write_all(&text?))?;
     }
+    warn(&args.input.file, &stage.scene.image_failures());
     if args.stats {
         let [read_ms, build_ms, cast_ms] = [read, build, cast].map(|time| time.as_micros() as f64 / 1000.0);
         write_json(
             &mut std::io::stderr(),
             &serde_json::json!({"read_ms": read_ms, "build_ms": build_ms, "cast_ms": cast_ms, "rays": rays.len().max(1)}),
         )?;
+    }
+    Ok(())
+}
+
+pub(super) fn prepare_for(rays: usize, stage: &Stage, model: &Path) -> Result<(), Failure> {
+    if rays >= RAYS_WORTH_A_TREE {
+        stage.check_room_for_trees().map_err(|error| Failure::in_file(model, error))?;
+        stage.prepare();
     }
     Ok(())
 }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Failure;
 use super::args::RenderArgs;
+use super::{Failure, warn};
 use crate::formats;
 use crate::pick::Rules;
 use crate::render::{Frame, Look};
@@ -29,6 +29,8 @@ pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
 
 fn frame(args: &RenderArgs) -> Result<Frame, Failure> {
     let stage = args.input.stage()?;
+    formats::refuse_input(&args.output, &stage.scene, Some(&args.input.file))?;
+    warn(&args.input.file, &stage.decode_images());
     let rules =
         Rules { section: args.view.section, backfaces: args.view.backfaces, mode: args.mode, ..Rules::default() };
     let look = Look {
@@ -37,5 +39,5 @@ fn frame(args: &RenderArgs) -> Result<Frame, Failure> {
         scene_lights: args.lights,
         ..Look::of_rules(&rules)
     };
-    Ok(Frame::plain(Arc::new(stage.clone()), args.view.resolve(stage, &args.input)?, look))
+    Ok(Frame::plain(Arc::new(stage.clone()), args.view.resolve(stage, &stage.bounds, &args.input)?, look))
 }

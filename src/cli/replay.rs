@@ -6,26 +6,24 @@ use rayon::prelude::*;
 
 use super::Failure;
 use super::args::ReplayArgs;
-use super::pick::{RAYS_WORTH_A_TREE, read_input};
+use super::pick::{prepare_for, read_input};
 use crate::editor::words::number;
-use crate::formats::text;
+use crate::formats::{encoding, text};
 use crate::geom::Ray;
 use crate::pick::{self, Hit, RECORD_VERSION, Record};
 use crate::scene::Stage;
 
 pub(super) fn run(args: &ReplayArgs, out: &mut impl Write) -> Result<(), Failure> {
-    let log = text::to_narrow(&read_input(&args.log)?);
+    let log = encoding::decode(&read_input(&args.log)?).utf8;
     let lines = (1..).zip(text::lines(&log)).filter(|(_, (_, line))| !line.trim_ascii().is_empty());
     let parse_line = |(number, (_, line)): (usize, (usize, &[u8]))| {
-        parse(&text::string(line))
+        parse(line)
             .map(|record| (number, record))
             .map_err(|cause| Failure::in_file(&args.log, format!("line {number}: {cause}")))
     };
     let records = lines.map(parse_line).collect::<Result<Vec<_>, _>>()?;
     let stage = args.input.stage()?;
-    if records.len() >= RAYS_WORTH_A_TREE {
-        stage.prepare();
-    }
+    prepare_for(records.len(), stage, &args.input.file)?;
     let differences: Vec<_> =
         records.par_iter().filter_map(|(line, record)| Some((line, difference(stage, record)?))).collect();
     if differences.is_empty() {
@@ -40,9 +38,9 @@ pub(super) fn run(args: &ReplayArgs, out: &mut impl Write) -> Result<(), Failure
     Err(Failure::in_file(&args.log, format!("{count} of {total} records differ, the first on line {first}")))
 }
 
-fn parse(line: &str) -> Result<Record, String> {
+fn parse(line: &[u8]) -> Result<Record, String> {
     let value: serde_json::Value =
-        serde_json::from_str(line).map_err(|error| format!("this is not JSON (column {})", error.column()))?;
+        serde_json::from_slice(line).map_err(|error| format!("this is not JSON (column {})", error.column()))?;
     if let Some(version) = value["version"].as_u64().filter(|&version| version > RECORD_VERSION.into()) {
         return Err(format!("the record has version {version}, which is newer than this raypick knows"));
     }

@@ -150,12 +150,15 @@ impl Editor {
 
     pub(super) fn duplicate_selection(&mut self) {
         self.edit("Duplicate", |draft| {
-            let copies = draft.scene.duplicate(&draft.selection.owners())?;
+            let copy_name = |name: &str| format!("{name} copy").trim_start().to_owned();
+            let mut copies = draft.scene.duplicate(draft.selection.nodes())?;
             for &copy in &copies {
-                draft
-                    .scene
-                    .node_mut(copy)
-                    .map(|node| node.name = format!("{} copy", node.name).trim_start().to_owned())?;
+                draft.scene.node_mut(copy).map(|node| node.name = copy_name(&node.name))?;
+            }
+            // Within their own mesh, copies would be welded to the polygons under them, and could never be moved off.
+            for (node, polygons) in draft.selection.polygons() {
+                let name = copy_name(draft.scene.name(node));
+                copies.push(draft.scene.copy_polygons(node, polygons, name)?);
             }
             draft.select(copies);
             Ok(())
@@ -249,7 +252,7 @@ impl Editor {
     pub fn fresh_material(&self, like: Option<MaterialId>) -> Material {
         let name = format!("Material {}", self.scene().materials.len());
         match self.scene().material(like) {
-            Some(like) => Material { name, ..like.clone() },
+            Some(like) => Material { name, is_copy: true, ..like.clone() },
             None => Material::plain(name, Vec3::splat(0.6)),
         }
     }

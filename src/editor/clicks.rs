@@ -94,6 +94,8 @@ impl Editor {
         let is_ready = self.picks_are_quick();
         if is_ready {
             self.stage().prepare()
+        } else if let Err(error) = self.stage().check_room_for_trees() {
+            self.notify(super::Level::Error, format!("The scene can't be prepared for that, since {error}"))
         } else {
             self.notify(super::Level::Info, "The scene is still being prepared: try again in a moment")
         }
@@ -152,7 +154,7 @@ impl Editor {
 
     fn click(&mut self, pixel: DVec2, keys: Keys) {
         let how = if keys.shift || keys.command { Combine::Toggle } else { Combine::Replace };
-        let record = self.cast_all(pixel);
+        let mut record = self.cast_all(pixel);
         let stepped = self
             .click_in_place(pixel)
             .filter(|_| how == Combine::Replace && self.tool != Tool::Measure)
@@ -163,6 +165,9 @@ impl Editor {
         }
         if let Some(node) = self.icon_at(pixel) {
             self.select(Selection::of_nodes(vec![node]), how);
+            let point = self.scene().world_from_local(node).translation;
+            let distance = (point - record.ray.origin).dot(record.ray.direction);
+            record.icon = Some(Hit { name: self.scene().name(node).to_owned(), ..Hit::at(node, distance, point) });
             return self.add_to_log(record);
         }
         let index = stepped.unwrap_or(0) % record.hits.len().max(1);

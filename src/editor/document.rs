@@ -33,8 +33,6 @@ pub(crate) struct OpenDocument {
     pub is_demo: bool,
     /// Tells this document from all others. Node numbers mean nothing across documents.
     pub identity: u64,
-    /// The height of the grid along the up axis is taken from these.
-    pub opening_bounds: crate::geom::Aabb,
     pub steps: Vec<Step>,
     /// How many of `steps` are done. The others can be redone.
     pub done: usize,
@@ -52,7 +50,6 @@ impl OpenDocument {
         Self {
             saved: Some(stage.scene.clone()),
             identity: stage.revision,
-            opening_bounds: stage.bounds,
             stage,
             path,
             warnings: Vec::new(),
@@ -114,6 +111,13 @@ pub(super) struct Draft {
 impl Draft {
     pub fn select(&mut self, nodes: Vec<NodeId>) {
         self.selection = Arc::new(Selection::of_nodes(nodes));
+    }
+
+    pub fn paste(&mut self, from: &Scene, nodes: &[NodeId]) -> Result<(), EditError> {
+        let (roots, warnings) = self.scene.paste(from, nodes)?;
+        self.warnings = warnings;
+        self.select(roots);
+        Ok(())
     }
 
     /// What can't be picked shouldn't be left under the gizmo either.

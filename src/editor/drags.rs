@@ -99,7 +99,10 @@ impl Editor {
             Some(Drag::Region { outline, how, .. }) => {
                 self.select_region(Region::rectangle(outline[0], outline[outline.len() - 1]), how)
             }
-            Some(Drag::Gizmo(_)) => self.commit(),
+            Some(Drag::Gizmo(drag)) => {
+                self.commit();
+                self.leave_gizmo_at(drag.gizmo_now().center);
+            }
             _ => {}
         }
     }

@@ -53,7 +53,7 @@ impl PathPurpose {
             Self::ExportLog => vec!["csv", "jsonl", "json"],
             Self::ExportMarkers => vec!["csv"],
             Self::Screenshot => vec!["png"],
-            _ => Format::ALL.map(Format::extension).to_vec(),
+            _ => Format::EXTENSIONS.map(|(extension, _)| extension).to_vec(),
         }
     }
 }
@@ -73,7 +73,8 @@ pub(crate) enum Dialog {
     Path(PathPurpose),
     Unsaved(Intent),
     Losses(SaveJob, Vec<String>),
-    ChangedOnDisk(SaveJob),
+    /// With the file that has: the model, or one of its side files.
+    ChangedOnDisk(SaveJob, PathBuf),
     /// With the message that says which buffer.
     AllowOutside(PathBuf, LoadPurpose, String),
     Recover(Vec<Recovery>),

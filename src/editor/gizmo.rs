@@ -102,7 +102,7 @@ impl Editor {
             self.gizmo = None;
             return;
         }
-        let on_vertex = self.tool == Tool::Move && self.preferences.snap == Snap::Vertex;
+        let on_vertex = self.anchors_on_vertex();
         let revision = self.stage().revision;
         if !self
             .anchor
@@ -127,6 +127,16 @@ impl Editor {
             axes: turn.map_or(DMat3::IDENTITY, DMat3::from_quat),
             tool: self.tool,
         });
+    }
+
+    fn anchors_on_vertex(&self) -> bool {
+        self.tool == Tool::Move && self.preferences.snap == Snap::Vertex
+    }
+
+    /// The middle of a box shifts as its content turns, so after a drag the gizmo stays on the point that it turned about.
+    pub(super) fn leave_gizmo_at(&mut self, center: DVec3) {
+        let from = Some((self.selection.clone(), self.stage().revision, self.anchors_on_vertex()));
+        self.anchor = Anchor { from, center: Some(center) };
     }
 
     /// One node's origin, if that is in it; else the middle of the selection. For snapping to vertices, the

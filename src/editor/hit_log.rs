@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -21,17 +21,25 @@ pub(crate) struct Entry {
     pub record: Record,
     /// The nearest hit of the same ray in each of [`Entry::COMPARED`]: a node's name, and the distance.
     pub answers: [Option<(String, f64)>; 3],
-    /// The document that it was cast in, and what is needed to find its hits there again.
-    pub(super) document: u64,
+    /// The document that it was cast in, once that is closed.
+    pub closed: Option<Arc<Closed>>,
+    /// What is needed to find each hit again, and after those the icon.
     pub(super) places: Vec<Place>,
+}
+
+pub(crate) struct Closed {
+    pub name: String,
+    pub path: Option<PathBuf>,
 }
 
 /// A hit's node and mesh.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
     pub node: NodeId,
-    /// The mesh's numbers of vertices and polygons. While they are the same, so are its indices.
-    pub mesh_size: (usize, usize),
+    /// The mesh's id. The hit's indices hold for no other.
+    pub mesh: Option<u64>,
+    /// Tells the hit's polygon from the others of an edited mesh.
+    pub polygon_key: Option<u64>,
     /// The node that a marker there belongs to, and the point in its space.
     pub pin: Option<(NodeId, DVec3)>,
 }
@@ -43,11 +51,16 @@ impl Entry {
         self.record.chosen_hit()
     }
 
+    /// The place in `places` of the hit that was selected.
+    pub fn chosen(&self) -> usize {
+        if self.record.icon.is_some() { self.record.hits.len() } else { self.record.chosen.unwrap_or(0) }
+    }
+
     fn matches(&self, filter: &str) -> bool {
         let hit = self.hit().map_or("miss".into(), |hit| format!("{} {}", hit.name, hit.part()));
-        let text =
-            format!("{} {} {hit}", self.record.label.as_deref().unwrap_or_default(), self.record.rules.mode.name())
-                .to_lowercase();
+        let (label, file) =
+            (self.record.label.as_deref().unwrap_or_default(), self.closed.as_ref().map_or("", |file| &file.name));
+        let text = format!("{label} {} {hit} {file}", self.record.rules.mode.name()).to_lowercase();
         filter.split_whitespace().all(|word| text.contains(word))
     }
 
@@ -96,13 +109,14 @@ impl Entry {
     /// A header, then each row's selected hit, with the columns of `raypick pick --csv` and a few more.
     pub fn write_csv(entries: &[Arc<Self>], out: impl Write, delimiter: u8) -> csv::Result<()> {
         let mut table = csv::WriterBuilder::new().has_headers(false).delimiter(delimiter).from_writer(out);
-        table.write_record(CSV_HEADER.into_iter().chain(["vertex", "mode", "label"]))?;
+        table.write_record(CSV_HEADER.into_iter().chain(["vertex", "mode", "label", "file"]))?;
         for entry in entries {
             let vertex = entry.hit().and_then(|hit| hit.vertex).map(|vertex| vertex.to_string()).unwrap_or_default();
             let more = [
                 vertex,
                 entry.record.rules.mode.name().to_lowercase(),
                 csv_text(entry.record.label.as_deref().unwrap_or_default()),
+                csv_text(entry.record.file.as_deref().unwrap_or_default()),
             ];
             pick::write_csv_row(
                 &mut table,
@@ -144,6 +158,18 @@ impl HitLog {
         }
         self.current = Some(entry.number);
         entry
+    }
+
+    /// Marks the rows of the open document, which is about to be replaced, as that one's.
+    pub(super) fn close(&mut self, name: String, path: Option<&Path>) {
+        let path = path.map(|path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
+        let file = path.as_ref().map_or(name.clone(), |path| path.to_string_lossy().into_owned());
+        let closed = Arc::new(Closed { name, path });
+        for entry in self.entries.iter_mut().rev().take_while(|entry| entry.closed.is_none()).map(Arc::make_mut) {
+            (entry.closed, entry.record.file) = (Some(closed.clone()), Some(file.clone()));
+        }
+        self.details_open = false;
+        self.set_filter(self.filter.clone());
     }
 
     pub(super) fn clear(&mut self) {

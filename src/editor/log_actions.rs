@@ -1,5 +1,6 @@
 //! Adding to the hit log, and what can be done with its rows.
 
+use std::hash::BuildHasher;
 use std::path::Path;
 
 use glam::DVec3;
@@ -9,7 +10,7 @@ use super::hit_log::Place;
 use super::{Combine, Editor, Entry, Level, Request, Selection};
 use crate::geom::{Ray, is_flat};
 use crate::pick::{self, Hit, Probe, Record, Rules};
-use crate::scene::{Marker, NodeId};
+use crate::scene::{Marker, Mesh, NodeId, PolygonId, VertexId};
 use crate::view::View;
 
 /// The first number of each is a row's.
@@ -28,21 +29,26 @@ pub(crate) enum LogAction {
 impl Editor {
     pub(super) fn add_to_log(&mut self, mut record: Record) {
         let answers = Entry::COMPARED.map(|mode| {
-            let hit =
-                pick::cast_again(self.stage(), &record, &Rules { mode, all: false, ..record.rules }, 1).hits.pop()?;
-            Some((self.document.label(hit.node), hit.distance))
+            let rules = Rules { mode, all: false, ..record.rules };
+            let mut cast = match record.view.zip(record.pixel) {
+                // Each mode answers within the planes that would be fitted for it.
+                Some((view, pixel)) if self.rig.fit => {
+                    let [near, far] = view.fitted_planes(&mode.reach(self.stage()));
+                    pick::cast_pixel(self.stage(), &View { near, far, ..view }, pixel, &rules, 1)
+                }
+                _ => pick::cast_again(self.stage(), &record, &rules, 1),
+            };
+            cast.hits.pop().map(|hit| (self.document.label(hit.node), hit.distance))
         });
-        let places = record.hits.iter().map(|hit| self.place_of(hit)).collect();
-        record.hits.iter_mut().for_each(|hit| hit.node = self.document.number(hit.node));
+        let places = record.hits.iter().chain(&record.icon).map(|hit| self.place_of(hit)).collect();
+        record.hits.iter_mut().chain(&mut record.icon).for_each(|hit| hit.node = self.document.number(hit.node));
         record.skipped.iter_mut().for_each(|skip| skip.node = self.document.number(skip.node));
-        let entry = self.log.push(Entry { number: 0, record, answers, document: self.document.identity, places });
+        let entry = self.log.push(Entry { number: 0, record, answers, closed: None, places });
         self.requests.push(Request::AppendToHitLog(entry));
     }
 
-    fn mesh_size(&self, node: NodeId) -> (usize, usize) {
-        self.stage()
-            .instance(node, None)
-            .map_or((0, 0), |instance| (instance.mesh().positions.len(), instance.mesh().polygon_count()))
+    fn mesh_of(&self, node: NodeId) -> Option<&Mesh> {
+        self.scene().node(node)?.mesh().map(|mesh| &**mesh)
     }
 
     fn place_of(&self, hit: &Hit) -> Place {
@@ -52,11 +58,13 @@ impl Editor {
             let world = self.scene().world_from_local(carrier);
             (!is_flat(&world.matrix3)).then(|| (carrier, world.matrix3.inverse() * (hit.point - world.translation)))
         });
-        Place { node: hit.node, mesh_size: self.mesh_size(hit.node), pin }
+        let mesh = self.mesh_of(hit.node);
+        let polygon_key = mesh.zip(hit.polygon).and_then(|(mesh, polygon)| polygon_key(mesh, polygon));
+        Place { node: hit.node, mesh: mesh.map(|mesh| mesh.id), polygon_key, pin }
     }
 
     fn pin_place(&self, entry: &Entry) -> Option<(NodeId, DVec3)> {
-        entry.places.get(entry.record.chosen.unwrap_or(0)).filter(|_| entry.document == self.document.identity)?.pin
+        entry.places.get(entry.chosen()).filter(|_| entry.closed.is_none())?.pin
     }
 
     /// The node that holds this row's marker, and the marker's place in its list.
@@ -67,7 +75,7 @@ impl Editor {
 
     /// The current row, if it was cast in the open document.
     pub fn current_pick(&self) -> Option<&Entry> {
-        self.log.current().map(|entry| &**entry).filter(|entry| entry.document == self.document.identity)
+        self.log.current().map(|entry| &**entry).filter(|entry| entry.closed.is_none())
     }
 
     pub(super) fn log_action(&mut self, action: LogAction) {
@@ -105,16 +113,21 @@ impl Editor {
 
     fn select_logged(&mut self, entry: &Entry, index: Option<usize>) {
         self.log.current = Some(entry.number);
-        let index = index.or(entry.record.chosen).unwrap_or(0);
-        let Some((hit, place)) = entry.record.hits.get(index).zip(entry.places.get(index)) else {
-            return self.select(Selection::default(), Combine::Replace);
-        };
-        if entry.document != self.document.identity || !self.stage().shows(place.node) {
+        if let Some(closed) = &entry.closed {
+            return self
+                .notify(Level::Info, format!("That row was cast in {}, before this scene was opened", closed.name));
+        }
+        let index = index.unwrap_or(entry.chosen());
+        let Some(place) = entry.places.get(index) else { return self.select(Selection::default(), Combine::Replace) };
+        if !self.stage().shows(place.node) {
             return self.notify(Level::Info, "That node is no longer in the scene");
         }
-        // After its mesh has been edited, only the node is sure to be the same.
-        let hit =
-            Some(Hit { node: place.node, ..hit.clone() }).filter(|_| self.mesh_size(place.node) == place.mesh_size);
+        let hit = entry
+            .record
+            .hits
+            .get(index)
+            .zip(self.mesh_of(place.node))
+            .and_then(|(hit, mesh)| found_again(hit, place, mesh));
         let whole_node = || Selection::of_nodes(vec![place.node]);
         self.select(
             hit.as_ref().map_or_else(whole_node, |hit| Selection::of_hit(hit, entry.record.rules.mode)),
@@ -146,12 +159,20 @@ impl Editor {
             View { eye: record.ray.origin, target: record.ray.at(reach), up: self.rig.up, ..self.rig.view }
         };
         let view = record.view.unwrap_or_else(along_ray);
-        self.rig.fit = record.view.is_none() || view.fitted_planes(&self.stage().bounds) == [view.near, view.far];
+        self.rig.fit = record.view.is_none()
+            || view.fitted_planes(&record.rules.mode.reach(self.stage())) == [view.near, view.far];
         self.rig.glide_to(view);
         self.rules = Rules { all: false, ..record.rules };
     }
 
     fn copy_command(&mut self, entry: &Entry) {
+        if let Some(closed) = &entry.closed {
+            let Some(path) = &closed.path else {
+                return self.notify(Level::Warning, format!("That row was cast in {}, which has no file", closed.name));
+            };
+            self.requests.push(Request::CopyText(entry.command(path)));
+            return self.notify(Level::Info, format!("Command copied. It reads {} as that is now", closed.name));
+        }
         self.requests
             .push(Request::CopyText(entry.command(self.document.path.as_deref().unwrap_or(Path::new("scene.glb")))));
         match self.document.path.is_none() || self.document.has_unsaved_work() {
@@ -162,4 +183,41 @@ impl Editor {
             false => self.notify(Level::Info, "Command copied"),
         }
     }
+}
+
+/// Whether the mesh had this vertex before any edit. The number of one that an edit added may be given out again
+/// after an undo.
+fn is_lasting(mesh: &Mesh, number: VertexId) -> bool {
+    mesh.first_new_number.is_none_or(|first_new| number.0 < first_new)
+}
+
+/// The same for a polygon in every edited version of a mesh, whichever way it faces.
+fn polygon_key(mesh: &Mesh, polygon: PolygonId) -> Option<u64> {
+    let mut corners: Vec<_> = mesh.polygon(polygon).iter().map(|&corner| mesh.number(corner)).collect();
+    corners.sort_unstable();
+    let in_file = mesh.provenance.as_ref().map(|from| from.polygons[polygon.index()]).or(mesh.origin.map(|_| polygon));
+    let is_lasting = corners.iter().all(|&number| is_lasting(mesh, number));
+    is_lasting.then(|| rustc_hash::FxBuildHasher.hash_one((corners, in_file)))
+}
+
+/// The hit with the indices that its part has in this version of the mesh, if that part is still there.
+fn found_again(hit: &Hit, place: &Place, mesh: &Mesh) -> Option<Hit> {
+    if place.mesh == Some(mesh.id) {
+        return Some(Hit { node: place.node, ..hit.clone() });
+    }
+    // Most edits leave it where it was.
+    let mut candidates =
+        hit.polygon.filter(|old| old.index() < mesh.polygon_count()).into_iter().chain(mesh.polygons());
+    let polygon = place.polygon_key.and_then(|key| candidates.find(|&polygon| polygon_key(mesh, polygon) == Some(key)));
+    let vertex = |number: VertexId| {
+        let corner = polygon
+            .and_then(|polygon| mesh.polygon(polygon).iter().copied().find(|&corner| mesh.number(corner) == number));
+        corner.or_else(|| mesh.vertex_numbered(number)).filter(|_| is_lasting(mesh, number))
+    };
+    let ends = match (hit.vertex, hit.edge) {
+        (Some(number), _) => Some([vertex(number)?; 2]),
+        (_, Some([a, b])) if polygon.is_some() || hit.polygon.is_none() => Some([vertex(a)?, vertex(b)?]),
+        _ => polygon.map(|_| None)?,
+    };
+    Some(Hit { node: place.node, polygon, triangle: None, ends, ..hit.clone() })
 }

@@ -125,13 +125,18 @@ impl Editor {
         &self.document.stage.scene
     }
 
+    /// What fitted planes enclose.
+    pub fn reach(&self) -> crate::geom::Aabb {
+        self.rules.mode.reach(self.stage())
+    }
+
     /// Applies the actions, then brings all that follows from them up to date.
     pub fn apply(&mut self, actions: impl IntoIterator<Item = Action>) {
         for action in actions {
             self.perform(action);
-            self.rig.fit_planes(&self.document.stage.bounds);
+            self.rig.fit_planes(&self.reach());
         }
-        self.rig.fit_planes(&self.document.stage.bounds);
+        self.rig.fit_planes(&self.reach());
         self.place_gizmo();
         self.update_hover();
     }

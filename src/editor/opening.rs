@@ -29,9 +29,7 @@ impl Editor {
         match purpose {
             LoadPurpose::Import => {
                 let was_empty = self.stage().bounds.is_empty();
-                self.edit("Import", |draft| {
-                    draft.scene.paste(&stage.scene, stage.scene.roots()).map(|roots| draft.select(roots))
-                });
+                self.edit("Import", |draft| draft.paste(&stage.scene, stage.scene.roots()));
                 self.frame(if was_empty { stage.bounds } else { self.stage().bounds });
             }
             LoadPurpose::Reload => self.replace_document(OpenDocument::new(stage, Some(path.to_owned())), false),
@@ -45,7 +43,8 @@ impl Editor {
                 self.document.saved = None;
             }
         }
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let name =
+            if is_import { path.file_name().unwrap_or_default().display().to_string() } else { self.document.name() };
         if !warnings.is_empty() {
             let text = format!("{name} has {}", counted(warnings.len(), "warning", "warnings"));
             self.post(Notice { level: Level::Warning, text, offer: Some(("Show", Command::Warnings)) });
@@ -71,6 +70,7 @@ impl Editor {
             (self.observer.shown, self.observer.swapped) = (false, false);
         }
         let old = std::mem::replace(&mut self.document, document);
+        self.log.close(old.name(), old.path.as_deref());
         // Freeing a large scene would stall the window.
         rayon::spawn(move || drop(old));
         (self.selection, self.picked, self.drag, self.pointer) = Default::default();
@@ -91,7 +91,7 @@ impl Editor {
     pub fn request_view(&mut self, request: &ViewRequest) {
         let request_with_up =
             ViewRequest { up: request.up.or(request.camera.is_none().then_some(self.rig.up)), ..request.clone() };
-        match request_with_up.resolve(self.stage(), self.rig.view.size) {
+        match request_with_up.resolve(self.stage(), &self.reach(), self.rig.view.size) {
             _ if *request == ViewRequest::default() => {}
             Ok(view) => {
                 self.rig.fit = request.near.is_none() && request.far.is_none() && request.camera.is_none();

@@ -36,14 +36,13 @@ impl Editor {
         match command {
             Cancel => true,
             _ if self.drag.is_some() => false,
-            Undo => self.document.done > 0,
+            Undo => self.document.done > 0 || self.document.is_previewing(),
             Redo => self.document.done < self.document.steps.len(),
             Reload => self.document.path.is_some(),
             Paste => self.clipboard.is_some(),
             Cut | Copy | Drop => !self.selection.nodes().is_empty(),
-            ExportSelection | Duplicate | Delete | Rename | Group | Unparent | Hide | Isolate | Lock => {
-                !self.selection.is_empty()
-            }
+            Duplicate => !self.selection.nodes().is_empty() || self.selection.polygons().next().is_some(),
+            ExportSelection | Delete | Rename | Group | Unparent | Hide | Isolate | Lock => !self.selection.is_empty(),
             SelectNone | SelectParent | SelectSameMaterial | SelectConnected | SelectCoplanar => {
                 !self.selection.is_empty()
             }
@@ -128,7 +127,7 @@ impl Editor {
             ExportMarkers => self.ask_for_path(PathPurpose::ExportMarkers),
             Screenshot => self.ask_for_path(PathPurpose::Screenshot),
 
-            Undo => self.jump_in_history(self.document.done - 1),
+            Undo => self.jump_in_history(self.document.done.saturating_sub(1)),
             Redo => self.jump_in_history(self.document.done + 1),
             Cancel => self.escape(),
             Cut | Copy => self.copy_selection(command == Cut),
@@ -137,11 +136,19 @@ impl Editor {
             Delete => self.delete_selection(),
             Group => {
                 let (nodes, center) = (owners(), self.selection.bounds(self.stage()).center());
-                self.edit("Group", |draft| draft.scene.group(&nodes, center).map(|group| draft.select(vec![group])));
+                self.edit("Group", |draft| {
+                    let (group, warnings) = draft.scene.group(&nodes, center)?;
+                    draft.warnings = warnings;
+                    draft.select(vec![group]);
+                    Ok(())
+                });
             }
             Unparent => self.perform(super::Action::Edit(Change::Reparent(owners(), None))),
             Drop => self.drop_selection(),
             Flip => self.edit("Flip", |draft| {
+                // Flipping gives vertices new indices, so only polygons can stay selected.
+                let flipped = draft.selection.polygons().map(|(node, polygons)| (node, polygons.to_vec()));
+                draft.selection = std::sync::Arc::new(Selection::of_polygons(flipped));
                 draft.selection.polygons().try_for_each(|(node, polygons)| draft.scene.flip_polygons(node, polygons))
             }),
             Separate => self.separate_selection(),
@@ -238,7 +245,7 @@ impl Editor {
 
     fn paste(&mut self) {
         if let Some((from, nodes)) = self.clipboard.clone() {
-            self.edit("Paste", |draft| draft.scene.paste(&from, &nodes).map(|copies| draft.select(copies)));
+            self.edit("Paste", |draft| draft.paste(&from, &nodes));
         }
     }
 

@@ -2,9 +2,9 @@
 
 use glam::{DMat3, DVec3, Vec3};
 
-use super::text;
+use super::{Fault, limits, text};
 use crate::geom::Aabb;
-use crate::scene::{Instance, MeshData, NodeId, PolygonId, Stage};
+use crate::scene::{Instance, MeshData, NodeId, PolygonId, Stage, memory};
 
 pub(super) struct Baked<'a> {
     pub instance: &'a Instance,
@@ -16,19 +16,26 @@ pub(super) struct Baked<'a> {
 }
 
 /// The stage's instances, in the order of their nodes' numbers.
-pub(super) fn bake(stage: &Stage) -> Vec<Baked<'_>> {
+pub(super) fn bake(stage: &Stage) -> Result<Vec<Baked<'_>>, Fault> {
+    for mesh in stage.meshes.iter().filter(|mesh| !mesh.corner_ends.is_empty()) {
+        limits::CORNERS.check(mesh.polygons().map(|polygon| mesh.polygon(polygon).len()).max().unwrap_or(0))?;
+    }
+    // The writers sort and number one mesh's vertices at a time.
+    let most_vertices = stage.meshes.iter().map(|mesh| mesh.positions.len()).max().unwrap_or(0);
+    memory::ensure(stage.instances.len() * size_of::<Baked>() + most_vertices * 32)?;
     let instances = stage.scene.all_nodes().flat_map(|(id, _)| stage.instances_of(id));
-    instances.filter(|instance| instance.mesh().element_count() > 0).map(Baked::new).collect()
+    Ok(instances.filter(|instance| instance.mesh().element_count() > 0).map(Baked::new).collect())
 }
 
 /// Each node's number in a file that has one node for each baked instance.
-pub(super) fn numbers_in_order(stage: &Stage, baked: &[Baked]) -> Vec<Option<NodeId>> {
+pub(super) fn numbers_in_order<'a>(
+    stage: &Stage,
+    baked: impl IntoIterator<Item = &'a Baked<'a>>,
+) -> Vec<Option<NodeId>> {
     let mut numbers = vec![None; stage.scene.nodes.len()];
-    baked
-        .iter()
-        .enumerate()
-        .rev()
-        .for_each(|(index, part)| numbers[part.instance.node.index()] = Some(NodeId::at(index)));
+    for (index, part) in baked.into_iter().enumerate() {
+        numbers[part.instance.node.index()].get_or_insert(NodeId::at(index));
+    }
     numbers
 }
 

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 
 use super::text::{self, Words};
-use super::{Fault, stl};
+use super::{Fault, encoding, stl};
 use crate::scene::Format;
 
 /// How the formats that raypick doesn't read begin.
@@ -22,7 +22,7 @@ const FOREIGN: [(&[u8], &str); 12] = [
     (b"#VRML", "a VRML file"),
 ];
 
-/// Returns the format, and the content with any text in a one-byte encoding. The extension only breaks ties.
+/// Returns the format, and the content with any UTF-16 turned into UTF-8. The extension only breaks ties.
 pub(super) fn detect(bytes: &Bytes, extension: Option<Format>) -> Result<(Format, Bytes), Fault> {
     if bytes.starts_with(b"glTF") && !text::is_text(bytes) {
         return Ok((Format::Glb, bytes.clone()));
@@ -30,7 +30,7 @@ pub(super) fn detect(bytes: &Bytes, extension: Option<Format>) -> Result<(Format
     if stl::has_binary_size(bytes) {
         return Ok((Format::Stl, bytes.clone()));
     }
-    let content = text::to_narrow(bytes);
+    let content = encoding::to_narrow(bytes);
     let start = content.trim_ascii_start();
     refuse_lfs_pointer(start)?;
     let head = start[..start.len().min(4096)].to_ascii_lowercase();

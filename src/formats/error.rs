@@ -54,6 +54,18 @@ impl From<std::io::Error> for Fault {
     }
 }
 
+impl From<String> for Fault {
+    fn from(message: String) -> Self {
+        Self::new(message)
+    }
+}
+
+impl From<crate::scene::memory::OutOfMemory> for Fault {
+    fn from(error: crate::scene::memory::OutOfMemory) -> Self {
+        Self::new(error)
+    }
+}
+
 pub(super) trait Located {
     /// Says where in the file the fault is.
     fn at(self, place: impl FnOnce() -> String) -> Self;

@@ -1,73 +1,56 @@
-//! Decodes and encodes textures.
+//! Lets in the images that are within the limits, going by their headers, and encodes them for saves.
 
 use std::io::Cursor;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 use bytes::Bytes;
-use image::{ImageDecoder, ImageFormat, ImageReader, RgbaImage};
+use image::{ImageFormat, RgbaImage};
 
 use super::{Fault, Located, SideFiles, Warnings, limits};
-use crate::scene::Image;
+use crate::scene::{Image, ImageContent, KTX2_MAGIC, Role, SideFile, size_of_image};
 
-const KTX2_MAGIC: &[u8] = b"\xABKTX 20\xBB";
-
-/// Keeps count of what one file's images take once decoded.
+/// Keeps count of what one file's images would take once decoded.
 #[derive(Default)]
-pub(super) struct ImageDecoding {
+pub(super) struct ImageBudget {
     spent: AtomicUsize,
 }
 
-impl ImageDecoding {
-    pub fn decode(&self, name: &str, bytes: &Bytes) -> Result<Image, Fault> {
-        let admit = |(width, height): (u32, u32)| {
-            limits::IMAGE_SIDE.check(width.max(height) as usize)?;
-            limits::IMAGE_BYTES.spend(&self.spent, width as usize * height as usize * 4)?;
-            if width == 0 || height == 0 { Err(Fault::new("it has no pixels")) } else { Ok(()) }
-        };
-        let pixels = contain_panic(|| {
-            if bytes.starts_with(KTX2_MAGIC) {
-                let refused = |error| Fault::new(format!("KTX2: {error:?}"));
-                let texture = basisu::Transcoder::new(bytes).map_err(refused)?;
-                let (width, height) = texture.base_dimensions();
-                admit((width, height))?;
-                let texels =
-                    texture.transcode(0, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE).map_err(refused)?;
-                return RgbaImage::from_raw(width, height, texels).ok_or_else(|| Fault::new("KTX2: too few pixels"));
-            }
-            // TGA has no signature.
-            let format = image::guess_format(bytes)
-                .or_else(|error| ImageFormat::from_path(name).ok().filter(|&f| f == ImageFormat::Tga).ok_or(error));
-            let mut reader = ImageReader::with_format(Cursor::new(bytes), format.map_err(Fault::new)?);
-            let mut allowance = image::Limits::default();
-            allowance.max_alloc = Some(limits::IMAGE_BYTES.most as u64);
-            reader.limits(allowance);
-            let decoder = reader.into_decoder().map_err(Fault::new)?;
-            admit(decoder.dimensions())?;
-            Ok(image::DynamicImage::from_decoder(decoder).map_err(Fault::new)?.into_rgba8())
-        })?;
-        let encoded = Some(kind_of(bytes).1)
-            .filter(|extension| ["png", "jpg"].contains(extension))
-            .map(|extension| (bytes.clone(), extension));
-        Ok(Image { name: name.to_owned(), pixels, encoded, outside: None })
+impl ImageBudget {
+    pub fn admit(&self, name: &str, content: ImageContent) -> Result<Arc<Image>, Fault> {
+        let image = Image::new(name, content);
+        let bytes = check_size(name, &image.encoded().unwrap_or_default())?;
+        limits::IMAGE_BYTES.spend(&self.spent, bytes)?;
+        // A save would copy it, so from outside the model's folder it must be a picture through and through.
+        if image.files().iter().any(|file| file.is_outside) {
+            image.decode()?;
+        }
+        Ok(image)
     }
 
     /// A texture that can't be read costs a warning.
     pub fn load(&self, side_files: &SideFiles, name: &str, warnings: &Warnings) -> Option<Arc<Image>> {
-        let load = || -> Result<_, Fault> {
-            let found = side_files.find(name)?;
-            let image =
-                found.read().and_then(|bytes| self.decode(name, &bytes)).at(|| format!("{name} can't be read"))?;
-            Ok(Arc::new(Image { outside: found.outside.then_some(found.path), ..image }))
+        let load = || {
+            let file = side_files.find(name, Role::Picture)?;
+            file.read().and_then(|_| self.admit(name, ImageContent::File(file))).at(|| format!("{name} can't be read"))
         };
         load().map_err(|fault| warnings.add(format!("texture {}", fault.message))).ok()
     }
 }
 
-/// A decoder that panics on bad data costs that data, not the program.
-pub(super) fn contain_panic<T>(decode: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode))
-        .unwrap_or_else(|_| Err(Fault::new("the data is damaged")))
+/// Returns how many bytes its pixels take.
+pub(super) fn check_size(name: &str, bytes: &[u8]) -> Result<usize, Fault> {
+    let (width, height) = size_of_image(name, bytes)?;
+    limits::IMAGE_SIDE.check(width.max(height) as usize)?;
+    Some(width as usize * height as usize * 4).filter(|&size| size > 0).ok_or_else(|| Fault::new("it has no pixels"))
+}
+
+/// Whether a save may copy a file that a model names as a picture. It must be one, also in a format that raypick
+/// can't decode; from outside the model's folder, one that it can.
+pub(super) fn may_copy(name: &str, file: &Arc<SideFile>) -> bool {
+    let Ok(bytes) = file.read() else { return false };
+    (!file.is_outside && kind_of(&bytes).1 != "bin")
+        || ImageBudget::default().admit(name, ImageContent::File(file.clone())).is_ok()
 }
 
 /// The media type and the extension.
@@ -85,7 +68,18 @@ pub(crate) fn encode_png(pixels: &RgbaImage) -> Result<Vec<u8>, image::ImageErro
     Ok(bytes.into_inner())
 }
 
+/// Its extension, if it is a PNG or JPEG file, which every program reads.
+pub(super) fn portable_kind(image: &Image) -> Option<&'static str> {
+    Some(kind_of(&image.encoded()?).1).filter(|extension| ["png", "jpg"].contains(extension))
+}
+
 /// The image as a PNG or JPEG file, and which of them.
 pub(super) fn portable(image: &Image) -> Result<(Bytes, &'static str), Fault> {
-    image.encoded.clone().map_or_else(|| Ok((encode_png(&image.pixels).map_err(Fault::new)?.into(), "png")), Ok)
+    match image.encoded().zip(portable_kind(image)) {
+        Some(file) => Ok(file),
+        None => Ok((
+            encode_png(&image.decode().map_err(Fault::new).at(|| image.name.clone())?).map_err(Fault::new)?.into(),
+            "png",
+        )),
+    }
 }

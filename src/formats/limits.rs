@@ -12,10 +12,13 @@ pub(super) struct Limit {
 pub(super) const FILE_BYTES: Limit = Limit { most: 1 << 36, what: "bytes" };
 pub(super) const TRIANGLES: Limit = Limit { most: 250_000_000, what: "triangles" };
 pub(super) const VERTICES: Limit = Limit { most: 500_000_000, what: "vertices" };
+pub(super) const POINTS_AND_LINES: Limit = Limit { most: 500_000_000, what: "points and lines" };
 pub(super) const NODES: Limit = Limit { most: 4_000_000, what: "nodes" };
 pub(super) const DEPTH: Limit = Limit { most: 100_000, what: "levels of nodes" };
 pub(super) const INSTANCES: Limit = Limit { most: 16_000_000, what: "placed meshes" };
 pub(super) const PLACED_TRIANGLES: Limit = Limit { most: 10_000_000_000, what: "triangles, counting every instance" };
+pub(super) const PLACED_POINTS_AND_LINES: Limit =
+    Limit { most: 10_000_000_000, what: "points and lines, counting every instance" };
 pub(super) const CORNERS: Limit = Limit { most: 100_000, what: "corners in one polygon" };
 pub(super) const EXPANDED_BYTES: Limit = Limit { most: 12 << 30, what: "bytes of decompressed geometry" };
 pub(super) const IMAGE_SIDE: Limit = Limit { most: 32_768, what: "pixels on one side" };

@@ -3,6 +3,7 @@
 mod atomic;
 mod bake;
 mod detect;
+pub(crate) mod encoding;
 mod error;
 mod gltf;
 mod images;
@@ -10,33 +11,38 @@ mod limits;
 mod losses;
 mod obj;
 mod output;
+mod ownership;
 mod ply;
 mod progress;
 mod ray_table;
 mod side_files;
+pub(crate) mod snapshot;
 mod stl;
+mod superseded;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 pub(crate) mod text;
 mod warnings;
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bytes::Bytes;
 
-pub(crate) use atomic::write_atomically;
+pub(crate) use atomic::{abandon_writes, write_atomically};
 pub use error::FileError;
 use error::{Fault, Located};
 pub(crate) use images::encode_png;
 pub(crate) use losses::losses;
 pub(crate) use progress::Progress;
 pub(crate) use ray_table::{parse_ray, parse_ray_table};
-use side_files::SideFiles;
+use side_files::{Search, SideFiles};
 use warnings::Warnings;
 
-use crate::scene::{Format, Home, Mesh, MeshData, NodeId, Scene};
+use crate::scene::{
+    Format, Home, Instance, Mesh, MeshData, NodeId, Role, Scene, SideFile, Source, SourceId, Stamp, memory,
+};
 
 /// How to open a file. Start from the default and set fields.
 #[derive(Clone, Copy, Debug, Default)]
@@ -55,6 +61,8 @@ pub(crate) struct Loaded {
 struct Reading<'a> {
     /// The file's name without its extension: the name of a node that has no other.
     stem: String,
+    name: PathBuf,
+    source: SourceId,
     side_files: SideFiles,
     options: OpenOptions,
     warnings: Warnings,
@@ -72,6 +80,12 @@ impl Reading<'_> {
         );
         Mesh::new(data)
     }
+
+    /// For a reader that has found all its side files.
+    fn source_of(&self, file: Bytes, loaded: &Scene) -> Source {
+        let (named_files, loaded) = (self.side_files.all_found(), Arc::new(loaded.clone()));
+        Source { id: self.source, file, name: self.name.clone(), named_files, loaded }
+    }
 }
 
 pub(crate) fn open(path: &Path, options: OpenOptions, progress: &Progress) -> Result<Loaded, FileError> {
@@ -87,26 +101,48 @@ pub(crate) fn parse(
     options: OpenOptions,
     progress: &Progress,
 ) -> Result<Loaded, FileError> {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let side_files = SideFiles::new(folder).with_folder_of_link(folder.map(|_| path));
-    let reading = Reading { stem, side_files, options, warnings: Warnings::default(), progress };
-    progress.begin("Parsing");
-    let read = || -> Result<Scene, Fault> {
-        let (format, content) = detect::detect(&bytes, Format::of_path(path))?;
-        let scene = match format {
-            Format::Gltf | Format::Glb => gltf::read(bytes, content, format, &reading)?,
-            Format::Obj => obj::read(content, &reading)?,
-            Format::Stl => stl::read(&content, &reading)?,
-            Format::Ply => ply::read(&content, &reading)?,
-        };
-        progress.advance(1.0)?;
-        let home = Home {
-            folder: folder.and_then(|_| atomic::real_folder(path)),
-            ..Arc::into_inner(scene.home).unwrap_or_default()
-        };
-        Ok(Scene { format: Some(format), home: Arc::new(home), ..scene })
+    let search = match folder {
+        Some(folder) if folder == atomic::folder_of(path) => Search::beside_model(path),
+        other => Search::within(other.map(Path::to_owned)),
     };
-    let scene = read().map_err(|fault| fault.in_file(path))?;
+    let home = folder.and_then(|_| atomic::real_folder(path));
+    parse_with(bytes, path, (SideFiles::on_disk(search), home), options, progress).map_err(|fault| fault.in_file(path))
+}
+
+fn parse_with(
+    bytes: Bytes,
+    path: &Path,
+    (side_files, folder): (SideFiles, Option<PathBuf>),
+    options: OpenOptions,
+    progress: &Progress,
+) -> Result<Loaded, Fault> {
+    let reading = Reading {
+        stem: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+        name: path.file_name().unwrap_or_default().into(),
+        source: SourceId::unique(),
+        side_files,
+        options,
+        warnings: Warnings::default(),
+        progress,
+    };
+    progress.begin("Parsing");
+    let (format, content) = detect::detect(&bytes, Format::of_path(path))?;
+    let mut scene = match format {
+        Format::Gltf | Format::Glb => gltf::read(bytes, content, format, &reading)?,
+        Format::Obj => obj::read(bytes, &reading)?,
+        Format::Stl => stl::read(&content, &reading)?,
+        Format::Ply => ply::read(&content, &reading)?,
+    };
+    progress.advance(1.0)?;
+    // Whoever opens a scene goes on to place it.
+    let models = scene.all_nodes().filter(|(_, node)| node.model.is_some());
+    let instances: usize = models.map(|(_, node)| node.rows.as_ref().map_or(1, |rows| rows.len())).sum();
+    memory::ensure(instances * size_of::<Instance>() * 5 / 4)?;
+    let mut seen = rustc_hash::FxHashSet::default();
+    let side_files = reading.side_files.all_found().into_values().filter(|file| seen.insert(Arc::as_ptr(file)));
+    scene.side_files = Arc::new(side_files.collect());
+    scene.home = Arc::new(Home { folder, ..Arc::into_inner(std::mem::take(&mut scene.home)).unwrap_or_default() });
+    scene.format = Some(format);
     Ok(Loaded { scene, warnings: reading.warnings.into_lines() })
 }
 
@@ -132,39 +168,65 @@ fn read_file(path: &Path, progress: &Progress) -> Result<Bytes, Fault> {
     Ok(bytes.into())
 }
 
+#[derive(Default)]
 pub(crate) struct Saved {
     pub warnings: Vec<String>,
     /// The number that each node has in the saved file, by its number in the scene.
     pub numbers: Arc<Vec<Option<NodeId>>>,
+    /// The buffers and material libraries that the saved file names.
+    pub other_side_files: Vec<PathBuf>,
+    /// The scene's pictures that it names, and where.
+    pictures: Vec<(Arc<SideFile>, PathBuf)>,
+}
+
+impl Saved {
+    /// For a document that now lives in the saved file: from here on, its pictures are those beside that.
+    pub fn follow_pictures(&self) {
+        for (file, path) in self.pictures.iter().filter(|(file, path)| file.state().path != *path) {
+            file.update(|state| (state.path, state.stamp) = (path.clone(), Stamp::of(path)));
+        }
+    }
+}
+
+pub(crate) fn format_to_write(path: &Path) -> Result<Format, &'static str> {
+    Format::of_path(path).ok_or("the name must end in .glb, .gltf, .vrm, .obj, .stl or .ply")
+}
+
+/// Fails if writing to `path` would destroy one of the scene's side files, or else the file `model`.
+pub(crate) fn refuse_input(path: &Path, scene: &Scene, model: Option<&Path>) -> Result<(), FileError> {
+    let Ok(target) = path.canonicalize() else { return Ok(()) };
+    let mut inputs =
+        scene.side_files.iter().map(|file| file.state().path).chain(model.and_then(|model| model.canonicalize().ok()));
+    match inputs.any(|input| input == target) {
+        true => Err(FileError::new(path, "the model is read from this file: choose another name for the output")),
+        false => Ok(()),
+    }
 }
 
 /// Saves in the format of the path's extension. If it fails, what was at the path is still whole.
 pub(crate) fn save(scene: &Scene, path: &Path, progress: &Progress) -> Result<Saved, FileError> {
-    save_with(scene, path, false, progress)
-}
-
-pub(crate) fn format_to_write(path: &Path) -> Result<Format, &'static str> {
-    Format::of_path(path).ok_or("the name must end in .glb, .gltf, .obj, .stl or .ply")
-}
-
-/// Saves a GLB that needs no side file.
-pub(crate) fn save_self_contained(scene: &Scene, path: &Path) -> Result<Saved, FileError> {
-    save_with(scene, path, true, &Progress::default())
-}
-
-fn save_with(scene: &Scene, path: &Path, embed_all: bool, progress: &Progress) -> Result<Saved, FileError> {
     progress.begin("Saving");
-    let write = || -> Result<Saved, Fault> {
-        let format = format_to_write(path).map_err(Fault::new)?;
-        let mut output = output::Output::new(path, scene, progress)?;
-        losses(scene, path).into_iter().for_each(|loss| output.warnings.add(loss));
-        let numbers = match format {
-            Format::Gltf | Format::Glb => gltf::write(scene, format, embed_all, &mut output)?,
-            Format::Obj => obj::write(scene, &mut output)?,
-            Format::Stl => stl::write(scene, &mut output)?,
-            Format::Ply => ply::write(scene, &mut output)?,
-        };
-        Ok(Saved { warnings: output.finish(), numbers: Arc::new(numbers) })
+    refuse_input(path, scene, None)?;
+    let saved = output::Output::new(path, scene, progress).and_then(|output| write(scene, path, output));
+    saved.map_err(|fault| fault.prefixed("can't save").in_file(path))
+}
+
+fn write(scene: &Scene, path: &Path, mut output: output::Output) -> Result<Saved, Fault> {
+    let format = format_to_write(path).map_err(Fault::new)?;
+    scene.side_files.iter().for_each(|file| _ = file.refresh());
+    for file in scene.side_files.iter().filter(|file| file.role == Role::Buffer).map(|file| file.state()) {
+        if Stamp::of(&file.path).is_some_and(|now| Some(now) != file.stamp) {
+            output
+                .warnings
+                .add(format!("{} has changed on disk: the save has the data from before", file.path.display()));
+        }
+    }
+    losses(scene, path).into_iter().for_each(|loss| output.warnings.add(loss));
+    let numbers = match format {
+        Format::Gltf | Format::Glb => gltf::write(scene, format, &mut output)?,
+        Format::Obj => obj::write(scene, &mut output)?,
+        Format::Stl => stl::write(scene, &mut output)?,
+        Format::Ply => ply::write(scene, &mut output)?,
     };
-    write().map_err(|fault| fault.prefixed("can't save").in_file(path))
+    Ok(output.finish(numbers))
 }

@@ -2,28 +2,30 @@
 
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
-use super::atomic::{folder_of, followed, real_folder, replace};
-use super::{Fault, Located, Progress, SideFiles, Warnings, images};
-use crate::scene::{Format, Image, Scene};
-
-/// Whether a save to this path goes into the folder that the scene was opened from.
-pub(super) fn is_at_home(scene: &Scene, path: &Path) -> bool {
-    scene.home.folder.is_some() && scene.home.folder == real_folder(path)
-}
+use super::atomic::{self, Provisional, folder_of, followed, real_folder};
+use super::side_files::Search;
+use super::superseded::{fingerprint, superseded};
+use super::{Fault, Located, Progress, Saved, Warnings, images};
+use crate::scene::{Image, ImageContent, NodeId, Role, Scene, SideFile};
 
 /// One save. Side files are never overwritten: changed content gets a new name, and the model, which is written last,
 /// switches over to it in one step.
 pub(super) struct Output<'a> {
     /// With links followed.
     path: PathBuf,
-    side_files: SideFiles,
+    search: Search,
+    /// The save goes into the folder that the scene was opened from.
     pub is_at_home: bool,
     pub warnings: Warnings,
     pub progress: &'a Progress,
-    /// Removed again unless the model gets written.
-    created: Vec<PathBuf>,
+    /// Tests put a failing one here.
+    pub sync_folder: fn(&Path) -> std::io::Result<()>,
+    created: Vec<Provisional>,
+    /// Every side file that the saved model names.
     used: Vec<PathBuf>,
+    pictures: Vec<(Arc<SideFile>, PathBuf)>,
 }
 
 impl<'a> Output<'a> {
@@ -33,12 +35,14 @@ impl<'a> Output<'a> {
         }
         Ok(Self {
             path: followed(path),
-            side_files: SideFiles::new(Some(folder_of(path))).with_folder_of_link(Some(path)),
-            is_at_home: is_at_home(scene, path),
+            search: Search::beside_model(path),
+            is_at_home: scene.home.folder.is_some() && scene.home.folder == real_folder(path),
             warnings: Warnings::default(),
             progress,
+            sync_folder: atomic::sync_folder,
             created: Vec::new(),
             used: Vec::new(),
+            pictures: Vec::new(),
         })
     }
 
@@ -47,8 +51,39 @@ impl<'a> Output<'a> {
     pub fn reuse(&mut self, name: &str, bytes: &[u8], is_from_opened_model: bool) -> bool {
         let may_guess = is_from_opened_model && self.is_at_home;
         let found =
-            self.side_files.find(name).ok().filter(|found| (may_guess || !found.guessed) && holds(&found.path, bytes));
+            self.search.find(name).ok().filter(|found| (may_guess || !found.guessed) && holds(&found.path, bytes));
         found.map(|found| self.used.push(found.path)).is_some()
+    }
+
+    /// Goes on using a side file where it is.
+    pub fn keep(&mut self, file: &Arc<SideFile>) {
+        let path = file.state().path;
+        self.pictures.extend((file.role == Role::Picture).then(|| (file.clone(), path.clone())));
+        self.used.push(path);
+    }
+
+    /// Makes sure that the saved model finds a picture, as `name` if it can. If not, it is written as `wanted` or
+    /// a name like that, which is returned.
+    pub fn picture(
+        &mut self,
+        (name, wanted): (&str, &str),
+        file: &Arc<SideFile>,
+        is_from_opened_model: bool,
+    ) -> Result<Option<String>, Fault> {
+        let may_guess = is_from_opened_model && self.is_at_home;
+        // The file itself serves whatever it holds by now, so that no repainting is undone.
+        if self.search.find(name).is_ok_and(|found| (may_guess || !found.guessed) && found.path == file.state().path) {
+            self.keep(file);
+            return Ok(None);
+        }
+        let bytes = file.read().at(|| name.to_owned())?;
+        let mut new_name = None;
+        if !self.reuse(name, &bytes, is_from_opened_model) {
+            new_name = Some(self.side_file(wanted, &bytes)?);
+            self.note_outside(file);
+        }
+        self.pictures.extend(self.used.last().map(|path| (file.clone(), path.clone())));
+        Ok(new_name)
     }
 
     /// The model's name without its extension, fit for naming side files in any format.
@@ -59,97 +94,91 @@ impl<'a> Output<'a> {
     /// Puts a side file beside the model, as `wanted` if that is free or already has this content. Returns its name.
     pub fn side_file(&mut self, wanted: &str, bytes: &[u8]) -> Result<String, Fault> {
         let (folder, wanted) = (folder_of(&self.path), wanted.replace('\\', "/"));
-        let wanted =
-            if stays_inside(&wanted) { wanted } else { plain_name(wanted.rsplit('/').next().unwrap_or_default()) };
+        let wanted = if stays_inside(&wanted) {
+            wanted
+        } else {
+            let name = wanted.rsplit('/').next().unwrap_or_default();
+            name.rsplit_once('.')
+                .map_or(plain_name(name), |(stem, end)| format!("{}.{}", plain_name(stem), plain_name(end)))
+        };
         let (stem, extension) =
             wanted.rsplit_once('.').filter(|(_, extension)| !extension.contains('/')).unwrap_or((&wanted, "bin"));
+        let stem = &stem[..stem.floor_char_boundary(stem.rfind('/').map_or(0, |slash| slash + 1) + LONGEST_STEM)];
         let hashed =
             std::iter::once_with(|| fingerprint(bytes)).flat_map(|hash| (0..100).map(move |n| hash.wrapping_add(n)));
         for name in std::iter::once(wanted.clone()).chain(hashed.map(|hash| format!("{stem}-{hash:08x}.{extension}"))) {
             let path = folder.join(&name);
+            let mut created = None;
             if path.symlink_metadata().is_err() && path != folder.join(self.path.file_name().unwrap_or_default()) {
                 std::fs::create_dir_all(folder_of(&path)).map_err(Fault::from).at(|| name.clone())?;
-                replace(&path, |out| Ok(out.write_all(bytes)?)).at(|| name.clone())?;
-                self.created.push(path.clone());
-            } else if !holds(&path, bytes) {
-                continue;
+                created = atomic::create(&path, bytes).at(|| name.clone())?;
             }
-            self.used.extend(path.canonicalize());
-            return Ok(name);
+            if created.is_some() || holds(&path, bytes) {
+                self.created.extend(created);
+                self.used.push(path.canonicalize()?);
+                return Ok(name);
+            }
         }
         Err(Fault::new(format!("there is no free name for {wanted}")))
     }
 
-    /// Writes a texture as a side file, and returns its name.
-    pub fn texture(&mut self, image: &Image) -> Result<String, Fault> {
+    /// Writes a texture as a side file of an OBJ or a PLY, and returns its name.
+    pub fn texture(&mut self, image: &Image, is_from_opened_model: bool) -> Result<String, Fault> {
+        let stem = plain_name(image.base_name().rsplit_once('.').map_or(image.base_name(), |(stem, _)| stem));
+        if let ImageContent::File(file) = &image.content {
+            let kind = images::portable_kind(image);
+            let own =
+                image.base_name().rsplit_once('.').map(|(_, extension)| extension).filter(|_| is_from_opened_model);
+            if let Some(extension) = kind.or(own) {
+                let wanted = format!("{stem}.{extension}");
+                let name = if is_from_opened_model { &image.name } else { &wanted };
+                return Ok(self.picture((name, &wanted), file, is_from_opened_model)?.unwrap_or(name.clone()));
+            }
+        }
         let (bytes, extension) = images::portable(image)?;
-        let stem = image.base_name().rsplit_once('.').map_or(image.base_name(), |(stem, _)| stem);
-        self.note_outside(image.outside.as_deref());
-        self.side_file(&format!("{}.{extension}", plain_name(stem)), &bytes)
+        image.files().into_iter().for_each(|file| self.note_outside(file));
+        self.side_file(&format!("{stem}.{extension}"), &bytes)
     }
 
-    pub fn note_outside(&self, path: Option<&Path>) {
-        if let Some(path) = path {
-            self.warnings.add(copied_from_outside(path));
+    pub fn note_outside(&self, file: &SideFile) {
+        if let Some(warning) = copied_from_outside(file) {
+            self.warnings.add(warning);
         }
     }
 
     pub fn model(&mut self, fill: impl FnOnce(&mut dyn Write) -> Result<(), Fault>) -> Result<(), Fault> {
-        let superseded = self.superseded();
-        replace(&self.path, |out| fill(out).and_then(|()| self.progress.advance(1.0)))?;
-        self.created.clear();
-        // What can't be removed only takes up room.
-        superseded.iter().for_each(|path| _ = std::fs::remove_file(path));
+        let superseded = superseded(&self.path, &self.stem(), &self.used);
+        let fill = |out: &mut dyn Write| fill(out).and_then(|()| self.progress.advance(1.0));
+        atomic::replace(&self.path, &self.created, fill)?.into_iter().for_each(|warning| self.warnings.add(warning));
+        match (self.sync_folder)(folder_of(&self.path)) {
+            // What can't be removed only takes up room.
+            Ok(()) => superseded.iter().for_each(|path| _ = std::fs::remove_file(path)),
+            // Either model may be there after a power cut, so the side files of both stay.
+            Err(error) => self.warnings.add(format!("the system could not confirm that the save is on disk: {error}")),
+        }
         Ok(())
     }
 
-    /// The side files that an earlier save of this model named after their content, and that nothing needs any more.
-    fn superseded(&self) -> Vec<PathBuf> {
-        let entries: Vec<_> =
-            folder_of(&self.path).read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-        let prefix = format!("{}-", self.stem());
-        let is_ours = |path: &&PathBuf| {
-            let hash = path.file_stem().and_then(|stem| {
-                u32::from_str_radix(stem.to_str()?.strip_prefix(&prefix).filter(|hash| hash.len() == 8)?, 16).ok()
-            });
-            hash.is_some()
-                && path.canonicalize().is_ok_and(|path| !self.used.contains(&path))
-                && std::fs::read(path).ok().map(|bytes| fingerprint(&bytes)) == hash
-        };
-        let only_named_here = |path: &&PathBuf| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let tail = &name.as_bytes()[prefix.len() - 1..];
-            // Backups, such as NAME.gltf.bak, count as models.
-            let is_model = |other: &&PathBuf| {
-                let name = other.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-                Format::ALL.iter().any(|format| name.contains(&format!(".{}", format.extension())))
-            };
-            let models = entries.iter().filter(is_model);
-            let naming = models.filter(|model| {
-                std::fs::read(model).map_or(true, |bytes| memchr::memmem::find(&bytes, tail).is_some())
-            });
-            naming.map(|model| model.file_name()).eq([self.path.file_name()])
-        };
-        entries.iter().filter(is_ours).filter(only_named_here).cloned().collect()
-    }
-
-    pub fn finish(mut self) -> Vec<String> {
-        std::mem::take(&mut self.warnings).into_lines()
+    pub fn finish(mut self, numbers: Vec<Option<NodeId>>) -> Saved {
+        self.used.retain(|path| !self.pictures.iter().any(|(_, picture)| picture == path));
+        Saved {
+            warnings: self.warnings.into_lines(),
+            numbers: Arc::new(numbers),
+            other_side_files: self.used,
+            pictures: self.pictures,
+        }
     }
 }
 
-impl Drop for Output<'_> {
-    fn drop(&mut self) {
-        self.created.iter().for_each(|path| _ = std::fs::remove_file(path));
-    }
-}
+/// In bytes. With a hash and an extension, that is within what file systems allow a name.
+const LONGEST_STEM: usize = 200;
 
-pub(super) fn copied_from_outside(path: &Path) -> String {
-    format!("copied {}, which is outside the model's folder", path.display())
+pub(super) fn copied_from_outside(file: &SideFile) -> Option<String> {
+    file.is_outside.then(|| format!("copied {}, which is outside the model's folder", file.state().path.display()))
 }
 
 /// A model must not get to plant hidden files either, which other programs take for their settings.
-fn stays_inside(name: &str) -> bool {
+pub(super) fn stays_inside(name: &str) -> bool {
     let is_ordinary = |part: Component| match part {
         Component::Normal(name) => !name.as_encoded_bytes().starts_with(b"."),
         other => other == Component::CurDir,
@@ -162,13 +191,8 @@ fn holds(path: &Path, bytes: &[u8]) -> bool {
         && std::fs::read(path).is_ok_and(|old| old == bytes)
 }
 
-/// FNV-1a, which unlike the hashers at hand is the same in every release.
-fn fingerprint(bytes: &[u8]) -> u32 {
-    bytes.iter().fold(0x811C_9DC5, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
-}
-
 fn plain_name(name: &str) -> String {
-    let plain: String = name
+    let plain: String = name[..name.floor_char_boundary(LONGEST_STEM)]
         .chars()
         .take(60)
         .map(|letter| if letter.is_alphanumeric() || "-.".contains(letter) { letter } else { '_' })

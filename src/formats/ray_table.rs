@@ -1,32 +1,67 @@
 //! Rays as people type them and spreadsheets save them: six numbers a row.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use bytes::Bytes;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::{Fault, FileError, Located, text};
+use super::{Fault, FileError, Located, encoding, text};
 use crate::geom::Ray;
+use crate::scene::memory;
 
-/// Reads a ray from pasted text, such as `origin (0, 1, 5) dir (0, 0, -1)` or `X=0.0 Y=1.0 …`.
+/// In the order in which they are preferred: the first three leave the comma free to be a decimal mark.
+const SEPARATORS: [char; 5] = [';', '\t', '|', ' ', ','];
+
+/// Reads a ray from pasted text, such as `origin (0, 1, 5) dir (0, 0, -1)`, `from (…) to (…)` or `X=0.0 Y=1.0 …`.
 pub(crate) fn parse_ray(pasted: &str) -> Result<Ray, String> {
-    let as_row = row(pasted.replace(['\n', '\r'], " ").as_bytes(), None);
-    if let Ok(Row::Ray(ray, _)) = as_row {
+    let line = pasted.replace(['\n', '\r'], " ");
+    if let Ok(Row::Ray(ray, _)) = row(&line, separator_of([&line].into_iter()), None) {
         return Ok(ray);
     }
-    let words = pasted.split(|letter: char| letter.is_whitespace() || ",;:=()[]{}<>\"'".contains(letter));
-    let numbers: Vec<_> = words.filter_map(|word| text::number(word.trim_end_matches(['f', 'F']).as_bytes())).collect();
+    let line = line.replace("->", " to ").replace("=>", " to ").replace('→', " to ");
+    // The words before the first three numbers, and those before the others.
+    let (mut labels, mut numbers) = ([Vec::new(), Vec::new()], Vec::new());
+    for word in line.split(|letter: char| letter.is_whitespace() || ",;:=()[]{}<>\"'".contains(letter)) {
+        match text::number(word.trim_end_matches(['f', 'F']).as_bytes()) {
+            Some(number) => numbers.push(number),
+            None if numbers.len() < 6 => labels[numbers.len() / 3].push(word.to_lowercase()),
+            None => {}
+        }
+    }
+    let names = |labels: &[String], words: &[&str]| {
+        let is_named = |label: &String| words.iter().any(|word| label.starts_with(word) || label.ends_with(word));
+        labels.iter().any(is_named)
+    };
+    let is_start = |labels: &[String]| names(labels, &["from", "origin", "start"]);
+    if numbers.len() == 6 {
+        if is_start(&labels[1]) && !is_start(&labels[0]) {
+            numbers.rotate_left(3);
+            labels.reverse();
+        }
+        let is_end = labels[1].iter().any(|label| label == "to") || names(&labels[1], &["end", "target", "dest"]);
+        if is_end && !names(&labels[1], &["dir", "direction"]) {
+            (0..3).for_each(|axis| numbers[3 + axis] -= numbers[axis]);
+        }
+    }
     ray_from(&numbers).map_err(|fault| fault.message)
 }
 
 pub(crate) fn parse_ray_table(bytes: &Bytes, path: &Path) -> Result<Vec<Ray>, FileError> {
-    let content = text::to_narrow(bytes);
-    let lines: Vec<_> = text::lines(&content).collect();
+    let content = encoding::decode(bytes).utf8;
+    let row_bytes = size_of::<Cow<str>>() + 2 * (size_of::<Result<Row, Fault>>() + size_of::<Ray>());
+    memory::ensure(text::lines(&content).count() * row_bytes).map_err(|error| FileError::new(path, error))?;
+    let lines: Vec<_> = text::lines(&content).map(|(_, line)| String::from_utf8_lossy(line)).collect();
+    let separator = separator_of(lines.iter().filter(|line| !line.starts_with('#')).take(1000));
     let before_the_rays =
-        lines.iter().take_while(|(_, line)| matches!(row(line, None), Ok(Row::Blank | Row::Words(_))));
-    let columns = before_the_rays.filter_map(|(_, line)| Columns::named_in(line)).last();
-    let rows: Vec<_> = lines.par_iter().with_min_len(4096).map(|(_, line)| row(line, columns.as_ref())).collect();
+        lines.iter().take_while(|line| matches!(row(line, separator, None), Ok(Row::Blank | Row::Words(_))));
+    let header = before_the_rays.enumerate().filter_map(|(at, line)| Some((at, Columns::named_in(line, separator)?)));
+    let header = header.last();
+    let read = |(at, line): (usize, &Cow<str>)| {
+        row(line, separator, header.as_ref().filter(|(header, _)| at > *header).map(|(_, columns)| columns))
+    };
+    let rows: Vec<_> = lines.par_iter().with_min_len(4096).enumerate().map(read).collect();
     let mut rays = Vec::with_capacity(rows.len());
     let marks = rows.iter().filter_map(|row| if let Ok(Row::Ray(_, marks)) = row { Some(marks.seen) } else { None });
     let has_both_marks = marks.fold([false; 2], |all, seen| [all[0] || seen[0], all[1] || seen[1]]) == [true; 2];
@@ -81,11 +116,11 @@ struct Columns {
 }
 
 impl Columns {
-    fn named_in(header: &[u8]) -> Option<Self> {
+    fn named_in(header: &str, separator: char) -> Option<Self> {
         const ORIGIN: &[&str] = &["o", "origin", "start", "p", "pos", "position", ""];
         const DIRECTION: &[&str] = &["d", "dir", "direction"];
-        let header = text::string(header).to_lowercase();
-        let cells = cells_of(header.trim_start_matches('#').trim_matches(' '));
+        let header = header.to_lowercase();
+        let cells = cells_of(header.trim_start_matches('#').trim_matches(' '), separator);
         let without_unit = |cell: &&str| -> String {
             cell.chars()
                 .take_while(|letter| !"([".contains(*letter))
@@ -114,25 +149,24 @@ fn is_spreadsheet_error(cell: &str) -> bool {
     cell.strip_prefix('#').is_some_and(|code| is_code(code) || ["N/A", "NV", "N/D", "N/B"].contains(&code))
 }
 
-fn row(line: &[u8], columns: Option<&Columns>) -> Result<Row, Fault> {
-    let whole_line = text::string(line);
+fn row(whole_line: &str, separator: char, columns: Option<&Columns>) -> Result<Row, Fault> {
     let line =
         whole_line.trim_matches(|letter: char| letter.is_whitespace() || matches!(letter, '\u{1A}' | '\u{FEFF}'));
-    let mut cells = cells_of(line);
+    let mut cells = cells_of(line, separator);
     if line.starts_with('#') && !cells.first().is_some_and(|cell| is_spreadsheet_error(cell)) {
         return Ok(Row::Blank);
     }
     if let Some(Columns { places, count }) = columns.filter(|_| filled_length(&cells) > 0) {
         // Here the tabs at the ends count: they hold empty cells.
-        let all = cells_of(whole_line.trim_matches(' '));
+        let all = cells_of(whole_line.trim_matches(' '), separator);
         if all.len() < *count || filled_length(&all) > *count {
             let fault = Fault::new(format!("expected {count} cells as in the header, found {}", all.len()));
-            return row(line.as_bytes(), None).and_then(|row| match row {
-                Row::Ray(..) => Err(fault),
-                other => Ok(other),
-            });
+            return if is_title(line, &cells) { Ok(Row::Words(fault)) } else { Err(fault) };
         }
         cells = places.iter().map(|&place| all[place]).collect();
+        if filled_length(&cells) == 0 {
+            return Err(Fault::new("the row has none of its six numbers"));
+        }
     }
     // Empty columns around the table do no harm; a gap inside it is a missing value.
     cells.drain(..cells.iter().take_while(|cell| cell.is_empty()).count());
@@ -159,26 +193,52 @@ fn is_title(line: &str, cells: &[&str]) -> bool {
         6 => 1,
         _ => 2,
     };
+    // However it is split, a line with this many numbers was meant as a ray.
+    let is_full_of_numbers = SEPARATORS
+        .into_iter()
+        .any(|separator| separator != ' ' && numbers_in(&line.split(separator).map(str::trim).collect::<Vec<_>>()) > 3);
     let has_words = line.contains(char::is_alphabetic) || numeric == 0 || cells.len() == 1;
-    has_words && numeric <= most_numeric && !cells.iter().any(|cell| is_spreadsheet_error(cell))
+    has_words && numeric <= most_numeric && !is_full_of_numbers && !cells.iter().any(|cell| is_spreadsheet_error(cell))
 }
 
-/// A comma separates cells unless something else does, which leaves it free to be a decimal comma.
-fn cells_of(line: &str) -> Vec<&str> {
-    let is_spaced = || {
-        !line.contains(',') || (line.split_whitespace().count() == 6 && !line.contains(", ") && !line.contains(" ,"))
+/// The separator that makes rays of the most lines, or else finds the most numbers in them.
+fn separator_of(lines: impl Iterator<Item = impl AsRef<str>> + Clone) -> char {
+    let score = |&separator: &char| {
+        let numbers = lines.clone().map(|line| numbers_in(&split(line.as_ref(), separator)));
+        (numbers.clone().filter(|&count| count >= 6).count(), numbers.map(|count| count.min(6)).sum::<usize>())
     };
-    let separator = [';', '\t', '|']
-        .into_iter()
-        .find(|&separator| line.contains(separator))
-        .or_else(|| (!is_spaced()).then_some(','));
-    let mut in_quotes = false;
+    SEPARATORS.into_iter().rev().max_by_key(score).unwrap_or(',')
+}
+
+fn numbers_in(cells: &[&str]) -> usize {
+    cells.iter().filter(|cell| text::number(cell.as_bytes()).is_some()).count()
+}
+
+/// By the table's separator. A line that lacks it, as in tables that were joined, goes by its own.
+fn cells_of(line: &str, separator: char) -> Vec<&str> {
+    let cells = split(line, separator);
+    if cells.len() >= 6 {
+        return cells;
+    }
+    let own = SEPARATORS.into_iter().map(|separator| split(line, separator)).find(|own| own.len() >= 6);
+    own.filter(|own| cells.len() == 1 || numbers_in(own) >= 6).unwrap_or(cells)
+}
+
+/// A space stands for any run of white space.
+fn split(line: &str, separator: char) -> Vec<&str> {
+    let (mut in_quotes, mut at_start) = (false, true);
     let splits = |letter: char| {
-        in_quotes ^= letter == '"';
-        !in_quotes && separator.map_or(letter.is_whitespace(), |separator| letter == separator)
+        // A quote inside a cell, as in 5" pipe, opens nothing. A doubled one closes and opens again.
+        if letter == '"' && (in_quotes || at_start) {
+            (in_quotes, at_start) = (!in_quotes, true);
+            return false;
+        }
+        let splits = !in_quotes && (letter == separator || (separator == ' ' && letter.is_whitespace()));
+        at_start = splits || (at_start && letter == ' ');
+        splits
     };
     let padding = |letter: char| letter.is_whitespace() || matches!(letter, '"' | '\'' | ',');
-    let cells = line.split(splits).filter(|cell| separator.is_some() || !cell.is_empty());
+    let cells = line.split(splits).filter(|cell| separator != ' ' || !cell.trim_matches(',').is_empty());
     cells
         .map(|cell| cell.trim_end_matches(padding).trim_start_matches(|letter| letter != ',' && padding(letter)))
         .collect()
@@ -211,6 +271,41 @@ mod tests {
             assert_eq!(parse_ray_table(&table.into(), Path::new("t")).unwrap(), [expected], "{row}");
         }
         assert_eq!(parse_ray("Origin: (0.5, -1.0, 5.0), Dir: Vector3(0f, 0f, -1f)"), Ok(expected));
+    }
+
+    #[test]
+    fn pasted_words_tell_an_end_from_a_direction() {
+        let expected = Ray::new(DVec3::new(1.0, 2.0, 5.0), DVec3::NEG_Z).unwrap();
+        for pasted in [
+            "from (1, 2, 5) to (1, 2, 3)",
+            "(1,2,5)->(1,2,3)",
+            "TraceStart: X=1 Y=2 Z=5 TraceEnd: X=1 Y=2 Z=3",
+            "to [1 2 3] from [1 2 5]",
+            "direction (0, 0, -1), origin (1, 2, 5)",
+            "ray to cast: from (1, 2, 5) in direction (0, 0, -1)",
+        ] {
+            assert_eq!(parse_ray(pasted), Ok(expected), "{pasted}");
+        }
+    }
+
+    #[test]
+    fn no_row_is_dropped_for_what_its_other_cells_hold() {
+        let header = "name,ox,oy,oz,dx,dy,dz";
+        for name in ["shot 1; retry", "a|b", "\"a,b\"", "5\" pipe", "\"say \"\"a,b\"\"\"", "1 2 3 4 5 6", "a\tb"] {
+            let table = format!("{header}\n{name},0,0,5,0,0,-1\nlast,0,0,5,0,0,-1");
+            assert_eq!(parse_ray_table(&table.into(), Path::new("t")).unwrap().len(), 2, "{name}");
+        }
+        for row in ["shot 1;0;0;5;0;0", "\"open,0,0,5,0,0,-1", "empty,,,,,,"] {
+            let table = format!("{header}\n{row}\nlast,0,0,5,0,0,-1");
+            let error = parse_ray_table(&table.into(), Path::new("t")).unwrap_err();
+            assert!(error.to_string().contains("line 2"), "{row}: {error}");
+        }
+    }
+
+    #[test]
+    fn tables_that_were_joined_keep_their_own_separators() {
+        let table = "0,0,5,0,0,-1\n0 0 5 0 0 -1\n0,5;0;5;0;0;-1\n0,0,5,0,0,-1";
+        assert_eq!(parse_ray_table(&table.into(), Path::new("t")).unwrap().len(), 4);
     }
 
     #[test]

@@ -1,41 +1,8 @@
-//! Text as people's tools write it: any line ends, byte-order marks, UTF-16, Latin-1, decimal commas.
+//! Lines, words and numbers as people's tools write them: any line ends, and decimal commas.
 
 use std::borrow::Cow;
 
-use bytes::Bytes;
-
 use super::Fault;
-
-/// Drops a byte-order mark and turns UTF-16 into UTF-8. Other text stays as it is, for [`string`] to decode.
-pub(crate) fn to_narrow(bytes: &Bytes) -> Bytes {
-    let is_plain = |byte: u8| matches!(byte, b'\t' | b'\n' | b'\r' | b' '..=b'~');
-    let looks_wide = |low: usize| {
-        let sample = bytes.as_chunks::<2>().0.iter().take(4096);
-        let (count, plain) = sample.fold((0, 0), |(count, plain), pair| {
-            (count + 1, plain + usize::from(is_plain(pair[low]) && pair[1 - low] == 0))
-        });
-        count >= 4 && plain * 10 >= count * 8
-    };
-    let (content, big_endian) = match bytes[..] {
-        [0xEF, 0xBB, 0xBF, ..] => return bytes.slice(3..),
-        [0xFF, 0xFE, ..] => (&bytes[2..], false),
-        [0xFE, 0xFF, ..] => (&bytes[2..], true),
-        [_, 0, ..] if looks_wide(0) => (&bytes[..], false),
-        [0, _, ..] if looks_wide(1) => (&bytes[..], true),
-        _ => return bytes.clone(),
-    };
-    let units = content
-        .as_chunks::<2>()
-        .0
-        .iter()
-        .map(|&pair| if big_endian { u16::from_be_bytes(pair) } else { u16::from_le_bytes(pair) });
-    char::decode_utf16(units).map(|unit| unit.unwrap_or(char::REPLACEMENT_CHARACTER)).collect::<String>().into()
-}
-
-/// UTF-8, or else Latin-1.
-pub(crate) fn string(bytes: &[u8]) -> Cow<'_, str> {
-    std::str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(|&byte| char::from(byte)).collect(), Cow::Borrowed)
-}
 
 /// Whether the start has none of the control characters that text lacks and binary data is full of.
 pub(super) fn is_text(bytes: &[u8]) -> bool {
@@ -75,7 +42,7 @@ impl<'a> Words<'a> {
 
     /// The rest of the line, as a name.
     pub fn rest(&self) -> String {
-        string(self.0).trim_matches(|letter: char| letter <= ' ').to_owned()
+        String::from_utf8_lossy(self.0).trim_matches(|letter: char| letter <= ' ').to_owned()
     }
 
     /// The next word as a number, if there is a next word.
@@ -117,7 +84,7 @@ impl<'a> Iterator for Words<'a> {
 /// Also reads a decimal comma, a typographic minus, and the C runtimes' spellings of "not a number".
 pub(crate) fn number(word: &[u8]) -> Option<f64> {
     fast_float2::parse(word).ok().or_else(|| {
-        let word = string(word).to_lowercase().replace('\u{2212}', "-");
+        let word = str::from_utf8(word).ok()?.to_lowercase().replace('\u{2212}', "-");
         let is_nan = ["nan(", "#ind", "#qnan", "#snan", "#inf"].iter().any(|spelling| word.contains(spelling));
         if is_nan { Some(f64::NAN) } else { word.replacen(',', ".", 1).parse().ok() }
     })
@@ -125,7 +92,7 @@ pub(crate) fn number(word: &[u8]) -> Option<f64> {
 
 /// A word from a file, short and harmless enough for a message.
 pub(super) fn quoted(word: &[u8]) -> String {
-    format!("\"{}\"", printable(&string(&word[..word.len().min(60)])))
+    format!("\"{}\"", printable(&String::from_utf8_lossy(&word[..word.len().min(60)])))
 }
 
 /// Shows control characters as escapes, so that a name can't break a line or steer a terminal.

@@ -61,7 +61,7 @@ impl<'a> Probe<'a> {
             &mut hits[first_hit..],
             |hit| hit.distance,
             |hit, to| hit.distance = to,
-            |hit| (hit.node, hit.instance, hit.polygon, hit.triangle, hit.vertex, hit.edge),
+            |hit| (hit.front == Some(false), hit.node, hit.instance, hit.polygon, hit.triangle, hit.vertex, hit.edge),
         );
         sort_by_distance(
             &mut skipped[first_skipped..],
@@ -99,6 +99,8 @@ impl<'a> Probe<'a> {
             skipped,
             truncated,
             chosen: None,
+            icon: None,
+            file: None,
             label: None,
         }
     }

@@ -38,6 +38,12 @@ pub struct Record {
     /// Which hit a click in the window selected.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) chosen: Option<usize>,
+    /// The camera or light whose icon a click in the window took, in front of all that the ray met.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) icon: Option<Hit>,
+    /// The file that it was cast in, once the window has another one open.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) file: Option<String>,
     /// The name that the user gave this row of the log.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) label: Option<String>,
@@ -93,10 +99,14 @@ pub struct Hit {
 
 impl Hit {
     pub(super) fn on(instance: &Instance, distance: f64, point: DVec3) -> Self {
+        Self { instance: instance.row, ..Self::at(instance.node, distance, point) }
+    }
+
+    pub(crate) fn at(node: NodeId, distance: f64, point: DVec3) -> Self {
         Self {
-            node: instance.node,
+            node,
             name: String::new(),
-            instance: instance.row,
+            instance: None,
             polygon: None,
             triangle: None,
             vertex: None,
@@ -201,8 +211,8 @@ impl Reason {
 }
 
 impl Record {
-    /// The hit that was selected: the nearest, unless a repeated click stepped on.
+    /// The hit that was selected: an icon, or else the nearest, unless a repeated click stepped on.
     pub(crate) fn chosen_hit(&self) -> Option<&Hit> {
-        self.hits.get(self.chosen.unwrap_or(0))
+        self.icon.as_ref().or(self.hits.get(self.chosen.unwrap_or(0)))
     }
 }

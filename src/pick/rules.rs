@@ -4,7 +4,7 @@ use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 use super::Reason;
-use crate::geom::{Plane, Ray, Span};
+use crate::geom::{Aabb, Plane, Ray, Span};
 use crate::scene::{Instance, Material, Stage};
 use crate::view::Camera;
 
@@ -37,6 +37,11 @@ impl Mode {
 
     pub(crate) fn picks_volumes(self) -> bool {
         matches!(self, Self::Sphere | Self::Box)
+    }
+
+    /// Around all that it can hit. Planes that are fitted to less would cut into a sphere, and put its hit at the back.
+    pub(crate) fn reach(self, stage: &Stage) -> Aabb {
+        if self == Self::Sphere { stage.bounds.union(stage.sphere_bounds()) } else { stage.bounds }
     }
 
     pub(crate) fn picks_nodes(self) -> bool {

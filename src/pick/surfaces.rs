@@ -17,7 +17,14 @@ struct Met<'a> {
     crossing: Crossing,
     normal: DVec3,
     reason: Option<Reason>,
+    /// For a back face, how much farther a front face may come out and still lie on it. Zero for a front face.
+    give: f64,
+    is_back: bool,
 }
+
+/// Faces back to back are seldom cut into the same triangles, so the rounding of their corners parts them by up to this
+/// share of their coordinates.
+const BACK_TO_BACK: f64 = 2e-6;
 
 /// The crossings of one ray that may be listed.
 #[derive(Default)]
@@ -30,8 +37,9 @@ pub(super) struct Gathered<'a> {
 impl Gathered<'_> {
     /// Of surfaces that lie on each other, the one that a click would list first.
     pub fn nearest_polygon(&self) -> Option<(NodeId, PolygonId)> {
-        let polygon = |met: &Met| (met.instance.node, met.instance.mesh().polygon_of(TriangleId(met.triangle)));
-        self.nearest.iter().chain(&self.others).map(polygon).min()
+        let rank =
+            |met: &Met| (met.is_back, met.instance.node, met.instance.mesh().polygon_of(TriangleId(met.triangle)));
+        self.nearest.iter().chain(&self.others).map(rank).min().map(|(_, node, polygon)| (node, polygon))
     }
 }
 
@@ -45,7 +53,7 @@ pub(super) fn gather<'a>(probes: &[Probe<'a>]) -> Vec<Gathered<'a>> {
         if all {
             others.push(met);
         } else if met.reason.is_none() {
-            let limit = met.crossing.distance + tie_slack(met.crossing.distance);
+            let limit = met.crossing.distance + met.give + tie_slack(met.crossing.distance);
             others.retain(|earlier| earlier.crossing.distance <= limit);
             others.extend(nearest.replace(met).filter(|earlier| earlier.crossing.distance <= limit));
             return limit;
@@ -90,7 +98,8 @@ fn crossings<'a>(
             if span.contains(crossing.distance) {
                 let world = &instance.world_from_mesh;
                 let winding_normal = world.transform_vector3(b - a).cross(world.transform_vector3(c - a));
-                let met = probes[index].judge(instance, triangle, instance.outward(winding_normal), crossing);
+                let met =
+                    probes[index].judge(instance, triangle, [a, b, c], instance.outward(winding_normal), crossing);
                 span.end = span.end.min(found(indices.start + index, met));
                 spans[index].set(span);
             }
@@ -116,6 +125,7 @@ impl<'a> Probe<'a> {
         }
         others.extend(nearest);
         drop_seam_repeats(&mut others);
+        join_back_to_back(&mut others);
         for met in others {
             match met.reason {
                 None => hits.push(self.hit(&met)),
@@ -127,17 +137,32 @@ impl<'a> Probe<'a> {
         }
     }
 
-    fn judge(&self, instance: &'a Instance, triangle: u32, normal: DVec3, crossing: Crossing) -> Met<'a> {
-        let mesh = instance.mesh();
+    fn judge(
+        &self,
+        instance: &'a Instance,
+        triangle: u32,
+        corners: [DVec3; 3],
+        normal: DVec3,
+        crossing: Crossing,
+    ) -> Met<'a> {
+        let (mesh, facing) = (instance.mesh(), normal.dot(self.ray.direction));
+        let is_back = facing >= 0.0;
         let reason =
             self.reason_against(instance, Span { start: crossing.distance, end: crossing.distance }).or_else(|| {
                 let material = self.stage.material(&instance.model, mesh.triangle_slots.of(triangle as usize));
-                if normal.dot(self.ray.direction) >= 0.0 && !self.rules.backfaces.shown_for(material) {
+                if is_back && !self.rules.backfaces.shown_for(material) {
                     return Some(Reason::Backface);
                 }
                 is_cut_out(mesh, material, triangle, crossing.weights).then_some(Reason::Alpha)
             });
-        Met { instance, triangle, crossing, normal, reason }
+        let mut give = 0.0;
+        if is_back {
+            // A coordinate's rounding counts as far as it moves the corner along the normal.
+            let along_normal = (instance.world_from_mesh.matrix3.transpose() * normal).abs();
+            let largest = corners[0].abs().max(corners[1].abs()).max(corners[2].abs());
+            give = BACK_TO_BACK * along_normal.dot(largest) / facing.max(0.05);
+        }
+        Met { instance, triangle, crossing, normal, reason, give, is_back }
     }
 
     fn hit(&self, met: &Met) -> Hit {
@@ -146,7 +171,7 @@ impl<'a> Probe<'a> {
         let polygon = mesh.polygon_of(TriangleId(triangle));
         let crossing = self.ray.at(distance);
         // OBJ and PLY count v from the bottom; meshes hold it from the top, as glTF does.
-        let as_in_file = |uv: DVec2| if mesh.is_gltf() { uv } else { DVec2::new(uv.x, 1.0 - uv.y) };
+        let as_in_file = |uv: DVec2| if mesh.is_gltf { uv } else { DVec2::new(uv.x, 1.0 - uv.y) };
         let mut hit = Hit {
             polygon: Some(polygon),
             triangle: Some(TriangleId(triangle)),
@@ -222,6 +247,18 @@ fn cast_instance(
     }
 }
 
+/// Gives a back face the distance of a front face that lies on it, so that they tie and the front comes first.
+fn join_back_to_back(crossings: &mut [Met]) {
+    let fronts = crossings.iter().filter(|met| !met.is_back && met.reason.is_none());
+    let mut fronts: Vec<_> = fronts.map(|met| met.crossing.distance).collect();
+    fronts.sort_unstable_by(f64::total_cmp);
+    for met in crossings.iter_mut().filter(|met| met.is_back && met.reason.is_none()) {
+        let distance = met.crossing.distance;
+        let next = fronts.get(fronts.partition_point(|&front| front < distance));
+        met.crossing.distance = next.copied().filter(|&front| front <= distance + met.give).unwrap_or(distance);
+    }
+}
+
 /// A ray through an edge or a vertex crosses every triangle around it. This keeps those that own the crossing, which
 /// is one for each surface. At an outline none may: there it keeps the first, and any that lie on the first.
 fn drop_seam_repeats(crossings: &mut Vec<Met>) {
@@ -260,8 +297,9 @@ fn is_cut_out(mesh: &Mesh, material: &Material, triangle: u32, weights: DVec3) -
     let texture = material
         .map(MapKind::BaseColor)
         .map(|map| map.alpha(uv_at(mesh, map.uv_set, triangle, weights).unwrap_or_default().as_vec2()));
+    let colors = if mesh.colors_tint(material) { &mesh.colors[..] } else { &[] };
     let [a, b, c] = mesh.triangles[triangle as usize]
-        .map(|v| mesh.colors.get(v as usize).map_or(1.0, |&color| linear_from_color(color).w));
+        .map(|v| colors.get(v as usize).map_or(1.0, |&color| linear_from_color(color).w));
     let vertex = a + (b - a) * weights.y as f32 + (c - a) * weights.z as f32;
     material.base_color.w * texture.unwrap_or(1.0) * vertex < cutoff
 }

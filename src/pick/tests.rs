@@ -29,8 +29,7 @@ pub(crate) fn random_scene(random: &mut Rng) -> Scene {
     let pixels =
         image::RgbaImage::from_fn(4, 4, |x, y| image::Rgba([200, 200, 200, if (x + y) % 2 == 0 { 255 } else { 0 }]));
     let mut masked = Material { alpha_mode: AlphaMode::Mask(0.4), ..Material::plain("masked", Vec3::ONE) };
-    masked.maps[0] =
-        Some(TextureMap::of(Arc::new(Image { name: "mask".into(), pixels, encoded: None, outside: None })));
+    masked.maps[0] = Some(TextureMap::of(Image::of_pixels(&pixels)));
     let one_sided = Material { two_sided: false, ..Material::plain("one-sided", Vec3::X) };
     let materials = [None, Some(scene.add_material(masked)), Some(scene.add_material(one_sided))];
     let meshes = [Shape::Cube, Shape::Cube, Shape::Cone, Shape::Torus, Shape::Plane, Shape::Polygon(7)]
@@ -301,4 +300,34 @@ fn a_record_reads_back_as_it_was_written() {
     let record = cast_pixel(&stage, &view, DVec2::splat(50.5), &rules, 100);
     let read: Record = serde_json::from_str(&serde_json::to_string(&record).unwrap()).unwrap();
     assert_eq!((&read, &cast_again(&stage, &read, &read.rules, 100)), (&record, &record));
+}
+
+#[test]
+fn of_two_faces_back_to_back_the_one_that_faces_the_ray_is_hit() {
+    let random = &mut Rng::with_seed(1);
+    for _ in 0..20 {
+        let (scene, normal) = wall(random);
+        let stage = Stage::new(scene);
+        for side in [normal, -normal].repeat(10) {
+            let origin = side * 4.0 + random_vector(random);
+            let ray = Ray::new(origin, random_vector(random) * 0.3 - origin).unwrap();
+            let first = |rules| cast_ray(&stage, ray, &rules).hits[0].front;
+            assert_eq!([Rules::default(), everything(Mode::Polygon)].map(first), [Some(true); 2]);
+        }
+    }
+}
+
+/// A leaning square through the origin, of a red face and a blue one that are cut along different diagonals, and the
+/// red one's normal.
+pub(crate) fn wall(random: &mut Rng) -> (Scene, DVec3) {
+    let turn = DQuat::from_scaled_axis(random_vector(random) * 2.0);
+    let corners = [[-2.0, -2.0], [2.0, -2.0], [2.0, 2.0], [-2.0, 2.0]].map(|[x, y]| turn * DVec3::new(x, y, 0.0));
+    let mut scene = Scene::default();
+    for (color, triangles) in [(Vec3::X, vec![[0, 1, 2], [0, 2, 3]]), (Vec3::Z, vec![[1, 0, 3], [1, 3, 2]])] {
+        let positions = corners.map(DVec3::as_vec3).to_vec();
+        let mesh = Mesh::new(MeshData { positions, triangles, ..MeshData::default() });
+        let material = scene.add_material(Material { unlit: true, ..Material::plain("", color) });
+        scene.add_node(Node::with_model("", Model::new(mesh, vec![Some(material)])));
+    }
+    (scene, turn * DVec3::Z)
 }

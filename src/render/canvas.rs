@@ -143,7 +143,7 @@ impl Canvas {
         let mut allowance = if patient { usize::MAX } else { UPLOAD_ALLOWANCE };
         let Resources { gpu, meshes, textures, .. } = resources;
         if !(meshes.provide(gpu, &frame.stage, &mut allowance)?
-            && textures.provide(gpu, &frame.stage.scene.materials, &mut allowance)?)
+            && textures.provide(gpu, &frame.stage, &mut allowance)?)
         {
             // What a job in hand would draw may be gone.
             (self.subject, self.job, self.statistics.is_final) = (None, None, false);

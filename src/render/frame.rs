@@ -47,10 +47,9 @@ pub(crate) struct Look {
     pub accent: Vec3,
 }
 
+/// It lies at zero, which is the ground that nodes are dropped to.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Grid {
-    /// Along the up axis.
-    pub height: f64,
     /// sRGB.
     pub color: Vec3,
 }

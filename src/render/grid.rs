@@ -17,7 +17,7 @@ pub(super) fn draw(
     let Some(grid) = frame.look.grid else { return Ok(()) };
     let (view, camera, up) = (&frame.view, &projection.camera, frame.look.up.unwrap_or(DVec3::Y));
     let ground_from_world = DMat3::from_cols(level_axes(up).0, level_axes(up).1, up).transpose();
-    let [eye, target] = [view.eye, view.target].map(|point| ground_from_world * point - DVec3::Z * grid.height);
+    let [eye, target] = [view.eye, view.target].map(|point| ground_from_world * point);
     let shown = camera.pixel_size(view.distance().max(eye.z.abs())) * camera.size.y;
     let level = (shown / 9.0).log10();
     let cell = 10_f64.powf(level.floor());

@@ -82,7 +82,7 @@ pub(super) fn draw(
     let polygon_ids = shading == Shading::Ids && look.polygon_colors && is_surface && draw.geometry == Geometry::Full;
     let features = [
         ("NORMALS", mesh.has_attribute(1) && !matches!(shading, Shading::Unlit | Shading::Ids)),
-        ("COLORS", mesh.has_attribute(4) && colored && !is_wire),
+        ("COLORS", model.mesh.colors_tint(material) && colored && !is_wire),
         ("MAPS", MapKind::ALL.into_iter().any(|kind| uses(kind).is_some())),
         ("BASE_MAP", uses(MapKind::BaseColor).is_some()),
         ("FINISH_MAP", uses(MapKind::MetallicRoughness).is_some()),
@@ -130,24 +130,23 @@ pub(super) fn draw(
         Geometry::Proxy => mesh.made_proxy().map(|proxy| (&proxy.buffer, draw.part.indices.clone())),
         Geometry::Edges => mesh.made_edges().map(|edges| (&edges.buffer, draw.part.indices.clone())),
     };
-    // A see-through surface shows its far side through its near one.
-    let culls: &[Option<u32>] = match (look.backfaces.shown_for(material), draw.blended && is_surface && !look.xray) {
-        (true, true) => &[Some(glow::FRONT), Some(glow::BACK)],
-        (true, false) => &[None],
+    let culls: &[Option<u32>] = match (look.backfaces.shown_for(material), is_surface && !look.xray) {
         (false, _) => &[Some(glow::BACK)],
+        (true, false) => &[None],
+        // A see-through surface shows its far side through its near one.
+        (true, true) if draw.blended => &[Some(glow::FRONT), Some(glow::BACK)],
+        (true, true) => &[Some(glow::BACK), Some(glow::FRONT)],
     };
     gpu.begin_meshes(true);
-    // SAFETY: these only set state.
-    unsafe {
-        // Surfaces give way to the lines that lie on them.
-        gpu.gl.polygon_offset(1.0, 1.0);
-        if look.wireframe {
-            gpu.gl.enable(glow::POLYGON_OFFSET_FILL)
-        } else {
-            gpu.gl.disable(glow::POLYGON_OFFSET_FILL)
-        }
-    }
     for (&cull, indices) in culls.iter().filter_map(|cull| Some((cull, indices.clone()?))) {
+        // Surfaces give way to the lines that lie on them, and backs to the fronts that do: by just more than
+        // snapping corners to 1/256 of a pixel can part them.
+        let [for_lines, for_fronts] = [look.wireframe, cull == Some(glow::FRONT)].map(f32::from);
+        // SAFETY: these only set state.
+        unsafe {
+            gpu.gl.polygon_offset(for_lines + 0.015 * for_fronts, for_lines + 16.0 * for_fronts);
+            gpu.gl.enable(glow::POLYGON_OFFSET_FILL);
+        }
         let (blend, depth) =
             if draw.blended { (Blend::Premultiplied, Depth::Test) } else { (Blend::Replace, Depth::TestAndWrite) };
         gpu.set_modes(blend, depth, cull);

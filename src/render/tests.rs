@@ -9,7 +9,7 @@ use super::*;
 use crate::app::with_headless_renderer;
 use crate::editor::{Selection, Shading};
 use crate::geom::Plane;
-use crate::pick::tests::{add_rows, random_scene, random_vector, random_view};
+use crate::pick::tests::{add_rows, random_scene, random_vector, random_view, wall};
 use crate::pick::{self, Backfaces, Hit, Mode, Rules};
 use crate::scene::{Image, Material, Model, Node, NodeId, Scene, Shape, Stage, TextureMap, Transform};
 use crate::view::View;
@@ -97,8 +97,7 @@ fn plain_frame((scene, view): (Scene, View)) -> Frame {
 fn textured(width: u32) -> Material {
     let pixels = image::RgbaImage::from_pixel(width, 2, image::Rgba([128, 128, 128, 255]));
     let mut material = Material { unlit: true, ..Material::plain("", Vec3::ONE) };
-    material.maps[0] =
-        Some(TextureMap::of(Arc::new(Image { name: String::new(), pixels, encoded: None, outside: None })));
+    material.maps[0] = Some(TextureMap::of(Image::of_pixels(&pixels)));
     material
 }
 
@@ -234,5 +233,35 @@ fn opening_and_closing_a_model_leaks_no_object() {
             counts.extend((round % 99 == 0).then(live_objects));
         }
         assert!(counts[0] > counts[1] && counts[1] == counts[2], "{counts:?}");
+    });
+}
+
+#[test]
+fn of_two_faces_back_to_back_only_the_one_that_faces_the_camera_is_drawn() {
+    with_renderer(|renderer| {
+        let random = &mut Rng::with_seed(2);
+        for (near, far) in [(1.0, 20.0), (1e-6, 1e12)].repeat(6) {
+            let (scene, normal) = wall(random);
+            for (side, color) in [(normal, [255, 0, 0, 255]), (-normal, [0, 0, 255, 255])] {
+                let eye = side * 3.0 + random_vector(random);
+                let view = View { eye, near, far, size: [48, 48], ..View::default() }.with_fov(25.0);
+                let picture = renderer.picture(&plain_frame((scene.clone(), view))).unwrap();
+                assert!(picture.pixels().all(|pixel| pixel.0 == color), "from {eye}, with near at {near}");
+            }
+        }
+    });
+}
+
+#[test]
+fn the_grid_lies_at_zero_which_is_where_things_drop_to() {
+    with_renderer(|renderer| {
+        // The eye is between zero and the cube's bottom, and looks level, away from the cube.
+        let (scene, view) = square(Material::plain("", Vec3::X), DVec3::Y * 3.0);
+        let mut frame =
+            plain_frame((scene, View { eye: DVec3::new(0.0, 1.0, 5.0), target: DVec3::new(0.0, 1.0, 15.0), ..view }));
+        frame.look.grid = Some(Grid { color: Vec3::ONE });
+        let picture = renderer.picture(&frame).unwrap();
+        let first_row = picture.enumerate_pixels().find(|(.., pixel)| pixel[3] > 0).map(|(_, y, _)| y);
+        assert!(first_row >= Some(32), "{first_row:?}");
     });
 }

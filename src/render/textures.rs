@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::RenderError;
 use super::gpu::{Gpu, Owned, Texture};
-use crate::scene::{Image, MapKind, Material, Sampler, TextureMap};
+use crate::scene::{Image, MapKind, Material, Sampler, Stage, TextureMap};
 
 /// An image's address, which can't be used again while the entry holds the image, and whether it is sRGB.
 type Key = (usize, bool);
@@ -17,31 +17,36 @@ fn key(kind: MapKind, map: &TextureMap) -> Key {
     (Arc::as_ptr(&map.image).addr(), kind.is_srgb())
 }
 
+struct Uploaded {
+    image: Arc<Image>,
+    version: u64,
+    texture: Texture,
+}
+
 #[derive(Default)]
 pub(super) struct Textures {
-    images: FxHashMap<Key, (Arc<Image>, Texture)>,
+    images: FxHashMap<Key, Uploaded>,
     samplers: FxHashMap<Sampler, Owned<glow::Sampler>>,
-    complete_for: Option<Arc<Vec<Arc<Material>>>>,
+    /// A stage's layout and its materials.
+    complete_for: Option<(u64, Arc<Vec<Arc<Material>>>)>,
 }
 
 impl Textures {
     /// As [`super::meshes::Meshes::provide`].
-    pub fn provide(
-        &mut self,
-        gpu: &Gpu,
-        materials: &Arc<Vec<Arc<Material>>>,
-        allowance: &mut usize,
-    ) -> Result<bool, RenderError> {
-        if self.complete_for.take_if(|known| !Arc::ptr_eq(known, materials)).is_none() && self.complete_for.is_some() {
+    pub fn provide(&mut self, gpu: &Gpu, stage: &Stage, allowance: &mut usize) -> Result<bool, RenderError> {
+        self.complete_for
+            .take_if(|(layout, known)| *layout != stage.layout || !Arc::ptr_eq(known, &stage.scene.materials));
+        if self.complete_for.is_some() {
             return Ok(true);
         }
+        let materials = stage.placed_materials();
         let maps = || {
             materials
                 .iter()
                 .flat_map(|material| MapKind::ALL.into_iter().filter_map(|kind| Some((kind, material.map(kind)?))))
         };
         let wanted: FxHashSet<_> = maps().map(|(kind, map)| key(kind, map)).collect();
-        self.images.retain(|key, _| wanted.contains(key));
+        self.images.retain(|key, uploaded| wanted.contains(key) && uploaded.version == uploaded.image.version());
         for (kind, map) in maps() {
             if let Entry::Vacant(new) = self.samplers.entry(map.sampler) {
                 new.insert(make_sampler(gpu, map.sampler)?);
@@ -50,16 +55,21 @@ impl Textures {
                 if *allowance == 0 {
                     return Ok(false);
                 }
-                *allowance = allowance.saturating_sub(map.image.pixels.len() * 4);
-                new.insert((map.image.clone(), upload(gpu, &map.image.pixels, kind.is_srgb())?));
+                let (version, pixels) = (map.image.version(), map.image.pixels());
+                *allowance = allowance.saturating_sub(pixels.len() * 4);
+                new.insert(Uploaded {
+                    image: map.image.clone(),
+                    version,
+                    texture: upload(gpu, &pixels, kind.is_srgb())?,
+                });
             }
         }
-        self.complete_for = Some(materials.clone());
+        self.complete_for = Some((stage.layout, stage.scene.materials.clone()));
         Ok(true)
     }
 
     pub fn bind(&self, gpu: &Gpu, kind: MapKind, map: &TextureMap) {
-        if let Some((_, texture)) = self.images.get(&key(kind, map)) {
+        if let Some(Uploaded { texture, .. }) = self.images.get(&key(kind, map)) {
             gpu.bind_texture(
                 kind as u32,
                 glow::TEXTURE_2D,

@@ -1,10 +1,8 @@
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use bytes::Bytes;
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
-use super::Origin;
+use super::{Image, Origin};
 
 /// glTF's metallic-roughness material. Colours are linear.
 #[derive(Clone, PartialEq)]
@@ -24,9 +22,12 @@ pub(crate) struct Material {
     /// Indexed by [`MapKind`].
     pub maps: [Option<TextureMap>; 5],
     pub origin: Option<Origin>,
+    /// It only started from its origin, whose place in the file is not its own.
+    pub is_copy: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum AlphaMode {
     Opaque,
     /// Cuts out what has less alpha than this.
@@ -69,6 +70,7 @@ impl Material {
         unlit: false,
         maps: [const { None }; 5],
         origin: None,
+        is_copy: false,
     };
 
     /// A matt, two-sided surface: what OBJ, STL and PLY start from.
@@ -122,7 +124,7 @@ impl TextureMap {
 
     /// The full-size image's alpha under the magnification filter, as OpenGL samples it.
     pub fn alpha(&self, uv: Vec2) -> f32 {
-        let pixels = &self.image.pixels;
+        let pixels = self.image.pixels();
         let at = self.transform.transform_point2(uv).as_dvec2()
             * glam::DVec2::new(pixels.width().into(), pixels.height().into());
         let texel = |x: f64, y: f64| {
@@ -169,29 +171,6 @@ impl Wrap {
             Self::Clamp => index.clamp(0, size - 1),
             Self::Mirror => folded.min(2 * size - 1 - folded),
         }) as u32
-    }
-}
-
-pub(crate) struct Image {
-    pub name: String,
-    /// Never empty.
-    pub pixels: image::RgbaImage,
-    /// The file's bytes and extension, if it is a PNG or JPEG that can be written again as it is.
-    pub encoded: Option<(Bytes, &'static str)>,
-    /// Its path, if that is outside the model's folder.
-    pub outside: Option<PathBuf>,
-}
-
-impl Image {
-    /// Its name without any folders.
-    pub fn base_name(&self) -> &str {
-        self.name.rsplit(['/', '\\']).next().unwrap_or_default()
-    }
-}
-
-impl PartialEq for Image {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other)
     }
 }
 

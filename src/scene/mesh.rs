@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DAffine3, DVec3};
 
-use super::{MeshData, PolygonId, VertexId};
+use super::{MapKind, Material, MeshData, PolygonId, VertexId};
 use crate::geom::{Aabb, Box32, Bvh, Sphere, TriangleTree};
 
 /// Immutable geometry, with all that is worked out from it. Nothing cached here can go stale.
@@ -50,8 +50,10 @@ impl Mesh {
         }
     }
 
-    pub fn is_gltf(&self) -> bool {
-        self.origin.is_some() || self.provenance.is_some()
+    /// Whether its vertex colours multiply the material's. glTF says so. In a scan's OBJ or PLY they repeat the texture.
+    pub fn colors_tint(&self, material: &Material) -> bool {
+        let is_textured = material.map(MapKind::BaseColor).is_some() && !self.uvs[0].is_empty();
+        !self.colors.is_empty() && (self.is_gltf || !is_textured)
     }
 
     pub fn is_drawn(&self, vertex: u32) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
-use super::{Mesh, Origin, PolygonId, TriangleId, VertexId};
+use super::{Fields, Mesh, Origin, PolygonId, TriangleId, VertexId};
 use crate::geom::{Aabb, triangulate};
 
 /// Beyond this, sums of coordinates overflow in f32.
@@ -37,6 +37,11 @@ pub(crate) struct MeshData {
     pub colors: Vec<Color>,
     /// Empty where each vertex's number is its index.
     pub numbers: Vec<u32>,
+    /// The number of the first vertex of each glTF primitive.
+    pub first_numbers: Vec<u32>,
+    /// Set by the first edit. Vertices that edits add are numbered from here on, so none takes a deleted one's number.
+    pub first_new_number: Option<u32>,
+    pub fields: Fields,
     /// Joints and their weights, four at a time.
     pub influences: Vec<Vec<[(u16, f32); 4]>>,
     /// In the order of their polygons.
@@ -49,7 +54,9 @@ pub(crate) struct MeshData {
     pub triangle_slots: Slots,
     pub line_slots: Slots,
     pub point_slots: Slots,
-    /// Set while the mesh is as its glTF file has it.
+    /// It came from a glTF file, whose rules for materials and texture coordinates it follows.
+    pub is_gltf: bool,
+    /// Set while the mesh is as its glTF or OBJ file has it.
     pub origin: Option<Origin>,
     /// Set once such a mesh has been edited.
     pub provenance: Option<Provenance>,
@@ -61,6 +68,8 @@ pub(crate) struct Provenance {
     pub loaded: Arc<Mesh>,
     /// For each vertex, the one in `loaded` that it came from.
     pub vertices: Vec<u32>,
+    /// For each polygon, the one in `loaded` that it is, or that it was extruded from.
+    pub polygons: Vec<PolygonId>,
 }
 
 /// The material slot of each triangle, line or point, as runs. Before the first run the slot is zero.
@@ -229,6 +238,7 @@ impl MeshData {
         gather(&mut self.positions, vertices);
         gather(&mut self.normals, vertices);
         gather(&mut self.colors, vertices);
+        self.fields.gather(vertices);
         self.uvs.iter_mut().for_each(|set| gather(set, vertices));
         self.influences.iter_mut().for_each(|set| gather(set, vertices));
         self.provenance.iter_mut().for_each(|provenance| gather(&mut provenance.vertices, vertices));

@@ -2,14 +2,18 @@
 
 mod chunked;
 mod edit;
+mod fields;
 mod ids;
+mod image;
 mod instance;
 mod instance_tree;
 mod material;
+pub(crate) mod memory;
 mod mesh;
 mod mesh_data;
 mod node;
 mod primitives;
+mod side_file;
 mod skin;
 mod source;
 mod stage;
@@ -25,17 +29,20 @@ use rustc_hash::FxHashSet;
 pub(crate) use chunked::Chunked;
 pub(crate) use edit::Motion;
 pub use edit::{Edit, EditError};
+pub(crate) use fields::{Column, Fields};
 pub use ids::{MaterialId, NodeId, PolygonId, TriangleId, VertexId};
+pub(crate) use image::{Image, ImageContent, KTX2_MAGIC, Mix, contain_panic, size_of_image};
 pub(crate) use instance::Instance;
 pub(crate) use material::{
-    AlphaMode, Image, MapKind, Material, Sampler, TextureMap, Wrap, linear_from_srgb, srgb_from_linear,
+    AlphaMode, MapKind, Material, Sampler, TextureMap, Wrap, linear_from_srgb, srgb_from_linear,
 };
 pub(crate) use mesh::Mesh;
-pub(crate) use mesh_data::{Color, MeshData, Provenance, WHITE, color_from_linear, linear_from_color};
+pub(crate) use mesh_data::{Color, MeshData, Provenance, Slots, WHITE, color_from_linear, linear_from_color};
 pub(crate) use node::{Lens, Light, LightKind, Marker, Model, Node, Projection, SceneCamera, StoredView};
 pub use primitives::Shape;
+pub(crate) use side_file::{NamedFiles, Role, SideFile, SideFileState, Stamp};
 pub(crate) use skin::Skin;
-pub(crate) use source::{Format, GltfSource, Home, MaterialLibraries, Origin, SideImage, SourceId};
+pub(crate) use source::{Format, GltfSource, Home, ObjSource, Origin, Source, SourceId};
 pub(crate) use stage::Stage;
 pub(crate) use summary::Summary;
 pub(crate) use transform::Transform;
@@ -59,6 +66,8 @@ pub(crate) struct Scene {
     pub imports: Arc<Vec<Arc<GltfSource>>>,
     /// What the opened files hold that no save writes.
     pub unkept: Arc<Vec<String>>,
+    /// Those of the file that was opened, and the pictures of those that were imported.
+    pub side_files: Arc<Vec<Arc<SideFile>>>,
 }
 
 /// What glTF calls a scene.
@@ -81,6 +90,7 @@ impl Default for Scene {
             base: None,
             imports: Arc::default(),
             unkept: Arc::default(),
+            side_files: Arc::default(),
         }
     }
 }
@@ -119,8 +129,15 @@ impl Scene {
 
     /// The material that a slot is drawn with.
     pub fn material_in(&self, model: &Model, slot: u32) -> &Material {
-        let fallback = || Material::fallback(model.mesh.is_gltf(), !model.mesh.colors.is_empty());
+        let fallback = || Material::fallback(model.mesh.is_gltf, !model.mesh.colors.is_empty());
         self.material(model.material(slot)).unwrap_or_else(fallback)
+    }
+
+    /// A warning for each image that was needed and turned out to be damaged.
+    pub fn image_failures(&self) -> Vec<String> {
+        let maps = self.materials.iter().flat_map(|material| material.maps.iter().flatten());
+        let failures: std::collections::BTreeSet<_> = maps.filter_map(|map| map.image.failure()).collect();
+        failures.into_iter().collect()
     }
 
     pub fn parent(&self, id: NodeId) -> Option<NodeId> {

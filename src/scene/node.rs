@@ -81,7 +81,7 @@ pub(crate) enum Projection {
     Orthographic(f64),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Lens {
     pub projection: Projection,
     pub near: f64,

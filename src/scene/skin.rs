@@ -41,8 +41,8 @@ impl MeshData {
 }
 
 impl Mesh {
-    /// The same vertices and polygons, in world space.
-    pub fn posed(&self, joints: &[DAffine3]) -> Self {
+    /// The same vertices and polygons in world space, and whether the joints mirror most of them.
+    pub fn posed(&self, joints: &[DAffine3]) -> (Self, bool) {
         let matrices: Vec<_> = (0..self.positions.len()).map(|vertex| self.skin_matrix(vertex, joints)).collect();
         let placed =
             matrices.iter().zip(&self.positions).map(|(matrix, position)| matrix.transform_point3(position.as_dvec3()));
@@ -52,6 +52,7 @@ impl Mesh {
             *normal = (matrix.matrix3.inverse().transpose() * normal.as_dvec3()).normalize_or_zero().as_vec3();
         }
         data.discard_non_finite();
-        Self::new(data)
+        let mirrored = matrices.iter().filter(|matrix| matrix.matrix3.determinant() < 0.0).count();
+        (Self::new(data), 2 * mirrored > matrices.len())
     }
 }

@@ -1,14 +1,15 @@
 //! What is kept of an opened file, so that a save can leave the untouched parts of it alone.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use bytes::Bytes;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::Scene;
+use super::{NamedFiles, Scene, SideFile};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Format {
     Gltf,
@@ -19,7 +20,15 @@ pub(crate) enum Format {
 }
 
 impl Format {
-    pub const ALL: [Self; 5] = [Self::Glb, Self::Gltf, Self::Obj, Self::Stl, Self::Ply];
+    /// What each extension means. The first is the default.
+    pub const EXTENSIONS: [(&str, Self); 6] = [
+        ("glb", Self::Glb),
+        ("gltf", Self::Gltf),
+        ("vrm", Self::Glb),
+        ("obj", Self::Obj),
+        ("stl", Self::Stl),
+        ("ply", Self::Ply),
+    ];
 
     pub fn extension(self) -> &'static str {
         match self {
@@ -31,9 +40,9 @@ impl Format {
         }
     }
 
-    pub fn of_path(path: &std::path::Path) -> Option<Self> {
+    pub fn of_path(path: &Path) -> Option<Self> {
         let extension = path.extension()?;
-        Self::ALL.into_iter().find(|format| extension.eq_ignore_ascii_case(format.extension()))
+        Self::EXTENSIONS.into_iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)).map(|(_, format)| format)
     }
 }
 
@@ -47,17 +56,27 @@ impl SourceId {
     }
 }
 
-/// Where a node, mesh, material, skin or camera stands in its glTF file's array of them.
+/// Where a node, mesh, material, skin or camera stands among those of its file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Origin {
     pub source: SourceId,
     pub index: usize,
 }
 
-pub(crate) struct GltfSource {
+/// A file that a save patches, with all that it takes to read it again.
+pub(crate) struct Source {
     pub id: SourceId,
-    /// The whole file, and whether it is glTF or GLB.
     pub file: Bytes,
+    /// The file's name, without its folder.
+    pub name: PathBuf,
+    pub named_files: NamedFiles,
+    /// The scene before any edit: what differs from it is what a save has to write.
+    pub loaded: Arc<Scene>,
+}
+
+pub(crate) struct GltfSource {
+    pub source: Source,
+    /// Whether it is glTF or GLB.
     pub format: Format,
     /// The JSON text, in UTF-8.
     pub json: Bytes,
@@ -65,35 +84,38 @@ pub(crate) struct GltfSource {
     pub other_chunks: Vec<Bytes>,
     /// `None` stands for a compressed file's fallback buffer.
     pub buffers: Vec<Option<Bytes>>,
-    /// The bytes of each image that is a side file and was found.
-    pub image_files: Vec<Option<SideImage>>,
-    /// The scene before any edit: what differs from it is what a save has to write.
-    pub loaded: Arc<Scene>,
+    /// Each image that is a side file and was found.
+    pub image_files: Vec<Option<Arc<SideFile>>>,
 }
 
-#[derive(Clone)]
-pub(crate) struct SideImage {
-    pub bytes: Bytes,
-    /// Its path, if that is outside the model's folder.
-    pub outside: Option<std::path::PathBuf>,
+impl std::ops::Deref for GltfSource {
+    type Target = Source;
+
+    fn deref(&self) -> &Source {
+        &self.source
+    }
+}
+
+pub(crate) struct ObjSource {
+    pub source: Source,
+    /// For each node, the `vt` and `vn` line of each vertex. Empty where no vertex has either.
+    pub details: Vec<Vec<[u32; 2]>>,
+    /// The material libraries that were found, by their names in `named_files`.
+    pub libraries: Vec<String>,
+    /// For each material that a library defines, which library does, and under what name.
+    pub definitions: Vec<Option<(usize, String)>>,
+    /// The value of a vertex colour at full brightness.
+    pub full_color: f32,
 }
 
 /// What is remembered of the file that a scene was opened from, whatever its format.
 #[derive(Default)]
 pub(crate) struct Home {
     /// The file's folder, with links resolved.
-    pub folder: Option<std::path::PathBuf>,
-    /// The comments that an OBJ or PLY file starts with, which often give its licence or its units.
-    pub comments: Vec<String>,
-    pub libraries: MaterialLibraries,
-}
-
-/// An OBJ file's material libraries. A save beside them goes on using them while no material has changed.
-#[derive(Default)]
-pub(crate) struct MaterialLibraries {
-    /// What follows each `mtllib`.
-    pub statements: Vec<String>,
-    pub materials: Arc<Vec<Arc<super::Material>>>,
-    /// What a library that is written anew lacks.
-    pub unkept: Option<String>,
+    pub folder: Option<PathBuf>,
+    /// A PLY file's `comment` and `obj_info` lines, which often give its licence or its units.
+    pub notes: Vec<Vec<u8>>,
+    pub obj: Option<ObjSource>,
+    /// What only a save in the file's own format keeps.
+    pub native: Vec<String>,
 }

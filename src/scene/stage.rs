@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::instance_tree::InstanceTree;
-use super::{Chunked, Instance, Material, Mesh, Model, Node, NodeId, Scene};
+use super::{Chunked, Instance, Material, Mesh, Model, Node, NodeId, Scene, memory};
 use crate::geom::{Aabb, Ray, Span, Sphere, is_flat, largest_stretch};
 
 /// With no more instances than this, trying each is as fast as a tree.
@@ -21,6 +21,7 @@ struct Pose {
     unposed: u64,
     joints: Vec<DAffine3>,
     mesh: Arc<Mesh>,
+    mirrored: bool,
 }
 
 struct ChunkBounds {
@@ -205,7 +206,9 @@ impl Stage {
                     landmarks.push(id);
                 }
                 let Some(mut model) = node.model.clone() else { return };
-                if let Some(pose) = self.pose(&scene, id, node) {
+                let pose = self.pose(&scene, id, node);
+                let is_mirrored = pose.as_ref().is_some_and(|pose| pose.mirrored);
+                if let Some(pose) = pose {
                     // glTF places a skinned mesh by its joints alone.
                     (model.mesh, here.world) = (pose.mesh.clone(), DAffine3::IDENTITY);
                     poses.insert(id, pose);
@@ -214,7 +217,9 @@ impl Stage {
                     meshes.push(model.mesh.clone());
                 }
                 let first = instances.len();
-                here.instances(id, node, &model).for_each(|instance| instances.push(instance));
+                for instance in here.instances(id, node, &model) {
+                    instances.push(Instance { mirrored: instance.mirrored != is_mirrored, ..instance });
+                }
                 ranges[id.index()] = first as u32..instances.len() as u32;
                 triangle_count += (instances.len() - first) * model.mesh.triangles.len();
             });
@@ -237,11 +242,15 @@ impl Stage {
         let (skin, mesh) = (node.skin.as_ref()?, node.mesh().filter(|mesh| !mesh.influences.is_empty())?);
         let joints = skin.joint_matrices(scene);
         let unchanged = self.poses.get(&id).filter(|pose| pose.unposed == mesh.id && pose.joints == joints);
-        Some(unchanged.cloned().unwrap_or_else(|| Pose {
-            unposed: mesh.id,
-            mesh: Arc::new(mesh.posed(&joints)),
-            joints,
+        Some(unchanged.cloned().unwrap_or_else(|| {
+            let (posed, mirrored) = mesh.posed(&joints);
+            Pose { unposed: mesh.id, mesh: Arc::new(posed), joints, mirrored }
         }))
+    }
+
+    /// The same stage under new numbers, so that all that was drawn of it is drawn again.
+    pub fn renewed(&self) -> Self {
+        Self { revision: next_revision(), layout: next_revision(), ..self.clone() }
     }
 
     /// The instances in order, in runs, each with a box around those of it that are not hidden.
@@ -256,13 +265,36 @@ impl Stage {
     /// The instances whose spheres the ray's line may meet. A sphere reaches beyond its mesh's box, so the tree of
     /// instances can't tell.
     pub fn spheres_near(&self, ray: &Ray) -> impl Iterator<Item = &Instance> {
-        let around = |chunk: &[Instance]| {
+        self.chunks()
+            .filter(move |(chunk, bounds)| self.around_spheres(chunk, bounds).padded_span(ray).is_some())
+            .flat_map(|(chunk, _)| chunk)
+    }
+
+    /// Around all bounding spheres.
+    pub fn sphere_bounds(&self) -> Aabb {
+        self.chunks().map(|(chunk, bounds)| *self.around_spheres(chunk, bounds)).fold(Aabb::EMPTY, Aabb::union)
+    }
+
+    fn around_spheres<'a>(&self, chunk: &[Instance], bounds: &'a ChunkBounds) -> &'a Aabb {
+        bounds.spheres.get_or_init(|| {
             let spheres = chunk.iter().filter_map(|instance| self.sphere(instance));
             Aabb::around(spheres.flat_map(|Sphere { center, radius }| [center - radius, center + radius]))
-        };
-        self.chunks()
-            .filter(move |(chunk, bounds)| bounds.spheres.get_or_init(|| around(chunk)).padded_span(ray).is_some())
-            .flat_map(|(chunk, _)| chunk)
+        })
+    }
+
+    /// The materials of the placed meshes, each once.
+    pub fn placed_materials(&self) -> Vec<&Material> {
+        let mut seen = FxHashSet::default();
+        let slots = self.instances.iter().map(|instance| &instance.model.materials);
+        let ids = slots.filter(|slots| seen.insert(Arc::as_ptr(slots))).flat_map(|slots| slots.iter().copied());
+        ids.collect::<FxHashSet<_>>().into_iter().filter_map(|id| self.scene.material(id)).collect()
+    }
+
+    /// Decodes on all cores the images that a picture will need. Returns a warning for each that is damaged.
+    pub fn decode_images(&self) -> Vec<String> {
+        let maps = self.placed_materials().into_iter().flat_map(|material| material.maps.iter().flatten());
+        maps.collect::<Vec<_>>().par_iter().for_each(|map| _ = map.image.pixels());
+        self.scene.image_failures()
     }
 
     pub fn shows(&self, node: NodeId) -> bool {
@@ -299,10 +331,21 @@ impl Stage {
         self.tree.is_built() && self.meshes.iter().all(|mesh| mesh.has_trees())
     }
 
-    /// Builds the missing trees on all cores.
+    /// Fails if the missing trees wouldn't fit in memory while they are built.
+    pub fn check_room_for_trees(&self) -> Result<(), memory::OutOfMemory> {
+        const BYTES_AN_ITEM: usize = 112;
+        let meshes = self.meshes.iter().filter(|mesh| !mesh.has_trees()).map(|mesh| mesh.element_count());
+        memory::ensure(
+            (meshes.sum::<usize>() + if self.tree.is_built() { 0 } else { self.instances.len() }) * BYTES_AN_ITEM,
+        )
+    }
+
+    /// Builds the missing trees on all cores, if there is room for them.
     pub fn prepare(&self) {
-        self.tree.build(&self.instances, &self.bounds);
-        self.meshes.par_iter().for_each(|mesh| mesh.build_trees());
+        if self.check_room_for_trees().is_ok() {
+            self.tree.build(&self.instances, &self.bounds);
+            self.meshes.par_iter().for_each(|mesh| mesh.build_trees());
+        }
     }
 
     pub fn has_few_instances(&self) -> bool {

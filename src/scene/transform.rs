@@ -1,7 +1,8 @@
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 /// A node's place in its parent.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Transform {
     Parts {
         translation: DVec3,

@@ -55,7 +55,7 @@ impl Panels<'_> {
     pub(super) fn clip_panel(&mut self, ui: &mut Ui) {
         let (rig, view) = (&self.editor.rig, self.editor.rig.view);
         // The scales come from the scene, not from the planes, so they hold still under a drag.
-        let [first, last] = view.fitted_planes(&self.editor.stage().bounds);
+        let [first, last] = view.fitted_planes(&self.editor.reach());
         let around = |below: f64, above: f64| match view.is_perspective() {
             true => Scale { low: first / below, high: last * above, logarithmic: true },
             false => Scale {

@@ -29,6 +29,12 @@ impl Panels<'_> {
         let named = row(ui, "Name", |ui| widgets::text_field(ui, "Row name", id, label));
         actions.extend(named.map(|name| LogAction::Name(id, name)));
         actions.extend(ui.horizontal(|ui| row_buttons(ui, entry, self.editor.marker_of(entry).is_some())).inner);
+        if let Some(file) = &entry.closed {
+            fact(ui, "Cast in", format!("{}, before this scene was opened", file.name));
+        }
+        if let Some(icon) = &record.icon {
+            fact(ui, "Took", format!("the icon of {}", icon.node.label(&icon.name)));
+        }
         fact(ui, "Origin", vector(record.ray.origin, 5));
         fact(ui, "Direction", vector(record.ray.direction, 4));
         ui.add_space(4.0);
@@ -55,7 +61,8 @@ fn row_buttons(ui: &mut Ui, entry: &Entry, is_pinned: bool) -> Option<LogAction>
     ui.spacing_mut().button_padding.x = 4.0;
     let mut clicked = None;
     for (label, tip, action) in buttons {
-        let is_enabled = entry.hit().is_some() || !matches!(action, LogAction::TogglePin(_));
+        let is_enabled =
+            (entry.hit().is_some() && entry.closed.is_none()) || !matches!(action, LogAction::TogglePin(_));
         if ui.add_enabled(is_enabled, Button::new(label)).on_hover_text(tip).clicked() {
             clicked = Some(action);
         }
@@ -104,7 +111,7 @@ fn crossings(ui: &mut Ui, entry: &Entry) -> Option<usize> {
                 };
                 let text = printable(&format!("{name}: {detail}")).to_string();
                 response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::ListItem, true, &text));
-                widgets::paint_highlight(ui, &response, line.ok() == Some(record.chosen.unwrap_or(0)));
+                widgets::paint_highlight(ui, &response, line.ok() == Some(entry.chosen()));
                 let cell = |top: f32, left: f32, right: f32| {
                     Rect::from_min_max(rect.min + vec2(left, top), rect.right_top() + vec2(-right, top + 16.0))
                 };

@@ -74,6 +74,8 @@ impl Panels<'_> {
                 .join(", ")
         });
         let what = record.label.as_ref().map_or(what.clone(), |label| format!("{label}: {what}"));
+        let what = entry.closed.as_ref().map_or(what.clone(), |file| format!("{}: {what}", file.name));
+        let is_live = entry.hit().is_some() && entry.closed.is_none();
         let is_current = log.current == Some(entry.number);
         response.widget_info(|| {
             WidgetInfo::selected(Role::ListItem, true, is_current, format!("Row {}: {what}", entry.number))
@@ -85,15 +87,8 @@ impl Panels<'_> {
             Rect::from_x_y_ranges(rect.left() + left..=rect.right() - right, rect.top() + top..=rect.top() + top + 16.0)
         };
         paint_text(ui, line(2.0, 4.0, 0.0), Align2::LEFT_CENTER, &entry.number.to_string(), 11.0, weak);
-        paint_text(
-            ui,
-            line(2.0, gutter, 82.0),
-            Align2::LEFT_CENTER,
-            &what,
-            13.0,
-            if entry.hit().is_some() { strong } else { weak },
-        );
-        let mode = record.rules.mode.name();
+        paint_text(ui, line(2.0, gutter, 82.0), Align2::LEFT_CENTER, &what, 13.0, if is_live { strong } else { weak });
+        let mode = if record.icon.is_some() { "Icon" } else { record.rules.mode.name() };
         let place = entry.hit().map_or_else(
             || record.skipped.first().map_or(mode.into(), |skip| format!("{mode}, skipped: {}", skip.reason.words().1)),
             |hit| format!("{mode} at {}", vector(hit.point, 4)),
@@ -106,7 +101,7 @@ impl Panels<'_> {
                 Align2::RIGHT_CENTER,
                 &number(hit.distance, 4),
                 12.0,
-                strong,
+                if is_live { strong } else { weak },
             )
         });
         let button = |top: f32, icon: Icon, name: &str, color| {
@@ -122,8 +117,7 @@ impl Panels<'_> {
             ("Pin", weak.gamma_multiply(0.6))
         };
         self.actions.extend(
-            (entry.hit().is_some() && button(18.0, Icon::PIN, pin, color))
-                .then_some(Action::Log(LogAction::TogglePin(entry.number))),
+            (is_live && button(18.0, Icon::PIN, pin, color)).then_some(Action::Log(LogAction::TogglePin(entry.number))),
         );
         self.actions
             .extend((opens || response.clicked()).then_some(Action::Log(LogAction::Select(entry.number, None))));

@@ -1,27 +1,26 @@
 //! Users' names, as they are painted.
 
+use unicode_bidi::{Level, ParagraphBidiInfo};
+
 use crate::formats::text::printable;
 
 /// At most `most` letters, harmless, and with right-to-left words in their reading order. egui shapes such a word
 /// rightly, but sets all words from left to right.
 pub(super) fn for_painting(text: &str, most: usize) -> String {
     let text: String = printable(text).chars().take(most).collect();
-    let words: Vec<_> = text.split(' ').collect();
-    let runs = words.chunk_by(|a, b| is_right_to_left(a) && is_right_to_left(b));
-    runs.map(|run| reversed(&run.join(" "))).collect::<Vec<_>>().join(" ")
-}
-
-/// Punctuation at the end belongs to the line around the words, and stays where it is.
-fn reversed(run: &str) -> String {
-    let words = run.trim_end_matches(|letter: char| letter.is_ascii_punctuation());
-    words.rsplit(' ').collect::<Vec<_>>().join(" ") + &run[words.len()..]
-}
-
-/// Hebrew, Arabic and their neighbours in Unicode.
-fn is_right_to_left(word: &str) -> bool {
-    word.starts_with(
-        |letter| matches!(letter, '\u{590}'..='\u{8FF}' | '\u{FB1D}'..='\u{FDFF}' | '\u{FE70}'..='\u{FEFC}'),
-    )
+    let directions = ParagraphBidiInfo::new(&text, Some(Level::ltr()));
+    if !directions.has_rtl() {
+        return text;
+    }
+    let (levels, runs) = directions.visual_runs(0..text.len());
+    let in_order = |run: std::ops::Range<usize>| {
+        if levels[run.start].is_rtl() {
+            text[run].rsplit(' ').collect::<Vec<_>>().join(" ")
+        } else {
+            text[run].to_owned()
+        }
+    };
+    runs.into_iter().map(in_order).collect()
 }
 
 #[cfg(test)]

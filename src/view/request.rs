@@ -1,6 +1,7 @@
 use glam::DVec3;
 
 use super::{View, ViewError};
+use crate::geom::Aabb;
 use crate::scene::{EditError, Projection, Stage};
 
 /// A view of which only some parts are given. The rest is fitted so that the whole scene shows.
@@ -30,29 +31,30 @@ impl ViewRequest {
         // A scene's camera may be orthographic, which allows more.
         let projection = self.projection.or(self.camera.as_ref().map(|_| Projection::Orthographic(1.0)));
         let eye = self.eye.filter(|_| self.target.is_some());
-        Self { projection, eye, ..self.clone() }.fit(View::default(), &Stage::default(), None).check()
+        Self { projection, eye, ..self.clone() }.fit(View::default(), &Stage::default(), &Aabb::EMPTY, None).check()
     }
 
-    pub fn resolve(&self, stage: &Stage, size: [u32; 2]) -> Result<View, RequestError> {
+    /// Planes that are left out are fitted around `reach`.
+    pub fn resolve(&self, stage: &Stage, reach: &Aabb, size: [u32; 2]) -> Result<View, RequestError> {
         let base = View { size, ..View::default() };
         let through = |name: &String| {
             let id = stage.scene.find(name)?;
             let camera = stage.scene.node(id).and_then(|node| node.camera.as_ref());
             let camera = camera.ok_or_else(|| EditError::new(format!("{} has no camera", stage.scene.label(id))))?;
-            Ok::<_, EditError>(base.through(&stage.scene.world_from_local(id), &camera.lens, &stage.bounds))
+            Ok::<_, EditError>(base.through(&stage.scene.world_from_local(id), &camera.lens, reach))
         };
-        let view = self.fit(base, stage, self.camera.as_ref().map(through).transpose()?);
+        let view = self.fit(base, stage, reach, self.camera.as_ref().map(through).transpose()?);
         Ok(view.check().map(|()| view)?)
     }
 
-    fn fit(&self, base: View, stage: &Stage, scene_camera: Option<View>) -> View {
+    fn fit(&self, base: View, stage: &Stage, reach: &Aabb, scene_camera: Option<View>) -> View {
         let start = scene_camera.unwrap_or(base);
         let mut view =
             View { up: self.up.unwrap_or(start.up), projection: self.projection.unwrap_or(start.projection), ..start };
         if scene_camera.is_none() {
             let bounds = match self.target.zip(stage.bounds.non_empty()) {
                 Some((target, bounds)) => {
-                    bounds.union(crate::geom::Aabb::around([2.0 * target - bounds.min, 2.0 * target - bounds.max]))
+                    bounds.union(Aabb::around([2.0 * target - bounds.min, 2.0 * target - bounds.max]))
                 }
                 None => stage.bounds,
             };
@@ -68,8 +70,7 @@ impl ViewRequest {
             (true, None, _) => view.eye += DVec3::Z,
             _ => {}
         }
-        let [near, far] =
-            scene_camera.map_or_else(|| view.fitted_planes(&stage.bounds), |camera| [camera.near, camera.far]);
+        let [near, far] = scene_camera.map_or_else(|| view.fitted_planes(reach), |camera| [camera.near, camera.far]);
         (view.near, view.far) = match (self.near, self.far) {
             (Some(given), None) if given >= far => (given, given + given.abs().max(far - near)),
             (None, Some(given)) if given <= near && view.is_perspective() => (given * 1e-3, given),

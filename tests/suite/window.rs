@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use crate::x_server::{XServer, wait_for};
+use crate::x_server::{XServer, send_signal, wait_for};
 
 /// Places in a window of 1280x800 logical pixels.
 const MIDDLE: [f64; 2] = [622.0, 417.0];
@@ -113,18 +113,43 @@ fn a_gizmo_drag_undoes_and_unsaved_work_survives_a_kill() {
     server.send("key ctrl+y");
     server.wait_for_title("*cards.obj");
 
-    let copies =
-        || server.scratch.path("home/recovery").read_dir().into_iter().flatten().flatten().map(|folder| folder.path());
-    wait_for("the recovery file", || copies().find(|folder| folder.join("about.json").exists()));
+    wait_for("the recovery copy", || recovery_copy(&server));
     drop(window);
     let _window = server.open("--hit-log clicks.jsonl", 1.0, "Demo");
     server.settled_screen();
     server.send("key Return");
     server.wait_for_title("*cards.obj");
-    let kept = copies().next().unwrap().join("scene.glb");
-    assert!(
-        server.scratch.json(&format!("info {}", kept.display()))["nodes"][0]["sphere"]["center"][0].as_f64().unwrap()
-            > 0.8
-    );
     assert_eq!(std::fs::read(server.scratch.path("cards.obj")).unwrap(), original);
+    server.send("key ctrl+s");
+    server.wait_for_title("cards.obj");
+    assert!(server.scratch.json("info cards.obj")["nodes"][0]["sphere"]["center"][0].as_f64().unwrap() > 0.8);
+}
+
+/// The line of JSON that it starts with.
+fn recovery_copy(server: &XServer) -> Option<Value> {
+    let folder = server.scratch.path("home/recovery").read_dir().ok()?.next()?.ok()?.path();
+    let bytes = std::fs::read(folder.join("work.snapshot")).ok()?;
+    serde_json::Deserializer::from_slice(&bytes).into_iter().next()?.ok()
+}
+
+/// The second edit comes so soon after the first copy that only the ending can have written it.
+#[test]
+fn a_signal_or_the_loss_of_the_display_writes_the_recovery_copy_first() {
+    for signal in [Some("TERM"), Some("INT"), Some("HUP"), None] {
+        let Some(mut server) = server_with_cards() else { return };
+        let (mut window, [x, y]) = (server.open(CARDS, 1.0, "cards.obj"), MIDDLE.map(|logical| logical as u32));
+        for (_, color) in &COLORS[..2] {
+            wait_for("the next card", || (server.screen().color(x + 9, y) == *color).then_some(()));
+            logged_click(&server, x, y);
+            server.send("mousemove 1990 1290 key Delete");
+            wait_for("the first copy", || recovery_copy(&server));
+        }
+        wait_for("the last card", || (server.screen().color(x + 9, y) == COLORS[2].1).then_some(()));
+        match signal {
+            Some(signal) => send_signal(window.0.id(), signal),
+            None => server.stop(),
+        }
+        wait_for("the end", || window.0.try_wait().unwrap());
+        assert_eq!(recovery_copy(&server).unwrap()["nodes"], serde_json::json!([[0, null], [1, null]]), "{signal:?}");
+    }
 }

@@ -2,6 +2,7 @@
 #![cfg(target_os = "linux")]
 
 use std::io::{BufRead, BufReader};
+use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -9,7 +10,7 @@ use std::time::{Duration, Instant};
 use crate::program::{Scratch, is_available};
 
 /// Killed when it is dropped.
-pub struct Running(Child);
+pub struct Running(pub Child);
 
 impl Drop for Running {
     fn drop(&mut self) {
@@ -26,10 +27,13 @@ pub struct XServer {
 }
 
 impl Drop for XServer {
-    /// Asked politely, it removes its socket.
     fn drop(&mut self) {
-        _ = (Command::new("sh").args(["-c", &format!("kill {}", self.server.id())]).status(), self.server.wait());
+        self.stop();
     }
+}
+
+pub fn send_signal(process: u32, name: &str) {
+    _ = Command::new("sh").args(["-c", &format!("kill -{name} {process}")]).status();
 }
 
 /// Polls. The limit only ends a test that has hung.
@@ -61,6 +65,14 @@ impl XServer {
         Some(Self { server, scratch, display: format!(":{}", number.trim()), _turn })
     }
 
+    /// Asked politely, it removes its socket.
+    pub fn stop(&mut self) {
+        if let Ok(None) = self.server.try_wait() {
+            send_signal(self.server.id(), "TERM");
+            _ = self.server.wait();
+        }
+    }
+
     /// Opens the window in the screen's corner, and waits until it has this title.
     pub fn open(&self, line: &str, scale: f64, title: &str) -> Running {
         let mut command = self.scratch.command();
@@ -69,6 +81,14 @@ impl XServer {
             .env("DISPLAY", &self.display)
             .env_remove("WAYLAND_DISPLAY")
             .env("WINIT_X11_SCALE_FACTOR", scale.to_string());
+        // A shell starts its background jobs with SIGINT ignored, and these tests may be one.
+        // SAFETY: `signal` may be called between fork and exec.
+        unsafe {
+            command.pre_exec(|| {
+                [libc::SIGINT, libc::SIGHUP].into_iter().for_each(|signal| _ = libc::signal(signal, libc::SIG_DFL));
+                Ok(())
+            })
+        };
         let running = Running(command.spawn().unwrap());
         self.send(&format!("mousemove 1990 1290 windowfocus --sync {}", self.wait_for_title(title)));
         running

@@ -75,7 +75,7 @@ fn a_file_that_changed_on_disk_is_not_overwritten_unasked_and_reloads_in_the_sam
     other.apply(&crate::Edit::Rename(NodeId(0), "Changed elsewhere".into())).unwrap();
     other.save(&path).unwrap();
     window.key(CTRL, Key::S);
-    assert!(matches!(window.editor().dialog, Some(Dialog::ChangedOnDisk(_))));
+    assert!(matches!(window.editor().dialog, Some(Dialog::ChangedOnDisk(..))));
     window.press("Cancel");
     let eye = window.editor().rig.view.eye;
     window.tap(Key::F5);

@@ -113,7 +113,7 @@ fn collect_landmarks_on_a_scan() {
     window.key(CTRL | Modifiers::SHIFT, Key::S);
     window.enter("scan.glb");
     let table = std::fs::read_to_string(folder.path().join("landmarks.csv")).unwrap();
-    assert!(table.lines().count() == 6 && table.ends_with(",vertex,landmark 5\n"));
+    assert!(table.lines().count() == 6 && table.ends_with(",vertex,landmark 5,\n"));
 
     let mut window = Window::open(&folder.path().join("scan.glb"));
     window.press("scan");

@@ -120,3 +120,40 @@ fn arrow_keys_walk_the_outliner_and_enter_selects_what_a_search_finds() {
     window.fill("Search nodes", "sides");
     assert_eq!(window.selected(), ["12 sides", "29 sides"]);
 }
+
+#[test]
+fn typed_angles_stay_as_they_were_typed() {
+    let mut window = Window::demo();
+    window.command("add cube");
+    for (label, typed) in [("Rotation Y", "100"), ("Rotation X", "170"), ("Rotation Z", "-200")] {
+        window.fill(label, typed);
+    }
+    let shown = |axis| window.harness.get_by_label(&format!("Rotation {axis}")).value().unwrap();
+    assert_eq!(["X", "Y", "Z"].map(shown), ["170", "100", "-200"]);
+}
+
+#[test]
+fn a_typed_colour_is_one_step() {
+    let mut window = Window::demo();
+    window.press("Crate");
+    window.press("Base colour");
+    let is_channel = |field: &egui_kittest::Node| field.value().is_some_and(|value| value.starts_with("G "));
+    window.harness.get_all_by_role(egui::accesskit::Role::SpinButton).find(is_channel).unwrap().focus();
+    window.settle();
+    window.key(CTRL, Key::A);
+    for digit in ["2", "5", "5"] {
+        window.harness.event(Event::Text(digit.into()));
+        window.settle();
+    }
+    [Key::Enter, Key::Escape].into_iter().for_each(|key| window.tap(key));
+    let material = window.editor().scene().material_in(window.node("Crate").model.as_ref().unwrap(), 0);
+    assert_eq!((material.base_color.y, window.editor().document.done), (1.0, 1));
+}
+
+#[test]
+fn a_pasted_ray_goes_from_its_start_to_its_end() {
+    let mut window = Window::demo();
+    window.key(CTRL, Key::R);
+    window.enter("from (-1.6, 1, 6) to (-1.6, 1, 2)");
+    assert_eq!(window.editor().log.current().unwrap().record.ray.direction, DVec3::NEG_Z);
+}

@@ -104,3 +104,13 @@ fn a_refused_edit_changes_nothing_and_says_why() {
             && !editor.document.has_unsaved_work()
     );
 }
+
+#[test]
+fn duplicating_polygons_copies_only_those() {
+    let mut editor = editor_with(&[[0.0; 3]]);
+    editor.commands(&[Command::UseMode(Mode::Polygon)]);
+    editor.click_at([0.5; 3]);
+    editor.commands(&[Command::Duplicate]);
+    assert_eq!((editor.polygon_count(0), editor.polygon_count(1)), (6, 1));
+    editor.assert_bounds(1, [-1.0, -1.0, 1.0], [1.0; 3]);
+}

@@ -181,3 +181,12 @@ fn a_new_shape_suits_the_view_and_locking_lets_go_of_it() {
     editor.apply([Action::Edit(Change::SetLocked(NodeId(0), true))]);
     assert!(editor.selection.is_empty());
 }
+
+#[test]
+fn the_gizmo_stays_on_the_point_that_it_turned_about() {
+    let mut editor = editor_with(&[[-3.0, -3.0, 0.0], [3.0, -3.0, 0.0], [-3.0, 3.0, 0.0]]);
+    editor.commands(&[Command::SelectAll, Command::UseTool(Tool::Rotate)]);
+    editor.drag_along(&[[1.19, 1.19, 0.0], [0.0, 1.7, 0.0]]);
+    assert!(editor.selection.bounds(editor.stage()).center().length() > 1.0);
+    assert_eq!(editor.gizmo.unwrap().center, DVec3::ZERO);
+}

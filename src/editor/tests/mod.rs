@@ -37,6 +37,11 @@ impl Editor {
         self.rig.view.camera().project(point.into()).unwrap()
     }
 
+    fn select_named(&mut self, names: &[&str]) {
+        let nodes = names.iter().map(|name| self.scene().find(name).unwrap()).collect();
+        self.apply([Action::SelectNodes(nodes, Combine::Replace)]);
+    }
+
     fn commands(&mut self, commands: &[Command]) {
         commands.iter().for_each(|&command| self.apply([Action::Run(command)]));
     }

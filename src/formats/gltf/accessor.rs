@@ -9,7 +9,8 @@ use serde_json::Value;
 use super::compression;
 use super::extensions::{DRACO, MESHOPT};
 use super::json::Json;
-use crate::formats::{Fault, Located, limits};
+use crate::formats::{Fault, Located, Warnings, limits};
+use crate::scene::memory;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Component {
@@ -134,14 +135,30 @@ impl Accessor {
 }
 
 /// A primitive's vertex data, decompressed.
+#[derive(Default)]
 pub(super) struct Primitive {
     pub attributes: Vec<(String, Accessor)>,
+    /// The attributes whose data can't be had, and why.
+    pub unreadable: Vec<(String, Fault)>,
     pub indices: Option<Vec<u32>>,
+    /// The highest value of the indices' type, which graphics cards take for the end of a strip.
+    pub restart: u32,
 }
 
 impl Primitive {
     pub fn attribute(&self, name: &str) -> Option<&Accessor> {
         self.attributes.iter().find(|(own, _)| own == name).map(|(_, accessor)| accessor)
+    }
+
+    /// Fails if an attribute that `is_needed` can't be read. Any other costs a warning.
+    pub fn require(&self, is_needed: impl Fn(&str) -> bool, warnings: &Warnings) -> Result<(), Fault> {
+        for (name, fault) in &self.unreadable {
+            if is_needed(name) {
+                return Err(fault.clone());
+            }
+            warnings.add(format!("the attribute {name} can't be read, and goes unused: {}", fault.message));
+        }
+        Ok(())
     }
 }
 
@@ -150,18 +167,23 @@ pub(super) struct Binary<'a> {
     json: &'a Value,
     buffers: &'a [Option<Bytes>],
     decompressed: Vec<OnceLock<Result<Bytes, Fault>>>,
+    /// Sparse accessors, filled in. Many primitives may share one.
+    expanded: Vec<OnceLock<Result<Accessor, Fault>>>,
     expanded_bytes: AtomicUsize,
 }
 
 impl<'a> Binary<'a> {
     pub fn new(json: &'a Value, buffers: &'a [Option<Bytes>]) -> Self {
         let decompressed = json.list("bufferViews").iter().map(|_| OnceLock::new()).collect();
-        Self { json, buffers, decompressed, expanded_bytes: AtomicUsize::new(0) }
+        let expanded = json.list("accessors").iter().map(|_| OnceLock::new()).collect();
+        Self { json, buffers, decompressed, expanded, expanded_bytes: AtomicUsize::new(0) }
     }
 
     /// Counts memory that the file's own size doesn't account for.
     pub fn expand(&self, bytes: usize) -> Result<(), Fault> {
-        limits::EXPANDED_BYTES.spend(&self.expanded_bytes, bytes)
+        limits::EXPANDED_BYTES.spend(&self.expanded_bytes, bytes)?;
+        // Decoders hold it twice for a while.
+        Ok(memory::ensure(2 * bytes)?)
     }
 
     fn slice(&self, range: &Value) -> Result<Bytes, Fault> {
@@ -204,21 +226,27 @@ impl<'a> Binary<'a> {
 
     /// The accessor that `user` names under `key`.
     pub fn accessor(&self, user: &Value, key: &str) -> Result<Option<Accessor>, Fault> {
-        let index = user.reference(key, self.json.list("accessors").len())?;
-        index
-            .map(|index| self.read_accessor(&self.json["accessors"][index]).at(|| format!("accessors[{index}]")))
-            .transpose()
+        // Old exporters write -1 for one that is absent.
+        if user[key] == -1 {
+            return Ok(None);
+        }
+        let Some(index) = user.reference(key, self.expanded.len())? else { return Ok(None) };
+        let json = &self.json["accessors"][index];
+        let accessor = match json["sparse"].is_null() {
+            true => self.read_accessor(json),
+            false => self.expanded[index].get_or_init(|| self.read_accessor(json)).clone(),
+        };
+        accessor.map(Some).at(|| format!("accessors[{index}]"))
     }
 
     fn read_accessor(&self, json: &Value) -> Result<Accessor, Fault> {
         let (layout, count) = (Layout::of(json)?, json.required("count")?);
         let dense = match self.elements(json, layout, count)? {
             Some(dense) => dense,
-            // Zeros take no room in the file, but there can't be many more of them than of anything else in it.
-            None if count > 65_536 + 64 * self.buffers.iter().flatten().map(Bytes::len).sum::<usize>() => {
-                return Err(Fault::new(format!("it counts {count} elements, but has no data")));
+            None => {
+                check_zeros(count, self.buffers.iter().flatten().map(Bytes::len).sum())?;
+                Accessor { bytes: Bytes::from_static(&[0; 64]), stride: 0, count, layout }
             }
-            None => Accessor { bytes: Bytes::from_static(&[0; 64]), stride: 0, count, layout },
         };
         let sparse = &json["sparse"];
         if sparse.is_null() {
@@ -242,27 +270,48 @@ impl<'a> Binary<'a> {
         Ok(Accessor::packed(bytes, layout))
     }
 
-    /// The accessors in an object of attributes.
-    pub fn attributes(&self, json: &Value, leave_out: &Value) -> Result<Vec<(String, Accessor)>, Fault> {
-        let names =
-            json.as_object().into_iter().flat_map(|members| members.keys()).filter(|name| leave_out[name].is_null());
-        names
-            .filter_map(|name| {
-                self.accessor(json, name).map(|found| found.map(|accessor| (name.clone(), accessor))).transpose()
-            })
-            .collect()
+    /// Adds the accessors in an object of attributes.
+    fn add_attributes(&self, json: &Value, leave_out: &Value, primitive: &mut Primitive) {
+        for name in
+            json.as_object().into_iter().flat_map(|members| members.keys()).filter(|name| leave_out[name].is_null())
+        {
+            match self.accessor(json, name) {
+                Ok(accessor) => primitive.attributes.extend(accessor.map(|accessor| (name.clone(), accessor))),
+                Err(fault) => primitive.unreadable.push((name.clone(), fault)),
+            }
+        }
+    }
+
+    /// A morph target, or a node's instances.
+    pub fn attributes(&self, json: &Value) -> Primitive {
+        let mut primitive = Primitive::default();
+        self.add_attributes(json, &Value::Null, &mut primitive);
+        primitive
     }
 
     pub fn primitive(&self, json: &Value) -> Result<Primitive, Fault> {
-        let draco = json.extension(DRACO);
-        let mut primitive = match self.view(draco)? {
-            Some((bytes, _)) => compression::draco(&bytes, json, self.json, self).at(|| DRACO.into())?,
-            None => Primitive {
-                attributes: Vec::new(),
-                indices: self.accessor(json, "indices")?.map(|indices| indices.indices()),
-            },
-        };
-        primitive.attributes.extend(self.attributes(&json["attributes"], &draco["attributes"])?);
+        let (draco, mut primitive) = (json.extension(DRACO), Primitive::default());
+        if let Some((bytes, _)) = self.view(draco)? {
+            primitive = compression::draco(&bytes, json, self.json, self).at(|| DRACO.into())?;
+        } else if let Some(indices) = self.accessor(json, "indices")? {
+            primitive.restart = u32::MAX >> (32 - 8 * indices.layout.component.size());
+            primitive.indices = Some(indices.indices());
+        }
+        self.add_attributes(&json["attributes"], &draco["attributes"], &mut primitive);
+        let count = primitive.attribute("POSITION").map_or(0, |positions| positions.count);
+        for (name, short) in primitive.attributes.extract_if(.., |(_, accessor)| accessor.count < count) {
+            let cause =
+                format!("the accessor of {name} has {} elements, but that of POSITION has {count}", short.count);
+            primitive.unreadable.push((name, Fault::new(cause)));
+        }
         Ok(primitive)
+    }
+}
+
+/// Zeros take no room in the file, but there can't be many more of them than of anything else in it.
+pub(super) fn check_zeros(count: usize, buffer_bytes: usize) -> Result<(), Fault> {
+    match count > buffer_bytes.saturating_mul(64).saturating_add(65_536) {
+        true => Err(Fault::new(format!("it counts {count} elements, but has no data"))),
+        false => Ok(()),
     }
 }

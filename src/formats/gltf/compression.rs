@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::accessor::{Accessor, Binary, Component, Layout, Primitive};
 use super::extensions::DRACO;
 use super::json::{Json, as_index};
-use crate::formats::images::contain_panic;
 use crate::formats::{Fault, limits};
+use crate::scene::contain_panic;
 
 pub(super) fn meshopt(json: &Value, packed: &[u8], binary: &Binary) -> Result<Bytes, Fault> {
     let (count, stride, mode, filter) =
@@ -90,6 +90,6 @@ pub(super) fn draco(packed: &[u8], primitive: &Value, root: &Value, binary: &Bin
             attributes.push((name.clone(), Accessor::packed(bytes, layout)));
         }
         let indices = (mesh.num_faces() > 0).then(|| mesh.faces().as_flattened().iter().map(|point| point.0).collect());
-        Ok(Primitive { attributes, indices })
+        Ok(Primitive { attributes, indices, ..Primitive::default() })
     })
 }

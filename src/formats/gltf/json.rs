@@ -150,3 +150,9 @@ impl Json for Value {
         }
     }
 }
+
+/// Fails unless there is room for so many trees of this text.
+pub(super) fn ensure_memory_for(text: &[u8], trees: usize) -> Result<(), Fault> {
+    let values = memchr::memchr_iter(b',', text).count();
+    Ok(crate::scene::memory::ensure((values * 220 + 2 * text.len()) * trees)?)
+}

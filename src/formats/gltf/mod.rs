@@ -7,6 +7,7 @@ mod extensions;
 mod json;
 mod own_data;
 mod read;
+mod size;
 mod write;
 
 pub(super) use read::read;

@@ -7,22 +7,26 @@ use glam::{DVec3, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::mtl::Libraries;
-use super::parse::{ABSENT, Piece, Statement, parse};
-use crate::formats::{Fault, Reading, limits, text};
+use super::parse::{ABSENT, Piece, Statement, paint_by_vertex, parse};
+use crate::formats::encoding::{self, Decoded};
+use crate::formats::{Fault, Reading, limits};
 use crate::geom::area_vector;
-use crate::scene::{Color, Home, MaterialId, MeshData, Model, Node, Scene, WHITE, color_from_linear, linear_from_srgb};
+use crate::scene::{
+    Color, Home, MaterialId, MeshData, Model, Node, ObjSource, Origin, Scene, WHITE, color_from_linear,
+    linear_from_srgb,
+};
 
 /// What makes a corner's vertex differ from others at its position: texture coordinate, normal, smoothing group.
 type Look = [u32; 3];
 const PLAIN: Look = [ABSENT, ABSENT, 0];
 
-pub(in crate::formats) fn read(content: Bytes, reading: &Reading) -> Result<Scene, Fault> {
-    let mut pieces = parse(&content, reading)?;
-    let comments = opening_comments(&content);
-    drop(content);
+pub(in crate::formats) fn read(file: Bytes, reading: &Reading) -> Result<Scene, Fault> {
+    let Decoded { utf8, encoding, .. } = encoding::decode(&file);
+    let mut pieces = parse(&utf8, reading)?;
+    drop(utf8);
     let statements = || pieces.iter().flat_map(|piece| &piece.statements);
     let has_objects = statements().any(|statement| matches!(statement, Statement::Object(_)));
-    let (mut libraries, mut triangles) = (Libraries::new(reading), 0);
+    let (mut libraries, mut triangles) = (Libraries::new(reading, encoding), 0);
     for statement in statements() {
         match statement {
             Statement::Library(names) => libraries.load(names),
@@ -34,7 +38,7 @@ pub(in crate::formats) fn read(content: Bytes, reading: &Reading) -> Result<Scen
     let (pool, mut scene) = (Pool::take_from(&mut pieces), Scene::default());
     let mut first_use = vec![0_u32; pool.positions.len()];
     let (mut draft, mut material, mut smoothing) = (Draft::named(&reading.stem), None, 0);
-    let mut has_inner_groups = false;
+    let (mut has_inner_groups, mut details) = (false, Vec::new());
     for piece in pieces {
         reading.progress.advance(1.0)?;
         let mut next = 0;
@@ -45,14 +49,15 @@ pub(in crate::formats) fn read(content: Bytes, reading: &Reading) -> Result<Scen
                 Statement::Points { corners } => (Kind::Points, *corners, 1),
                 Statement::Object(name) | Statement::Group(name) => {
                     if has_objects == matches!(statement, Statement::Object(_)) {
-                        std::mem::replace(&mut draft, Draft::named(name)).finish(&pool, &mut scene, reading)?;
+                        let done = std::mem::replace(&mut draft, Draft::named(name));
+                        details.extend(done.finish(&pool, &mut scene, reading)?);
                     } else {
                         has_inner_groups |= !name.is_empty() && *name != draft.name;
                     }
                     continue;
                 }
                 Statement::UseMaterial(name) => {
-                    material = libraries.material(name, &mut scene);
+                    material = libraries.material(name, !pool.colors.is_empty(), &mut scene);
                     continue;
                 }
                 Statement::Smoothing(group) => {
@@ -79,22 +84,20 @@ pub(in crate::formats) fn read(content: Bytes, reading: &Reading) -> Result<Scen
         (0..size).for_each(|position| draft.push_corner(position, PLAIN, &mut first_use));
         draft.runs.push(Run { kind: Kind::Points, size, count: 1, slot });
     }
-    draft.finish(&pool, &mut scene, reading)?;
+    details.extend(draft.finish(&pool, &mut scene, reading)?);
     if scene.roots().is_empty() {
         reading.warnings.add("the file has no geometry");
     }
-    let unkept = [
-        (has_inner_groups, "the OBJ groups inside objects"),
-        (has_unused_vertices(&scene, pool.positions.len()), "the OBJ vertices that nothing uses"),
+    let (libraries, definitions, unread) = libraries.finish();
+    let native = [
+        has_inner_groups.then(|| "the OBJ groups inside objects".into()),
+        has_unused_vertices(&scene, pool.positions.len()).then(|| "the OBJ vertices that nothing uses".into()),
+        unread,
     ];
-    scene.unkept = Arc::new(unkept.into_iter().filter(|(applies, _)| *applies).map(|(_, what)| what.into()).collect());
-    scene.home = Arc::new(Home { comments, libraries: libraries.finish(&scene), ..Home::default() });
+    let source = reading.source_of(file, &scene);
+    let obj = Some(ObjSource { source, details, libraries, definitions, full_color: pool.full_color });
+    scene.home = Arc::new(Home { obj, native: native.into_iter().flatten().collect(), ..Home::default() });
     Ok(scene)
-}
-
-fn opening_comments(content: &[u8]) -> Vec<String> {
-    let lines = text::lines(content).map(|(_, line)| line.trim_ascii()).filter(|line| !line.is_empty());
-    lines.map_while(|line| line.strip_prefix(b"#")).map(|comment| text::string(comment).trim().to_owned()).collect()
 }
 
 fn has_unused_vertices(scene: &Scene, count: usize) -> bool {
@@ -109,6 +112,7 @@ fn has_unused_vertices(scene: &Scene, count: usize) -> bool {
 struct Pool {
     positions: Vec<DVec3>,
     colors: Vec<Option<Color>>,
+    full_color: f32,
     uvs: Vec<Vec2>,
     normals: Vec<Vec3>,
 }
@@ -120,8 +124,10 @@ impl Pool {
         let full = if brightest > 2.0 { 255.0 } else { 1.0 };
         let mut pool = Self {
             positions: Vec::with_capacity(pieces.iter().map(|piece| piece.positions.len()).sum()),
+            full_color: full,
             ..Self::default()
         };
+        let paint: Vec<_> = pieces.iter_mut().flat_map(|piece| std::mem::take(&mut piece.paint)).collect();
         for piece in pieces {
             if !piece.colors.is_empty() {
                 pool.colors.resize(pool.positions.len(), None);
@@ -133,6 +139,13 @@ impl Pool {
             pool.positions.extend(std::mem::take(&mut piece.positions));
             pool.uvs.extend(std::mem::take(&mut piece.uvs));
             pool.normals.extend(std::mem::take(&mut piece.normals));
+        }
+        let painted = paint_by_vertex(&paint, pool.positions.len());
+        pool.colors.resize(pool.colors.len().max(painted.len()), None);
+        for (color, painted) in pool.colors.iter_mut().zip(painted) {
+            let linear =
+                |[_mask, rgb @ ..]: [u8; 4]| Vec3::from(rgb.map(|byte| linear_from_srgb(f32::from(byte) / 255.0)));
+            *color = color.or(painted.map(|bits| color_from_linear(linear(bits.to_be_bytes()).extend(1.0))));
         }
         pool
     }
@@ -196,9 +209,10 @@ impl Draft {
         self.corners.push(vertex);
     }
 
-    fn finish(self, pool: &Pool, scene: &mut Scene, reading: &Reading) -> Result<(), Fault> {
+    /// If that makes a node, returns the `vt` and `vn` line of each of its vertices.
+    fn finish(self, pool: &Pool, scene: &mut Scene, reading: &Reading) -> Result<Option<Vec<[u32; 2]>>, Fault> {
         if self.corners.is_empty() {
-            return Ok(());
+            return Ok(None);
         }
         limits::NODES.check(scene.nodes.len() + 1)?;
         let mut data = MeshData::from_positions(self.numbers.iter().map(|&number| pool.positions[number as usize]));
@@ -233,9 +247,12 @@ impl Draft {
         if colors.clone().any(|color| color.is_some()) {
             data.colors = colors.map(|color| color.unwrap_or(WHITE)).collect();
         }
+        let details = self.looks.iter().map(|&[uv, normal, _]| [uv, normal]);
+        let details = if details.clone().any(|detail| detail != [ABSENT; 2]) { details.collect() } else { Vec::new() };
         data.numbers = self.numbers;
+        data.origin = Some(Origin { source: reading.source, index: scene.nodes.len() });
         scene.add_node(Node::with_model(self.name, Model::new(reading.finish_mesh(data), self.materials)));
-        Ok(())
+        Ok(Some(details))
     }
 
     /// The file's, else the mean over the smoothing group's faces at that position, else zero for flat shading.

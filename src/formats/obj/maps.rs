@@ -6,33 +6,66 @@ use glam::{Affine2, Vec2};
 use image::{Rgba, RgbaImage};
 
 use crate::formats::text::{self, Words};
-use crate::scene::{AlphaMode, Image, TextureMap, Wrap};
+use crate::scene::{AlphaMode, Image, ImageContent, Mix, TextureMap, Wrap};
+
+/// Whether a keyword, in lower case, names a picture.
+pub(super) fn is_map(keyword: &str) -> bool {
+    keyword.starts_with("map_") || ["bump", "norm", "disp", "decal", "refl"].contains(&keyword)
+}
 
 /// What follows a keyword such as `map_Kd`.
 pub(super) struct MapStatement {
     pub name: String,
+    /// That of a bump map.
+    pub strength: f32,
     scale: Vec2,
     offset: Vec2,
     clamp: bool,
 }
 
 impl MapStatement {
+    const PLAIN: Self = Self { name: String::new(), strength: 1.0, scale: Vec2::ONE, offset: Vec2::ZERO, clamp: false };
+
     pub fn parse(line: &str) -> Option<Self> {
+        let mut statement = Self::PLAIN;
         let mut words = Words(line.as_bytes());
-        let (mut scale, mut offset, mut clamp) = (Vec2::ONE, Vec2::ZERO, false);
-        loop {
-            let name = words.clone();
-            match words.next()? {
-                b"-s" => scale = option_values(&mut words, 3, 1.0),
-                b"-o" => offset = option_values(&mut words, 3, 0.0),
-                b"-t" => _ = option_values(&mut words, 3, 0.0),
-                b"-mm" => _ = option_values(&mut words, 2, 0.0),
-                b"-bm" | b"-boost" | b"-texres" => _ = option_values(&mut words, 1, 0.0),
-                b"-clamp" => clamp = words.next() == Some(b"on"),
-                b"-blendu" | b"-blendv" | b"-cc" | b"-imfchan" | b"-type" | b"-colorspace" => _ = words.next(),
-                _ => return Some(Self { name: name.rest(), scale, offset, clamp }),
-            }
+        while statement.take_option(&mut words) {}
+        // Some exporters put options after the name. It ends where nothing but options is left.
+        let from_name = words.0;
+        words.next()?;
+        while !Self::only_options(words.clone()) {
+            words.next();
         }
+        statement.name = Words(&from_name[..from_name.len() - words.0.len()]).rest();
+        while statement.take_option(&mut words) {}
+        Some(statement)
+    }
+
+    fn only_options(mut words: Words) -> bool {
+        let mut trial = Self::PLAIN;
+        let mut has_option = false;
+        while trial.take_option(&mut words) {
+            has_option = true;
+        }
+        words.next().is_none_or(|word| has_option && word.starts_with(b"#"))
+    }
+
+    /// Returns false, having taken nothing, if the next word is no option.
+    fn take_option(&mut self, words: &mut Words) -> bool {
+        let mut rest = words.clone();
+        match rest.next().unwrap_or_default() {
+            b"-s" => self.scale = option_values(&mut rest, 3, 1.0),
+            b"-o" => self.offset = option_values(&mut rest, 3, 0.0),
+            b"-bm" => self.strength = option_values(&mut rest, 1, 1.0).x,
+            b"-t" => _ = option_values(&mut rest, 3, 0.0),
+            b"-mm" => _ = option_values(&mut rest, 2, 0.0),
+            b"-boost" | b"-texres" => _ = option_values(&mut rest, 1, 0.0),
+            b"-clamp" => self.clamp = rest.next() == Some(b"on"),
+            b"-blendu" | b"-blendv" | b"-cc" | b"-imfchan" | b"-type" | b"-colorspace" => _ = rest.next(),
+            _ => return false,
+        }
+        *words = rest;
+        true
     }
 
     pub fn with_image(&self, image: Arc<Image>) -> TextureMap {
@@ -54,15 +87,13 @@ fn option_values(words: &mut Words, most: usize, default: f32) -> Vec2 {
 
 /// The colour texture with `map_d` as its alpha, and how that alpha is meant.
 pub(super) fn with_opacity(color: Option<TextureMap>, opacity: TextureMap) -> (Option<TextureMap>, AlphaMode) {
-    let has_alpha = opacity.image.pixels.pixels().any(|texel| texel[3] < 255);
     // Blender names the colour texture again to say that its alpha counts, also where it has none.
     let map = match color.as_ref().is_some_and(|color| color.image == opacity.image) {
         true => color,
-        false => combine(&color, &Some(opacity), |color, mask| {
-            Rgba([color[0], color[1], color[2], mask[if has_alpha { 3 } else { 0 }]])
-        }),
+        false => combine(Mix::Opacity, [color, Some(opacity)]),
     };
-    let alphas = || map.iter().flat_map(|map| map.image.pixels.pixels()).map(|texel| texel[3]);
+    let pixels = map.as_ref().and_then(|map| map.image.decode().ok()).unwrap_or_default();
+    let alphas = || pixels.pixels().map(|texel| texel[3]);
     let count = |range: std::ops::Range<u16>| alphas().filter(|&alpha| range.contains(&alpha.into())).count();
     // A cut-out has holes, and is faint only along their edges.
     let mode = match (count(0..16), count(16..240), count(240..256)) {
@@ -79,24 +110,9 @@ pub(super) fn is_normal_map(pixels: &RgbaImage) -> bool {
     pixels.pixels().step_by(97).filter(bluish).count() * 2 > pixels.pixels().step_by(97).count()
 }
 
-/// One texture out of two, at the size of the larger. One that is missing counts as white.
-pub(super) fn combine(
-    first: &Option<TextureMap>,
-    second: &Option<TextureMap>,
-    mix: impl Fn(Rgba<u8>, Rgba<u8>) -> Rgba<u8>,
-) -> Option<TextureMap> {
-    let larger = first.iter().chain(second).max_by_key(|map| map.image.pixels.len())?;
-    let (width, height) = larger.image.pixels.dimensions();
-    let sample = |map: &Option<TextureMap>, x: u32, y: u32| {
-        let pixels = map.as_ref().map(|map| &map.image.pixels);
-        pixels.map_or(Rgba([255; 4]), |pixels| {
-            *pixels.get_pixel(x * pixels.width() / width, y * pixels.height() / height)
-        })
-    };
-    let pixels = RgbaImage::from_fn(width, height, |x, y| mix(sample(first, x, y), sample(second, x, y)));
-    let outside = first.iter().chain(second).find_map(|map| map.image.outside.clone());
-    Some(TextureMap {
-        image: Arc::new(Image { name: larger.image.name.clone(), pixels, encoded: None, outside }),
-        ..larger.clone()
-    })
+/// One texture out of two, placed as the larger is.
+pub(super) fn combine(mix: Mix, maps: [Option<TextureMap>; 2]) -> Option<TextureMap> {
+    let larger = maps.iter().flatten().max_by_key(|map| map.image.area())?.clone();
+    let parts = maps.map(|map| Some(map?.image));
+    Some(TextureMap { image: Image::new(&larger.image.name, ImageContent::Mixed(mix, parts)), ..larger })
 }

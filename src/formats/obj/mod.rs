@@ -7,4 +7,4 @@ mod parse;
 mod write;
 
 pub(super) use assemble::read;
-pub(super) use write::{keeps_libraries, write};
+pub(super) use write::write;

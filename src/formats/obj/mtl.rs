@@ -1,18 +1,22 @@
 //! Material libraries. A material is made, and its textures read, when a face first uses it.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use encoding_rs::Encoding;
 use glam::Vec3;
-use image::Rgba;
 
-use super::maps::{MapStatement, combine, is_normal_map, with_opacity};
+use super::maps::{MapStatement, combine, is_map, is_normal_map, with_opacity};
 use super::parse::logical_lines;
-use crate::formats::images::ImageDecoding;
+use crate::formats::images::ImageBudget;
 use crate::formats::text::{self, Words};
-use crate::formats::{Located, Reading, SideFiles};
-use crate::scene::{AlphaMode, Image, MapKind, Material, MaterialId, MaterialLibraries, Scene, TextureMap};
+use crate::formats::{Fault, Located, Reading, SideFiles, encoding};
+use crate::scene::{AlphaMode, Image, MapKind, Material, MaterialId, Mix, Origin, Role, Scene, TextureMap};
+
+/// The library that defines a material, if one does, and the name that it has there.
+type DefinedIn = Option<(usize, String)>;
 
 const FACTORS: [&str; 8] = ["kd", "ke", "ns", "d", "tr", "pr", "pm", "illum"];
 
@@ -20,6 +24,8 @@ const FACTORS: [&str; 8] = ["kd", "ke", "ns", "d", "tr", "pr", "pm", "illum"];
 struct Definition {
     lines: HashMap<String, String>,
     side_files: Rc<SideFiles>,
+    /// Its place among those that were found.
+    library: usize,
 }
 
 pub(super) struct Libraries<'a> {
@@ -28,71 +34,76 @@ pub(super) struct Libraries<'a> {
     /// With a library lost, its materials being unknown is no further news.
     complete: bool,
     definitions: HashMap<String, Rc<Definition>>,
-    made: HashMap<String, Option<MaterialId>>,
-    decoding: ImageDecoding,
-    images: HashMap<String, Option<Arc<Image>>>,
-    /// Each `mtllib` as it was written.
-    statements: Vec<String>,
+    made: HashMap<String, MaterialId>,
+    budget: ImageBudget,
+    images: HashMap<PathBuf, Option<Arc<Image>>>,
+    /// That of the OBJ file.
+    encoding: &'static Encoding,
+    found: Vec<String>,
+    /// For each material of the scene, the library and the name of its definition.
+    defined_in: Vec<DefinedIn>,
     /// The statements that no material holds.
     unused: BTreeSet<String>,
 }
 
 impl<'a> Libraries<'a> {
-    pub fn new(reading: &'a Reading) -> Self {
-        let (loaded, definitions, made, decoding, images, statements, unused) = Default::default();
-        Self { reading, loaded, complete: true, definitions, made, decoding, images, statements, unused }
+    pub fn new(reading: &'a Reading, encoding: &'static Encoding) -> Self {
+        let (loaded, definitions, made, budget, images, found, defined_in, unused) = Default::default();
+        Self { reading, loaded, complete: true, definitions, made, budget, images, encoding, found, defined_in, unused }
     }
 
     /// `names` is one name with spaces in it, or several names.
     pub fn load(&mut self, names: &str) {
-        self.statements.push(names.to_owned());
-        let names = file_name(names, &self.reading.side_files);
-        let is_list = self.reading.side_files.find(names).is_err() && names.to_lowercase().matches(".mtl").count() > 1;
+        let side_files = self.reading.side_files.named_in(self.encoding);
+        let names = file_name(names, &side_files, Role::Library);
+        let is_list =
+            side_files.find(names, Role::Library).is_err() && names.to_lowercase().matches(".mtl").count() > 1;
         for name in if is_list { names.split_whitespace().collect() } else { vec![names] } {
-            if !self.loaded.insert(name.to_owned()) {
-                continue;
-            }
-            match self
-                .reading
-                .side_files
-                .find(name)
-                .and_then(|found| Ok((found.read().at(|| name.to_owned())?, self.reading.side_files.beside(&found))))
+            if self.loaded.insert(name.to_owned())
+                && let Err(fault) = self.load_one(name, &side_files)
             {
-                Ok((bytes, side_files)) => self.define(&text::to_narrow(&bytes), &Rc::new(side_files)),
-                Err(fault) => {
-                    self.complete = false;
-                    self.unused.insert(format!("mtllib {name}"));
-                    self.reading.warnings.add(format!("material library {}", fault.message));
-                }
+                self.complete = false;
+                self.unused.insert(format!("mtllib {name}"));
+                self.reading.warnings.add(format!("material library {}", fault.message));
             }
         }
     }
 
-    fn define(&mut self, content: &[u8], side_files: &Rc<SideFiles>) {
-        let mut found: Vec<(String, HashMap<_, _>)> = Vec::new();
-        for (_, line) in logical_lines(content) {
-            let mut words = Words(&line);
-            match (text::string(words.next().unwrap_or_default()).to_lowercase(), found.last_mut()) {
-                (keyword, _) if keyword == "newmtl" => found.push((words.rest(), HashMap::new())),
-                (keyword, Some((_, lines))) => _ = lines.insert(keyword, words.rest()),
-                _ => {}
+    fn load_one(&mut self, name: &str, side_files: &SideFiles) -> Result<(), Fault> {
+        let file = side_files.find(name, Role::Library)?;
+        let content = encoding::decode_beside(&file.read().at(|| name.to_owned())?, self.encoding);
+        let side_files = Rc::new(side_files.of_library(name, &file).named_in(content.encoding));
+        let mut materials: Vec<(String, HashMap<_, _>)> = Vec::new();
+        for (_, line) in logical_lines(&content.utf8) {
+            let (keyword, rest) = statement_of(&line);
+            // A save into another folder brings along the pictures that raypick doesn't show too.
+            if let Some(picture) = picture_name(&keyword, &rest, &side_files) {
+                _ = side_files.find(&picture, Role::Picture);
+            }
+            match materials.last_mut() {
+                _ if keyword == "newmtl" => materials.push((rest, HashMap::new())),
+                Some((_, lines)) => _ = lines.insert(keyword, rest),
+                None => {}
             }
         }
-        for (name, lines) in found {
-            self.definitions
-                .entry(name)
-                .or_insert_with(|| Rc::new(Definition { lines, side_files: side_files.clone() }));
+        let library = self.found.len();
+        for (name, lines) in materials {
+            let definition = || Rc::new(Definition { lines, side_files: side_files.clone(), library });
+            self.definitions.entry(name).or_insert_with(definition);
         }
+        self.found.push(name.to_owned());
+        Ok(())
     }
 
-    pub fn material(&mut self, name: &str, scene: &mut Scene) -> Option<MaterialId> {
+    /// `has_colors` says that the file has vertex colours, which a stand-in for a lost material must not darken.
+    pub fn material(&mut self, name: &str, has_colors: bool, scene: &mut Scene) -> Option<MaterialId> {
         let name = if self.definitions.contains_key(name) || !self.definitions.contains_key(without_comment(name)) {
             name
         } else {
             without_comment(name)
         };
         if let Some(&made) = self.made.get(name) {
-            return made;
+            return Some(made);
         }
         let in_any_case = || {
             self.definitions
@@ -100,25 +111,30 @@ impl<'a> Libraries<'a> {
                 .filter(|(other, _)| other.eq_ignore_ascii_case(name))
                 .min_by_key(|(other, _)| *other)
         };
-        let made =
-            match self.definitions.get_key_value(name).or_else(in_any_case).map(|(_, definition)| definition.clone()) {
-                Some(definition) => Some(scene.add_material(self.make(name, &definition))),
-                None if matches!(name, "" | "(null)" | "None") => None,
-                None => {
-                    if self.complete && !self.loaded.is_empty() {
-                        self.reading.warnings.add(format!("material \"{name}\" is in no material library"));
-                    }
-                    Some(scene.add_material(Material::plain(name, Vec3::splat(0.6))))
+        let defined = self.definitions.get_key_value(name).or_else(in_any_case);
+        let defined = defined.map(|(name, definition)| (name.clone(), definition.clone()));
+        let material = match &defined {
+            Some((_, definition)) => self.make(name, definition),
+            None if matches!(name, "" | "(null)" | "None") => return None,
+            None => {
+                if self.complete && !self.loaded.is_empty() {
+                    self.reading.warnings.add(format!("material \"{name}\" is in no material library"));
                 }
-            };
+                Material::plain(name, Vec3::splat(if has_colors { 1.0 } else { 0.6 }))
+            }
+        };
+        let origin = Some(Origin { source: self.reading.source, index: scene.materials.len() });
+        let made = scene.add_material(Material { origin, ..material });
+        self.defined_in.push(defined.map(|(name, definition)| (definition.library, name)));
         self.made.insert(name.to_owned(), made);
-        made
+        Some(made)
     }
 
-    pub fn finish(self, scene: &Scene) -> MaterialLibraries {
+    /// The libraries that were found, where each material is defined, and what of them no material holds.
+    pub fn finish(self) -> (Vec<String>, Vec<DefinedIn>, Option<String>) {
         let unused: Vec<_> = self.unused.into_iter().take(20).collect();
-        let unkept = (!unused.is_empty()).then(|| format!("the MTL statements {}", unused.join(", ")));
-        MaterialLibraries { statements: self.statements, materials: scene.materials.clone(), unkept }
+        let unread = (!unused.is_empty()).then(|| format!("the MTL statements {}", unused.join(", ")));
+        (self.found, self.defined_in, unread)
     }
 
     fn make(&mut self, name: &str, definition: &Definition) -> Material {
@@ -169,24 +185,28 @@ impl<'a> Libraries<'a> {
         material.roughness = if rough.is_some() { 1.0 } else { material.roughness };
         material.metallic = if metal.is_some() { 1.0 } else { material.metallic };
         material.emissive = if emissive.is_some() && glow == Vec3::ZERO { Vec3::ONE } else { material.emissive };
-        let bump = map_bump.or(bump);
-        if bump.as_ref().is_some_and(|map| !is_normal_map(&map.image.pixels)) {
+        let bump = map_bump.map(|map| (map, "map_bump")).or(bump.map(|map| (map, "bump")));
+        let has_bump = bump.is_some();
+        let bump = bump.filter(|(map, _)| map.image.decode().is_ok_and(|pixels| is_normal_map(&pixels)));
+        if has_bump && bump.is_none() {
             self.unused.insert("bump".into());
+        }
+        if let Some((map, keyword)) = norm.map(|map| (map, "norm")).or(bump) {
+            material.maps[MapKind::Normal as usize] = Some(map);
+            material.normal_scale = MapStatement::parse(&definition.lines[keyword]).map_or(1.0, |map| map.strength);
         }
         material.maps[MapKind::BaseColor as usize] = base;
         material.maps[MapKind::Emissive as usize] = emissive;
-        material.maps[MapKind::Normal as usize] = norm.or(bump.filter(|map| is_normal_map(&map.image.pixels)));
-        material.maps[MapKind::MetallicRoughness as usize] =
-            combine(&rough, &metal, |rough, metal| Rgba([255, rough[0], metal[0], 255]));
+        material.maps[MapKind::MetallicRoughness as usize] = combine(Mix::RoughnessAndMetal, [rough, metal]);
         material
     }
 
     fn map(&mut self, definition: &Definition, keyword: &str) -> Option<TextureMap> {
         let (statement, side_files) = (MapStatement::parse(definition.lines.get(keyword)?)?, &definition.side_files);
-        let name = file_name(&statement.name, side_files);
-        let key = side_files.find(name).map_or_else(|_| name.to_owned(), |found| found.path.display().to_string());
+        let name = file_name(&statement.name, side_files, Role::Picture);
+        let key = side_files.find(name, Role::Picture).map_or_else(|_| name.into(), |file| file.state().path);
         let image =
-            self.images.entry(key).or_insert_with(|| self.decoding.load(side_files, name, &self.reading.warnings));
+            self.images.entry(key).or_insert_with(|| self.budget.load(side_files, name, &self.reading.warnings));
         if image.is_none() {
             self.unused.insert(format!("{keyword} {name}"));
         }
@@ -194,12 +214,24 @@ impl<'a> Libraries<'a> {
     }
 }
 
+/// A line's keyword in lower case, and the rest of it.
+pub(super) fn statement_of(line: &[u8]) -> (String, String) {
+    let mut words = Words(line);
+    (String::from_utf8_lossy(words.next().unwrap_or_default()).to_lowercase(), words.rest())
+}
+
+/// The name of the picture, if the statement names one.
+pub(super) fn picture_name(keyword: &str, rest: &str, side_files: &SideFiles) -> Option<String> {
+    let statement = MapStatement::parse(rest).filter(|_| is_map(keyword))?;
+    Some(file_name(&statement.name, side_files, Role::Picture).to_owned())
+}
+
 /// A name may hold a "#", so what follows one counts as a comment only where the whole name finds nothing.
 fn without_comment(name: &str) -> &str {
     name.split_once(" #").or(name.split_once("\t#")).map_or(name, |(name, _)| name.trim_end())
 }
 
-fn file_name<'a>(written: &'a str, side_files: &SideFiles) -> &'a str {
+fn file_name<'a>(written: &'a str, side_files: &SideFiles, role: Role) -> &'a str {
     let whole = written.trim_matches('"');
-    if side_files.find(whole).is_ok() { whole } else { without_comment(written).trim_matches('"') }
+    if side_files.find(whole, role).is_ok() { whole } else { without_comment(written).trim_matches('"') }
 }

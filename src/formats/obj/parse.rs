@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use crate::formats::text::{self, Words, quoted};
 use crate::formats::{Fault, Located, Reading, TOO_FEW_CORNERS, limits};
+use crate::scene::memory;
 
 const PIECE_BYTES: usize = 1 << 20;
 pub(super) const ABSENT: u32 = u32::MAX;
@@ -38,6 +39,8 @@ pub(super) struct Piece {
     pub positions: Vec<DVec3>,
     /// As written. Shorter than `positions` if the last have none; NaN for others that have none.
     pub colors: Vec<Vec3>,
+    /// The colours of `#MRGB` lines as MMRRGGBB, each line with the count of the file's `v` lines above it.
+    pub paint: Vec<(usize, Vec<u32>)>,
     pub uvs: Vec<Vec2>,
     pub normals: Vec<Vec3>,
     pub statements: Vec<Statement>,
@@ -49,12 +52,13 @@ pub(super) struct Piece {
 }
 
 /// How many `v`, `vt` and `vn` lines.
-type Counts = [usize; 3];
+pub(super) type Counts = [usize; 3];
 
 pub(super) fn parse(content: &[u8], reading: &Reading) -> Result<Vec<Piece>, Fault> {
     let ranges = split(content);
     // Counting first lets each piece resolve and check its indices by itself.
-    let counts: Vec<Counts> = ranges.par_iter().map(|range| count(&content[range.clone()])).collect();
+    let (counts, faces): (Vec<Counts>, Vec<usize>) =
+        ranges.par_iter().map(|range| count(&content[range.clone()])).unzip();
     let mut totals = [0; 3];
     let mut before = Vec::new();
     for counts in &counts {
@@ -62,6 +66,8 @@ pub(super) fn parse(content: &[u8], reading: &Reading) -> Result<Vec<Piece>, Fau
         totals = add(totals, counts);
     }
     totals.iter().try_for_each(|&total| limits::VERTICES.check(total))?;
+    let for_each_face = if totals[1] + totals[2] > 0 { 100 } else { 50 };
+    memory::ensure(totals[0] * 100 + (totals[1] + totals[2]) * 36 + faces.iter().sum::<usize>() * for_each_face)?;
     let done = AtomicUsize::new(0);
     let parse_piece = |((range, before), counts): ((std::ops::Range<usize>, Counts), Counts)| {
         reading.progress.advance(done.fetch_add(range.len(), Ordering::Relaxed) as f64 / content.len() as f64)?;
@@ -123,7 +129,7 @@ pub(super) fn logical_lines(content: &[u8]) -> impl Iterator<Item = (usize, Cow<
 }
 
 #[inline]
-fn vertex_kind(keyword: &[u8]) -> Option<usize> {
+pub(super) fn vertex_kind(keyword: &[u8]) -> Option<usize> {
     match keyword {
         b"v" | b"V" => Some(0),
         b"vt" | b"VT" => Some(1),
@@ -132,15 +138,47 @@ fn vertex_kind(keyword: &[u8]) -> Option<usize> {
     }
 }
 
-fn count(content: &[u8]) -> Counts {
-    let mut counts = [0; 3];
-    logical_lines(content).filter_map(|(_, line)| vertex_kind(Words(&line).next()?)).for_each(|kind| counts[kind] += 1);
-    counts
+/// Also counts the faces.
+fn count(content: &[u8]) -> (Counts, usize) {
+    let (mut counts, mut faces) = ([0; 3], 0);
+    for (_, line) in logical_lines(content) {
+        let keyword = Words(&line).next().unwrap_or_default();
+        match vertex_kind(keyword) {
+            Some(kind) => counts[kind] += 1,
+            None => faces += usize::from(keyword == b"f"),
+        }
+    }
+    (counts, faces)
+}
+
+/// The `v`, `vt` and `vn` line of each corner in `words`, counted from zero. `so_far` counts the lines above.
+pub(super) fn corners_in(words: Words, so_far: Counts, totals: Counts) -> Result<Vec<[u32; 3]>, Fault> {
+    let mut piece = Piece::default();
+    piece.read_corners(words, so_far, totals)?;
+    piece.corner_details.resize(piece.corners.len(), [ABSENT; 2]);
+    Ok(piece.corners.into_iter().zip(piece.corner_details).map(|(v, [vt, vn])| [v, vt, vn]).collect())
+}
+
+/// The colours after `#MRGB`.
+pub(super) fn paint_in(words: Words) -> Vec<u32> {
+    let color = |digits: &[u8; 8]| u32::from_str_radix(str::from_utf8(digits).ok()?, 16).ok();
+    words.flat_map(|word| word.as_chunks().0).map_while(color).collect()
+}
+
+/// Each vertex's colour, from the `#MRGB` lines in order. A block of them paints the last vertices above it.
+pub(super) fn paint_by_vertex(lines: &[(usize, Vec<u32>)], vertices: usize) -> Vec<Option<u32>> {
+    let mut painted = vec![None; if lines.is_empty() { 0 } else { vertices }];
+    for block in lines.chunk_by(|a, b| a.0 == b.0) {
+        let colors = block.iter().flat_map(|(_, colors)| colors);
+        let first = block[0].0.saturating_sub(colors.clone().count());
+        painted[first..].iter_mut().zip(colors).for_each(|(vertex, &color)| *vertex = Some(color));
+    }
+    painted
 }
 
 /// Whether anything but a comment is left.
 #[inline]
-fn has_more(words: &mut Words) -> bool {
+pub(super) fn has_more(words: &mut Words) -> bool {
     words.skip_spaces();
     !matches!(words.0, [] | [b'#', ..])
 }
@@ -171,8 +209,14 @@ impl Piece {
                 b"usemtl" => Statement::UseMaterial(words.rest()),
                 b"mtllib" => Statement::Library(words.rest()),
                 b"s" => Statement::Smoothing(
-                    words.next().map_or(0, |word| text::string(word).parse().unwrap_or(u32::from(word == b"on"))),
+                    words
+                        .next()
+                        .map_or(0, |word| String::from_utf8_lossy(word).parse().unwrap_or(u32::from(word == b"on"))),
                 ),
+                b"#mrgb" => {
+                    self.paint.push((before[0] + self.positions.len(), paint_in(words)));
+                    return Ok(());
+                }
                 [b'#', ..] | b"mg" | b"vp" | b"lod" | b"bevel" | b"usemap" | b"maplib" | b"c_interp" | b"d_interp" => {
                     return Ok(());
                 }

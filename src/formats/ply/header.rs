@@ -1,5 +1,5 @@
 use crate::formats::text::{self, Words, quoted};
-use crate::formats::{Fault, Located};
+use crate::formats::{Fault, Located, encoding};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Encoding {
@@ -38,6 +38,19 @@ impl Scalar {
         })
     }
 
+    pub fn name(self) -> &'static str {
+        ["char", "uchar", "short", "ushort", "int", "uint", "int64", "uint64", "float", "double"][self as usize]
+    }
+
+    /// Appends a value of this type in little-endian order.
+    pub fn encode(self, value: f64, out: &mut Vec<u8>) {
+        match self {
+            Self::F32 => out.extend((value as f32).to_le_bytes()),
+            Self::F64 => out.extend(value.to_le_bytes()),
+            _ => out.extend(&(value as i64).to_le_bytes()[..self.size()]),
+        }
+    }
+
     pub fn size(self) -> usize {
         [1, 1, 2, 2, 4, 4, 8, 8, 4, 8][self as usize]
     }
@@ -46,6 +59,7 @@ impl Scalar {
 pub(super) struct Property {
     /// In lower case.
     pub name: String,
+    pub written_name: String,
     pub scalar: Scalar,
     /// The type of its length, if it is a list.
     pub list: Option<Scalar>,
@@ -61,20 +75,16 @@ pub(super) struct Header {
     pub encoding: Encoding,
     pub elements: Vec<Element>,
     pub textures: Vec<String>,
-    pub comments: Vec<String>,
+    /// The other `comment` lines and the `obj_info` lines, whole.
+    pub notes: Vec<Vec<u8>>,
     /// The offset of the first row.
     pub body: usize,
 }
 
 impl Header {
     pub fn read(bytes: &[u8]) -> Result<Self, Fault> {
-        let mut header = Self {
-            encoding: Encoding::Ascii,
-            elements: Vec::new(),
-            textures: Vec::new(),
-            comments: Vec::new(),
-            body: 0,
-        };
+        let mut header =
+            Self { encoding: Encoding::Ascii, elements: Vec::new(), textures: Vec::new(), notes: Vec::new(), body: 0 };
         let mut line_end = 1;
         for (offset, line) in text::lines(bytes) {
             let end = offset + line.len();
@@ -91,8 +101,7 @@ impl Header {
     }
 
     fn read_line(&mut self, mut words: Words) -> Result<(), Fault> {
-        let mut after_keyword = words.clone();
-        after_keyword.next();
+        let line = words.0;
         let mut next = || words.next().unwrap_or_default().to_ascii_lowercase();
         match &next()[..] {
             b"format" => {
@@ -104,8 +113,8 @@ impl Header {
                 }
             }
             b"element" => {
-                let (name, count) = (text::string(&next()).into_owned(), next());
-                let count = text::string(&count)
+                let (name, count) = (String::from_utf8_lossy(&next()).into_owned(), next());
+                let count = String::from_utf8_lossy(&count)
                     .parse()
                     .map_err(|_| Fault::new(format!("{} is not a count", quoted(&count))))?;
                 self.elements.push(Element { name, count, properties: Vec::new() });
@@ -116,10 +125,11 @@ impl Header {
                 let scalar = Scalar::named(&if list.is_some() { next() } else { kind })?;
                 let element =
                     self.elements.last_mut().ok_or_else(|| Fault::new("a property comes before any element"))?;
-                element.properties.push(Property { name: text::string(&next()).into_owned(), scalar, list });
+                let written_name = encoding::string(words.next().unwrap_or_default()).into_owned();
+                element.properties.push(Property { name: written_name.to_lowercase(), written_name, scalar, list });
             }
-            b"comment" if next() == b"texturefile" => self.textures.push(words.rest()),
-            b"comment" => self.comments.push(after_keyword.rest()),
+            b"comment" if next() == b"texturefile" => self.textures.push(encoding::string(words.0).trim().to_owned()),
+            b"comment" | b"obj_info" => self.notes.push(line.trim_ascii().to_vec()),
             _ => {}
         }
         Ok(())

@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 use super::colors::Colors;
 use super::header::{Element, Header, Property, Scalar};
 use super::rows::Rows;
-use crate::formats::images::ImageDecoding;
+use crate::formats::images::ImageBudget;
 use crate::formats::{Fault, Reading, TOO_FEW_CORNERS, limits};
 use crate::geom::Aabb;
-use crate::scene::{Color, Home, MapKind, Material, MeshData, Model, Node, Scene, TextureMap};
+use crate::scene::{Color, Column, Fields, Home, MapKind, Material, MeshData, Model, Node, Scene, TextureMap, memory};
 
 pub(in crate::formats) fn read(bytes: &[u8], reading: &Reading) -> Result<Scene, Fault> {
     let header = Header::read(bytes)?;
@@ -25,6 +25,7 @@ fn read_body(mut rows: Rows, header: &Header, reading: &Reading) -> Result<Scene
     let vertex_element = vertex_element.ok_or_else(|| Fault::new("the header has no \"vertex\" element"))?;
     let vertex_count = header.elements[vertex_element].count;
     limits::VERTICES.check(vertex_count)?;
+    memory::ensure(header.elements.iter().map(memory_for).fold(0, usize::saturating_add))?;
     let (mut positions, mut data, mut faces) = (Vec::new(), MeshData::default(), Faces::default());
     let (mut lines, mut unkept) = (Vec::new(), Vec::new());
     for (index, element) in header.elements.iter().enumerate() {
@@ -65,9 +66,9 @@ fn read_body(mut rows: Rows, header: &Header, reading: &Reading) -> Result<Scene
     if data.triangles.is_empty() && data.lines.is_empty() {
         data.points = (0..data.positions.len() as u32).collect();
     }
-    let home = Arc::new(Home { comments: header.comments.clone(), ..Home::default() });
+    let home = Arc::new(Home { notes: header.notes.clone(), ..Home::default() });
     let mut scene = Scene { unkept: Arc::new(unkept), home, ..Scene::default() };
-    let images = ImageDecoding::default();
+    let images = ImageBudget::default();
     let mut textured = |name: &String| {
         let image = images.load(&reading.side_files, name, &reading.warnings)?;
         let mut material = Material::plain(reading.stem.as_str(), Vec3::ONE);
@@ -82,13 +83,23 @@ fn read_body(mut rows: Rows, header: &Header, reading: &Reading) -> Result<Scene
     Ok(scene)
 }
 
+/// About how many bytes reading an element takes, if its faces are triangles.
+fn memory_for(element: &Element) -> usize {
+    let each = match element.name.as_str() {
+        "vertex" => 30 + 4 * element.properties.len(),
+        "face" | "edge" => 28,
+        _ => 0,
+    };
+    element.count.saturating_mul(each)
+}
+
 /// Finds properties by name, and remembers which were asked for.
 struct Columns<'a> {
     element: &'a Element,
     used: Vec<bool>,
 }
 
-impl Columns<'_> {
+impl<'a> Columns<'a> {
     fn find_as<const N: usize>(&mut self, spellings: &[[&str; N]], list: bool) -> Option<[usize; N]> {
         let position = |name: &&str| {
             self.element
@@ -114,6 +125,16 @@ impl Columns<'_> {
         Some(Colors::new(self.element, rgb, alpha.map(|[column]| column)))
     }
 
+    /// The numbers that nothing has asked for. Rows are read as f64, which would blur those of 64 bits.
+    fn rest(&mut self) -> Vec<(usize, &'a Property)> {
+        let is_plain =
+            |property: &Property| property.list.is_none() && !matches!(property.scalar, Scalar::I64 | Scalar::U64);
+        let properties = self.element.properties.iter().enumerate();
+        let rest: Vec<_> = properties.filter(|&(column, property)| !self.used[column] && is_plain(property)).collect();
+        rest.iter().for_each(|&(column, _)| self.used[column] = true);
+        rest
+    }
+
     /// By one of its usual names, or else the only list of whole numbers.
     fn corner_list(&mut self) -> Option<usize> {
         let named = self.find_as(&[["vertex_indices"], ["vertex_index"], ["vertex_idx"], ["indices"]], true);
@@ -131,17 +152,28 @@ fn read_vertices(rows: &mut Rows, columns: &mut Columns) -> Result<(Vec<DVec3>, 
     let normal = columns.find(&[["nx", "ny", "nz"], ["normal_x", "normal_y", "normal_z"]]);
     let uv = columns.find(&[["s", "t"], ["u", "v"], ["texture_u", "texture_v"], ["texture_s", "texture_t"]]);
     let mut colors = columns.colors();
-    let (mut positions, mut normals, mut uvs) = (Vec::with_capacity(element.count), Vec::new(), Vec::new());
+    let room = |is_there: bool| if is_there { element.count } else { 0 };
+    let mut positions = Vec::with_capacity(element.count);
+    let (mut normals, mut uvs) = (Vec::with_capacity(room(normal.is_some())), Vec::with_capacity(room(uv.is_some())));
+    let further = columns.rest();
+    let column = |(_, property): &(usize, &Property)| Column {
+        name: property.written_name.clone(),
+        scalar: property.scalar.name().to_owned(),
+        size: property.scalar.size(),
+    };
+    let mut fields = Fields { columns: further.iter().map(column).collect(), rows: Vec::new() };
+    fields.rows.reserve_exact(element.count * fields.row_size());
     rows.each(element, |row| {
         let vector = |[x, y, z]: [usize; 3]| DVec3::new(row.values[x], row.values[y], row.values[z]);
         positions.push(vector(xyz));
         normals.extend(normal.map(|columns| vector(columns).as_vec3()));
         uvs.extend(uv.map(|[u, v]| Vec2::new(row.values[u] as f32, (1.0 - row.values[v]) as f32)));
         colors.iter_mut().for_each(|colors| colors.push(row));
+        further.iter().for_each(|(column, property)| property.scalar.encode(row.values[*column], &mut fields.rows));
         Ok(())
     })?;
     let colors = colors.map(Colors::finish).unwrap_or_default();
-    Ok((positions, MeshData { normals, uvs: [uvs, Vec::new()], colors, ..MeshData::default() }))
+    Ok((positions, MeshData { normals, uvs: [uvs, Vec::new()], colors, fields, ..MeshData::default() }))
 }
 
 #[inline]
@@ -182,7 +214,8 @@ impl Faces {
             (columns.find_as(&[["texcoord"]], true), columns.find(&[["texnumber"]]), columns.colors());
         let (is_strip, mut too_small) = (element.name == "tristrips", 0);
         limits::TRIANGLES.check(element.count)?;
-        self.corners.reserve(element.count * 3);
+        self.corners.reserve_exact(element.count * 3);
+        self.sizes.reserve_exact(element.count);
         rows.each(element, |row| {
             let indices = &row.lists[list];
             if is_strip {

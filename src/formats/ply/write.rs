@@ -2,9 +2,9 @@ use std::fmt::Write as _;
 
 use crate::formats::bake::{Baked, bake};
 use crate::formats::output::Output;
-use crate::formats::{Fault, limits, text};
+use crate::formats::{Fault, limits};
 use crate::scene::{
-    Format, MapKind, Mesh, NodeId, Scene, Stage, TextureMap, WHITE, linear_from_color, srgb_from_linear,
+    Column, Format, MapKind, Mesh, NodeId, Scene, Stage, TextureMap, WHITE, linear_from_color, srgb_from_linear,
 };
 
 /// The colour texture, if the whole scene has one material and that has no other. PLY can name one.
@@ -23,7 +23,7 @@ pub(in crate::formats) fn sole_texture(scene: &Scene) -> Option<&TextureMap> {
 /// Binary, little-endian, with all nodes in one mesh.
 pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Vec<Option<NodeId>>, Fault> {
     let stage = Stage::new(scene.clone());
-    let parts = bake(&stage);
+    let parts = bake(&stage)?;
     let total = |count: fn(&Mesh) -> usize| parts.iter().map(|part| count(part.instance.mesh())).sum::<usize>();
     let (vertices, faces, edges) =
         (total(|mesh| mesh.positions.len()), total(|mesh| mesh.polygon_count()), total(|mesh| mesh.lines.len()));
@@ -36,14 +36,13 @@ pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Ve
         uvs: (total(|mesh| mesh.uvs[0].len()) > 0)
             .then(|| texture.map_or(glam::Affine2::IDENTITY, |map| map.transform)),
         colors: total(|mesh| mesh.colors.len()) > 0,
+        columns: columns_of(&parts, output),
     };
     let long_lists = total(|mesh| mesh.polygons().filter(|&polygon| mesh.polygon(polygon).len() > 255).count()) > 0;
-    let mut header = String::from("ply\nformat binary_little_endian 1.0\n");
-    for comment in scene.home.comments.iter().filter(|_| scene.format == Some(Format::Ply)) {
-        _ = writeln!(header, "comment {}", text::one_line(comment));
-    }
+    let is_own_format = scene.format == Some(Format::Ply);
+    let mut header = String::new();
     if let Some(map) = texture {
-        _ = writeln!(header, "comment TextureFile {}", output.texture(&map.image)?);
+        _ = writeln!(header, "comment TextureFile {}", output.texture(&map.image, is_own_format)?);
     }
     _ = write!(header, "element vertex {vertices}\n{}", layout.properties());
     _ = writeln!(
@@ -67,6 +66,8 @@ pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Ve
         .collect();
     let progress = output.progress;
     output.model(|out| {
+        out.write_all(b"ply\nformat binary_little_endian 1.0\n")?;
+        scene.home.notes.iter().try_for_each(|note| out.write_all(note).and_then(|()| writeln!(out)))?;
         writeln!(out, "{header}end_header")?;
         let (mut row, mut written) = (Vec::new(), 0);
         let mut emit = |row: &mut Vec<u8>| {
@@ -74,10 +75,20 @@ pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Ve
             progress.step(written, || written as f64 / (vertices + faces + edges) as f64)?;
             Ok::<_, Fault>(out.write_all(row).map(|()| row.clear())?)
         };
-        for (part, vertex) in orders.iter().flat_map(|(part, order, _)| order.iter().map(move |&vertex| (part, vertex)))
-        {
-            layout.encode(part, vertex, &mut row);
-            emit(&mut row)?;
+        for (part, order, _) in &orders {
+            let fields = &part.instance.mesh().fields;
+            let (places, size): (Vec<_>, _) =
+                (layout.columns.iter().map(|column| fields.place_of(column)).collect(), fields.row_size());
+            for &vertex in order {
+                layout.encode(part, vertex, &mut row);
+                for (column, place) in layout.columns.iter().zip(&places) {
+                    match place {
+                        Some(place) => row.extend(&fields.rows[vertex as usize * size..][place.clone()]),
+                        None => row.resize(row.len() + column.size, 0),
+                    }
+                }
+                emit(&mut row)?;
+            }
         }
         for (part, _, rows) in &orders {
             for corners in part.instance.mesh().polygons().map(|polygon| part.corners(polygon)) {
@@ -97,6 +108,21 @@ pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Ve
     Ok(vec![Some(NodeId(0)); scene.nodes.len()])
 }
 
+/// The further properties of all the meshes. A mesh that lacks one has zeros there.
+fn columns_of(parts: &[Baked], output: &Output) -> Vec<Column> {
+    let mut columns: Vec<Column> = Vec::new();
+    for column in parts.iter().flat_map(|part| &part.instance.mesh().fields.columns) {
+        match columns.iter().find(|known| known.name == column.name) {
+            None => columns.push(column.clone()),
+            Some(known) if known == column => {}
+            Some(_) => output
+                .warnings
+                .add(format!("not saved: the vertex property {}, where it is a {}", column.name, column.scalar)),
+        }
+    }
+    columns
+}
+
 /// What a vertex row holds.
 struct Layout {
     doubles: bool,
@@ -104,6 +130,7 @@ struct Layout {
     /// With the texture's transform, which is baked in.
     uvs: Option<glam::Affine2>,
     colors: bool,
+    columns: Vec<Column>,
 }
 
 impl Layout {
@@ -115,9 +142,9 @@ impl Layout {
             (self.colors, "uchar", "red green blue alpha"),
         ];
         let present = groups.into_iter().filter(|(present, ..)| *present);
-        present
-            .flat_map(|(_, kind, names)| names.split(' ').map(move |name| format!("property {kind} {name}\n")))
-            .collect()
+        let usual = present.flat_map(|(_, kind, names)| names.split(' ').map(move |name| (kind, name)));
+        let further = self.columns.iter().map(|column| (column.scalar.as_str(), column.name.as_str()));
+        usual.chain(further).map(|(kind, name)| format!("property {kind} {name}\n")).collect()
     }
 
     fn encode(&self, part: &Baked, vertex: u32, row: &mut Vec<u8>) {

@@ -1,10 +1,11 @@
+use bytes::Bytes;
 use glam::{DVec3, Vec3};
 
 use super::{FACET_BYTES, HEADER_BYTES};
 use crate::formats::text::{self, Words};
-use crate::formats::{Fault, Located, Reading, limits};
+use crate::formats::{Fault, Located, Reading, encoding, limits};
 use crate::geom::{Aabb, Welder};
-use crate::scene::{MeshData, Model, Node, Scene};
+use crate::scene::{MeshData, Model, Node, Scene, memory};
 
 fn stated_count(bytes: &[u8]) -> Option<usize> {
     Some(u32::from_le_bytes(*bytes.get(80..)?.first_chunk()?) as usize)
@@ -35,11 +36,11 @@ pub(in crate::formats) fn starts_with_ascii_facet(bytes: &[u8]) -> bool {
         .all(|wanted| words.next().is_some_and(|word| word.eq_ignore_ascii_case(wanted.as_bytes())))
 }
 
-pub(in crate::formats) fn read(bytes: &[u8], reading: &Reading) -> Result<Scene, Fault> {
+pub(in crate::formats) fn read(bytes: &Bytes, reading: &Reading) -> Result<Scene, Fault> {
     let mut scene = Scene::default();
     let is_ascii = !has_binary_size(bytes) && (text::is_text(bytes) || starts_with_ascii_facet(bytes));
     let solids = if is_ascii {
-        read_ascii(bytes, reading)?
+        read_ascii(&encoding::decode(bytes).utf8, reading)?
     } else {
         vec![(String::new(), read_binary(bytes, reading, &mut scene)?)]
     };
@@ -83,6 +84,8 @@ fn read_binary(bytes: &[u8], reading: &Reading, scene: &mut Scene) -> Result<Mes
         reading.warnings.add(format!("the header states {stated} facets, but the file holds {present}{doubt}"));
     }
     limits::TRIANGLES.check(facets.len())?;
+    // A closed surface has half as many vertices as facets.
+    memory::ensure(facets.len() * 28)?;
     let (mut welder, mut triangles, mut attributes) =
         (Welder::with_capacity(facets.len() / 2 + 2), Vec::with_capacity(facets.len()), false);
     for (row, facet) in facets.iter().enumerate() {
@@ -101,6 +104,8 @@ fn read_binary(bytes: &[u8], reading: &Reading, scene: &mut Scene) -> Result<Mes
 }
 
 fn read_ascii(content: &[u8], reading: &Reading) -> Result<Vec<(String, MeshData)>, Fault> {
+    // A facet takes about 200 bytes of text, and as many in memory while it is welded.
+    memory::ensure(content.len())?;
     let (mut solids, mut solid) = (Vec::new(), Solid::default());
     for (row, (offset, line)) in text::lines(content).enumerate() {
         reading.progress.step(row, || offset as f64 / content.len() as f64)?;

@@ -12,9 +12,12 @@ use crate::scene::{Format, NodeId, Scene, Stage};
 pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Vec<Option<NodeId>>, Fault> {
     let stage = Stage::new(scene.clone());
     limits::TRIANGLES.check(stage.triangle_count)?;
-    let mut parts = bake(&stage);
+    let mut parts = bake(&stage)?;
     parts.retain(|part| !part.instance.mesh().triangles.is_empty());
     let several_solids = scene.format == Some(Format::Stl) && parts.len() > 1;
+    if several_solids {
+        limits::NODES.check(parts.len())?;
+    }
     let ascii = several_solids || !parts.iter().all(|part| part.fits_f32);
     let (progress, stem) = (output.progress, output.stem());
     output.model(|out| {

@@ -92,3 +92,15 @@ fn another_scene_takes_no_child_from_the_shown_one() {
     folder.save(&loaded.scene, "a.gltf");
     assert_eq!(folder.json("a.gltf"), json);
 }
+
+#[test]
+fn a_skinned_mesh_is_mirrored_by_its_joints_alone() {
+    for mirrored in [3, 4] {
+        let mut json = workshop();
+        json["nodes"][mirrored]["scale"] = json!([1, -1, 1]);
+        let (stage, y) = (Stage::new(scene_of("a.gltf", json.to_string())), if mirrored == 4 { -0.2 } else { 0.2 });
+        let ray = crate::Ray::new(DVec3::new(5.2, y, 3.0), DVec3::NEG_Z).unwrap();
+        let hit = &crate::pick::cast_ray(&stage, ray, &crate::Rules::default()).hits[0];
+        assert_eq!((&*hit.name, hit.front, hit.normal), ("Body", Some(true), Some(DVec3::Z)));
+    }
+}

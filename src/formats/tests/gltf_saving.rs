@@ -7,7 +7,7 @@ use super::*;
 use crate::scene::{MapKind, PolygonId};
 
 /// The saved JSON and the warnings. The saved file must have the edited scene's shape.
-fn saved(json: &Value, edits: &[Edit]) -> (Value, Vec<String>) {
+pub(super) fn saved(json: &Value, edits: &[Edit]) -> (Value, Vec<String>) {
     let (folder, scene) = (Folder::new(), edited(scene_of("a.gltf", json.to_string()), edits));
     let warnings = folder.save(&scene, "a.gltf");
     assert_same_shape(&folder.open("a.gltf").scene, &scene);

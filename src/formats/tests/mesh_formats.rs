@@ -62,7 +62,7 @@ fn big_endian_ply_with_its_own_names_and_order_is_read() {
     let rows = [3_i16, 0, 1, 2, 0, 7, 0, 0, 0, 7, 0, 1, 0, 7, 1, 0].map(i16::to_be_bytes);
     let scene = scene_of("a.ply", [header.as_bytes(), rows.as_flattened()].concat());
     assert_same_shape(&scene, &scene_of("a.obj", TRIANGLE_OBJ));
-    assert_says(&Folder::new().save(&scene, "a.ply"), "heat");
+    assert_says(&Folder::new().save(&scene, "a.obj"), "heat");
 }
 
 #[test]
@@ -105,16 +105,15 @@ fn map_d_cuts_holes_only_where_it_has_some() {
 }
 
 #[test]
-fn an_obj_saved_beside_its_library_keeps_it_and_elsewhere_says_what_is_lost() {
+fn a_conversion_says_what_only_obj_could_hold() {
     let folder = Folder::new();
-    folder.write("a.obj", format!("# Licence: CC0\nmtllib own.mtl\nusemtl a\n{TRIANGLE_OBJ}"));
+    folder.write("a.obj", format!("mtllib own.mtl\nusemtl a\no a\ng b\n{TRIANGLE_OBJ}v 5 5 5"));
     folder.write("own.mtl", "newmtl a\nKs 1 1 1\nKa 0 0 0\nmap_Kd lost.png");
     let scene = folder.open("a.obj").scene;
-    assert_eq!(folder.save(&scene, "a.obj"), [""; 0]);
-    assert!(folder.read("a.obj").starts_with(b"# Licence: CC0\nmtllib own.mtl\n"));
-    assert_says(&Folder::new().save(&scene, "a.obj"), "statements ks, map_kd lost.png");
-    let warnings = folder.save(&scene_of("a.obj", format!("o a\ng b\n{TRIANGLE_OBJ}v 5 5 5")), "b.obj");
-    ["groups", "vertices that nothing uses"].iter().for_each(|loss| assert_says(&warnings, loss));
+    assert_eq!(Folder::new().save(&scene, "a.obj"), [""; 0]);
+    let warnings = folder.save(&scene, "a.glb");
+    let losses = ["statements ks, map_kd lost.png", "groups", "vertices that nothing uses"];
+    losses.iter().for_each(|loss| assert_says(&warnings, loss));
 }
 
 #[test]
@@ -141,7 +140,7 @@ fn a_stray_vertex_costs_a_survey_no_precision_and_its_comment_stays() {
     let scene = scene_of("a.ply", ascii_ply(4, "0 0 0\n0 5400000.1 0\n1 5400000.1 0\n0 5400000.3 0\n3 1 2 3"));
     let reopened = Folder::new().reopened(&scene, "a.ply");
     assert!((area_of(&reopened) - 0.1).abs() < 1e-7);
-    assert_eq!(reopened.home.comments, ["EPSG 25832"]);
+    assert_eq!(reopened.home.notes, [&b"comment EPSG 25832"[..]]);
 }
 
 #[test]
@@ -172,4 +171,19 @@ fn a_textured_material_gets_the_coordinates_that_gltf_requires() {
 fn a_kept_comment_does_not_make_an_emptied_obj_a_material_library() {
     let emptied = edited(scene_of("a.obj", format!("# newmtl\n{TRIANGLE_OBJ}")), &[Edit::Delete(NodeId(0))]);
     assert!(Folder::new().reopened(&emptied, "a.obj").roots().is_empty());
+}
+
+#[test]
+fn a_ply_keeps_its_other_columns_through_a_polygon_edit() {
+    let header = "ply\nformat ascii 1.0\nobj_info scanner 7\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n\
+                  property ushort intensity\nelement face 2\nproperty list uchar int vertex_indices\nend_header\n";
+    let scene = scene_of("a.ply", format!("{header}0 0 0 10\n1 0 0 11\n0 1 0 12\n1 1 0 13\n3 0 1 2\n3 1 3 2\n"));
+    let (folder, edit) = (Folder::new(), Edit::DeletePolygons(NodeId(0), vec![crate::scene::PolygonId(0)]));
+    assert_eq!(folder.save(&edited(scene, &[edit]), "a.ply"), [""; 0]);
+    let saved = folder.read("a.ply");
+    let rows = &saved[memchr::memmem::find(&saved, b"end_header\n").unwrap() + 11..];
+    assert_eq!(rows.chunks(14).take(3).map(|row| row[12]).collect::<Vec<_>>(), [11, 12, 13]);
+    ["obj_info scanner 7", "property ushort intensity"]
+        .iter()
+        .for_each(|line| assert!(String::from_utf8_lossy(&saved).contains(line)));
 }

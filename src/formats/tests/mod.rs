@@ -23,8 +23,17 @@ const WORKSHOP: &str = include_str!("../../../tests/samples/formats/workshop.glt
 const PLATE: NodeId = NodeId(1);
 const TRIANGLE_OBJ: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
 
-fn workshop() -> Value {
+pub(crate) fn workshop() -> Value {
     serde_json::from_str(WORKSHOP).unwrap()
+}
+
+/// One of the worked cases' files.
+pub(crate) fn case(name: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(name)
+}
+
+fn case_json(name: &str) -> Value {
+    serde_json::from_slice(&std::fs::read(case(name)).unwrap()).unwrap()
 }
 
 fn parse(name: &str, content: impl AsRef<[u8]>) -> Result<Loaded, FileError> {
@@ -73,55 +82,62 @@ fn assert_same_shape(a: &Scene, b: &Scene) {
 }
 
 #[track_caller]
-fn assert_says(lines: &[String], words: &str) {
+pub(crate) fn assert_says(lines: &[String], words: &str) {
     assert!(lines.iter().any(|line| line.contains(words)), "no \"{words}\" in {lines:?}");
 }
 
-fn png(color: [u8; 4]) -> Vec<u8> {
+pub(crate) fn png(color: [u8; 4]) -> Vec<u8> {
     super::encode_png(&image::RgbaImage::from_pixel(1, 1, image::Rgba(color))).unwrap()
 }
 
-struct Folder(tempfile::TempDir);
+pub(crate) struct Folder(tempfile::TempDir);
 
 impl Folder {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
     }
 
-    fn path(&self, name: &str) -> PathBuf {
+    pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
 
-    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), content).unwrap();
     }
 
-    fn read(&self, name: &str) -> Vec<u8> {
+    /// Dates the file a minute on, as a clock may not have ticked since it was first written.
+    pub fn repaint(&self, name: &str, color: [u8; 4]) {
+        let later = self.path(name).metadata().unwrap().modified().unwrap() + std::time::Duration::from_secs(60);
+        self.write(name, png(color));
+        std::fs::File::options().write(true).open(self.path(name)).unwrap().set_modified(later).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.path(name)).unwrap()
     }
 
-    fn json(&self, name: &str) -> Value {
+    pub fn json(&self, name: &str) -> Value {
         serde_json::from_slice(&self.read(name)).unwrap()
     }
 
-    fn names(&self) -> Vec<String> {
+    pub fn names(&self) -> Vec<String> {
         let entries = self.0.path().read_dir().unwrap();
         let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
         names.sort();
         names
     }
 
-    fn open(&self, name: &str) -> Loaded {
+    pub fn open(&self, name: &str) -> Loaded {
         super::open(&self.path(name), OpenOptions::default(), &Progress::default()).unwrap()
     }
 
     /// Returns the warnings.
-    fn save(&self, scene: &Scene, name: &str) -> Vec<String> {
+    pub fn save(&self, scene: &Scene, name: &str) -> Vec<String> {
         super::save(scene, &self.path(name), &Progress::default()).unwrap().warnings
     }
 
-    fn reopened(&self, scene: &Scene, name: &str) -> Scene {
+    pub fn reopened(&self, scene: &Scene, name: &str) -> Scene {
         self.save(scene, name);
         self.open(name).scene
     }

@@ -18,7 +18,7 @@ fn with_side_files(texture: &str) -> (Folder, Scene) {
 }
 
 fn texture_color(scene: &Scene) -> [u8; 4] {
-    scene.materials[0].map(MapKind::BaseColor).unwrap().image.pixels.get_pixel(0, 0).0
+    scene.materials[0].map(MapKind::BaseColor).unwrap().image.pixels().get_pixel(0, 0).0
 }
 
 #[test]
@@ -121,4 +121,106 @@ fn side_files_go_where_a_link_leads() {
     std::os::unix::fs::symlink(real.path("a.gltf"), linking.path("link.gltf")).unwrap();
     assert_same_shape(&linking.reopened(&scene, "link.gltf"), &scene);
     assert_eq!(real.names(), ["a.bin", "a.gltf"]);
+}
+
+#[test]
+fn a_repainted_texture_is_what_a_save_keeps_and_brings_along() {
+    let ((home, scene), away, blue) = (with_side_files("red.png"), Folder::new(), [0, 0, 255, 255]);
+    assert_eq!(texture_color(&scene), [255, 0, 0, 255]);
+    home.repaint("red.png", blue);
+    let scene = edited(scene, &[Edit::Translate(PLATE, DVec3::X)]);
+    for (folder, name) in [(&home, "a.gltf"), (&away, "a.gltf"), (&away, "a.glb"), (&away, "a.obj")] {
+        assert_eq!(texture_color(&folder.reopened(&scene, name)), blue, "{name}");
+    }
+    assert_eq!(home.names(), ["a.bin", "a.gltf", "red.png"]);
+}
+
+#[test]
+fn saves_side_by_side_keep_their_own_textures_of_one_name() {
+    let colors = [[1, 0, 0, 255], [2, 0, 0, 255], [3, 0, 0, 255], [4, 0, 0, 255]];
+    let models = colors.map(|color| {
+        let (home, _) = with_side_files("map.png");
+        home.write("map.png", png(color));
+        (home.open("a.gltf").scene, home)
+    });
+    for _ in 0..10 {
+        let (away, start) = (Folder::new(), std::sync::Barrier::new(models.len()));
+        std::thread::scope(|threads| {
+            for (index, (scene, _)) in models.iter().enumerate() {
+                let (away, start) = (&away, &start);
+                threads.spawn(move || (start.wait(), away.save(scene, &format!("{index}.gltf"))));
+            }
+        });
+        assert_eq!([0, 1, 2, 3].map(|index| texture_color(&away.open(&format!("{index}.gltf")).scene)), colors);
+    }
+}
+
+/// A folder with a.gltf, whose buffer the next save of the scene supersedes.
+fn saved_twice() -> (Folder, Scene) {
+    let (folder, mut scene) = (Folder::new(), Scene::default());
+    for _ in 0..2 {
+        folder.save(&scene, "a.gltf");
+        scene.add_shape(Shape::Cube, "Cube");
+        folder.save(&scene, "a.gltf");
+    }
+    scene.add_shape(Shape::Cone, "Cone");
+    (folder, scene)
+}
+
+#[test]
+fn when_the_folder_cannot_be_synced_the_side_files_of_both_models_stay() {
+    let ((folder, scene), progress) = (saved_twice(), Progress::default());
+    let (path, before) = (folder.path("a.gltf"), folder.names());
+    let mut output = crate::formats::output::Output::new(&path, &scene, &progress).unwrap();
+    output.sync_folder = |_| Err(std::io::Error::other("the disk is tired"));
+    assert_says(&crate::formats::write(&scene, &path, output).unwrap().warnings, "the disk is tired");
+    assert_same_shape(&folder.open("a.gltf").scene, &scene);
+    assert!(before.iter().all(|name| folder.path(name).exists()));
+}
+
+#[cfg(unix)]
+#[test]
+fn cleaning_up_opens_no_pipe_and_no_model_of_another_kind() {
+    let (folder, scene) = saved_twice();
+    let superseded = folder.names().into_iter().find(|name| name.starts_with("a-")).unwrap();
+    assert!(std::process::Command::new("mkfifo").arg(folder.path("pipe.gltf")).status().unwrap().success());
+    // Were these read, the name in them would keep the buffer.
+    ["scan.ply", "part.stl", "scene.glb"].iter().for_each(|name| folder.write(name, &superseded));
+    folder.save(&scene, "a.gltf");
+    assert!(!folder.path(&superseded).exists());
+    assert!(save(&scene, &folder.path("pipe.gltf"), &Progress::default()).is_err());
+}
+
+#[test]
+fn a_name_may_be_as_long_as_the_system_allows() {
+    let ((_home, scene), folder) = (with_side_files("red.png"), Folder::new());
+    for name in [format!("{}.gltf", "n".repeat(250)), format!("{}.obj", "木".repeat(83))] {
+        let scene = edited(scene.clone(), &[Edit::Add(Shape::Cube, "Box".into())]);
+        (0..2).for_each(|_| assert_same_shape(&folder.reopened(&scene, &name), &scene));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_group_the_access_list_and_extended_attributes_are_kept() {
+    use std::os::unix::fs::{MetadataExt, chown};
+    let folder = Folder::new();
+    let path = folder.path("a.stl");
+    folder.write("a.stl", "old");
+    // The owner, user 4242, the group, the mask and others, as Linux stores them.
+    let entries = [(1, 6, u32::MAX), (2, 6, 4242), (4, 4, u32::MAX), (16, 6, u32::MAX), (32, 0, u32::MAX)];
+    let entries = entries.map(|(tag, rights, id): (u32, u32, u32)| [tag | rights << 16, id].map(u32::to_le_bytes));
+    let list = [&2_u32.to_le_bytes(), entries.as_flattened().as_flattened()].concat();
+    // Whichever of these this user and this file system allow.
+    _ = xattr::set(&path, "system.posix_acl_access", &list);
+    _ = xattr::set(&path, "user.reviewed", b"yes");
+    _ = chown(&path, Some(4243), Some(4244));
+    let standing = || {
+        let file = path.metadata().unwrap();
+        let attributes = ["system.posix_acl_access", "user.reviewed"].map(|name| xattr::get(&path, name).ok());
+        (file.uid(), file.gid(), file.mode(), attributes)
+    };
+    let before = standing();
+    assert_eq!(folder.save(&scene_of("a.obj", TRIANGLE_OBJ), "a.stl"), [""; 0]);
+    assert_eq!(standing(), before);
 }

@@ -8,13 +8,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::remesh::Remesh;
 use super::{EditError, Motion};
 use crate::geom::is_flat;
-use crate::scene::{MaterialId, Mesh, Model, Node, NodeId, PolygonId, Scene};
+use crate::scene::{MaterialId, Mesh, Model, Node, NodeId, PolygonId, Scene, memory};
 
 impl Scene {
-    /// The node's model, and a flag for each of its polygons.
-    fn chosen(&self, id: NodeId, polygons: &[PolygonId]) -> Result<(Model, Vec<bool>), EditError> {
+    fn model_of(&self, id: NodeId) -> Result<Model, EditError> {
         let node = self.node(id).ok_or_else(|| EditError::no_node(id))?;
-        let model = node.model.clone().ok_or_else(|| EditError::new(format!("{} has no mesh", self.label(id))))?;
+        node.model.clone().ok_or_else(|| EditError::new(format!("{} has no mesh", self.label(id))))
+    }
+
+    /// The node's model and a flag for each of its polygons, if there is room for an edited copy of the mesh.
+    fn chosen(&self, id: NodeId, polygons: &[PolygonId]) -> Result<(Model, Vec<bool>), EditError> {
+        let model = self.model_of(id)?;
+        memory::ensure(model.mesh.element_count() * 48 + model.mesh.positions.len() * 80)
+            .map_err(|error| EditError::new(error.to_string()))?;
         let count = model.mesh.polygon_count();
         let mut flags = vec![false; count];
         for polygon in polygons {
@@ -73,14 +79,18 @@ impl Scene {
         )
     }
 
+    /// Copies the polygons into a new node beside this one.
+    pub fn copy_polygons(&mut self, id: NodeId, polygons: &[PolygonId], name: String) -> Result<NodeId, EditError> {
+        let (model, chosen) = self.chosen(id, polygons)?;
+        let Node { parent, transform, skin, rows, animated, origin, .. } = self.node_mut(id)?.clone();
+        let part = self.add_node(Node { parent, transform, skin, rows, animated, origin, ..Node::named(name) });
+        self.set_mesh(part, &model, filtered(&model.mesh, |polygon| chosen[polygon.index()], |_| false))?;
+        Ok(part)
+    }
+
     /// Moves the polygons into a new node beside this one.
     pub fn separate_polygons(&mut self, id: NodeId, polygons: &[PolygonId]) -> Result<NodeId, EditError> {
-        let (model, chosen) = self.chosen(id, polygons)?;
-        let old = self.node_mut(id)?.clone();
-        let name = format!("{} part", self.label(id));
-        let Node { parent, transform, skin, rows, origin, .. } = old;
-        let part = self.add_node(Node { parent, transform, skin, rows, origin, ..Node::named(name) });
-        self.set_mesh(part, &model, filtered(&model.mesh, |polygon| chosen[polygon.index()], |_| false))?;
+        let part = self.copy_polygons(id, polygons, format!("{} part", self.label(id)))?;
         self.delete_polygons(id, polygons)?;
         Ok(part)
     }
@@ -109,8 +119,7 @@ impl Scene {
                 .rev()
                 .map(|&[a, b, c]| [a, c, b].map(&mut turn))
                 .collect();
-            remesh.data.triangle_slots.start(remesh.data.triangles.len(), mesh.slot_of(polygon));
-            remesh.data.push_triangulated(&corners, triangles);
+            remesh.push_triangulated(&corners, triangles, polygon);
         }
         self.set_mesh(id, &model, remesh.finish())
     }
@@ -122,13 +131,14 @@ impl Scene {
         polygons: Option<&[PolygonId]>,
         material: MaterialId,
     ) -> Result<(), EditError> {
-        let (mut model, chosen) = self.chosen(id, polygons.unwrap_or_default())?;
-        let (mesh, materials) = (model.mesh.clone(), Arc::make_mut(&mut model.materials));
-        if polygons.is_none() {
-            materials.fill(Some(material));
+        let Some(polygons) = polygons else {
+            let mut model = self.model_of(id)?;
+            Arc::make_mut(&mut model.materials).fill(Some(material));
             self.node_mut(id)?.model = Some(model);
             return Ok(());
-        }
+        };
+        let (mut model, chosen) = self.chosen(id, polygons)?;
+        let (mesh, materials) = (model.mesh.clone(), Arc::make_mut(&mut model.materials));
         // One new slot for each old one: the slots of a glTF mesh may differ in their attributes.
         let (mut remesh, mut new_slots) = (Remesh::new(&mesh), FxHashMap::default());
         for polygon in mesh.polygons() {
@@ -169,9 +179,7 @@ impl Scene {
         }
         for polygon in mesh.polygons() {
             match mesh.polygon(polygon) {
-                corners if corners.iter().any(|&corner| moved[corner as usize]) => {
-                    remesh.push(corners, mesh.slot_of(polygon))
-                }
+                corners if corners.iter().any(|&corner| moved[corner as usize]) => remesh.push(corners, polygon),
                 _ => remesh.keep(polygon, mesh.slot_of(polygon)),
             }
         }
@@ -214,7 +222,7 @@ impl Scene {
                     *lifted.entry(v).or_insert_with(|| remesh.add_vertex(v, position(v) + lift, None, new_number(v)))
                 };
                 let corners: Vec<_> = mesh.polygon(polygon).iter().map(|&corner| raise(corner)).collect();
-                remesh.push(&corners, mesh.slot_of(polygon));
+                remesh.push(&corners, polygon);
             } else {
                 remesh.keep(polygon, mesh.slot_of(polygon));
             }
@@ -232,7 +240,7 @@ impl Scene {
                     (true, false) => remesh.add_vertex(v, position(v) + lift, normal, new_number(v)),
                 };
                 let wall = [corner(a, false), corner(b, false), corner(b, true), corner(a, true)];
-                remesh.push(&wall, mesh.slot_of(polygon));
+                remesh.push(&wall, polygon);
             }
         }
         self.set_mesh(id, &model, remesh.finish())

@@ -27,24 +27,42 @@ impl<'a> Remesh<'a> {
         let mut data = MeshData::clone(old);
         (data.triangles, data.corners, data.corner_ends, data.triangle_slots) = Default::default();
         if data.origin.take().is_some() {
-            data.provenance =
-                Some(Provenance { loaded: old.clone(), vertices: (0..old.positions.len() as u32).collect() });
+            let vertices = (0..old.positions.len() as u32).collect();
+            data.provenance = Some(Provenance { loaded: old.clone(), vertices, polygons: Vec::new() });
         }
+        if let Some(provenance) = &mut data.provenance {
+            provenance.polygons.clear();
+        }
+        data.first_new_number.get_or_insert_with(|| first_unused_number(old));
         Self { old, data, added: Vec::new() }
     }
 
     /// Appends an old polygon, with its triangles as they are.
     pub fn keep(&mut self, polygon: PolygonId, slot: u32) {
-        self.data.triangle_slots.start(self.data.triangles.len(), slot);
+        self.begin(polygon, slot);
         self.data.push_triangulated(
             self.old.polygon(polygon),
             self.old.triangles[self.old.triangles_of(polygon)].iter().copied(),
         );
     }
 
-    pub fn push(&mut self, corners: &[u32], slot: u32) {
-        self.data.triangle_slots.start(self.data.triangles.len(), slot);
+    /// Appends a polygon that is made from the old one `like`.
+    pub fn push(&mut self, corners: &[u32], like: PolygonId) {
+        self.begin(like, self.old.slot_of(like));
         self.data.push_polygon(corners);
+    }
+
+    /// As [`Self::push`], with its triangles given.
+    pub fn push_triangulated(&mut self, corners: &[u32], triangles: Vec<[u32; 3]>, like: PolygonId) {
+        self.begin(like, self.old.slot_of(like));
+        self.data.push_triangulated(corners, triangles);
+    }
+
+    fn begin(&mut self, like: PolygonId, slot: u32) {
+        self.data.triangle_slots.start(self.data.triangles.len(), slot);
+        if let Some(provenance) = &mut self.data.provenance {
+            provenance.polygons.push(self.old.provenance.as_ref().map_or(like, |old| old.polygons[like.index()]));
+        }
     }
 
     /// `new_number` counts on from the old mesh's highest number.
@@ -76,7 +94,7 @@ impl<'a> Remesh<'a> {
             &kept.iter().map(|&vertex| addition(vertex).map_or(vertex as u32, |new| new.like)).collect::<Vec<_>>(),
         );
         data.positions = positions;
-        let first_free = old.numbers.iter().max().map_or(old_count as u32, |highest| highest + 1);
+        let first_free = first_unused_number(old).max(data.first_new_number.unwrap_or(0));
         let mut new_indices = vec![0; used.len()];
         for (index, &vertex) in kept.iter().enumerate() {
             new_indices[vertex] = index as u32;
@@ -93,4 +111,8 @@ impl<'a> Remesh<'a> {
         data.indices_mut().for_each(|index| *index = new_indices[*index as usize]);
         Mesh::new(data)
     }
+}
+
+fn first_unused_number(mesh: &Mesh) -> u32 {
+    mesh.numbers.iter().max().map_or(mesh.positions.len() as u32, |highest| highest + 1)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashSet;
 
 use super::EditError;
@@ -79,12 +79,15 @@ impl Scene {
         let world_from_parent = parent.map(|parent| self.world_from_local(parent)).unwrap_or_default();
         let mut placed = Vec::new();
         for &id in &tops {
-            let parent_from_old = self.inverse_of_parent(id, &world_from_parent)? * self.world_from_parent(id);
+            let (inverse, old) = (self.inverse_of_parent(id, &world_from_parent)?, self.world_from_parent(id));
+            // Where the space stays, not even rounding may change the node's transform.
+            let parent_from_old = if old == world_from_parent { DAffine3::IDENTITY } else { inverse * old };
             placed.push((id, parent_from_old, self.root_sets_showing(id)));
         }
+        let mut warnings: Vec<_> =
+            placed.iter().find_map(|(id, change, _)| self.motion_warning(*id, parent, change)).into_iter().collect();
         self.detach(&tops);
-        let (mut warnings, new_sets) =
-            (self.animation_warning(&tops), parent.map(|parent| self.root_sets_showing(parent)));
+        let new_sets = parent.map(|parent| self.root_sets_showing(parent));
         for (id, parent_from_old, sets) in placed {
             self.attach(id, parent, &sets);
             let left = sets.iter().filter(|set| new_sets.as_ref().is_some_and(|new| !new.contains(set)));
@@ -95,6 +98,27 @@ impl Scene {
             self.set_transform(id, transform)?;
         }
         self.check_skeletons().map(|()| warnings)
+    }
+
+    /// The node, if there is one, and those above it, as far as animations move them.
+    pub(super) fn animated_lineage(&self, id: Option<NodeId>) -> Vec<NodeId> {
+        let lineage = id.into_iter().flat_map(|id| self.lineage(id));
+        lineage.filter(|&id| self.node(id).is_some_and(|node| node.animated)).collect()
+    }
+
+    /// Says so, if animations would move the node otherwise under its new parent.
+    fn motion_warning(&self, id: NodeId, parent: Option<NodeId>, parent_from_old: &DAffine3) -> Option<String> {
+        let (before, after) = (self.animated_lineage(self.parent(id)), self.animated_lineage(parent));
+        let change = if let Some(&left) = before.iter().find(|mover| !after.contains(mover)) {
+            format!("no longer moves with {}", self.label(left))
+        } else if let Some(&joined) = after.iter().find(|mover| !before.contains(mover)) {
+            format!("now moves with {}", self.label(joined))
+        } else if self.node(id)?.animated && !parent_from_old.abs_diff_eq(DAffine3::IDENTITY, 1e-12) {
+            "is animated in its old parent's space, and takes another path in the new one's".to_owned()
+        } else {
+            return None;
+        };
+        Some(format!("{} {change} when an animation plays", self.label(id)))
     }
 
     /// glTF wants the joints of a skin under one root.
@@ -115,16 +139,18 @@ impl Scene {
         Ok(())
     }
 
-    /// Puts the nodes under a new one at `center`.
-    pub fn group(&mut self, nodes: &[NodeId], center: DVec3) -> Result<NodeId, EditError> {
+    /// Puts the nodes under a new one at `center`. Returns that, and warnings.
+    pub fn group(&mut self, nodes: &[NodeId], center: DVec3) -> Result<(NodeId, Vec<String>), EditError> {
         let tops = self.topmost(nodes);
         let first = *tops.first().ok_or_else(|| EditError::new("select the nodes to group"))?;
         let parent = self.parent(first).filter(|&parent| tops.iter().all(|&id| self.parent(id) == Some(parent)));
         let world_from_parent = parent.map(|parent| self.world_from_local(parent)).unwrap_or_default();
-        let transform = Transform::at(self.inverse_of_parent(first, &world_from_parent)?.transform_point3(center));
+        let center = self.inverse_of_parent(first, &world_from_parent)?.transform_point3(center);
+        // An animation's keys are in the parent's space, and hold only under a group that doesn't change it.
+        let is_animated = tops.iter().any(|&id| self.node(id).is_some_and(|node| node.animated));
+        let transform = Transform::at(if is_animated { DVec3::ZERO } else { center });
         let group = self.add_node(Node { parent, transform, ..Node::named("Group") });
-        self.reparent(&tops, Some(group))?;
-        Ok(group)
+        Ok((group, self.reparent(&tops, Some(group))?))
     }
 
     /// Changes only the nodes that differ, so that the others stay shared with earlier versions.

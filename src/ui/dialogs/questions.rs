@@ -36,9 +36,9 @@ impl Panels<'_> {
                     as_glb.into_iter().chain(elsewhere).chain([("Save anyway", ask(Request::Save(job)))]).collect(),
                 )
             }
-            Dialog::ChangedOnDisk(job) => (
+            Dialog::ChangedOnDisk(job, changed) => (
                 "The file has changed on disk",
-                vec![format!("Something else changed {} after it was opened.", job.path.display())],
+                vec![format!("Something else changed {} after it was opened.", changed.display())],
                 vec![
                     ("Save as…", file(FileAction::SaveAsGlb(job.clone()))),
                     ("Overwrite", ask(Request::Save(SaveJob { overwrite: true, ..job }))),

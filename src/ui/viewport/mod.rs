@@ -79,22 +79,13 @@ impl Layout {
 pub(crate) fn main_frame(editor: &Editor) -> Frame {
     let (preferences, colors) = (&editor.preferences, theme::palette(editor.preferences.dark));
     let srgb = |color: Color32| Vec3::new(color.r().into(), color.g().into(), color.b().into()) / 255.0;
-    // The grid lies at zero, unless that would cut through the scene as it was opened, or be far from it.
-    let levels = editor
-        .document
-        .opening_bounds
-        .non_empty()
-        .map(|bounds| (bounds.extent_along(glam::DVec3::ZERO, editor.rig.up).start, bounds.radius()));
-    let height = levels
-        .filter(|&(lowest, radius)| !(-0.01 * radius..2.0 * radius).contains(&lowest))
-        .map_or(0.0, |(lowest, _)| lowest);
     let look = Look {
         shading: preferences.shading,
         wireframe: preferences.wireframe,
         xray: preferences.xray,
         scene_lights: preferences.scene_lights,
         up: Some(editor.rig.up),
-        grid: preferences.grid.then(|| Grid { height, color: srgb(colors.grid) }),
+        grid: preferences.grid.then(|| Grid { color: srgb(colors.grid) }),
         background: colors.sky.map(|color| color.to_array()),
         accent: srgb(colors.accent),
         polygon_colors: preferences.shading == crate::editor::Shading::Ids

@@ -10,48 +10,38 @@ use super::Reader;
 use crate::formats::gltf::container;
 use crate::formats::gltf::extensions::{EMISSIVE_STRENGTH, GLOSSINESS, TEXTURE_SOURCES, TEXTURE_TRANSFORM};
 use crate::formats::gltf::json::{Json, as_index};
-use crate::formats::images::ImageDecoding;
+use crate::formats::images::ImageBudget;
 use crate::formats::{Fault, Located, images};
-use crate::scene::{AlphaMode, Image, Material, Sampler, SideImage, TextureMap, Wrap};
+use crate::scene::{AlphaMode, Image, ImageContent, Material, Role, Sampler, SideFile, TextureMap, Wrap};
 
 struct Images<'a> {
     reader: &'a Reader<'a>,
-    files: Vec<Result<Option<SideImage>, Fault>>,
-    decoding: ImageDecoding,
-    decoded: Vec<OnceLock<Option<Arc<Image>>>>,
+    files: Vec<Result<Option<Arc<SideFile>>, Fault>>,
+    budget: ImageBudget,
+    admitted: Vec<OnceLock<Option<Arc<Image>>>>,
 }
 
 impl Reader<'_> {
     /// Also returns the images that are side files.
-    pub(super) fn materials(&self) -> (Vec<Arc<Material>>, Vec<Option<SideImage>>) {
+    pub(super) fn materials(&self) -> (Vec<Arc<Material>>, Vec<Option<Arc<SideFile>>>) {
         let side_file = |image: &Value| {
             let Some(uri) = image["uri"].as_str().filter(|uri| !container::is_data_uri(uri)) else { return Ok(None) };
-            let found = self.reading.side_files.find(uri)?;
-            Ok(Some(SideImage {
-                bytes: found.read().at(|| uri.to_owned())?,
-                outside: found.outside.then_some(found.path),
-            }))
+            let file = self.reading.side_files.find(uri, Role::Picture)?;
+            file.read().map(|_| Some(file)).at(|| uri.to_owned())
         };
         let files: Vec<_> = self.json.list("images").iter().map(side_file).collect();
-        let images = Images {
-            reader: self,
-            decoded: files.iter().map(|_| OnceLock::new()).collect(),
-            files,
-            decoding: ImageDecoding::default(),
-        };
-        let materials = self
-            .json
-            .list("materials")
-            .par_iter()
-            .enumerate()
-            .map(|(index, json)| Arc::new(images.material(index, json)))
-            .collect();
-        // What a save would copy must be an image; from outside the model's folder, one that decodes.
-        let worth_keeping = |(index, file): (usize, &Result<Option<SideImage>, Fault>)| match file {
-            Ok(file) => file.clone().filter(|file| {
-                (file.outside.is_none() && images::kind_of(&file.bytes).1 != "bin") || images.image(index).is_some()
-            }),
-            Err(_) => images.image(index).and(None),
+        let admitted = files.iter().map(|_| OnceLock::new()).collect();
+        let images = Images { reader: self, admitted, files, budget: ImageBudget::default() };
+        let materials = self.json.list("materials").par_iter().enumerate();
+        let materials = materials.map(|(index, json)| Arc::new(images.material(index, json))).collect();
+        let worth_keeping = |(index, file): (usize, &Result<Option<Arc<SideFile>>, Fault>)| {
+            let uri = self.json["images"][index].text("uri");
+            match file {
+                Ok(Some(file)) if images::may_copy(uri, file) => Some(file.clone()),
+                Ok(None) => None,
+                // Admitting it gives the warning.
+                _ => images.image(index).and(None),
+            }
         };
         (materials, images.files.iter().enumerate().map(worth_keeping).collect())
     }
@@ -60,26 +50,20 @@ impl Reader<'_> {
 impl Images<'_> {
     fn image(&self, index: usize) -> Option<Arc<Image>> {
         let (json, reading) = (&self.reader.json["images"][index], self.reader.reading);
-        let decode = || {
+        let admit = || {
             reading.progress.advance(0.0)?;
-            let (uri, name) = (
-                json.text("uri"),
-                Some(json.text("name")).filter(|name| !name.is_empty()).map_or(format!("image{index}"), str::to_owned),
-            );
-            match self.files[index].clone()? {
-                Some(file) => self
-                    .decoding
-                    .decode(uri, &file.bytes)
-                    .map(|image| Image { outside: file.outside, ..image })
-                    .map_err(|fault| fault.prefixed(uri)),
-                None if container::is_data_uri(uri) => self.decoding.decode(&name, &container::decode_data_uri(uri)?),
-                None => self
-                    .decoding
-                    .decode(&name, &self.reader.binary.view(json)?.ok_or_else(|| Fault::new("it has no data"))?.0),
-            }
+            let uri = json.text("uri");
+            let bytes = match self.files[index].clone()? {
+                Some(file) => return self.budget.admit(uri, ImageContent::File(file)).at(|| uri.to_owned()),
+                None if container::is_data_uri(uri) => container::decode_data_uri(uri)?,
+                None => self.reader.binary.view(json)?.ok_or_else(|| Fault::new("it has no data"))?.0,
+            };
+            let name =
+                Some(json.text("name")).filter(|name| !name.is_empty()).map_or(format!("image{index}"), str::to_owned);
+            self.budget.admit(&name, ImageContent::Embedded(bytes))
         };
         let warn = |fault: Fault| reading.warnings.add(format!("images[{index}] is left out: {}", fault.message));
-        self.decoded.get(index)?.get_or_init(|| decode().map(Arc::new).map_err(warn).ok()).clone()
+        self.admitted.get(index)?.get_or_init(|| admit().map_err(warn).ok()).clone()
     }
 
     fn map(&self, info: &Value) -> Option<TextureMap> {
@@ -87,8 +71,10 @@ impl Images<'_> {
         let number = as_index(&info["index"])?;
         let texture = &root["textures"][number];
         let sources = TEXTURE_SOURCES[..2].iter().map(|name| texture.extension(name)).chain([texture]);
-        let mut images =
-            sources.filter_map(|user| as_index(&user["source"])).filter(|&index| index < self.decoded.len()).peekable();
+        let mut images = sources
+            .filter_map(|user| as_index(&user["source"]))
+            .filter(|&index| index < self.admitted.len())
+            .peekable();
         if images.peek().is_none() {
             warnings.add(format!("textures[{number}] has no image that raypick can read"));
         }
@@ -142,8 +128,6 @@ impl Images<'_> {
             &json["occlusionTexture"],
             &json["emissiveTexture"],
         ];
-        let mut maps = [const { None }; 5];
-        maps.par_iter_mut().zip(infos).for_each(|(map, info)| *map = self.map(info));
         Material {
             name: json.text("name").to_owned(),
             base_color: Vec4::from(color).max(Vec4::ZERO),
@@ -164,7 +148,8 @@ impl Images<'_> {
             },
             two_sided: json["doubleSided"] == true,
             unlit: json.extension("KHR_materials_unlit").is_object(),
-            maps,
+            maps: infos.map(|info| self.map(info)),
+            is_copy: false,
             origin: Some(self.reader.origin(index)),
         }
     }

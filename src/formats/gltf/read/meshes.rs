@@ -1,43 +1,51 @@
 //! A glTF mesh becomes one mesh, with a material slot for each primitive and its morph weights applied.
 
 use glam::{Vec2, Vec3, Vec4};
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::Reader;
 use crate::formats::gltf::accessor::{Accessor, Primitive};
-use crate::formats::gltf::extensions::DRACO;
+use crate::formats::gltf::extensions::{DRACO, RESTART};
 use crate::formats::gltf::json::{Json, as_index};
-use crate::formats::gltf::own_data;
+use crate::formats::gltf::{own_data, size};
 use crate::formats::{Fault, Located, limits};
 use crate::scene::{MaterialId, MeshData, Model, WHITE, color_from_linear};
 
-impl Reader<'_> {
-    /// The triangles and the vertices that a mesh declares, before anything is decoded.
-    pub(super) fn declared_size(&self, mesh: usize) -> (usize, usize) {
-        let count = |index: &Value| as_index(&self.json["accessors"][as_index(index)?]["count"]);
-        self.json["meshes"][mesh].list("primitives").iter().fold(
-            (0, 0),
-            |(triangles, vertices): (usize, usize), primitive| {
-                let own = count(&primitive["attributes"]["POSITION"]).unwrap_or(0);
-                let corners = count(&primitive["indices"]).unwrap_or(own);
-                let per_triangle = if as_index(&primitive["mode"]).is_none_or(|mode| mode == 4) { 3 } else { 1 };
-                (
-                    triangles.saturating_add(corners / per_triangle),
-                    vertices.saturating_add(own.min(corners.saturating_mul(2))),
-                )
-            },
-        )
-    }
+/// Vertices are numbered through all of a mesh's primitives.
+struct Numbering {
+    next: usize,
+    /// Where that would pass the limit, primitives with the same positions share their numbers: the first, by accessor.
+    shared: Option<FxHashMap<Option<usize>, usize>>,
+}
 
+impl Numbering {
+    fn first_number(&mut self, primitive: &Value, count: usize) -> Result<usize, Fault> {
+        let accessor = as_index(&primitive["attributes"]["POSITION"]);
+        let first = self.shared.as_mut().map_or(self.next, |shared| *shared.entry(accessor).or_insert(self.next));
+        self.next = self.next.max(first + count);
+        limits::VERTICES.check(self.next).map(|()| first)
+    }
+}
+
+fn is_used(attribute: &str) -> bool {
+    ["POSITION", "NORMAL", "TEXCOORD_0", "TEXCOORD_1", "COLOR_0"].contains(&attribute)
+        || ["JOINTS_", "WEIGHTS_"].iter().any(|start| attribute.starts_with(start))
+}
+
+impl Reader<'_> {
     pub(super) fn model(&self, index: usize, weights: &[f32]) -> Result<Model, Fault> {
         let json = &self.json["meshes"][index];
-        let mut data = MeshData { origin: Some(self.origin(index)), ..MeshData::default() };
-        let (mut materials, mut first_vertices, mut next_number) = (Vec::new(), Vec::new(), 0);
+        let mut data = MeshData { is_gltf: true, origin: Some(self.origin(index)), ..MeshData::default() };
+        let (mut materials, mut first_vertices) = (Vec::new(), Vec::new());
+        let positions = json.list("primitives").iter().map(|primitive| &primitive["attributes"]["POSITION"]);
+        let declared = positions.filter_map(|index| size::count_of(self.json, index)).fold(0, usize::saturating_add);
+        let mut numbering = Numbering { next: 0, shared: (declared > limits::VERTICES.most).then(FxHashMap::default) };
         for (slot, primitive) in json.list("primitives").iter().enumerate() {
             first_vertices.push(data.positions.len() as u32);
             let mut add = || {
                 materials.push(primitive.reference("material", self.count("materials"))?.map(MaterialId::at));
-                self.add_primitive(primitive, slot as u32, weights, &mut next_number, &mut data)
+                self.add_primitive(primitive, slot as u32, weights, &mut numbering, &mut data)
             };
             add().at(|| format!("meshes[{index}].primitives[{slot}]"))?;
         }
@@ -55,23 +63,32 @@ impl Reader<'_> {
         json: &Value,
         slot: u32,
         weights: &[f32],
-        next_number: &mut usize,
+        numbering: &mut Numbering,
         data: &mut MeshData,
     ) -> Result<(), Fault> {
         let mut primitive = self.binary.primitive(json)?;
-        let Some(count) = primitive.attribute("POSITION").map(|positions| positions.count) else {
+        primitive.require(is_used, &self.reading.warnings)?;
+        let count = primitive.attribute("POSITION").map(|positions| positions.count);
+        let first_number = numbering.first_number(json, count.unwrap_or(0))?;
+        data.first_numbers.push(first_number as u32);
+        let Some(count) = count else {
             self.reading.warnings.add("a primitive has no positions, and is left out");
             return Ok(());
         };
-        if let Some((name, short)) = primitive.attributes.iter().find(|(_, accessor)| accessor.count < count) {
-            return Err(Fault::new(format!(
-                "the accessor of {name} has {} elements, but that of POSITION has {count}",
-                short.count
-            )));
-        }
-        let first_number = std::mem::replace(next_number, *next_number + count);
-        limits::VERTICES.check(*next_number)?;
+        // Draco gives triangles, whatever they were before.
+        let mut mode = json.whole("mode")?.filter(|&mode| mode < 4 || json.extension(DRACO).is_null()).unwrap_or(4);
         let mut indices = primitive.indices.take().unwrap_or_else(|| (0..count as u32).collect());
+        if matches!(mode, 2 | 3 | 5 | 6)
+            && primitive.restart as usize >= count.max(1)
+            && indices.contains(&primitive.restart)
+        {
+            if !self.json.list("extensionsUsed").iter().any(|name| name == RESTART) {
+                self.reading
+                    .warnings
+                    .add("a strip has a restart index, which glTF doesn't allow: it is read as several strips");
+            }
+            (mode, indices) = as_list(mode, indices.split(|&index| index == primitive.restart))?;
+        }
         if let Some(highest) = indices.iter().copied().max().filter(|&highest| highest as usize >= count) {
             return Err(Fault::new(format!("index {highest} is out of range: there are {count} vertices")));
         }
@@ -106,8 +123,6 @@ impl Reader<'_> {
         if first > 0 {
             indices.iter_mut().for_each(|index| *index += first as u32);
         }
-        // Draco gives triangles, whatever they were before.
-        let mode = json.whole("mode")?.filter(|&mode| mode < 4 || json.extension(DRACO).is_null()).unwrap_or(4);
         add_elements(mode, indices, slot, data)
     }
 }
@@ -159,6 +174,13 @@ fn add_vertices(primitive: &Primitive, used: &[u32], data: &mut MeshData) {
         );
         data.influences[set].resize(data.positions.len(), [(0, 0.0); 4]);
     }
+}
+
+/// Several strips, loops or fans as one plain list of lines or triangles, with its mode.
+fn as_list<'a>(mode: usize, mut strips: impl Iterator<Item = &'a [u32]>) -> Result<(usize, Vec<u32>), Fault> {
+    let mut all = MeshData::default();
+    strips.try_for_each(|strip| add_elements(mode, strip.to_vec(), 0, &mut all))?;
+    Ok(if mode < 4 { (1, all.lines.into_flattened()) } else { (4, all.triangles.into_flattened()) })
 }
 
 fn add_elements(mode: usize, mut indices: Vec<u32>, slot: u32, data: &mut MeshData) -> Result<(), Fault> {

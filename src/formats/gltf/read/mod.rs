@@ -5,6 +5,7 @@ mod meshes;
 mod nodes;
 mod polygons;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -12,22 +13,22 @@ use serde_json::Value;
 
 use super::accessor::Binary;
 use super::container::{self, Chunks};
-use super::extensions::{self, MESHOPT};
-use super::json::{Json, as_index};
+use super::extensions::{self, Effect};
+use super::json::{Json, as_index, ensure_memory_for};
 use super::own_data::{self, RootData};
-use crate::formats::{Fault, Located, Reading, text};
-use crate::scene::{Format, GltfSource, Origin, Scene, SourceId};
+use super::size;
+use crate::formats::{Fault, Located, Reading, encoding};
+use crate::scene::{Format, GltfSource, Origin, Role, Scene, memory};
 
 struct Reader<'a> {
     json: &'a Value,
     binary: Binary<'a>,
-    source: SourceId,
     reading: &'a Reading<'a>,
 }
 
 impl Reader<'_> {
     fn origin(&self, index: usize) -> Origin {
-        Origin { source: self.source, index }
+        Origin { source: self.reading.source, index }
     }
 
     fn count(&self, array: &str) -> usize {
@@ -39,6 +40,7 @@ pub(in crate::formats) fn read(file: Bytes, content: Bytes, format: Format, read
     let chunks =
         if format == Format::Glb { container::split(&file)? } else { Chunks { json: content, ..Chunks::default() } };
     let json_text = as_utf8(&chunks.json);
+    ensure_memory_for(&json_text, 1)?;
     let json: Value = serde_json::from_slice(&json_text).map_err(|error| {
         Fault::new(if error.is_eof() {
             format!("the file is cut off: {error}")
@@ -52,22 +54,14 @@ pub(in crate::formats) fn read(file: Bytes, content: Bytes, format: Format, read
     };
     let buffers = json.list("buffers").iter().enumerate().map(read_buffer).collect::<Result<Vec<_>, _>>()?;
     warn_of_short_buffers(&json, &buffers, reading);
-    let reader = Reader { json: &json, binary: Binary::new(&json, &buffers), source: SourceId::unique(), reading };
+    memory::ensure(size::check(&json)?)?;
+    let reader = Reader { json: &json, binary: Binary::new(&json, &buffers), reading };
     let (appearance, structure) = rayon::join(|| reader.materials(), || reader.nodes());
     let ((materials, image_files), mut scene) = (appearance, structure?);
     scene.materials = Arc::new(materials);
     scene.views = Arc::new(own_data::read::<RootData>(&json, &reading.warnings).views);
-    let (id, loaded) = (reader.source, Arc::new(scene.clone()));
-    scene.base = Some(Arc::new(GltfSource {
-        id,
-        file,
-        format,
-        json: json_text,
-        other_chunks: chunks.others,
-        buffers,
-        image_files,
-        loaded,
-    }));
+    let (source, other_chunks) = (reading.source_of(file, &scene), chunks.others);
+    scene.base = Some(Arc::new(GltfSource { source, format, json: json_text, other_chunks, buffers, image_files }));
     // Freeing the tree of a large file takes longer than the caller should wait.
     rayon::spawn(move || drop(json));
     Ok(scene)
@@ -75,12 +69,8 @@ pub(in crate::formats) fn read(file: Bytes, content: Bytes, format: Format, read
 
 /// Without a byte-order mark, and without the zeros that some exporters pad with.
 fn as_utf8(json: &Bytes) -> Bytes {
-    let json = text::to_narrow(json);
-    let json = json.slice(..json.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1));
-    match text::string(&json) {
-        std::borrow::Cow::Borrowed(_) => json.clone(),
-        std::borrow::Cow::Owned(converted) => converted.into(),
-    }
+    let json = encoding::decode(json).utf8;
+    json.slice(..json.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1))
 }
 
 fn check_document(json: &Value, reading: &Reading) -> Result<(), Fault> {
@@ -116,15 +106,27 @@ fn check_document(json: &Value, reading: &Reading) -> Result<(), Fault> {
             return Err(Fault::new(format!("{array} must be an array of objects")));
         }
     }
-    for name in
-        json.list("extensionsRequired").iter().filter_map(Value::as_str).filter(|name| !extensions::is_read(name))
-    {
+    let least = json["asset"]["minVersion"].to_string();
+    if least.trim_matches('"').split('.').map(|part| part.parse().unwrap_or(0)).take(2).gt([2, 0_u32]) {
+        let least = least.trim_matches('"');
+        reading
+            .warnings
+            .add(format!("the file needs glTF {least:.20}, and raypick knows 2.0: it may not look as intended"));
+    }
+    let listed = |list| json.list(list).iter().filter_map(Value::as_str).map(str::to_owned);
+    let used: BTreeSet<_> = listed("extensionsUsed").chain(extensions::names_on(json)).collect();
+    for name in used.iter().filter(|name| extensions::effect_of(name) == Effect::Places) {
+        reading
+            .warnings
+            .add(format!("{name} moves the model, and is kept but not applied: coordinates here are without it"));
+    }
+    for name in listed("extensionsRequired").filter(|name| extensions::effect_of(name) != Effect::Read) {
         let mut shapes_geometry =
             ["compression", "quantiz"].iter().any(|word| name.contains(word)) && !name.contains("texture");
         for array in ["meshes", "accessors", "bufferViews", "buffers"] {
             extensions::each_extension(&json[array], &mut |used, _| shapes_geometry |= used == name);
         }
-        if shapes_geometry && !extensions::is_annotation(name) {
+        if shapes_geometry && !matches!(extensions::effect_of(&name), Effect::Annotates | Effect::DescribesPolygons) {
             return Err(Fault::new(format!(
                 "extensionsRequired: its geometry needs {name}, which raypick doesn't know"
             )));
@@ -151,8 +153,8 @@ fn load_buffer(buffer: &Value, binary_chunk: Option<&Bytes>, reading: &Reading) 
     let load = || match buffer["uri"].as_str() {
         None => Ok(binary_chunk.cloned()),
         Some(uri) if container::is_data_uri(uri) => container::decode_data_uri(uri).map(Some),
-        Some(uri) => match reading.side_files.find(uri)? {
-            found if found.outside && !reading.options.allow_outside => {
+        Some(uri) => match reading.side_files.find(uri, Role::Buffer)? {
+            found if found.is_outside && !reading.options.allow_outside => {
                 let message = format!(
                     "{uri} is outside the model's folder, and a save would copy it: give --allow-outside to read it"
                 );
@@ -161,7 +163,9 @@ fn load_buffer(buffer: &Value, binary_chunk: Option<&Bytes>, reading: &Reading) 
             found => found.read().map(Some).at(|| uri.to_owned()),
         },
     };
-    // A fallback is for readers that can't decompress.
-    let is_fallback = MESHOPT.iter().any(|name| buffer.extension(name)["fallback"] == true);
-    if is_fallback { Ok(load().ok().flatten().filter(|_| buffer["uri"].is_string())) } else { load() }
+    if extensions::is_fallback(buffer) {
+        Ok(load().ok().flatten().filter(|_| buffer["uri"].is_string()))
+    } else {
+        load()
+    }
 }

@@ -23,7 +23,6 @@ type Variant = (usize, Vec<u32>);
 impl Reader<'_> {
     pub(super) fn nodes(&self) -> Result<Scene, Fault> {
         let jsons = self.json.list("nodes");
-        limits::NODES.check(jsons.len())?;
         let skins = self
             .json
             .list("skins")
@@ -31,11 +30,10 @@ impl Reader<'_> {
             .enumerate()
             .map(|(index, skin)| self.skin(index, skin).at(|| format!("skins[{index}]")));
         let skins = skins.collect::<Result<Vec<_>, _>>()?;
-        let rows = AtomicUsize::new(0);
-        let read = |(index, json)| self.node(index, json, &skins, &rows).at(|| format!("nodes[{index}]"));
+        let read = |(index, json)| self.node(index, json, &skins).at(|| format!("nodes[{index}]"));
         let read: Vec<_> = jsons.par_iter().with_min_len(1024).enumerate().map(read).collect();
         let (mut shared, variants): (Vec<_>, Vec<_>) = read.into_iter().collect::<Result<_, _>>()?;
-        let models = self.models(&shared, &variants)?;
+        let models = self.models(&variants)?;
         let mut nodes: Vec<&mut Node> = shared.iter_mut().map(Arc::make_mut).collect();
         for (node, variant) in nodes.iter_mut().zip(&variants) {
             node.model = variant.as_ref().map(|variant| models[variant].clone());
@@ -57,29 +55,9 @@ impl Reader<'_> {
         })
     }
 
-    /// Reads each mesh that is used, once the sizes that they declare are known to be within the limits.
-    fn models<'v>(
-        &self,
-        nodes: &[Arc<Node>],
-        variants: &'v [Option<Variant>],
-    ) -> Result<FxHashMap<&'v Variant, Model>, Fault> {
-        let mut sizes = FxHashMap::default();
-        let [triangles, vertices, placed] = [0; 3].map(AtomicUsize::new);
-        for (node, variant) in nodes.iter().zip(variants).filter_map(|(node, variant)| Some((node, variant.as_ref()?)))
-        {
-            let is_new = !sizes.contains_key(variant);
-            let size = *sizes.entry(variant).or_insert_with(|| self.declared_size(variant.0));
-            let spend = || {
-                // A skinned node gets a posed mesh of its own.
-                let copies = usize::from(is_new) + usize::from(node.skin.is_some());
-                limits::TRIANGLES.spend(&triangles, size.0.saturating_mul(copies))?;
-                limits::VERTICES.spend(&vertices, size.1.saturating_mul(copies))?;
-                limits::PLACED_TRIANGLES
-                    .spend(&placed, size.0.saturating_mul(node.rows.as_ref().map_or(1, |rows| rows.len())))
-            };
-            spend().at(|| format!("meshes[{}], by the counts of its accessors", variant.0))?;
-        }
-        let mut wanted: Vec<_> = sizes.into_keys().collect();
+    /// Reads each mesh that is used.
+    fn models<'v>(&self, variants: &'v [Option<Variant>]) -> Result<FxHashMap<&'v Variant, Model>, Fault> {
+        let mut wanted = Vec::from_iter(variants.iter().flatten().collect::<FxHashSet<_>>());
         wanted.sort_unstable();
         let done = AtomicUsize::new(0);
         let read = |&variant: &&'v Variant| {
@@ -89,13 +67,7 @@ impl Reader<'_> {
         wanted.par_iter().map(read).collect::<Vec<_>>().into_iter().collect()
     }
 
-    fn node(
-        &self,
-        index: usize,
-        json: &Value,
-        skins: &[Arc<Skin>],
-        rows: &AtomicUsize,
-    ) -> Result<(Arc<Node>, Option<Variant>), Fault> {
+    fn node(&self, index: usize, json: &Value, skins: &[Arc<Skin>]) -> Result<(Arc<Node>, Option<Variant>), Fault> {
         let variant = json.reference("mesh", self.count("meshes"))?.map(|mesh| {
             let weights = if json["weights"].is_array() { json } else { &self.json["meshes"][mesh] }.list("weights");
             (mesh, weights.iter().map(|weight| (weight.as_f64().unwrap_or(0.0) as f32).to_bits()).collect())
@@ -113,18 +85,22 @@ impl Reader<'_> {
             camera: json.reference("camera", self.count("cameras"))?.map(|camera| self.camera(camera)),
             light: as_index(&json.extension(LIGHTS)["light"]).and_then(|light| lights.get(light)).map(light),
             skin: json.reference("skin", skins.len())?.map(|skin| skins[skin].clone()),
-            rows: self.rows(&json.extension(INSTANCING)["attributes"], rows).at(|| INSTANCING.into())?,
+            rows: self.rows(&json.extension(INSTANCING)["attributes"]).at(|| INSTANCING.into())?,
             origin: Some(self.origin(index)),
             ..Node::default()
         };
         Ok((Arc::new(node), variant))
     }
 
-    fn rows(&self, attributes: &Value, total: &AtomicUsize) -> Result<Option<Arc<Vec<DAffine3>>>, Fault> {
-        let accessors = self.binary.attributes(attributes, &Value::Null)?;
-        let Some(count) = accessors.iter().map(|(_, accessor)| accessor.count).min() else { return Ok(None) };
-        limits::INSTANCES.spend(total, count)?;
-        let named = |name: &str| accessors.iter().find(|(own, _)| own == name).map(|(_, accessor)| accessor);
+    fn rows(&self, attributes: &Value) -> Result<Option<Arc<Vec<DAffine3>>>, Fault> {
+        let accessors = self.binary.attributes(attributes);
+        accessors.require(|name| ["TRANSLATION", "ROTATION", "SCALE"].contains(&name), &self.reading.warnings)?;
+        let Some(count) = accessors.attributes.iter().map(|(_, accessor)| accessor.count).min() else {
+            return Ok(None);
+        };
+        // `size` went by the shortest attribute, which may be one that can't be read.
+        limits::INSTANCES.check(count)?;
+        let named = |name: &str| accessors.attribute(name);
         let (translation, rotation, scale) = (named("TRANSLATION"), named("ROTATION"), named("SCALE"));
         let row = |row: usize| Transform::Parts {
             translation: translation.map_or(DVec3::ZERO, |from| Vec3::from(from.get(row)).as_dvec3()),

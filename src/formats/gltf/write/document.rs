@@ -1,16 +1,18 @@
 //! The glTF document that a save works on: the opened file's JSON, with imports and new data appended.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use bytes::Bytes;
 use serde_json::{Value, json};
 
-use super::references::{Kind, PerKind};
+use super::declarations::declare;
+use super::references::{Kind, PerKind, map_root_links};
 use crate::formats::gltf::accessor::{Accessor, Component, Layout};
-use crate::formats::gltf::extensions::{self, each_extension};
-use crate::formats::gltf::json::{Json, as_index};
+use crate::formats::gltf::extensions::{Indices, indices_of, names_on};
+use crate::formats::gltf::json::{Json, as_index, ensure_memory_for};
 use crate::formats::{Fault, Warnings};
-use crate::scene::GltfSource;
+use crate::scene::{GltfSource, SideFile};
 
 /// A member of buffers and images while they are worked on: their place in `blobs`. It follows them when they are renumbered.
 const BLOB: &str = "\0blob";
@@ -24,7 +26,8 @@ pub(super) struct Blob {
     /// It belongs to the opened file, and is as it was there.
     pub in_base: bool,
     pub changed: bool,
-    pub outside: Option<std::path::PathBuf>,
+    /// Where an image is from.
+    pub file: Option<Arc<SideFile>>,
 }
 
 pub(super) struct Document {
@@ -36,6 +39,8 @@ pub(super) struct Document {
 }
 
 pub(super) fn parse(source: &GltfSource) -> Result<Value, Fault> {
+    // A save works on a copy of it too.
+    ensure_memory_for(&source.json, 3)?;
     serde_json::from_slice(&source.json).map_err(Fault::new)
 }
 
@@ -54,7 +59,7 @@ impl Document {
         let buffers =
             source.buffers.iter().map(|bytes| bytes.clone().map(|bytes| Blob { bytes, in_base, ..Blob::default() }));
         let images = source.image_files.iter().map(|file| {
-            file.clone().map(|file| Blob { bytes: file.bytes, in_base, changed: false, outside: file.outside })
+            Some(Blob { bytes: file.as_ref()?.state().bytes?, in_base, changed: false, file: file.clone() })
         });
         for (kind, blobs) in [(Kind::Buffer, buffers.collect::<Vec<_>>()), (Kind::Image, images.collect())] {
             for (item, blob) in kind.of_mut(json).iter_mut().zip(blobs) {
@@ -106,15 +111,17 @@ impl Document {
         let mut unknown = BTreeSet::new();
         strip_unknown(&mut json, &mut unknown);
         unknown.iter().for_each(|name| {
-            warnings.add(format!("{name} is left out of what was imported: its numbers can't be mended"))
+            warnings.add(format!("{name} is left out of what was imported: it can't do without the rest of its file"))
         });
         self.attach_blobs(&mut json, source, false);
         let starts = Kind::ALL.map(|kind| self.count(kind));
-        let mut nodes = Vec::new();
-        for kind in Kind::ALL.into_iter().filter(|&kind| kind != Kind::Scene) {
+        let (mut nodes, variants) = (Vec::new(), self.merge_variants(Kind::Variant.of(&json)));
+        for kind in Kind::ALL.into_iter().filter(|kind| ![Kind::Scene, Kind::Variant].contains(kind)) {
             for mut item in kind.of_mut(&mut json).iter_mut().map(Value::take) {
-                kind.map_links(&mut item, &mut |kind, index| {
-                    if kind == Kind::Node { node_index(index) } else { index + starts[kind as usize] }
+                kind.map_links(&mut item, &mut |kind, index| match kind {
+                    Kind::Node => node_index(index),
+                    Kind::Variant if index < variants.len() => variants[index],
+                    _ => index + starts[kind as usize],
                 });
                 if kind == Kind::Node { nodes.push(item) } else { _ = self.push(kind, item) }
             }
@@ -129,39 +136,23 @@ impl Document {
             json.list(list)
                 .iter()
                 .filter_map(Value::as_str)
-                .filter(|name| extensions::is_known(name))
-                .for_each(|name| self.declare(list, name));
+                .filter(|name| indices_of(name) == Indices::Mended)
+                .for_each(|name| declare(&mut self.json, list, name));
         }
         Ok((starts, nodes))
     }
 
-    fn declare(&mut self, list: &str, name: &str) {
-        if !self.json.list(list).iter().any(|known| known == name) {
-            self.json.make(&[list]).items().push(name.into());
-        }
-    }
-
-    /// Brings `extensionsUsed` and `extensionsRequired` into line with what has come and gone.
-    pub fn update_extension_lists(&mut self, original: &Value) {
-        let present_in = |json: &Value| {
-            let mut names = BTreeSet::new();
-            each_extension(json, &mut |name, _| _ = names.contains(name) || names.insert(name.to_owned()));
-            names
-        };
-        let (before, now) = (present_in(original), present_in(&self.json));
-        now.difference(&before).for_each(|name| self.declare("extensionsUsed", name));
-        for list in ["extensionsUsed", "extensionsRequired"] {
-            let stays = |name: &Value| {
-                let text = name.as_str().unwrap_or_default();
-                now.contains(text)
-                    || text == extensions::QUANTIZATION
-                    || (original.list(list).contains(name) && !before.contains(text))
+    /// Another file's variants join those of the same name, so that one switch serves both. Returns the index of each.
+    fn merge_variants(&mut self, theirs: &[Value]) -> Vec<usize> {
+        let mut indices = Vec::new();
+        for variant in theirs {
+            let is_alike = |&index: &usize| {
+                Kind::Variant.of(&self.json)[index]["name"] == variant["name"] && !indices.contains(&index)
             };
-            let kept: Vec<_> = self.json.list(list).iter().filter(|name| stays(name)).cloned().collect();
-            if kept != self.json.list(list) {
-                self.json.set_at(&[list], (!kept.is_empty()).then(|| kept.into()));
-            }
+            let known = (0..self.count(Kind::Variant)).find(is_alike);
+            indices.push(known.unwrap_or_else(|| self.push(Kind::Variant, variant.clone())));
         }
+        indices
     }
 
     /// Appends new data, and returns its buffer and offset. [`Self::seal`] must follow.
@@ -227,18 +218,12 @@ impl Document {
             }
             kind.of_mut(&mut self.json).iter_mut().for_each(|item| kind.map_links(item, &mut map));
         }
+        map_root_links(&mut self.json, &mut map);
     }
 }
 
 fn strip_unknown(value: &mut Value, stripped: &mut BTreeSet<String>) {
-    let names: Vec<_> = value["extensions"]
-        .as_object()
-        .into_iter()
-        .flat_map(|all| all.keys())
-        .filter(|name| !extensions::is_known(name))
-        .cloned()
-        .collect();
-    for name in names {
+    for name in names_on(value).into_iter().filter(|name| indices_of(name) != Indices::Mended) {
         value.remove_at(&["extensions", &name]);
         stripped.insert(name);
     }

@@ -3,10 +3,11 @@
 use glam::Affine2;
 use serde_json::{Value, json};
 
-use super::Writer;
 use super::references::Kind;
+use super::{Writer, warn_of_overrides};
 use crate::formats::gltf::extensions::{EMISSIVE_STRENGTH, GLOSSINESS, TEXTURE_TRANSFORM};
 use crate::formats::gltf::json::Json;
+use crate::formats::output::copied_from_outside;
 use crate::formats::{Fault, images, text};
 use crate::scene::{AlphaMode, MapKind, Material, MaterialId, Model, Sampler, TextureMap};
 
@@ -21,11 +22,11 @@ pub(super) enum Key {
     },
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
     pub(super) fn material_index(&mut self, model: &Model, slot: u32) -> Result<Option<usize>, Fault> {
         let key = match model.material(slot) {
             Some(id) => Key::Own(id),
-            None if model.mesh.is_gltf() => return Ok(None),
+            None if model.mesh.is_gltf => return Ok(None),
             None => Key::Fallback { has_colors: !model.mesh.colors.is_empty() },
         };
         if let Some(&index) = self.materials.get(&key) {
@@ -36,35 +37,58 @@ impl Writer<'_> {
         Ok(Some(index))
     }
 
+    /// Its index in the document and its state in its file, if that is a glTF file.
+    fn stored(&self, material: &Material) -> Option<(usize, &'a Material)> {
+        let origin = material.origin?;
+        let file = self.sources.get(&origin.source)?.file;
+        Some((self.index_of(Kind::Material, origin), &file.loaded.materials[origin.index]))
+    }
+
     fn write_material(&mut self, material: &Material) -> Result<usize, Fault> {
-        let Some(origin) = material.origin else {
-            let mut json = json!({});
-            patch(&mut json, &Material::GLTF_DEFAULT, material);
-            let places: [&[&str]; 5] = [
-                &[PBR, "baseColorTexture"],
-                &[PBR, "metallicRoughnessTexture"],
-                &["normalTexture"],
-                &["occlusionTexture"],
-                &["emissiveTexture"],
-            ];
-            for (kind, place) in MapKind::ALL.into_iter().zip(places) {
-                json.set_at(place, material.map(kind).map(|map| self.texture_info(map)).transpose()?);
-            }
-            return Ok(self.document.push(Kind::Material, json));
-        };
-        let mut index = self.index_of(Kind::Material, origin);
-        let file = self.sources[&origin.source].file;
-        let mut old = &*file.loaded.materials[origin.index];
-        // A second material from the same origin starts from what the first one wrote.
-        if !self.claimed_materials.insert(index) {
-            let first = self.materials.iter().find(|(_, written)| **written == index);
-            old = first
-                .and_then(|(key, _)| if let Key::Own(id) = key { self.scene.material(Some(*id)) } else { None })
-                .unwrap_or(old);
-            index = self.document.push_copy(Kind::Material, index);
+        let Some((index, old)) = self.stored(material) else { return self.write_new_material(material) };
+        if !material.is_copy {
+            return Ok(index);
         }
-        patch(self.document.item(Kind::Material, index), old, material);
-        Ok(index)
+        let copy = self.document.push_copy(Kind::Material, index);
+        self.patch_material(copy, old, material);
+        Ok(copy)
+    }
+
+    /// Writes the edits of the files' own materials, in use or not. Copies start from their JSON, so this comes last.
+    pub(super) fn patch_stored_materials(&mut self) {
+        for material in self.scene.materials.iter().filter(|material| !material.is_copy) {
+            if let Some((index, old)) = self.stored(material).filter(|(_, old)| *old != &**material) {
+                self.patch_material(index, old, material);
+            }
+        }
+    }
+
+    fn patch_material(&mut self, index: usize, old: &Material, new: &Material) {
+        let json = self.document.item(Kind::Material, index);
+        patch(json, old, new, self.has_pointers);
+        let restyled = Material { name: old.name.clone(), is_copy: old.is_copy, ..new.clone() };
+        if restyled != *old {
+            warn_of_overrides(json, &format!("the material \"{}\"", new.name), self.warnings);
+        }
+    }
+
+    fn write_new_material(&mut self, material: &Material) -> Result<usize, Fault> {
+        let mut json = json!({});
+        patch(&mut json, &Material::GLTF_DEFAULT, material, false);
+        let places: [&[&str]; 5] = [
+            &[PBR, "baseColorTexture"],
+            &[PBR, "metallicRoughnessTexture"],
+            &["normalTexture"],
+            &["occlusionTexture"],
+            &["emissiveTexture"],
+        ];
+        for (kind, place) in MapKind::ALL.into_iter().zip(places) {
+            json.set_at(place, material.map(kind).map(|map| self.texture_info(map)).transpose()?);
+        }
+        if material.map(MapKind::Normal).is_some() && material.normal_scale != 1.0 {
+            json["normalTexture"]["scale"] = text::as_typed(material.normal_scale).into();
+        }
+        Ok(self.document.push(Kind::Material, json))
     }
 
     fn texture_info(&mut self, map: &TextureMap) -> Result<Value, Fault> {
@@ -74,9 +98,11 @@ impl Writer<'_> {
             let name = map.image.base_name();
             let image = json!({"name": name, "bufferView": self.document.push_view(&bytes), "mimeType": images::kind_of(&bytes).0});
             self.images.insert(address, self.document.push(Kind::Image, image));
-            if let Some(path) = &map.image.outside {
-                self.warnings.add(crate::formats::output::copied_from_outside(path));
-            }
+            map.image
+                .files()
+                .into_iter()
+                .filter_map(|file| copied_from_outside(file))
+                .for_each(|line| self.warnings.add(line));
         }
         let mut texture = json!({"source": self.images[&address]});
         if map.sampler != Sampler::default() {
@@ -98,7 +124,8 @@ fn shortest(values: &[f32]) -> Value {
     values.iter().map(|&value| text::as_typed(value)).collect()
 }
 
-fn patch(json: &mut Value, old: &Material, new: &Material) {
+/// With `keeps_defaults`, a value that goes back to its default is written, not removed.
+fn patch(json: &mut Value, old: &Material, new: &Material, keeps_defaults: bool) {
     let members = |material: &Material| -> [(&[&str], Value); 9] {
         let (mode, cutoff) = match material.alpha_mode {
             AlphaMode::Opaque => ("OPAQUE", None),
@@ -124,7 +151,13 @@ fn patch(json: &mut Value, old: &Material, new: &Material) {
         members(new).into_iter().zip(members(old)).zip(members(&Material::GLTF_DEFAULT))
     {
         if new != old {
-            json.set_at(path, Some(new).filter(|new| *new != unset || (is_glossy && path[0] == PBR)));
+            // Viewers that know the old model read its colour.
+            if is_glossy && path == [PBR, "baseColorFactor"] {
+                json["extensions"][GLOSSINESS]["diffuseFactor"] = new.clone();
+            }
+            let is_needed =
+                |new: &Value| *new != unset || (keeps_defaults && path.len() > 1) || (is_glossy && path[0] == PBR);
+            json.set_at(path, Some(new).filter(is_needed));
         }
     }
 }

@@ -1,31 +1,40 @@
 //! Saves glTF by patching the file that was opened. What no edit touched keeps its bytes.
 
+mod animations;
+mod declarations;
 mod document;
 mod materials;
 mod meshes;
 mod nodes;
 mod pack;
+mod parts;
 mod prune;
 mod references;
 mod splice;
 mod trim;
+mod unknown;
+mod vertices;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::DAffine3;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::container::{self, Chunks};
-use super::extensions;
+use super::extensions::{self, Effect};
 use super::json::Json;
 use super::own_data::{self, RootData};
+use super::size;
 use crate::formats::output::Output;
 use crate::formats::{Fault, Warnings};
-use crate::scene::{EditError, Format, GltfSource, MaterialId, NodeId, Origin, Scene, SourceId, Transform};
+use crate::scene::{
+    EditError, Format, GltfSource, MaterialId, Node, NodeId, Origin, Scene, SourceId, Transform, memory,
+};
 use document::Document;
 use references::{Kind, PerKind};
+use unknown::Unknown;
 
 /// A glTF file that parts of the scene came from.
 struct Source<'a> {
@@ -34,6 +43,8 @@ struct Source<'a> {
     starts: PerKind<usize>,
     /// Its nodes before any edit, with their links already pointing into the document.
     nodes: Vec<Value>,
+    /// For an import, the first node of the scene that each of its own became.
+    first_copies: FxHashMap<usize, usize>,
     /// Its own JSON, parsed when an edited mesh needs it.
     json: std::cell::OnceCell<Result<Value, Fault>>,
 }
@@ -50,9 +61,14 @@ struct Writer<'a> {
     /// What has been written so far, so that shared things stay shared.
     meshes: FxHashMap<ModelKey, usize>,
     materials: FxHashMap<materials::Key, usize>,
-    claimed_materials: rustc_hash::FxHashSet<usize>,
     images: FxHashMap<*const crate::scene::Image, usize>,
     skins: FxHashMap<(Origin, Vec<NodeId>), usize>,
+    /// The stored meshes whose places no edited mesh can take, and the edited ones that have taken a place.
+    taken_meshes: FxHashSet<usize>,
+    replaced_meshes: Vec<(usize, Value)>,
+    copies: animations::Copies,
+    /// A JSON pointer needs the object that holds its property, so none may be removed for holding only defaults.
+    has_pointers: bool,
 }
 
 impl Writer<'_> {
@@ -65,64 +81,53 @@ impl Writer<'_> {
 pub(in crate::formats) fn write(
     scene: &Scene,
     format: Format,
-    embed_all: bool,
     output: &mut Output,
 ) -> Result<Vec<Option<NodeId>>, Fault> {
     let scene = &with_offsets_in_nodes(scene).map_err(Fault::new)?;
     let base = scene.base.as_deref();
     let original = base.map(document::parse).transpose()?.unwrap_or_default();
+    memory::ensure(memory_for(scene))?;
     let mut document = Document::new(base.map(|base| (base, &original)));
-    let orphans = prune::orphans(&mut document.json);
-    let mut sources = HashMap::new();
-    if let Some(file) = base {
-        sources.insert(
-            file.id,
-            Source {
-                file,
-                starts: PerKind::default(),
-                nodes: Kind::Node.of(&original).to_vec(),
-                json: Default::default(),
-            },
-        );
-    }
-    for file in scene.imports.iter() {
-        let from_here = scene
-            .all_nodes()
-            .filter_map(|(id, node)| Some((node.origin.filter(|origin| origin.source == file.id)?.index, id.index())));
-        let mut first_copies = FxHashMap::default();
-        from_here.for_each(|(index, id)| _ = first_copies.entry(index).or_insert(id));
-        let (starts, nodes) = document.import(
-            file,
-            |index| first_copies.get(&index).copied().unwrap_or(prune::NOWHERE),
-            &output.warnings,
-        )?;
-        sources.insert(file.id, Source { file, starts, nodes, json: Default::default() });
-    }
-    let (meshes, materials, claimed_materials, images, skins) = Default::default();
+    let mut spared = prune::orphans(&mut document.json);
+    spare_replaced_materials(scene, &mut spared[Kind::Material as usize]);
+    let sources = sources_of(scene, &original, &mut document, &output.warnings)?;
+    let (meshes, materials, images, skins, taken_meshes, replaced_meshes, copies) = Default::default();
     let mut writer = Writer {
         scene,
+        has_pointers: unknown::has_pointers(&document.json),
         document,
         sources,
         warnings: &output.warnings,
         meshes,
         materials,
-        claimed_materials,
         images,
         skins,
+        taken_meshes,
+        replaced_meshes,
+        copies,
     };
     let alive = writer.write_nodes()?;
-    let mut document = writer.document;
+    writer.patch_stored_materials();
+    let Writer { mut document, replaced_meshes, copies, .. } = writer;
+    replaced_meshes.into_iter().for_each(|(index, mesh)| *document.item(Kind::Mesh, index) = mesh);
+    animations::copy_channels(&mut document.json, &copies);
     if scene.views != base.map(|base| base.loaded.views.clone()).unwrap_or_default() {
         own_data::write(&mut document.json, &RootData { views: scene.views.to_vec() }, &output.warnings);
     }
     document.seal();
     output.progress.advance(0.4)?;
-    let numbers = prune::prune(&mut document, &alive, &orphans, &output.warnings);
-    let binary = pack::pack(&mut document, format, base.map(|base| base.format), embed_all, output)?;
-    document.update_extension_lists(&original);
+    let unknown = Unknown::of(&document.json);
+    for (_, index) in copies.keys().filter(|(kind, index)| *kind == Kind::Mesh && unknown.numbers.contains(index)) {
+        let names = unknown.names();
+        output.warnings.add(format!("what {names} may say of meshes[{index}] doesn't hold for its edited copy"));
+    }
+    let numbers = prune::prune(&mut document, &alive, &spared, &unknown, &output.warnings);
+    let binary = pack::pack(&mut document, format, base.map(|base| base.format), &unknown, output)?;
+    declarations::update(&mut document.json, &original, is_reshaped(scene), &output.warnings);
+    size::check_written(&document.json).map_err(|fault| fault.prefixed("raypick couldn't open it again"))?;
     if !output.is_at_home {
         extensions::each_extension(&document.json, &mut |name, content| {
-            if !extensions::is_known(name) && names_a_file(content) {
+            if unknown::names_a_file(content) {
                 output.warnings.add(format!("the files that {name} names are not brought along"));
             }
         });
@@ -154,6 +159,81 @@ pub(in crate::formats) fn write(
     output.model(|out| container::join(&Chunks { json, binary, others }, out)).map(|()| numbers)
 }
 
+/// The opened file, and the imported ones that something is left of. Those are appended to the document.
+fn sources_of<'a>(
+    scene: &'a Scene,
+    original: &Value,
+    document: &mut Document,
+    warnings: &Warnings,
+) -> Result<HashMap<SourceId, Source<'a>>, Fault> {
+    let mut sources = HashMap::new();
+    if let Some(file) = &scene.base {
+        let (starts, first_copies, json) = Default::default();
+        sources.insert(file.id, Source { file, starts, nodes: Kind::Node.of(original).to_vec(), first_copies, json });
+    }
+    for file in scene.imports.iter() {
+        let is_from_here = |origin: &Origin| origin.source == file.id;
+        let mut first_copies = FxHashMap::default();
+        for (id, origin) in scene.all_nodes().filter_map(|(id, node)| Some((id, node.origin.filter(is_from_here)?))) {
+            first_copies.entry(origin.index).or_insert(id.index());
+        }
+        // Its meshes, skins and cameras go only with its nodes. A material may have been given to others.
+        let materials =
+            scene.all_nodes().filter_map(|(_, node)| node.model.as_ref()).flat_map(|model| model.materials.iter());
+        if first_copies.is_empty()
+            && !materials.filter_map(|&id| scene.material(id)?.origin).any(|origin| is_from_here(&origin))
+        {
+            continue;
+        }
+        let node_index = |index| first_copies.get(&index).copied().unwrap_or(prune::NOWHERE);
+        let (starts, nodes) = document.import(file, node_index, warnings)?;
+        sources.insert(file.id, Source { file, starts, nodes, first_copies, json: Default::default() });
+    }
+    Ok(sources)
+}
+
+/// Each node of the opened file, as it was and as it is.
+fn base_nodes(scene: &Scene) -> impl Iterator<Item = (&Node, Option<&Node>)> {
+    scene.base.iter().flat_map(|base| base.loaded.all_nodes()).map(|(id, old)| (old, scene.node(id)))
+}
+
+/// Giving a node another material deletes nothing: the old one is still listed, and can be given back.
+fn spare_replaced_materials(scene: &Scene, spared: &mut [bool]) {
+    for (old, new) in base_nodes(scene).filter_map(|(old, new)| old.model.as_ref().zip(new?.model.as_ref())) {
+        if old.materials != new.materials {
+            old.materials.iter().flatten().for_each(|material| spared[material.index()] = true);
+        }
+    }
+}
+
+fn is_reshaped(scene: &Scene) -> bool {
+    let is_alike = |old: &Node, new: &Node| {
+        (old.transform, old.parent, old.mesh().map(|mesh| mesh.id))
+            == (new.transform, new.parent, new.mesh().map(|mesh| mesh.id))
+    };
+    scene.all_nodes().count() != base_nodes(scene).count()
+        || !base_nodes(scene).all(|(old, new)| new.is_some_and(|new| is_alike(old, new)))
+}
+
+/// About how many bytes a save takes: meshes that are written anew are held several times over, and once anything is
+/// added or dropped, so are the buffers.
+fn memory_for(scene: &Scene) -> usize {
+    let mut seen = FxHashSet::default();
+    let meshes = scene.all_nodes().filter_map(|(_, node)| node.mesh());
+    let written = meshes.filter(|mesh| !(mesh.is_gltf && mesh.origin.is_some()) && seen.insert(mesh.id));
+    let fresh: usize = written.map(|mesh| mesh.element_count() * 64 + mesh.positions.len() * 100).sum();
+    let is_repacked = fresh > 0 || !scene.imports.is_empty() || scene.nodes.iter().any(Option::is_none);
+    let buffers = scene.base.iter().chain(scene.imports.iter()).flat_map(|source| source.buffers.iter().flatten());
+    fresh + if is_repacked { 2 * buffers.map(bytes::Bytes::len).sum::<usize>() } else { 0 }
+}
+
+/// For a node or a material that was edited.
+fn warn_of_overrides(json: &Value, label: &str, warnings: &Warnings) {
+    for name in extensions::names_on(json).iter().filter(|name| extensions::effect_of(name) == Effect::Overrides) {
+        warnings.add(format!("{label} was edited, but what {name} shows in its place was not"));
+    }
+}
+
 /// glTF positions are f32 with no offset, so a mesh's offset goes into its node, and out again of all that the node holds.
 fn with_offsets_in_nodes(original: &Scene) -> Result<Scene, EditError> {
     let mut scene = original.clone();
@@ -176,14 +256,4 @@ fn with_offsets_in_nodes(original: &Scene) -> Result<Scene, EditError> {
         }
     }
     Ok(scene)
-}
-
-fn names_a_file(value: &Value) -> bool {
-    match value {
-        Value::Array(items) => items.iter().any(names_a_file),
-        Value::Object(members) => {
-            value["uri"].as_str().is_some_and(|uri| !uri.contains(':')) || members.values().any(names_a_file)
-        }
-        _ => false,
-    }
 }

@@ -3,8 +3,8 @@
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 use serde_json::{Value, json};
 
-use super::Writer;
 use super::references::Kind;
+use super::{Writer, warn_of_overrides};
 use crate::formats::Fault;
 use crate::formats::gltf::extensions::{INSTANCING, LIGHTS, SELECTABILITY, VISIBILITY};
 use crate::formats::gltf::json::{Json, as_index};
@@ -21,11 +21,19 @@ impl Writer<'_> {
         let mut heads: Vec<_> = (0..nodes.len()).collect();
         let blank = Node::default();
         let mut originals = Vec::new();
+        self.note_unchanged_meshes()?;
         for (id, node) in scene.all_nodes() {
             let source = node.origin.map(|origin| (&self.sources[&origin.source], origin.index));
             let old = source.and_then(|(source, index)| source.file.loaded.node(NodeId::at(index))).unwrap_or(&blank);
             let mut json = source.map_or(json!({}), |(source, index)| source.nodes[index].clone());
+            let first = source.map(|(source, index)| source.first_copies.get(&index).copied().unwrap_or(index));
+            if let Some(first) = first.filter(|&first| first != id.index()) {
+                self.copies.entry((Kind::Node, first)).or_default().push(id.index());
+            }
             self.patch_content(&mut json, old, node)?;
+            if (node.transform, &node.model) != (old.transform, &old.model) {
+                warn_of_overrides(&json, &scene.label(id), self.warnings);
+            }
             let mut own = node.transform;
             // A matrix that was written with few digits has a slight shear, which turning it keeps.
             let is_new_shear = own.shear() > (2.0 * old.transform.shear()).min(1e-3);
@@ -83,14 +91,17 @@ impl Writer<'_> {
             [(VISIBILITY, "visible", old.hidden, node.hidden), (SELECTABILITY, "selectable", old.locked, node.locked)]
         {
             if was != is {
-                json.set_at(&["extensions", extension, key], is.then_some(false.into()));
+                json.set_at(&["extensions", extension, key], (is || self.has_pointers).then_some((!is).into()));
             }
         }
         if (node.sphere, &node.markers) != (old.sphere, &old.markers) {
             own_data::write(json, &NodeData { sphere: node.sphere, markers: node.markers.clone() }, self.warnings);
         }
         // glTF allows no mesh without primitives.
-        let model = node.model.as_ref().filter(|model| model.mesh.origin.is_some() || model.mesh.element_count() > 0);
+        let model = node
+            .model
+            .as_ref()
+            .filter(|model| self.stored_mesh(&model.mesh).is_some() || model.mesh.element_count() > 0);
         let mesh = model.map(|model| self.mesh_index(model)).transpose()?;
         let skin = node.skin.as_ref().map(|skin| self.skin_index(skin));
         let camera = node.camera.as_ref().map(|camera| match camera.origin {
@@ -121,7 +132,16 @@ impl Writer<'_> {
         let json = self.document.item(Kind::Skin, index);
         if !json.list("joints").iter().map(as_index).eq(skin.joints.iter().map(|joint| Some(joint.index()))) {
             index = self.document.push_copy(Kind::Skin, index);
-            self.document.item(Kind::Skin, index)["joints"] = json!(skin.joints);
+            let copy = self.document.item(Kind::Skin, index);
+            if let Some(&root) = copy
+                .list("joints")
+                .iter()
+                .position(|joint| *joint == copy["skeleton"])
+                .and_then(|at| skin.joints.get(at))
+            {
+                copy["skeleton"] = json!(root);
+            }
+            copy["joints"] = json!(skin.joints);
         }
         // The skeleton must stay above every joint, if it was.
         let skeleton = as_index(&self.document.item(Kind::Skin, index)["skeleton"]).map(NodeId::at);
@@ -131,6 +151,10 @@ impl Writer<'_> {
         let base = self.scene.base.as_ref().filter(|base| base.id == skin.origin.source && index == skin.origin.index);
         if !is_above(self.scene) && base.is_none_or(|base| is_above(&base.loaded)) {
             self.document.item(Kind::Skin, index).remove_at(&["skeleton"]);
+            if base.is_some() {
+                self.warnings
+                    .add(format!("skins[{index}] loses its skeleton, which is no longer above all its joints"));
+            }
         }
         self.skins.insert(key, index);
         index

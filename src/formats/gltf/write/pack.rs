@@ -7,7 +7,9 @@ use serde_json::Value;
 use super::document::{Blob, Document};
 use super::references::{Kind, PerKind};
 use super::trim::{each_range, set_offset, span_of};
+use super::unknown::Unknown;
 use crate::formats::gltf::container::{encode_data_uri, is_data_uri};
+use crate::formats::gltf::extensions::is_fallback;
 use crate::formats::gltf::json::Json;
 use crate::formats::output::Output;
 use crate::formats::{Fault, images};
@@ -20,17 +22,17 @@ pub(super) fn pack(
     document: &mut Document,
     format: Format,
     opened_as: Option<Format>,
-    embed_all: bool,
+    unknown: &Unknown,
     output: &mut Output,
 ) -> Result<Option<Bytes>, Fault> {
-    let stays = |blob: &Blob| blob.in_base && opened_as == Some(format) && !embed_all;
+    let stays = |blob: &Blob| blob.in_base && opened_as == Some(format);
     for index in 0..document.count(Kind::Image) {
         let Some(blob) = document.take_blob(Kind::Image, index) else { continue };
         if format == Format::Gltf || stays(&blob) {
             bring_along(document.item(Kind::Image, index), &blob, output)?;
             continue;
         }
-        output.note_outside(blob.outside.as_deref());
+        blob.file.iter().for_each(|file| output.note_outside(file));
         let view = document.push_view(&blob.bytes);
         let image = document.item(Kind::Image, index);
         image.remove_at(&["uri"]);
@@ -43,10 +45,12 @@ pub(super) fn pack(
         let buffer = document.item(Kind::Buffer, index);
         let is_inline = is_data_uri(buffer.text("uri"));
         inline |= is_inline && blob.in_base;
-        match stays(&blob) && buffer["uri"].is_string() {
+        // Nothing else may share a fallback, and what an unknown extension reads must not move.
+        let is_apart = is_fallback(buffer) || (index > 0 && blob.in_base && unknown.buffers.contains(&index));
+        match (stays(&blob) || is_apart) && buffer["uri"].is_string() {
             true if is_inline && blob.changed => buffer["uri"] = encode_data_uri(&blob.bytes).into(),
             true if is_inline => {}
-            true if !blob.changed => bring_along(buffer, &blob, output)?,
+            true if !blob.changed || is_apart => bring_along(buffer, &blob, output)?,
             _ => merged.push((index, blob.bytes)),
         }
     }
@@ -67,13 +71,14 @@ fn escaped(name: &str) -> String {
 /// Makes sure that the saved model finds a side file, keeping its URI if it can.
 fn bring_along(item: &mut Value, blob: &Blob, output: &mut Output) -> Result<(), Fault> {
     let uri = item.text("uri");
-    if !output.reuse(uri, &blob.bytes, blob.in_base) {
-        let wanted = percent_decode_str(uri).decode_utf8_lossy().into_owned();
-        let name = output.side_file(&wanted, &blob.bytes)?;
-        output.note_outside(blob.outside.as_deref());
-        if name != wanted.replace('\\', "/") {
-            item["uri"] = escaped(&name).into();
-        }
+    let wanted = percent_decode_str(uri).decode_utf8_lossy().into_owned();
+    let written = match &blob.file {
+        Some(picture) => output.picture((uri, &wanted), picture, blob.in_base)?,
+        None if output.reuse(uri, &blob.bytes, blob.in_base) => None,
+        None => Some(output.side_file(&wanted, &blob.bytes)?),
+    };
+    if let Some(name) = written.filter(|name| *name != wanted.replace('\\', "/")) {
+        item["uri"] = escaped(&name).into();
     }
     Ok(())
 }

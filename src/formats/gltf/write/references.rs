@@ -2,7 +2,10 @@
 
 use serde_json::Value;
 
-use crate::formats::gltf::extensions::{DRACO, INSTANCING, LIGHTS, MESHOPT, POINTER, TEXTURE_SOURCES, VARIANTS};
+use crate::formats::gltf::extensions::{
+    DRACO, FEATURES, IES_LIGHTS, IMAGE_LIGHTS, INSTANCING, LIGHTS, LOD, MANIFOLD, MESHOPT, METADATA, OUTLINE, POINTER,
+    TEXTURE_SOURCES, VARIANTS,
+};
 use crate::formats::gltf::json::as_index;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,6 +25,34 @@ pub(super) enum Kind {
     Accessor,
     View,
     Buffer,
+}
+
+const X: &str = "extensions";
+
+/// The places in extensions of the root that hold an index. `*` stands for every member.
+const ROOT_LINKS: [(&[&str], Kind); 6] = [
+    (&[X, IES_LIGHTS, "lights", "*", "bufferView"], Kind::View),
+    (&[X, IMAGE_LIGHTS, "lights", "*", "specularImages", "*", "*"], Kind::Image),
+    (&[X, METADATA, "propertyTables", "*", "properties", "*", "values"], Kind::View),
+    (&[X, METADATA, "propertyTables", "*", "properties", "*", "arrayOffsets"], Kind::View),
+    (&[X, METADATA, "propertyTables", "*", "properties", "*", "stringOffsets"], Kind::View),
+    (&[X, METADATA, "propertyTextures", "*", "properties", "*", "index"], Kind::Texture),
+];
+
+/// As [`Kind::map_links`], for what stands outside the arrays.
+pub(super) fn map_root_links(root: &mut Value, map: &mut dyn FnMut(Kind, usize) -> usize) {
+    for (path, target) in ROOT_LINKS {
+        each_at(root, path, &mut |value| map_index(value, &mut |index| map(target, index)));
+    }
+}
+
+pub(super) fn root_links(root: &mut Value) -> Vec<(Kind, usize)> {
+    let mut links = Vec::new();
+    map_root_links(root, &mut |kind, index| {
+        links.push((kind, index));
+        index
+    });
+    links
 }
 
 /// One value for each kind.
@@ -68,7 +99,6 @@ impl Kind {
 
     /// The places in one of its items that hold an index. `*` stands for every member.
     fn links(self) -> &'static [(&'static [&'static str], Kind)] {
-        const X: &str = "extensions";
         match self {
             Self::Scene => &[(&["nodes", "*"], Self::Node)],
             Self::Node => &[
@@ -78,7 +108,9 @@ impl Kind {
                 (&["camera"], Self::Camera),
                 (&[X, LIGHTS, "light"], Self::Light),
                 (&[X, INSTANCING, "attributes", "*"], Self::Accessor),
+                (&[X, LOD, "ids", "*"], Self::Node),
             ],
+            Self::Material => &[(&[X, LOD, "ids", "*"], Self::Material)],
             Self::Mesh => &[
                 (&["primitives", "*", "attributes", "*"], Self::Accessor),
                 (&["primitives", "*", "indices"], Self::Accessor),
@@ -87,6 +119,12 @@ impl Kind {
                 (&["primitives", "*", X, DRACO, "bufferView"], Self::View),
                 (&["primitives", "*", X, VARIANTS, "mappings", "*", "material"], Self::Material),
                 (&["primitives", "*", X, VARIANTS, "mappings", "*", "variants", "*"], Self::Variant),
+                (&["primitives", "*", X, OUTLINE, "indices"], Self::Accessor),
+                (&["primitives", "*", X, FEATURES, "featureIds", "*", "texture", "index"], Self::Texture),
+                (&[X, MANIFOLD, "manifoldPrimitive", "attributes", "*"], Self::Accessor),
+                (&[X, MANIFOLD, "manifoldPrimitive", "indices"], Self::Accessor),
+                (&[X, MANIFOLD, "mergeIndices"], Self::Accessor),
+                (&[X, MANIFOLD, "mergeValues"], Self::Accessor),
             ],
             Self::Texture => &[
                 (&["source"], Self::Image),
@@ -95,6 +133,7 @@ impl Kind {
                 (&[X, TEXTURE_SOURCES[1], "source"], Self::Image),
                 (&[X, TEXTURE_SOURCES[2], "source"], Self::Image),
                 (&[X, TEXTURE_SOURCES[3], "source"], Self::Image),
+                (&[X, TEXTURE_SOURCES[4], "source"], Self::Image),
             ],
             Self::Image => &[(&["bufferView"], Self::View)],
             Self::Skin => &[
@@ -117,7 +156,7 @@ impl Kind {
                 (&[X, MESHOPT[0], "buffer"], Self::Buffer),
                 (&[X, MESHOPT[1], "buffer"], Self::Buffer),
             ],
-            Self::Material | Self::Sampler | Self::Camera | Self::Light | Self::Variant | Self::Buffer => &[],
+            Self::Sampler | Self::Camera | Self::Light | Self::Variant | Self::Buffer => &[],
         }
     }
 
@@ -131,7 +170,7 @@ impl Kind {
             Self::Animation => {
                 each_at(item, &["channels", "*", "target", "extensions", POINTER, "pointer"], &mut |pointer| {
                     if let Some((kind, index, rest)) = parse_pointer(pointer) {
-                        *pointer = format!("/{}/{}/{rest}", kind.path().join("/"), map(kind, index)).into();
+                        *pointer = pointer_to(kind, map(kind, index), &rest);
                     }
                 })
             }
@@ -145,6 +184,10 @@ impl Kind {
             index
         });
     }
+}
+
+pub(super) fn pointer_to(kind: Kind, index: usize, rest: &str) -> Value {
+    format!("/{}/{index}/{rest}", kind.path().join("/")).into()
 }
 
 /// The item that a JSON pointer leads into, and the rest of the pointer.

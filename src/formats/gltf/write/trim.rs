@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::document::Document;
-use super::references::{Kind, PerKind};
+use super::references::{Kind, PerKind, root_links};
 use crate::formats::gltf::accessor::Layout;
 use crate::formats::gltf::extensions::MESHOPT;
 use crate::formats::gltf::json::{Json, as_index};
@@ -85,6 +85,9 @@ fn partly_used_views(
             }
         }
     }
+    whole.extend(
+        root_links(&mut document.json).into_iter().filter(|(kind, _)| *kind == Kind::View).map(|(_, view)| view),
+    );
     users.retain(|view, _| lost.contains(view) && !whole.contains(view));
     users
 }

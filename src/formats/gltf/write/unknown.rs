@@ -1,0 +1,75 @@
+//! What can be told of the extensions whose indices a save can't mend.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+use serde_json::Value;
+
+use crate::formats::gltf::extensions::{Indices, each_extension, indices_of};
+use crate::formats::gltf::json::as_index;
+
+#[derive(Default)]
+pub(super) struct Unknown {
+    /// Those that hold whole numbers.
+    names: BTreeSet<String>,
+    /// Each may be an index into any array.
+    pub numbers: FxHashSet<usize>,
+    /// The buffers that they name as such, and may read anywhere.
+    pub buffers: FxHashSet<usize>,
+}
+
+impl Unknown {
+    pub fn of(json: &Value) -> Self {
+        let mut unknown = Self::default();
+        each_extension(json, &mut |name, content| {
+            if indices_of(name) == Indices::Unknown {
+                each_member(content, "", &mut |key, value| unknown.note(name, key, value));
+            }
+        });
+        unknown
+    }
+
+    fn note(&mut self, name: &str, key: &str, value: &Value) {
+        // Indices also stand in JSON pointers, and as keys.
+        let in_text = value.as_str().filter(|text| text.starts_with('/')).unwrap_or_default().split('/').chain([key]);
+        for number in in_text.filter_map(|part| part.parse().ok()).chain(as_index(value)) {
+            self.numbers.insert(number);
+            self.buffers.extend((key == "buffer").then_some(number));
+            if !self.names.contains(name) {
+                self.names.insert(name.to_owned());
+            }
+        }
+    }
+
+    pub fn names(&self) -> String {
+        self.names.iter().cloned().collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// Whether any extension, known or not, holds a JSON pointer.
+pub(super) fn has_pointers(json: &Value) -> bool {
+    let mut found = false;
+    each_extension(json, &mut |_, content| {
+        each_member(content, "", &mut |_, value| found |= value.as_str().is_some_and(|text| text.starts_with('/')));
+    });
+    found
+}
+
+/// Whether an extension's content names a file beside the model.
+pub(super) fn names_a_file(content: &Value) -> bool {
+    let mut found = false;
+    each_member(content, "", &mut |key, value| {
+        found |= (key == "uri" || key.ends_with("Uri")) && value.as_str().is_some_and(|uri| !uri.contains(':'));
+    });
+    found
+}
+
+/// Visits a value and all within it, each with the key that it stands under.
+fn each_member(value: &Value, key: &str, visit: &mut impl FnMut(&str, &Value)) {
+    visit(key, value);
+    match value {
+        Value::Array(items) => items.iter().for_each(|item| each_member(item, key, visit)),
+        Value::Object(members) => members.iter().for_each(|(key, member)| each_member(member, key, visit)),
+        _ => {}
+    }
+}

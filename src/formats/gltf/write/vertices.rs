@@ -1,0 +1,118 @@
+//! The vertex data of a primitive that is written anew. An edited one takes every attribute along, known or not.
+
+use glam::Vec3;
+use serde_json::Value;
+
+use super::parts::Part;
+use crate::formats::gltf::accessor::{Accessor, Binary, Component, Layout, Primitive};
+use crate::formats::gltf::json::Json;
+use crate::formats::{Fault, Warnings};
+use crate::scene::{Material, Mesh, Provenance};
+
+pub(super) type Attributes = Vec<(String, Accessor)>;
+
+/// The attributes of the part's vertices, and those of each morph target, out of the file's primitive `stored`.
+pub(super) fn gather_from_file(
+    (mesh, provenance): (&Mesh, &Provenance),
+    part: &Part,
+    (stored, first_number): (&Value, u32),
+    binary: &Binary,
+    warnings: &Warnings,
+) -> Result<(Attributes, Vec<Attributes>), Fault> {
+    let loaded = &provenance.loaded;
+    let pairs: Vec<_> =
+        part.vertices.iter().map(|&vertex| (vertex as usize, provenance.vertices[vertex as usize] as usize)).collect();
+    let rows: Vec<_> =
+        pairs.iter().map(|&(_, was)| loaded.number(was as u32).0.saturating_sub(first_number) as usize).collect();
+    let is_flipped =
+        |&(is, was): &(usize, usize)| mesh.normals.get(is).is_some_and(|&normal| normal == -loaded.normals[was]);
+    let stored_vector = |from: &Accessor, row: usize| {
+        if row < from.count { Vec3::from(from.get(row)) } else { Vec3::ZERO }
+    };
+    // The file's value plus what the edits changed: the mesh's own values have the morph weights in them.
+    let edited = |stored: Vec3, new: Vec3, old: Vec3| {
+        if stored == old || !stored.is_finite() { new } else { stored + (new - old) }
+    };
+    let vectors = |from: &Accessor, change: &dyn Fn(Vec3, &(usize, usize)) -> Vec3| {
+        floats(pairs.iter().zip(&rows).map(|(pair, &row)| change(stored_vector(from, row), pair).to_array()))
+    };
+    let attribute = |(name, from): &(String, Accessor)| {
+        let data = match name.as_str() {
+            "POSITION" => {
+                vectors(from, &|stored, &(is, was)| edited(stored, mesh.positions[is], loaded.positions[was]))
+            }
+            "NORMAL" => vectors(from, &|stored, pair @ &(is, was)| {
+                unit(if is_flipped(pair) { -stored } else { edited(stored, mesh.normals[is], loaded.normals[was]) })
+            }),
+            "TANGENT" if pairs.iter().any(is_flipped) => floats(pairs.iter().zip(&rows).map(|(pair, &row)| {
+                let [x, y, z, side] = from.get(row.min(from.count - 1));
+                [x, y, z, if is_flipped(pair) { -side } else { side }]
+            })),
+            _ => gather(from, &rows),
+        };
+        (name.clone(), data)
+    };
+    let deltas = |(name, from): &(String, Accessor)| {
+        let data = match name == "NORMAL" && pairs.iter().any(is_flipped) {
+            true => vectors(from, &|delta, pair| if is_flipped(pair) { -delta } else { delta }),
+            false => gather(from, &rows),
+        };
+        (name.clone(), data)
+    };
+    let readable = |primitive: Primitive| {
+        for (name, fault) in primitive.unreadable {
+            warnings.add(format!("an edited mesh loses its {name}, which can't be read: {}", fault.message));
+        }
+        primitive.attributes
+    };
+    let target = |target| {
+        let gathered: Attributes = readable(binary.attributes(target)).iter().map(deltas).collect();
+        // Weights go by the targets' order, so one that has lost all its data still needs its place.
+        let still = || vec![("POSITION".to_owned(), floats(rows.iter().map(|_| [0.0; 3])))];
+        if gathered.is_empty() { still() } else { gathered }
+    };
+    let targets = stored.list("targets").iter().map(target).collect();
+    Ok((readable(binary.primitive(stored)?).iter().map(attribute).collect(), targets))
+}
+
+/// glTF wants unit normals. Those that already are keep their bits.
+fn unit(normal: Vec3) -> Vec3 {
+    if normal.is_normalized() { normal } else { normal.normalize_or(Vec3::Y) }
+}
+
+pub(super) fn floats<const N: usize>(values: impl Iterator<Item = [f32; N]>) -> Accessor {
+    Accessor::packed(values.flatten().flat_map(f32::to_le_bytes).collect(), Layout::floats(N))
+}
+
+/// Copies elements as they are stored, each padded to four bytes as vertex attributes must be.
+fn gather(from: &Accessor, rows: &[usize]) -> Accessor {
+    let stride = from.layout.size().next_multiple_of(4);
+    let mut bytes = vec![0; rows.len() * stride];
+    for (element, &row) in bytes.chunks_exact_mut(stride).zip(rows).filter(|(_, row)| **row < from.count) {
+        element[..from.layout.size()].copy_from_slice(from.element(row));
+    }
+    Accessor { bytes: bytes.into(), stride, count: rows.len(), layout: from.layout }
+}
+
+/// For a mesh that is not from a glTF file.
+pub(super) fn own_attributes(mesh: &Mesh, part: &Part, material: &Material) -> Attributes {
+    let vertices = || part.vertices.iter().map(|&vertex| vertex as usize);
+    let colors = || {
+        let layout = Layout { component: Component::U16, width: 4, normalized: true };
+        Accessor::packed(vertices().flat_map(|vertex| mesh.colors[vertex]).flat_map(u16::to_le_bytes).collect(), layout)
+    };
+    let attributes = [
+        ("POSITION", Some(floats(vertices().map(|vertex| mesh.positions[vertex].to_array())))),
+        (
+            "NORMAL",
+            part.group.has_normals.then(|| floats(vertices().map(|vertex| unit(mesh.normals[vertex]).to_array()))),
+        ),
+        (
+            "TEXCOORD_0",
+            (!mesh.uvs[0].is_empty()).then(|| floats(vertices().map(|vertex| mesh.uvs[0][vertex].to_array()))),
+        ),
+        // Viewers multiply COLOR_0 by the texture, and leave an application's own attribute alone.
+        (if mesh.colors_tint(material) { "COLOR_0" } else { "_COLOR" }, (!mesh.colors.is_empty()).then(colors)),
+    ];
+    attributes.into_iter().filter_map(|(name, data)| Some((name.to_owned(), data?))).collect()
+}

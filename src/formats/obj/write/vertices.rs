@@ -1,0 +1,173 @@
+//! Decides which of the opened OBJ file's `v`, `vt` and `vn` lines stay, change or go, and which are added.
+
+use glam::{DAffine3, DVec3};
+use rustc_hash::FxHashMap;
+
+use super::outline::{Kind, Outline, after};
+use super::steps::Part;
+use crate::formats::obj::parse::ABSENT;
+use crate::formats::text;
+use crate::scene::{ObjSource, Scene};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fate {
+    Kept,
+    Changed(DVec3),
+    /// All that used it is gone.
+    Dropped,
+}
+
+/// A further line, which repeats an old one in all but its three numbers.
+pub(super) struct Added {
+    pub like: u32,
+    pub value: Option<DVec3>,
+    /// The file's line that it is written above.
+    pub above: usize,
+}
+
+/// The `v`, the `vt` or the `vn` lines. They are indexed with the added ones after the old ones.
+#[derive(Default)]
+pub(super) struct Pool {
+    pub fates: Vec<Fate>,
+    pub added: Vec<Added>,
+    /// Each one's place in the new file, counted from zero.
+    numbers: Vec<u32>,
+    known: FxHashMap<(u32, [u64; 3], u32, bool), u32>,
+}
+
+/// What a vertex needs of a pool.
+struct Need {
+    line: u32,
+    /// `None` where the old line's is right.
+    value: Option<DVec3>,
+    generation: u32,
+    is_extruded: bool,
+}
+
+impl Need {
+    fn may_use_old_line(&self) -> bool {
+        self.generation == 0 && !self.is_extruded
+    }
+}
+
+impl Pool {
+    /// `None` for a line that is dropped.
+    pub fn number(&self, index: u32) -> Option<u32> {
+        self.numbers.get(index as usize).copied().filter(|&number| number != ABSENT)
+    }
+
+    /// Whoever comes first changes a line that nobody needs as it was. Others share it, or get a new one.
+    fn serve(&mut self, need: &Need, above: usize) -> u32 {
+        let (wanted, fate) = (need.value.map_or(Fate::Kept, Fate::Changed), &mut self.fates[need.line as usize]);
+        if need.may_use_old_line() && (*fate == wanted || *fate == Fate::Dropped) {
+            *fate = wanted;
+            return need.line;
+        }
+        let bits = need.value.unwrap_or(DVec3::NAN).to_array().map(f64::to_bits);
+        *self.known.entry((need.line, bits, need.generation, need.is_extruded)).or_insert_with(|| {
+            self.added.push(Added { like: need.line, value: need.value, above });
+            (self.fates.len() + self.added.len() - 1) as u32
+        })
+    }
+
+    fn assign_numbers(&mut self, lines: &[u32]) {
+        let old =
+            lines.iter().zip(&self.fates).map(|(&line, fate)| (*fate != Fate::Dropped).then_some((line as usize, 1)));
+        let places = old.chain(self.added.iter().map(|added| Some((added.above, 0))));
+        let mut order: Vec<_> = places.enumerate().filter_map(|(index, place)| Some((place?, index))).collect();
+        order.sort();
+        self.numbers = vec![ABSENT; self.fates.len() + self.added.len()];
+        (0..).zip(order).for_each(|(number, (_, index))| self.numbers[index] = number);
+    }
+}
+
+/// Also returns, for each vertex of each part, its index in each pool.
+pub(super) fn plan(
+    scene: &Scene,
+    source: &ObjSource,
+    outline: &Outline,
+    parts: &[Part],
+) -> ([Pool; 3], Vec<Vec<[u32; 3]>>) {
+    let mut pools =
+        outline.vertex_lines.each_ref().map(|lines| Pool { fates: vec![Fate::Kept; lines.len()], ..Pool::default() });
+    let mut mark = |lines: [u32; 3], fate: Fate| {
+        for (pool, line) in pools.iter_mut().zip(lines).filter(|(_, line)| *line != ABSENT) {
+            pool.fates[line as usize] = fate;
+        }
+    };
+    for ((_, node), details) in source.source.loaded.all_nodes().zip(&source.details) {
+        for (vertex, &number) in node.mesh().iter().flat_map(|mesh| mesh.numbers.iter().enumerate()) {
+            let [uv, normal] = details.get(vertex).copied().unwrap_or([ABSENT; 2]);
+            mark([number, uv, normal], Fate::Dropped);
+        }
+    }
+    outline.control_points.iter().for_each(|&lines| mark(lines, Fate::Kept));
+    let needs_of = |part| needs(part, scene.world_from_local(Part::node(part)), source, outline);
+    let as_it_is = |need: Option<Need>| need.filter(|need| need.value.is_none() && need.may_use_old_line());
+    for needs in parts.iter().flat_map(needs_of) {
+        mark(needs.map(|need| as_it_is(need).map_or(ABSENT, |need| need.line)), Fate::Kept);
+    }
+    let serve_part = |part| {
+        let above = place_for_vertices(part, outline);
+        let serve = |needs: [Option<Need>; 3]| {
+            [0, 1, 2].map(|pool| needs[pool].as_ref().map_or(ABSENT, |need| pools[pool].serve(need, above)))
+        };
+        needs_of(part).map(serve).collect()
+    };
+    let indices = parts.iter().map(serve_part).collect();
+    pools.iter_mut().zip(&outline.vertex_lines).for_each(|(pool, lines)| pool.assign_numbers(lines));
+    (pools, indices)
+}
+
+/// After the last vertices or elements above the part's own: many readers want a vertex before its first use.
+fn place_for_vertices(part: &Part, outline: &Outline) -> usize {
+    let first = outline.objects[part.object].elements.first().filter(|_| part.is_in_place);
+    let Some(first) = first else { return outline.kinds.len() };
+    let is_data = |kind: &Kind| matches!(kind, Kind::Vertex(_) | Kind::Element(_));
+    outline.kinds[..first.line].iter().rposition(is_data).map_or(first.line, |line| line + 1)
+}
+
+fn needs<'a>(
+    part: &'a Part,
+    world_from_local: DAffine3,
+    source: &'a ObjSource,
+    outline: &'a Outline,
+) -> impl Iterator<Item = [Option<Need>; 3]> + 'a {
+    let (mesh, loaded) = (part.baked.instance.mesh(), &part.loaded.mesh);
+    (0..mesh.positions.len()).map(move |vertex| {
+        let was = part.loaded_vertex(vertex);
+        let (line, stored) = (loaded.number(was as u32).0, mesh.positions[vertex]);
+        // The file's digits are more exact than the mesh's f32.
+        let is_reshaped = stored != loaded.positions[was];
+        let moved = (is_reshaped || world_from_local != DAffine3::IDENTITY).then(|| {
+            let written = position_in(outline, line);
+            let reshaped = || mesh.offset + DVec3::from_array(stored.to_array().map(text::as_typed));
+            let local = if is_reshaped {
+                DVec3::select(stored.cmpeq(loaded.positions[was]), written, reshaped())
+            } else {
+                written
+            };
+            Some(world_from_local.transform_point3(local)).filter(|&placed| placed != written && placed.is_finite())
+        });
+        let is_extruded = mesh.number(vertex as u32).0 != line;
+        let position = Need { line, value: moved.flatten(), generation: part.generation, is_extruded };
+        let [uv, normal] = source.details[part.object].get(was).copied().unwrap_or([ABSENT; 2]);
+        let detail =
+            |line: u32, value| (line != ABSENT).then_some(Need { line, value, generation: 0, is_extruded: false });
+        let is_turned =
+            |now: &glam::Vec3| !now.normalize_or_zero().abs_diff_eq(loaded.normals[was].normalize_or_zero(), 1e-6);
+        let turned = part.baked.normal(vertex as u32).filter(is_turned);
+        [Some(position), detail(uv, None), detail(normal, turned.map(|now| now.to_array().map(text::as_typed).into()))]
+    })
+}
+
+fn position_in(outline: &Outline, vertex: u32) -> DVec3 {
+    let statement = outline.statement(outline.vertex_lines[0][vertex as usize] as usize);
+    after(split_comment(&statement).0, 1).numbers().map_or(DVec3::NAN, DVec3::from_array)
+}
+
+/// A statement, and the comment after it with the spaces before that.
+pub(super) fn split_comment(statement: &[u8]) -> (&[u8], &[u8]) {
+    let end = memchr::memchr(b'#', statement).unwrap_or(statement.len());
+    statement.split_at(statement[..end].trim_ascii_end().len())
+}

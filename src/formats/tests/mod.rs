@@ -2,11 +2,15 @@
 
 mod bad_input;
 mod garbling;
+mod gltf_extensions;
 mod gltf_reading;
 mod gltf_saving;
 mod mesh_formats;
+mod obj_saving;
 mod own_data;
 mod safe_saving;
+mod sizes;
+mod snapshots;
 
 use std::path::PathBuf;
 

@@ -4,6 +4,7 @@
 mod cases;
 mod command_line;
 mod layers;
+mod mishaps;
 mod program;
 mod window;
 mod x_server;

@@ -1,8 +1,10 @@
 //! The application without a renderer, driven through its panels, keys and pointer.
 
+mod disk;
 mod files;
 mod jobs;
 mod panels;
+mod recovering;
 mod stored;
 
 use std::path::{Path, PathBuf};

@@ -1,9 +1,11 @@
 //! The editor, driven by actions as the window drives it.
 
 mod editing;
+mod facets;
 mod gestures;
 mod history;
 mod logging;
+mod saving;
 
 use glam::{DVec2, DVec3};
 

@@ -37,3 +37,17 @@ fn imports_point_one_way() {
             .for_each(|(name, homes)| assert!(homes.contains(&layer) || !text.contains(name), "{layer} uses {name}"));
     }
 }
+
+/// `cargo install --git` searches every folder that is not hidden, and gives up if two packages have binaries.
+#[test]
+fn cargo_install_finds_one_package() {
+    fn manifests(folder: &Path) -> usize {
+        let entries = folder.read_dir().unwrap().map(|entry| entry.unwrap());
+        let searched = entries.filter(|entry| {
+            !entry.file_name().as_encoded_bytes().starts_with(b".") && !entry.path().join("CACHEDIR.TAG").exists()
+        });
+        let searched = searched.filter(|entry| entry.file_name() != "target" && entry.file_type().unwrap().is_dir());
+        usize::from(folder.join("Cargo.toml").exists()) + searched.map(|entry| manifests(&entry.path())).sum::<usize>()
+    }
+    assert_eq!(manifests(&project_file("")), 1);
+}

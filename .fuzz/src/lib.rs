@@ -84,7 +84,7 @@ fn exercise(mut scene: Scene, data: &[u8], scratch: &Scratch) {
             scene = stage.scene.clone();
         }
     }
-    let path = scratch.0.join("saved").with_extension(Format::ALL[data.len() % Format::ALL.len()].extension());
+    let path = scratch.0.join("saved").with_extension(Format::EXTENSIONS[data.len() % Format::EXTENSIONS.len()].0);
     if formats::save(&scene, &path, &Progress::default()).is_ok()
         && let Err(error) = formats::open(&path, OpenOptions::default(), &Progress::default())
     {

@@ -1,9 +1,11 @@
 //! The worked cases in `tests/cases/cases.jsonl`. Each stands for a kind of fault, which its `why` names.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::program::{Scratch, project_file};
+use crate::program::{Scratch, is_available, project_file};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -23,6 +25,11 @@ struct Case {
     each: Option<Value>,
     count: Option<usize>,
     within: Option<f64>,
+    /// By the name of a file that was written: a part of its glTF JSON; how often texts stand in its bytes, read as
+    /// Latin-1 after a line feed; the colour of its middle pixel.
+    saved: BTreeMap<String, Value>,
+    occurs: BTreeMap<String, BTreeMap<String, usize>>,
+    centre: BTreeMap<String, [u8; 3]>,
 }
 
 fn holds(got: &Value, wanted: &Value, within: f64) -> bool {
@@ -41,6 +48,9 @@ fn check(case: &Case) {
     let (scratch, about) = (Scratch::new(), format!("{} ({})", case.name, case.why));
     let run = |words: &[String]| scratch.command().args(words).output().unwrap();
     case.before.iter().for_each(|words| assert!(run(words).status.success(), "{about}: {words:?} failed"));
+    if case.run[0] == "render" && !can_render(&scratch) {
+        return;
+    }
     let output = run(&case.run);
     let (printed, said) =
         (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr).to_lowercase());
@@ -61,6 +71,31 @@ fn check(case: &Case) {
                 "{about}: wanted {wanted}, got {line}"
             );
         }
+    }
+    check_files(case, &scratch, &about);
+}
+
+fn can_render(scratch: &Scratch) -> bool {
+    let output = scratch.run(&["render", "cube.gltf", "-o", "trial.png", "--size", "1x1"]);
+    cfg!(target_os = "linux") && is_available(output.status.success(), &String::from_utf8_lossy(&output.stderr))
+}
+
+fn check_files(case: &Case, scratch: &Scratch, about: &str) {
+    let read = |name: &str| std::fs::read(scratch.path(name)).unwrap();
+    for (name, wanted) in &case.saved {
+        let bytes = read(name);
+        let text = if bytes.starts_with(b"glTF") { &bytes[20..] } else { &bytes };
+        let json: Value = serde_json::Deserializer::from_slice(text).into_iter().next().unwrap().unwrap();
+        assert!(holds(&json, wanted, 1e-4), "{about}: wanted {wanted}, got {json}");
+    }
+    for (name, counts) in &case.occurs {
+        let text: String = [b'\n'].into_iter().chain(read(name)).map(char::from).collect();
+        counts.iter().for_each(|(part, &count)| assert_eq!(text.matches(part).count(), count, "{about}: {part}"));
+    }
+    for (name, wanted) in &case.centre {
+        let picture = image::open(scratch.path(name)).unwrap().into_rgb8();
+        let got = picture.get_pixel(picture.width() / 2, picture.height() / 2).0;
+        assert!(got.iter().zip(wanted).all(|(a, &b)| a.abs_diff(b) <= 3), "{about}: wanted {wanted:?}, got {got:?}");
     }
 }
 
@@ -88,4 +123,9 @@ fn files() {
 #[test]
 fn editing() {
     check_topic("editing");
+}
+
+#[test]
+fn faults() {
+    check_topic("faults");
 }

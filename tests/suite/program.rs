@@ -57,7 +57,6 @@ fn copy_folder(from: &Path, to: &Path) {
 }
 
 /// A test that needs Mesa, Xvfb or xdotool is skipped where that is missing, unless `RAYPICK_TEST_ALL` is set.
-#[cfg(target_os = "linux")]
 pub fn is_available(found: bool, cause: &str) -> bool {
     assert!(found || std::env::var_os("RAYPICK_TEST_ALL").is_none(), "{cause}");
     if !found {

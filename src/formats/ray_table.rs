@@ -1,6 +1,8 @@
 //! Rays as people type them and spreadsheets save them: six numbers a row.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use bytes::Bytes;
@@ -201,11 +203,14 @@ fn is_title(line: &str, cells: &[&str]) -> bool {
     has_words && numeric <= most_numeric && !is_full_of_numbers && !cells.iter().any(|cell| is_spreadsheet_error(cell))
 }
 
-/// The separator that makes rays of the most lines, or else finds the most numbers in them.
+/// The separator that makes rays of the most lines, or else finds the most numbers in them, or else gives the lines the
+/// most even lengths.
 fn separator_of(lines: impl Iterator<Item = impl AsRef<str>> + Clone) -> char {
     let score = |&separator: &char| {
         let numbers = lines.clone().map(|line| numbers_in(&split(line.as_ref(), separator)));
-        (numbers.clone().filter(|&count| count >= 6).count(), numbers.map(|count| count.min(6)).sum::<usize>())
+        let lengths: BTreeSet<_> = lines.clone().map(|line| split(line.as_ref(), separator).len()).collect();
+        let rays = numbers.clone().filter(|&count| count >= 6).count();
+        (rays, numbers.map(|count| count.min(6)).sum::<usize>(), Reverse(lengths.len()))
     };
     SEPARATORS.into_iter().rev().max_by_key(score).unwrap_or(',')
 }
@@ -293,7 +298,9 @@ mod tests {
         let header = "name,ox,oy,oz,dx,dy,dz";
         for name in ["shot 1; retry", "a|b", "\"a,b\"", "5\" pipe", "\"say \"\"a,b\"\"\"", "1 2 3 4 5 6", "a\tb"] {
             let table = format!("{header}\n{name},0,0,5,0,0,-1\nlast,0,0,5,0,0,-1");
-            assert_eq!(parse_ray_table(&table.into(), Path::new("t")).unwrap().len(), 2, "{name}");
+            for table in [table.replace(",0", ", 0").replace(",5", ", 5").replace(",-", ", -"), table] {
+                assert_eq!(parse_ray_table(&table.clone().into(), Path::new("t")).unwrap().len(), 2, "{table}");
+            }
         }
         for row in ["shot 1;0;0;5;0;0", "\"open,0,0,5,0,0,-1", "empty,,,,,,"] {
             let table = format!("{header}\n{row}\nlast,0,0,5,0,0,-1");

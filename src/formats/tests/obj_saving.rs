@@ -69,6 +69,13 @@ fn a_deleted_polygon_takes_only_its_group_and_its_own_vertices() {
 }
 
 #[test]
+fn unused_vertices_that_are_left_alone_are_warned_of() {
+    let (folder, scene) = tiles();
+    assert_says(&folder.save(&edited(scene, &[LEFT, RIGHT].map(Edit::Delete)), "a.obj"), "will open as points");
+    assert_eq!(mesh_of(&folder.open("a.obj").scene, LEFT).points.len(), 1);
+}
+
+#[test]
 fn what_is_added_comes_after_all_that_was_there() {
     let saved = saved(&[Edit::Duplicate(RIGHT, "again".into()), Edit::Add(Shape::Cube, "box".into())]);
     let mut lines = saved.lines();

@@ -68,6 +68,9 @@ fn write_patched(
     }
     let (outline, mut patched) = (Outline::of(&decoded.utf8), Vec::with_capacity(file.len()));
     let order = patch::write(scene, source, &outline, parts, &libraries, output.progress, &mut patched)?;
+    if parts.is_empty() && !Outline::of(&patched).vertex_lines[0].is_empty() {
+        output.warnings.add("only the vertices that nothing used are left, and they will open as points");
+    }
     let encoded = keeps_encoding.then(|| decoded.encode(&String::from_utf8_lossy(&patched))).flatten();
     output.model(|out| Ok(out.write_all(encoded.as_ref().unwrap_or(&patched))?))?;
     Ok(numbers_in_order(stage, order))

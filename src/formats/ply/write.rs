@@ -4,7 +4,8 @@ use crate::formats::bake::{Baked, bake};
 use crate::formats::output::Output;
 use crate::formats::{Fault, limits};
 use crate::scene::{
-    Column, Format, MapKind, Mesh, NodeId, Scene, Stage, TextureMap, WHITE, linear_from_color, srgb_from_linear,
+    Column, Format, MapKind, Mesh, NodeId, Scene, Stage, TextureMap, WHITE, linear_from_color, linear_from_srgb,
+    srgb_from_linear,
 };
 
 /// The colour texture, if the whole scene has one material and that has no other. PLY can name one.
@@ -38,6 +39,9 @@ pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Ve
         colors: total(|mesh| mesh.colors.len()) > 0,
         columns: columns_of(&parts, output),
     };
+    if layout.colors && has_fine_colors(&parts) {
+        output.warnings.add("vertex colours are rounded to 8 bits a channel");
+    }
     let long_lists = total(|mesh| mesh.polygons().filter(|&polygon| mesh.polygon(polygon).len() > 255).count()) > 0;
     let is_own_format = scene.format == Some(Format::Ply);
     let mut header = String::new();
@@ -106,6 +110,16 @@ pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Ve
         Ok(())
     })?;
     Ok(vec![Some(NodeId(0)); scene.nodes.len()])
+}
+
+/// Whether any colour lies between those that 8 bits of sRGB can hold.
+fn has_fine_colors(parts: &[Baked]) -> bool {
+    let mut is_held = vec![false; 1 << 16];
+    for level in (0..=u8::MAX).map(|byte| linear_from_srgb(f32::from(byte) / 255.0) * 65535.0) {
+        (is_held[level.floor() as usize], is_held[level.ceil().min(65535.0) as usize]) = (true, true);
+    }
+    let mut colors = parts.iter().flat_map(|part| &part.instance.mesh().colors);
+    colors.any(|color| color[3] % 257 != 0 || color[..3].iter().any(|&channel| !is_held[usize::from(channel)]))
 }
 
 /// The further properties of all the meshes. A mesh that lacks one has zeros there.

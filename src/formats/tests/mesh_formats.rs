@@ -187,3 +187,16 @@ fn a_ply_keeps_its_other_columns_through_a_polygon_edit() {
         .iter()
         .for_each(|line| assert!(String::from_utf8_lossy(&saved).contains(line)));
 }
+
+#[test]
+fn rounding_colours_to_8_bits_is_warned_of() {
+    let warnings = |kind: &str, reds: &[u32]| {
+        let properties =
+            ["x", "y", "z", "red", "green", "blue"].map(|name| format!("property {kind} {name}\n")).concat();
+        let rows: String = reds.iter().map(|red| format!("0 0 0 {red} 0 0\n")).collect();
+        let text = format!("ply\nformat ascii 1.0\nelement vertex {}\n{properties}end_header\n{rows}", reds.len());
+        Folder::new().save(&scene_of("a.ply", text), "a.ply")
+    };
+    assert_eq!(warnings("uchar", &Vec::from_iter(0..256)), [""; 0]);
+    assert_says(&warnings("ushort", &[40_000]), "rounded to 8 bits");
+}

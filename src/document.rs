@@ -7,8 +7,9 @@ use glam::DVec2;
 use crate::formats::{self, FileError, Loaded, OpenOptions, Progress};
 use crate::geom::Ray;
 use crate::pick::{self, Mode, Record, Rules};
-use crate::scene::{Edit, EditError, NodeId, Stage};
+use crate::scene::{Edit, EditError, NodeId};
 use crate::view::{View, ViewError};
+use crate::world::Stage;
 
 /// An open scene. The default is an empty one.
 ///

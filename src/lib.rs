@@ -21,21 +21,33 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![cfg_attr(
+    not(feature = "app"),
+    allow(dead_code, unused_imports, reason = "the window and the command line use them")
+)]
+
+#[cfg(feature = "app")]
 mod app;
+#[cfg(feature = "app")]
 mod cli;
 mod document;
+#[cfg(feature = "app")]
 mod editor;
 mod formats;
 mod geom;
 mod pick;
+#[cfg(feature = "app")]
 mod render;
 mod scene;
+#[cfg(feature = "app")]
 mod ui;
 mod view;
+mod world;
 
 #[cfg(feature = "bench")]
 #[doc(hidden)]
 pub use app::bench::run as bench_window;
+#[cfg(feature = "app")]
 #[doc(hidden)]
 pub use cli::run;
 pub use document::Document;

@@ -9,6 +9,8 @@ mod formats;
 mod geom;
 #[path = "../../src/scene/mod.rs"]
 mod scene;
+#[path = "../../src/world/mod.rs"]
+mod world;
 
 mod json;
 
@@ -18,7 +20,8 @@ use bytes::Bytes;
 use formats::{OpenOptions, Progress};
 use glam::DVec3;
 pub use json::mutate_json;
-use scene::{Edit, Format, PolygonId, Scene, Stage, Summary};
+use scene::{Edit, Format, PolygonId, Scene};
+use world::{Stage, Summary};
 
 /// Replaces libFuzzer's panic hook, which aborts even on a decoder's panic that the readers contain.
 /// A panic that reaches the target still ends the run.

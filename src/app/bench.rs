@@ -13,11 +13,11 @@ use glam::{DVec2, Vec3};
 use glow::HasContext;
 
 use super::{App, Launch, settings::Folders};
-use crate::editor::{
-    Action, Button, Change, Combine, Command, FileAction, Input, Intent, Keys, LoadPurpose, PathPurpose, Tool,
-};
+use crate::editor::{Action, Button, Change, Command, FileAction, Input, Intent, Keys, LoadPurpose, PathPurpose, Tool};
+use crate::pick::Combine;
 use crate::pick::Mode;
-use crate::scene::{Mesh, MeshData, Model, Node, NodeId, Scene, Stage, Transform};
+use crate::scene::{Mesh, MeshData, Model, Node, NodeId, Scene, Transform};
+use crate::world::Stage;
 
 const MIDDLE: Pos2 = pos2(622.0, 417.0);
 

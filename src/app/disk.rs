@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
-use crate::scene::{Role, Scene, SideFile, Stage, Stamp};
+use crate::scene::{Role, Scene, SideFile, Stamp};
+use crate::world::Stage;
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 

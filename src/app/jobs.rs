@@ -9,7 +9,7 @@ use std::thread::JoinHandle;
 use super::disk::OnDisk;
 use crate::editor::{LoadPurpose, PathPurpose, SaveJob};
 use crate::formats::{FileError, Progress, Saved};
-use crate::scene::Stage;
+use crate::world::Stage;
 
 pub(super) enum Outcome {
     Loaded {

@@ -26,7 +26,7 @@ pub(crate) use headless::with_headless_renderer;
 use crate::editor::{Action, Command, Dialog, Editor, FileAction, Intent, Level, LoadPurpose, PathPurpose, Request};
 use crate::pick::Rules;
 use crate::render::Renderer;
-use crate::ui::viewport::Layout;
+use crate::ui::viewport::ViewportLayout;
 use crate::ui::{self, Panels};
 use crate::view::ViewRequest;
 
@@ -141,7 +141,7 @@ impl App {
         let actions = Panels::new(&self.editor, &mut self.memory, &self.status).surroundings(ui);
         self.apply(&context, actions);
         CentralPanel::no_frame().show(ui, |ui| {
-            let layout = Layout::new(ui, &self.editor);
+            let layout = ViewportLayout::new(ui, &self.editor);
             let before = self.panel_content();
             let inputs = Panels::new(&self.editor, &mut self.memory, &self.status).viewport_input(ui, &layout);
             self.editor.apply(inputs);

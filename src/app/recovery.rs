@@ -15,7 +15,8 @@ use super::disk::{OnDisk, Stamps};
 use super::settings::Folders;
 use crate::editor::{Editor, Recovery};
 use crate::formats::{self, FileError, Loaded, OpenOptions, Progress, snapshot};
-use crate::scene::{Stage, Stamp};
+use crate::scene::Stamp;
+use crate::world::Stage;
 
 const VERSION: u32 = 2;
 const WORK: &str = "work.snapshot";

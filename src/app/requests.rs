@@ -14,7 +14,8 @@ use crate::editor::{
     Action, Command, Dialog, Entry, FileAction, Level, LoadPurpose, Notice, PathPurpose, Request, SaveJob,
 };
 use crate::formats::{self, FileError, Loaded, OpenOptions};
-use crate::scene::{Stage, Stamp};
+use crate::scene::Stamp;
+use crate::world::Stage;
 
 /// Nobody can cancel a dialog this fast, so an answer that comes sooner means that none was shown.
 const QUICKEST_ANSWER: Duration = Duration::from_millis(600);

@@ -7,9 +7,9 @@ use glam::{DVec2, DVec3};
 
 use super::{Failure, values};
 use crate::app::Launch;
-use crate::editor::Shading;
 use crate::geom::{Plane, Ray};
 use crate::pick::{Backfaces, Mode, Rules};
+use crate::render::Shading;
 use crate::scene::Projection;
 use crate::view::ViewRequest;
 
@@ -253,7 +253,7 @@ impl ViewArgs {
 
     pub fn resolve(
         &self,
-        stage: &crate::scene::Stage,
+        stage: &crate::world::Stage,
         reach: &crate::geom::Aabb,
         input: &Input,
     ) -> Result<crate::view::View, Failure> {

@@ -8,7 +8,8 @@ use super::args::InfoArgs;
 use super::{Failure, write_json};
 use crate::editor::words::{count, number, vector};
 use crate::formats::text::printable;
-use crate::scene::{Format, Stage, Summary};
+use crate::scene::Format;
+use crate::world::{Stage, Summary};
 
 #[derive(Serialize)]
 struct Info<'a> {

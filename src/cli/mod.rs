@@ -18,8 +18,8 @@ use clap::{CommandFactory, FromArgMatches};
 
 use crate::formats::text::printable;
 use crate::formats::{self, FileError, Loaded, OpenOptions, Progress};
-use crate::scene::Stage;
 use crate::view::RequestError;
+use crate::world::Stage;
 use args::{Cli, Command, Input};
 
 /// Why a command ends early.

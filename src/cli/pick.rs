@@ -12,8 +12,8 @@ use super::{Failure, warn, write_json};
 use crate::editor::words::{number, vector};
 use crate::formats::{self, text::printable};
 use crate::geom::Ray;
-use crate::pick::{self, Batch, CSV_HEADER, Mode, Probe, Record, Rules};
-use crate::scene::Stage;
+use crate::pick::{self, Batch, CSV_HEADER, Mode, Query, Record, Rules};
+use crate::world::Stage;
 
 /// Building a tree takes about as long as this many rays without one.
 const RAYS_WORTH_A_TREE: usize = 12;
@@ -61,13 +61,13 @@ pub(super) fn run(args: &PickArgs, out: &mut impl Write) -> Result<(), Failure> 
             batches
                 .par_iter_mut()
                 .zip(rays.par_chunks(BATCH))
-                .for_each(|(batch, rays)| batch.cast(&probes(stage, rays, &rules).collect::<Vec<_>>(), usize::MAX))
+                .for_each(|(batch, rays)| batch.cast(&queries(stage, rays, &rules).collect::<Vec<_>>(), usize::MAX))
         })
         .1;
         let texts = batches.par_iter_mut().zip(rays.par_chunks(BATCH)).enumerate().map(|(index, (batch, rays))| {
             print(
                 args,
-                ((round * BATCHES_A_ROUND + index) * BATCH..).zip(batch.take_records(probes(stage, rays, &rules))),
+                ((round * BATCHES_A_ROUND + index) * BATCH..).zip(batch.take_records(queries(stage, rays, &rules))),
             )
         });
         texts.collect::<Vec<_>>().into_iter().try_for_each(|text| out.write_all(&text?))?;
@@ -96,8 +96,8 @@ fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
     (work(), start.elapsed())
 }
 
-fn probes<'a>(stage: &'a Stage, rays: &[Ray], rules: &'a Rules) -> impl Iterator<Item = Probe<'a>> {
-    rays.iter().map(move |&ray| Probe::bare(stage, ray, rules))
+fn queries<'a>(stage: &'a Stage, rays: &[Ray], rules: &'a Rules) -> impl Iterator<Item = Query<'a>> {
+    rays.iter().map(move |&ray| Query::bare(stage, ray, rules))
 }
 
 fn print(args: &PickArgs, mut records: impl Iterator<Item = (usize, Record)>) -> std::io::Result<Vec<u8>> {

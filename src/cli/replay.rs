@@ -11,7 +11,7 @@ use crate::editor::words::number;
 use crate::formats::{encoding, text};
 use crate::geom::Ray;
 use crate::pick::{self, Hit, RECORD_VERSION, Record};
-use crate::scene::Stage;
+use crate::world::Stage;
 
 pub(super) fn run(args: &ReplayArgs, out: &mut impl Write) -> Result<(), Failure> {
     let log = encoding::decode(&read_input(&args.log)?).utf8;

@@ -9,7 +9,7 @@ use super::{
     CameraAction, Change, Command, Dialog, Entry, FileAction, GoTo, LoadPurpose, LogAction, MeasureKind, Notice,
     PathPurpose, Preferences, SaveJob,
 };
-use crate::pick::Rules;
+use crate::pick::{Combine, Rules};
 use crate::scene::NodeId;
 
 pub(crate) enum Action {
@@ -38,13 +38,6 @@ pub(crate) enum Action {
     Show(Option<Dialog>),
     Dismiss(Notice),
     Ask(Request),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Combine {
-    Replace,
-    Add,
-    Toggle,
 }
 
 /// What happens in the viewport. Pixels are physical, from its top-left corner.

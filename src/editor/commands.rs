@@ -1,7 +1,8 @@
 //! The one table of commands. The menus, the shortcuts, the palette and the shortcut sheet are all made from it.
 
-use super::{Keys, Shading, Snap, Tool};
+use super::{Keys, Snap, Tool};
 use crate::pick::Mode;
+use crate::render::Shading;
 use crate::scene::Shape;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,26 +117,26 @@ pub(crate) struct Shortcut {
 }
 
 /// A command, its label, and its shortcuts with spaces between them.
-type Row = (Command, &'static str, &'static str);
+type CommandSpec = (Command, &'static str, &'static str);
 
 /// Commands that stand together in a menu, or in a submenu if the group has a title.
-pub(crate) struct Group {
+pub(crate) struct MenuGroup {
     pub menu: Menu,
     pub title: &'static str,
-    rows: &'static [Row],
+    rows: &'static [CommandSpec],
 }
 
-impl Group {
+impl MenuGroup {
     pub fn commands(&self) -> impl Iterator<Item = Command> {
         self.rows.iter().map(|row| row.0)
     }
 }
 
 #[rustfmt::skip]
-static TABLE: &[Group] = {
+static TABLE: &[MenuGroup] = {
     use Command::*;
-    const fn group(menu: Menu, title: &'static str, rows: &'static [Row]) -> self::Group {
-        self::Group { menu, title, rows }
+    const fn group(menu: Menu, title: &'static str, rows: &'static [CommandSpec]) -> MenuGroup {
+        MenuGroup { menu, title, rows }
     }
     &[
         group(Menu::File, "", &[
@@ -278,15 +279,15 @@ static TABLE: &[Group] = {
 };
 
 impl Command {
-    pub fn groups() -> impl Iterator<Item = &'static Group> {
+    pub fn groups() -> impl Iterator<Item = &'static MenuGroup> {
         TABLE.iter()
     }
 
     pub fn all() -> impl Iterator<Item = Self> {
-        Self::groups().flat_map(Group::commands)
+        Self::groups().flat_map(MenuGroup::commands)
     }
 
-    fn row(self) -> Option<(&'static Group, &'static Row)> {
+    fn row(self) -> Option<(&'static MenuGroup, &'static CommandSpec)> {
         TABLE.iter().find_map(|group| Some((group, group.rows.iter().find(|row| row.0 == self)?)))
     }
 

@@ -8,9 +8,9 @@ use glam::{DQuat, DVec3, EulerRot, Vec2, Vec3};
 
 use crate::formats::{self, OpenOptions, Progress};
 use crate::scene::{
-    Material, Mesh, MeshData, Model, Node, NodeId, Projection, Scene, Shape, Stage, StoredView, Summary, Transform,
-    linear_from_srgb,
+    Material, Mesh, MeshData, Model, Node, NodeId, Projection, Scene, Shape, StoredView, Transform, linear_from_srgb,
 };
+use crate::world::{Stage, Summary};
 
 struct Builder {
     scene: Scene,

@@ -16,9 +16,8 @@ impl Editor {
         for instance in instances.filter(|instance| !instance.hidden) {
             let mesh = instance.mesh();
             for element in (0..mesh.element_count()).step_by((mesh.element_count() / each) | 1) {
-                let loose = || mesh.loose_ends(element - mesh.triangles.len());
-                let corners =
-                    mesh.triangles.get(element).copied().unwrap_or_else(|| [loose()[0], loose()[1], loose()[1]]);
+                let ends = || mesh.point_or_line(element - mesh.triangles.len());
+                let corners = mesh.triangles.get(element).copied().unwrap_or_else(|| [ends()[0], ends()[1], ends()[1]]);
                 let depths = DVec3::from_array(corners.map(|corner| camera.depth(instance.vertex(corner))));
                 samples.push([depths.min_element(), depths.max_element()]);
             }

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Editor, Level, Selection};
-use crate::scene::{EditError, NodeId, Scene, Stage};
+use crate::scene::{EditError, NodeId, Scene};
+use crate::world::Stage;
 
 const MOST_STEPS: usize = 5000;
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::{Command, Editor, Level, OpenDocument, Request};
 use super::{LoadPurpose, SaveJob};
-use crate::scene::{Format, Scene, Stage};
+use crate::scene::{Format, Scene};
+use crate::world::Stage;
 
 /// Something that would lose unsaved work.
 #[derive(Clone, Debug, PartialEq)]

@@ -6,8 +6,9 @@ use super::words::{number, vector};
 use super::{Editor, Gizmo, Handle, Preferences, Snap, Tool};
 use crate::geom::{Aabb, Plane};
 use crate::pick::{self, Mode, Rules};
-use crate::scene::{Motion, Stage};
+use crate::scene::Motion;
 use crate::view::Camera;
+use crate::world::Stage;
 
 pub(crate) struct GizmoDrag {
     pub handle: Handle,

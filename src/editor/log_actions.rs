@@ -9,7 +9,7 @@ use super::clicks::MOST_HITS;
 use super::hit_log::Place;
 use super::{Combine, Editor, Entry, Level, Request, Selection};
 use crate::geom::{Ray, is_flat};
-use crate::pick::{self, Hit, Probe, Record, Rules};
+use crate::pick::{self, Hit, Query, Record, Rules};
 use crate::scene::{Marker, Mesh, NodeId, PolygonId, VertexId};
 use crate::view::View;
 
@@ -104,7 +104,7 @@ impl Editor {
             }
             LogAction::Filter(filter) => self.log.set_filter(filter),
             LogAction::CastRay(ray) => {
-                let record = Probe::bare(self.stage(), ray, &Rules { all: true, ..self.rules }).record(MOST_HITS);
+                let record = Query::bare(self.stage(), ray, &Rules { all: true, ..self.rules }).record(MOST_HITS);
                 self.choose(record, 0, Combine::Replace);
                 self.log_action(LogAction::ShowDetails(true));
             }

@@ -24,14 +24,13 @@ mod rig;
 mod run;
 mod saving;
 mod selecting;
-mod selection;
 #[cfg(test)]
 mod tests;
 pub(crate) mod words;
 
 use std::sync::Arc;
 
-pub(crate) use action::{Action, Button, Combine, Input, Keys, Request};
+pub(crate) use action::{Action, Button, Input, Keys, Request};
 pub(crate) use changes::Change;
 pub(crate) use commands::{Command, Menu, Shortcut};
 pub(crate) use document::OpenDocument;
@@ -43,14 +42,14 @@ pub(crate) use log_actions::LogAction;
 pub(crate) use measure::{Measure, MeasureKind};
 pub(crate) use observer::Observer;
 pub(crate) use opening::LoadPurpose;
-pub(crate) use preferences::{Preferences, Shading, Snap};
+pub(crate) use preferences::{Preferences, Snap};
 pub(crate) use rig::{CameraAction, Rig};
 pub(crate) use saving::SaveJob;
 pub(crate) use selecting::GoTo;
-pub(crate) use selection::{Parts, Selection};
 
-use crate::pick::{Hit, Mode, Rules};
-use crate::scene::{NodeId, Scene, Stage};
+use crate::pick::{Combine, Hit, Mode, Parts, Rules, Selection};
+use crate::scene::{NodeId, Scene};
+use crate::world::Stage;
 
 pub(crate) const DEMO_SCENE: &[u8] = include_bytes!("../../assets/demo.glb");
 

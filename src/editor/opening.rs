@@ -3,8 +3,9 @@
 use super::words::counted;
 use super::{Command, DEMO_SCENE, Editor, Level, Measure, Notice, OpenDocument, Request};
 use crate::formats::{self, OpenOptions, Progress};
-use crate::scene::{Format, Stage};
+use crate::scene::Format;
 use crate::view::{View, ViewRequest};
+use crate::world::Stage;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::render::Shading;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Preferences {
@@ -74,29 +76,6 @@ impl Preferences {
             self.recent.insert(0, path);
             self.recent.truncate(10);
         }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Shading {
-    Lit,
-    Unlit,
-    Clay,
-    Normals,
-    /// A flat colour for each node, or each polygon in Polygon mode.
-    Ids,
-}
-
-impl Shading {
-    pub const ALL: [Self; 5] = [Self::Lit, Self::Unlit, Self::Clay, Self::Normals, Self::Ids];
-
-    pub fn flag(self) -> &'static str {
-        ["lit", "unlit", "clay", "normals", "ids"][self as usize]
-    }
-
-    pub fn name(self) -> &'static str {
-        ["Lit", "Unlit", "Clay", "Normals", "Pick colours"][self as usize]
     }
 }
 

@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 use super::words::count;
 use super::{Combine, Editor, Level, Parts, Selection};
 use crate::pick::{Mode, Region, RegionPick};
-use crate::scene::{Instance, Mesh, NodeId, PolygonId, VertexId};
+use crate::scene::{Mesh, NodeId, PolygonId, VertexId};
+use crate::world::Instance;
 
 const MOST_NODES_WITH_PARTS: usize = 10_000;
 
@@ -51,7 +52,7 @@ impl Editor {
         self.stage()
             .instances
             .iter()
-            .filter(|instance| !instance.hidden && !instance.locked && instance.row.unwrap_or(0) == 0)
+            .filter(|instance| !instance.hidden && !instance.locked && instance.gpu_instance.unwrap_or(0) == 0)
     }
 
     /// All nodes; or in the other modes all parts of the nodes that have a selection, else of every node.

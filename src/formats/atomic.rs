@@ -6,7 +6,7 @@ use std::io::{BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
-use super::{Fault, FileError, limits, ownership};
+use super::{Error, FileError, limits, ownership};
 
 /// The paths of all [`Provisional`] files. Files are created and renamed only under this lock.
 static UNFINISHED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
@@ -53,7 +53,7 @@ pub(super) fn real_folder(path: &Path) -> Option<PathBuf> {
 
 /// Replaces a file in one step, as [`replace`] does.
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
-    replace(path, &[], |out| Ok(out.write_all(bytes)?)).map_err(|fault| fault.prefixed("can't write").in_file(path))?;
+    replace(path, &[], |out| Ok(out.write_all(bytes)?)).map_err(|error| error.prefixed("can't write").in_file(path))?;
     // The file is in place, whatever becomes of this.
     _ = sync_folder(folder_of(&followed(path)));
     Ok(())
@@ -64,18 +64,18 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), FileErro
 pub(super) fn replace(
     path: &Path,
     side_files: &[Provisional],
-    fill: impl FnOnce(&mut dyn Write) -> Result<(), Fault>,
-) -> Result<Vec<String>, Fault> {
+    fill: impl FnOnce(&mut dyn Write) -> Result<(), Error>,
+) -> Result<Vec<String>, Error> {
     let target = followed(path);
     let old = target.metadata().ok();
     if let Some(old) = &old {
         if !old.is_file() {
-            return Err(Fault::new("that is not a regular file"));
+            return Err(Error::new("that is not a regular file"));
         }
         // Renaming asks only for the folder's permission, so the file's own is tried here.
         let is_denied = |error: std::io::Error| error.kind() == ErrorKind::PermissionDenied;
         if old.permissions().readonly() || File::options().write(true).open(&target).is_err_and(is_denied) {
-            return Err(Fault::new("the file is read-only"));
+            return Err(Error::new("the file is read-only"));
         }
     }
     let (file, draft) = write_draft(folder_of(&target), old.is_some(), fill)?;
@@ -89,7 +89,7 @@ pub(super) fn replace(
 }
 
 /// Creates a file whole. Returns `None` if the name is taken, even by a file that appeared meanwhile.
-pub(super) fn create(path: &Path, bytes: &[u8]) -> Result<Option<Provisional>, Fault> {
+pub(super) fn create(path: &Path, bytes: &[u8]) -> Result<Option<Provisional>, Error> {
     let (file, draft) = write_draft(folder_of(path), false, |out| Ok(out.write_all(bytes)?))?;
     file.sync_all()?;
     drop(file);
@@ -109,8 +109,8 @@ pub(super) fn create(path: &Path, bytes: &[u8]) -> Result<Option<Provisional>, F
 fn write_draft(
     folder: &Path,
     is_private: bool,
-    fill: impl FnOnce(&mut dyn Write) -> Result<(), Fault>,
-) -> Result<(File, Provisional), Fault> {
+    fill: impl FnOnce(&mut dyn Write) -> Result<(), Error>,
+) -> Result<(File, Provisional), Error> {
     let open = |path: &Path| ownership::for_new_file(is_private).write(true).create_new(true).open(path);
     let (file, draft) = {
         let mut paths = unfinished();

@@ -2,9 +2,10 @@
 
 use glam::{DMat3, DVec3, Vec3};
 
-use super::{Fault, limits, text};
+use super::{Error, limits, text};
 use crate::geom::Aabb;
-use crate::scene::{Instance, MeshData, NodeId, PolygonId, Stage, memory};
+use crate::scene::{MeshData, NodeId, PolygonId, memory};
+use crate::world::{Instance, Stage};
 
 pub(super) struct Baked<'a> {
     pub instance: &'a Instance,
@@ -16,7 +17,7 @@ pub(super) struct Baked<'a> {
 }
 
 /// The stage's instances, in the order of their nodes' numbers.
-pub(super) fn bake(stage: &Stage) -> Result<Vec<Baked<'_>>, Fault> {
+pub(super) fn bake(stage: &Stage) -> Result<Vec<Baked<'_>>, Error> {
     for mesh in stage.meshes.iter().filter(|mesh| !mesh.corner_ends.is_empty()) {
         limits::CORNERS.check(mesh.polygons().map(|polygon| mesh.polygon(polygon).len()).max().unwrap_or(0))?;
     }

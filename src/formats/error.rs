@@ -3,15 +3,15 @@ use std::path::{Path, PathBuf};
 
 /// Why a file could not be read or written. Its text names the file, the place and the cause.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{}: {}", path.display(), fault.message)]
+#[error("{}: {}", path.display(), error.message)]
 pub struct FileError {
     path: PathBuf,
-    fault: Fault,
+    error: Error,
 }
 
 impl FileError {
     pub(crate) fn new(path: &Path, cause: impl Display) -> Self {
-        Fault::new(cause).in_file(path)
+        Error::new(cause).in_file(path)
     }
 
     /// The file.
@@ -21,18 +21,18 @@ impl FileError {
 
     /// Whether [`OpenOptions::allow_outside`](crate::OpenOptions::allow_outside) would get past this.
     pub fn needs_allow_outside(&self) -> bool {
-        self.fault.needs_allow_outside
+        self.error.needs_allow_outside
     }
 }
 
 /// An error whose file is known to the caller.
 #[derive(Clone, Debug)]
-pub(crate) struct Fault {
+pub(crate) struct Error {
     pub message: String,
     pub needs_allow_outside: bool,
 }
 
-impl Fault {
+impl Error {
     #[cold]
     pub fn new(cause: impl Display) -> Self {
         Self { message: cause.to_string(), needs_allow_outside: false }
@@ -44,23 +44,23 @@ impl Fault {
     }
 
     pub fn in_file(self, path: &Path) -> FileError {
-        FileError { path: path.to_owned(), fault: self }
+        FileError { path: path.to_owned(), error: self }
     }
 }
 
-impl From<std::io::Error> for Fault {
+impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         Self::new(error)
     }
 }
 
-impl From<String> for Fault {
+impl From<String> for Error {
     fn from(message: String) -> Self {
         Self::new(message)
     }
 }
 
-impl From<crate::scene::memory::OutOfMemory> for Fault {
+impl From<crate::scene::memory::OutOfMemory> for Error {
     fn from(error: crate::scene::memory::OutOfMemory) -> Self {
         Self::new(error)
     }
@@ -71,9 +71,9 @@ pub(super) trait Located {
     fn at(self, place: impl FnOnce() -> String) -> Self;
 }
 
-impl<T> Located for Result<T, Fault> {
+impl<T> Located for Result<T, Error> {
     #[inline]
     fn at(self, place: impl FnOnce() -> String) -> Self {
-        self.map_err(|fault| fault.prefixed(place()))
+        self.map_err(|error| error.prefixed(place()))
     }
 }

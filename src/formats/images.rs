@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicUsize;
 use bytes::Bytes;
 use image::{ImageFormat, RgbaImage};
 
-use super::{Fault, Located, SideFiles, Warnings, limits};
+use super::{Error, Located, SideFiles, Warnings, limits};
 use crate::scene::{Image, ImageContent, KTX2_MAGIC, Role, SideFile, size_of_image};
 
 /// Keeps count of what one file's images would take once decoded.
@@ -17,7 +17,7 @@ pub(super) struct ImageBudget {
 }
 
 impl ImageBudget {
-    pub fn admit(&self, name: &str, content: ImageContent) -> Result<Arc<Image>, Fault> {
+    pub fn admit(&self, name: &str, content: ImageContent) -> Result<Arc<Image>, Error> {
         let image = Image::new(name, content);
         let bytes = check_size(name, &image.encoded().unwrap_or_default())?;
         limits::IMAGE_BYTES.spend(&self.spent, bytes)?;
@@ -34,15 +34,15 @@ impl ImageBudget {
             let file = side_files.find(name, Role::Picture)?;
             file.read().and_then(|_| self.admit(name, ImageContent::File(file))).at(|| format!("{name} can't be read"))
         };
-        load().map_err(|fault| warnings.add(format!("texture {}", fault.message))).ok()
+        load().map_err(|error| warnings.add(format!("texture {}", error.message))).ok()
     }
 }
 
 /// Returns how many bytes its pixels take.
-pub(super) fn check_size(name: &str, bytes: &[u8]) -> Result<usize, Fault> {
+pub(super) fn check_size(name: &str, bytes: &[u8]) -> Result<usize, Error> {
     let (width, height) = size_of_image(name, bytes)?;
     limits::IMAGE_SIDE.check(width.max(height) as usize)?;
-    Some(width as usize * height as usize * 4).filter(|&size| size > 0).ok_or_else(|| Fault::new("it has no pixels"))
+    Some(width as usize * height as usize * 4).filter(|&size| size > 0).ok_or_else(|| Error::new("it has no pixels"))
 }
 
 /// Whether a save may copy a file that a model names as a picture. It must be one, also in a format that raypick
@@ -74,11 +74,11 @@ pub(super) fn portable_kind(image: &Image) -> Option<&'static str> {
 }
 
 /// The image as a PNG or JPEG file, and which of them.
-pub(super) fn portable(image: &Image) -> Result<(Bytes, &'static str), Fault> {
+pub(super) fn portable(image: &Image) -> Result<(Bytes, &'static str), Error> {
     match image.encoded().zip(portable_kind(image)) {
         Some(file) => Ok(file),
         None => Ok((
-            encode_png(&image.decode().map_err(Fault::new).at(|| image.name.clone())?).map_err(Fault::new)?.into(),
+            encode_png(&image.decode().map_err(Error::new).at(|| image.name.clone())?).map_err(Error::new)?.into(),
             "png",
         )),
     }

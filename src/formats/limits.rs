@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::Fault;
+use super::Error;
 
 pub(super) struct Limit {
     pub most: usize,
@@ -25,16 +25,16 @@ pub(super) const IMAGE_SIDE: Limit = Limit { most: 32_768, what: "pixels on one 
 pub(super) const IMAGE_BYTES: Limit = Limit { most: 8 << 30, what: "bytes of decoded images" };
 
 impl Limit {
-    pub fn check(&self, count: usize) -> Result<(), Fault> {
+    pub fn check(&self, count: usize) -> Result<(), Error> {
         if count <= self.most {
             Ok(())
         } else {
-            Err(Fault::new(format!("{count} {} is more than the limit of {}", self.what, self.most)))
+            Err(Error::new(format!("{count} {} is more than the limit of {}", self.what, self.most)))
         }
     }
 
     /// Adds to a running total, unless that would pass the limit.
-    pub fn spend(&self, spent: &AtomicUsize, count: usize) -> Result<(), Fault> {
+    pub fn spend(&self, spent: &AtomicUsize, count: usize) -> Result<(), Error> {
         let add = |before: usize| before.checked_add(count).filter(|&total| total <= self.most);
         spent
             .fetch_update(Ordering::Relaxed, Ordering::Relaxed, add)

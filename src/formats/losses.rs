@@ -57,7 +57,7 @@ pub(crate) fn losses(scene: &Scene, path: &std::path::Path) -> Vec<String> {
             stl && any_mesh(|mesh| !mesh.corner_ends.is_empty()),
             "polygons of more than three sides (they become triangles)",
         ),
-        (stl && any_mesh(|mesh| mesh.loose_count() > 0), "points and lines"),
+        (stl && any_mesh(|mesh| mesh.point_and_line_count() > 0), "points and lines"),
         (
             ply && any_mesh(|mesh| !mesh.points.is_empty())
                 && any_mesh(|mesh| !mesh.triangles.is_empty() || !mesh.lines.is_empty()),

@@ -32,7 +32,7 @@ use bytes::Bytes;
 
 pub(crate) use atomic::{abandon_writes, write_atomically};
 pub use error::FileError;
-use error::{Fault, Located};
+use error::{Error, Located};
 pub(crate) use images::encode_png;
 pub(crate) use losses::losses;
 pub(crate) use progress::Progress;
@@ -40,9 +40,8 @@ pub(crate) use ray_table::{parse_ray, parse_ray_table};
 use side_files::{Search, SideFiles};
 use warnings::Warnings;
 
-use crate::scene::{
-    Format, Home, Instance, Mesh, MeshData, NodeId, Role, Scene, SideFile, Source, SourceId, Stamp, memory,
-};
+use crate::scene::{Format, Home, Mesh, MeshData, NodeId, Role, Scene, SideFile, Source, SourceId, Stamp, memory};
+use crate::world::Instance;
 
 /// How to open a file. Start from the default and set fields.
 #[derive(Clone, Copy, Debug, Default)]
@@ -89,7 +88,7 @@ impl Reading<'_> {
 }
 
 pub(crate) fn open(path: &Path, options: OpenOptions, progress: &Progress) -> Result<Loaded, FileError> {
-    let bytes = read_file(path, progress).map_err(|fault| fault.in_file(path))?;
+    let bytes = read_file(path, progress).map_err(|error| error.in_file(path))?;
     parse(bytes, path, Some(atomic::folder_of(path)), options, progress)
 }
 
@@ -106,7 +105,7 @@ pub(crate) fn parse(
         other => Search::within(other.map(Path::to_owned)),
     };
     let home = folder.and_then(|_| atomic::real_folder(path));
-    parse_with(bytes, path, (SideFiles::on_disk(search), home), options, progress).map_err(|fault| fault.in_file(path))
+    parse_with(bytes, path, (SideFiles::on_disk(search), home), options, progress).map_err(|error| error.in_file(path))
 }
 
 fn parse_with(
@@ -115,7 +114,7 @@ fn parse_with(
     (side_files, folder): (SideFiles, Option<PathBuf>),
     options: OpenOptions,
     progress: &Progress,
-) -> Result<Loaded, Fault> {
+) -> Result<Loaded, Error> {
     let reading = Reading {
         stem: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
         name: path.file_name().unwrap_or_default().into(),
@@ -136,7 +135,7 @@ fn parse_with(
     progress.advance(1.0)?;
     // Whoever opens a scene goes on to place it.
     let models = scene.all_nodes().filter(|(_, node)| node.model.is_some());
-    let instances: usize = models.map(|(_, node)| node.rows.as_ref().map_or(1, |rows| rows.len())).sum();
+    let instances: usize = models.map(|(_, node)| node.gpu_instances.as_ref().map_or(1, |all| all.len())).sum();
     memory::ensure(instances * size_of::<Instance>() * 5 / 4)?;
     let mut seen = rustc_hash::FxHashSet::default();
     let side_files = reading.side_files.all_found().into_values().filter(|file| seen.insert(Arc::as_ptr(file)));
@@ -146,12 +145,12 @@ fn parse_with(
     Ok(Loaded { scene, warnings: reading.warnings.into_lines() })
 }
 
-fn read_file(path: &Path, progress: &Progress) -> Result<Bytes, Fault> {
+fn read_file(path: &Path, progress: &Progress) -> Result<Bytes, Error> {
     const STEP: u64 = 32 << 20;
     progress.begin("Reading");
     let metadata = std::fs::metadata(path)?;
     if !metadata.is_file() {
-        return Err(Fault::new(if metadata.is_dir() {
+        return Err(Error::new(if metadata.is_dir() {
             "this is a folder, not a file"
         } else {
             "this is not a regular file"
@@ -161,7 +160,7 @@ fn read_file(path: &Path, progress: &Progress) -> Result<Bytes, Fault> {
     let (mut file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
     bytes
         .try_reserve_exact(metadata.len() as usize)
-        .map_err(|_| Fault::new("there is not enough memory to read it"))?;
+        .map_err(|_| Error::new("there is not enough memory to read it"))?;
     while file.by_ref().take(STEP).read_to_end(&mut bytes)? as u64 == STEP {
         progress.advance(bytes.len() as f64 / metadata.len() as f64)?;
     }
@@ -208,11 +207,11 @@ pub(crate) fn save(scene: &Scene, path: &Path, progress: &Progress) -> Result<Sa
     progress.begin("Saving");
     refuse_input(path, scene, None)?;
     let saved = output::Output::new(path, scene, progress).and_then(|output| write(scene, path, output));
-    saved.map_err(|fault| fault.prefixed("can't save").in_file(path))
+    saved.map_err(|error| error.prefixed("can't save").in_file(path))
 }
 
-fn write(scene: &Scene, path: &Path, mut output: output::Output) -> Result<Saved, Fault> {
-    let format = format_to_write(path).map_err(Fault::new)?;
+fn write(scene: &Scene, path: &Path, mut output: output::Output) -> Result<Saved, Error> {
+    let format = format_to_write(path).map_err(Error::new)?;
     scene.side_files.iter().for_each(|file| _ = file.refresh());
     for file in scene.side_files.iter().filter(|file| file.role == Role::Buffer).map(|file| file.state()) {
         if Stamp::of(&file.path).is_some_and(|now| Some(now) != file.stamp) {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::atomic::{self, Provisional, folder_of, followed, real_folder};
 use super::side_files::Search;
 use super::superseded::{fingerprint, superseded};
-use super::{Fault, Located, Progress, Saved, Warnings, images};
+use super::{Error, Located, Progress, Saved, Warnings, images};
 use crate::scene::{Image, ImageContent, NodeId, Role, Scene, SideFile};
 
 /// One save. Side files are never overwritten: changed content gets a new name, and the model, which is written last,
@@ -29,9 +29,9 @@ pub(super) struct Output<'a> {
 }
 
 impl<'a> Output<'a> {
-    pub fn new(path: &Path, scene: &Scene, progress: &'a Progress) -> Result<Self, Fault> {
+    pub fn new(path: &Path, scene: &Scene, progress: &'a Progress) -> Result<Self, Error> {
         if !folder_of(path).is_dir() {
-            return Err(Fault::new(format!("there is no folder {}", folder_of(path).display())));
+            return Err(Error::new(format!("there is no folder {}", folder_of(path).display())));
         }
         Ok(Self {
             path: followed(path),
@@ -69,7 +69,7 @@ impl<'a> Output<'a> {
         (name, wanted): (&str, &str),
         file: &Arc<SideFile>,
         is_from_opened_model: bool,
-    ) -> Result<Option<String>, Fault> {
+    ) -> Result<Option<String>, Error> {
         let may_guess = is_from_opened_model && self.is_at_home;
         // The file itself serves whatever it holds by now, so that no repainting is undone.
         if self.search.find(name).is_ok_and(|found| (may_guess || !found.guessed) && found.path == file.state().path) {
@@ -92,7 +92,7 @@ impl<'a> Output<'a> {
     }
 
     /// Puts a side file beside the model, as `wanted` if that is free or already has this content. Returns its name.
-    pub fn side_file(&mut self, wanted: &str, bytes: &[u8]) -> Result<String, Fault> {
+    pub fn side_file(&mut self, wanted: &str, bytes: &[u8]) -> Result<String, Error> {
         let (folder, wanted) = (folder_of(&self.path), wanted.replace('\\', "/"));
         let wanted = if stays_inside(&wanted) {
             wanted
@@ -110,7 +110,7 @@ impl<'a> Output<'a> {
             let path = folder.join(&name);
             let mut created = None;
             if path.symlink_metadata().is_err() && path != folder.join(self.path.file_name().unwrap_or_default()) {
-                std::fs::create_dir_all(folder_of(&path)).map_err(Fault::from).at(|| name.clone())?;
+                std::fs::create_dir_all(folder_of(&path)).map_err(Error::from).at(|| name.clone())?;
                 created = atomic::create(&path, bytes).at(|| name.clone())?;
             }
             if created.is_some() || holds(&path, bytes) {
@@ -119,11 +119,11 @@ impl<'a> Output<'a> {
                 return Ok(name);
             }
         }
-        Err(Fault::new(format!("there is no free name for {wanted}")))
+        Err(Error::new(format!("there is no free name for {wanted}")))
     }
 
     /// Writes a texture as a side file of an OBJ or a PLY, and returns its name.
-    pub fn texture(&mut self, image: &Image, is_from_opened_model: bool) -> Result<String, Fault> {
+    pub fn texture(&mut self, image: &Image, is_from_opened_model: bool) -> Result<String, Error> {
         let stem = plain_name(image.base_name().rsplit_once('.').map_or(image.base_name(), |(stem, _)| stem));
         if let ImageContent::File(file) = &image.content {
             let kind = images::portable_kind(image);
@@ -146,7 +146,7 @@ impl<'a> Output<'a> {
         }
     }
 
-    pub fn model(&mut self, fill: impl FnOnce(&mut dyn Write) -> Result<(), Fault>) -> Result<(), Fault> {
+    pub fn model(&mut self, fill: impl FnOnce(&mut dyn Write) -> Result<(), Error>) -> Result<(), Error> {
         let superseded = superseded(&self.path, &self.stem(), &self.used);
         let fill = |out: &mut dyn Write| fill(out).and_then(|()| self.progress.advance(1.0));
         atomic::replace(&self.path, &self.created, fill)?.into_iter().for_each(|warning| self.warnings.add(warning));

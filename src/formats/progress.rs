@@ -1,7 +1,7 @@
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use super::Fault;
+use super::Error;
 
 /// Shared between a long job and whoever watches it.
 #[derive(Default)]
@@ -18,14 +18,14 @@ impl Progress {
     }
 
     /// Reports how much of the phase is done, and fails if the job was cancelled.
-    pub(super) fn advance(&self, fraction: f64) -> Result<(), Fault> {
+    pub(super) fn advance(&self, fraction: f64) -> Result<(), Error> {
         self.thousandths.fetch_max((fraction.clamp(0.0, 1.0) * 1000.0) as u32, Ordering::Relaxed);
-        if self.is_cancelled() { Err(Fault::new("cancelled")) } else { Ok(()) }
+        if self.is_cancelled() { Err(Error::new("cancelled")) } else { Ok(()) }
     }
 
     /// As `advance`, for calling on every row of a long loop.
     #[inline]
-    pub(super) fn step(&self, row: usize, fraction: impl FnOnce() -> f64) -> Result<(), Fault> {
+    pub(super) fn step(&self, row: usize, fraction: impl FnOnce() -> f64) -> Result<(), Error> {
         if row.is_multiple_of(1 << 16) { self.advance(fraction()) } else { Ok(()) }
     }
 

@@ -9,7 +9,7 @@ use bytes::Bytes;
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::{Fault, FileError, Located, encoding, text};
+use super::{Error, FileError, Located, encoding, text};
 use crate::geom::Ray;
 use crate::scene::memory;
 
@@ -19,7 +19,7 @@ const SEPARATORS: [char; 5] = [';', '\t', '|', ' ', ','];
 /// Reads a ray from pasted text, such as `origin (0, 1, 5) dir (0, 0, -1)`, `from (…) to (…)` or `X=0.0 Y=1.0 …`.
 pub(crate) fn parse_ray(pasted: &str) -> Result<Ray, String> {
     let line = pasted.replace(['\n', '\r'], " ");
-    if let Ok(Row::Ray(ray, _)) = row(&line, separator_of([&line].into_iter()), None) {
+    if let Ok(TableLine::Ray(ray, _)) = row(&line, separator_of([&line].into_iter()), None) {
         return Ok(ray);
     }
     let line = line.replace("->", " to ").replace("=>", " to ").replace('→', " to ");
@@ -47,17 +47,18 @@ pub(crate) fn parse_ray(pasted: &str) -> Result<Ray, String> {
             (0..3).for_each(|axis| numbers[3 + axis] -= numbers[axis]);
         }
     }
-    ray_from(&numbers).map_err(|fault| fault.message)
+    ray_from(&numbers).map_err(|error| error.message)
 }
 
 pub(crate) fn parse_ray_table(bytes: &Bytes, path: &Path) -> Result<Vec<Ray>, FileError> {
     let content = encoding::decode(bytes).utf8;
-    let row_bytes = size_of::<Cow<str>>() + 2 * (size_of::<Result<Row, Fault>>() + size_of::<Ray>());
+    let row_bytes = size_of::<Cow<str>>() + 2 * (size_of::<Result<TableLine, Error>>() + size_of::<Ray>());
     memory::ensure(text::lines(&content).count() * row_bytes).map_err(|error| FileError::new(path, error))?;
     let lines: Vec<_> = text::lines(&content).map(|(_, line)| String::from_utf8_lossy(line)).collect();
     let separator = separator_of(lines.iter().filter(|line| !line.starts_with('#')).take(1000));
-    let before_the_rays =
-        lines.iter().take_while(|line| matches!(row(line, separator, None), Ok(Row::Blank | Row::Words(_))));
+    let before_the_rays = lines
+        .iter()
+        .take_while(|line| matches!(row(line, separator, None), Ok(TableLine::Blank | TableLine::Words(_))));
     let header = before_the_rays.enumerate().filter_map(|(at, line)| Some((at, Columns::named_in(line, separator)?)));
     let header = header.last();
     let read = |(at, line): (usize, &Cow<str>)| {
@@ -65,27 +66,28 @@ pub(crate) fn parse_ray_table(bytes: &Bytes, path: &Path) -> Result<Vec<Ray>, Fi
     };
     let rows: Vec<_> = lines.par_iter().with_min_len(4096).enumerate().map(read).collect();
     let mut rays = Vec::with_capacity(rows.len());
-    let marks = rows.iter().filter_map(|row| if let Ok(Row::Ray(_, marks)) = row { Some(marks.seen) } else { None });
+    let marks =
+        rows.iter().filter_map(|row| if let Ok(TableLine::Ray(_, marks)) = row { Some(marks.seen) } else { None });
     let has_both_marks = marks.fold([false; 2], |all, seen| [all[0] || seen[0], all[1] || seen[1]]) == [true; 2];
     for (index, row) in rows.into_iter().enumerate() {
         let add = |row| match row {
-            Row::Ray(_, marks) if has_both_marks && marks.may_group_thousands => Err(Fault::new(
+            TableLine::Ray(_, marks) if has_both_marks && marks.may_group_thousands => Err(Error::new(
                 "the table has both points and commas in its numbers, so one here may separate thousands",
             )),
-            Row::Ray(ray, _) => Ok(Some(ray)),
-            Row::Words(fault) if !rays.is_empty() => Err(fault),
-            Row::Blank | Row::Words(_) => Ok(None),
+            TableLine::Ray(ray, _) => Ok(Some(ray)),
+            TableLine::Words(error) if !rays.is_empty() => Err(error),
+            TableLine::Blank | TableLine::Words(_) => Ok(None),
         };
-        let ray = row.and_then(add).at(|| format!("line {}", index + 1)).map_err(|fault| fault.in_file(path))?;
+        let ray = row.and_then(add).at(|| format!("line {}", index + 1)).map_err(|error| error.in_file(path))?;
         rays.extend(ray);
     }
     if rays.is_empty() { Err(FileError::new(path, "there is no row of six numbers")) } else { Ok(rays) }
 }
 
-enum Row {
+enum TableLine {
     Blank,
     /// A title or a header if it comes before the first ray, and else this fault.
-    Words(Fault),
+    Words(Error),
     Ray(Ray, Marks),
 }
 
@@ -151,23 +153,23 @@ fn is_spreadsheet_error(cell: &str) -> bool {
     cell.strip_prefix('#').is_some_and(|code| is_code(code) || ["N/A", "NV", "N/D", "N/B"].contains(&code))
 }
 
-fn row(whole_line: &str, separator: char, columns: Option<&Columns>) -> Result<Row, Fault> {
+fn row(whole_line: &str, separator: char, columns: Option<&Columns>) -> Result<TableLine, Error> {
     let line =
         whole_line.trim_matches(|letter: char| letter.is_whitespace() || matches!(letter, '\u{1A}' | '\u{FEFF}'));
     let mut cells = cells_of(line, separator);
     if line.starts_with('#') && !cells.first().is_some_and(|cell| is_spreadsheet_error(cell)) {
-        return Ok(Row::Blank);
+        return Ok(TableLine::Blank);
     }
     if let Some(Columns { places, count }) = columns.filter(|_| filled_length(&cells) > 0) {
         // Here the tabs at the ends count: they hold empty cells.
         let all = cells_of(whole_line.trim_matches(' '), separator);
         if all.len() < *count || filled_length(&all) > *count {
-            let fault = Fault::new(format!("expected {count} cells as in the header, found {}", all.len()));
-            return if is_title(line, &cells) { Ok(Row::Words(fault)) } else { Err(fault) };
+            let error = Error::new(format!("expected {count} cells as in the header, found {}", all.len()));
+            return if is_title(line, &cells) { Ok(TableLine::Words(error)) } else { Err(error) };
         }
         cells = places.iter().map(|&place| all[place]).collect();
         if filled_length(&cells) == 0 {
-            return Err(Fault::new("the row has none of its six numbers"));
+            return Err(Error::new("the row has none of its six numbers"));
         }
     }
     // Empty columns around the table do no harm; a gap inside it is a missing value.
@@ -177,13 +179,13 @@ fn row(whole_line: &str, separator: char, columns: Option<&Columns>) -> Result<R
     let Some(word) = cells.iter().find(|cell| numbers.len() < cells.len() && text::number(cell.as_bytes()).is_none())
     else {
         return match ray_from(&numbers) {
-            _ if cells.is_empty() => Ok(Row::Blank),
-            Err(fault) if cells.len() == 1 => Ok(Row::Words(fault)),
-            ray => ray.map(|ray| Row::Ray(ray, Marks::of(&cells))),
+            _ if cells.is_empty() => Ok(TableLine::Blank),
+            Err(error) if cells.len() == 1 => Ok(TableLine::Words(error)),
+            ray => ray.map(|ray| TableLine::Ray(ray, Marks::of(&cells))),
         };
     };
-    let fault = Fault::new(format!("{} is not a number", text::quoted(word.as_bytes())));
-    if is_title(line, &cells) { Ok(Row::Words(fault)) } else { Err(fault) }
+    let error = Error::new(format!("{} is not a number", text::quoted(word.as_bytes())));
+    if is_title(line, &cells) { Ok(TableLine::Words(error)) } else { Err(error) }
 }
 
 /// Tells a title or a header from a ray with a mistake in it.
@@ -249,12 +251,12 @@ fn split(line: &str, separator: char) -> Vec<&str> {
         .collect()
 }
 
-fn ray_from(numbers: &[f64]) -> Result<Ray, Fault> {
+fn ray_from(numbers: &[f64]) -> Result<Ray, Error> {
     if numbers.len() != 6 {
-        return Err(Fault::new(format!("expected six numbers (origin and direction), found {}", numbers.len())));
+        return Err(Error::new(format!("expected six numbers (origin and direction), found {}", numbers.len())));
     }
     let ray = Ray::new(DVec3::from_slice(numbers), DVec3::from_slice(&numbers[3..]));
-    ray.ok_or_else(|| Fault::new("a ray needs finite numbers and a direction that is not zero"))
+    ray.ok_or_else(|| Error::new("a ray needs finite numbers and a direction that is not zero"))
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
 use super::atomic::{folder_of, real_folder};
-use super::{Fault, Progress, encoding, images};
+use super::{Error, Progress, encoding, images};
 use crate::scene::{NamedFiles, Role, SideFile, SideFileState, Stamp};
 
 /// Where on disk to look for a name.
@@ -42,10 +42,10 @@ impl Search {
         Self::within(std::iter::once(folder_of(model).to_owned()).chain(linked))
     }
 
-    pub fn find(&self, name: &str) -> Result<Found, Fault> {
+    pub fn find(&self, name: &str) -> Result<Found, Error> {
         let is_local_url = name.get(..8).is_some_and(|start| start.eq_ignore_ascii_case("file:///"));
         if name.contains("://") && !is_local_url {
-            return Err(Fault::new(format!("{name} is a URL, and raypick fetches nothing from a network")));
+            return Err(Error::new(format!("{name} is a URL, and raypick fetches nothing from a network")));
         }
         let written = if is_local_url { &name[7..] } else { name };
         let unescaped =
@@ -75,7 +75,7 @@ impl Search {
                 Some(Found { outside: !self.homes.iter().any(|home| path.starts_with(home)), guessed: any_case, path })
             })
         });
-        found.next().ok_or_else(|| Fault::new(format!("{name} was not found")))
+        found.next().ok_or_else(|| Error::new(format!("{name} was not found")))
     }
 
     fn join_in_any_case(&self, folder: &Path, name: &Path) -> Option<PathBuf> {
@@ -137,7 +137,7 @@ impl SideFiles {
     }
 
     /// Doesn't read the file yet.
-    pub fn find(&self, name: &str, role: Role) -> Result<Arc<SideFile>, Fault> {
+    pub fn find(&self, name: &str, role: Role) -> Result<Arc<SideFile>, Error> {
         let key = (self.library.clone(), name.to_owned());
         if let Some(file) = self.known().by_name.get(&key) {
             return Ok(file.clone());
@@ -156,7 +156,7 @@ impl SideFiles {
 
 impl SideFile {
     /// Reads it the first time, and from then on gives what was read.
-    pub(super) fn read(&self) -> Result<Bytes, Fault> {
+    pub(super) fn read(&self) -> Result<Bytes, Error> {
         let SideFileState { path, bytes, .. } = self.state();
         if let Some(bytes) = bytes {
             return Ok(bytes);
@@ -167,7 +167,7 @@ impl SideFile {
     }
 
     /// What it holds now, or if that can't be read, what it held.
-    pub(super) fn read_newest(&self) -> Result<Bytes, Fault> {
+    pub(super) fn read_newest(&self) -> Result<Bytes, Error> {
         read_side_file(&self.state().path).or_else(|_| self.read())
     }
 
@@ -190,7 +190,7 @@ impl SideFile {
     }
 }
 
-fn read_side_file(path: &Path) -> Result<Bytes, Fault> {
+fn read_side_file(path: &Path) -> Result<Bytes, Error> {
     let bytes = super::read_file(path, &Progress::default())?;
     super::detect::refuse_lfs_pointer(&bytes).map(|()| bytes)
 }

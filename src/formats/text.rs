@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::Fault;
+use super::Error;
 
 /// Whether the start has none of the control characters that text lacks and binary data is full of.
 pub(super) fn is_text(bytes: &[u8]) -> bool {
@@ -47,7 +47,7 @@ impl<'a> Words<'a> {
 
     /// The next word as a number, if there is a next word.
     #[inline]
-    pub fn number(&mut self) -> Option<Result<f64, Fault>> {
+    pub fn number(&mut self) -> Option<Result<f64, Error>> {
         self.skip_spaces();
         if let Ok((value, length)) = fast_float2::parse_partial::<f64, _>(self.0)
             && self.0.get(length).is_none_or(|&next| next <= b' ')
@@ -55,15 +55,15 @@ impl<'a> Words<'a> {
             self.0 = &self.0[length..];
             return Some(Ok(value));
         }
-        self.next().map(|word| number(word).ok_or_else(|| Fault::new(format!("{} is not a number", quoted(word)))))
+        self.next().map(|word| number(word).ok_or_else(|| Error::new(format!("{} is not a number", quoted(word)))))
     }
 
     #[inline]
-    pub fn numbers<const N: usize>(&mut self) -> Result<[f64; N], Fault> {
+    pub fn numbers<const N: usize>(&mut self) -> Result<[f64; N], Error> {
         let mut values = [0.0; N];
         for (found, value) in values.iter_mut().enumerate() {
             *value =
-                self.number().unwrap_or_else(|| Err(Fault::new(format!("expected {N} numbers, found {found}"))))?;
+                self.number().unwrap_or_else(|| Err(Error::new(format!("expected {N} numbers, found {found}"))))?;
         }
         Ok(values)
     }

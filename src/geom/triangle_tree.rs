@@ -115,7 +115,7 @@ impl TriangleTree {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         (0..walks.len()).for_each(|index| sheared[index] = ShearedRay::new(&ray_at(index).0));
         let packets = &self.packets[..];
-        let foresee = |is_leaf: bool, number: usize, nodes: &[bvh::Node]| {
+        let prefetch_next = |is_leaf: bool, number: usize, nodes: &[bvh::Node]| {
             let (start, size) = std::hint::select_unpredictable(
                 is_leaf,
                 (packets.as_ptr().cast::<i8>(), size_of::<Packet>()),
@@ -130,7 +130,7 @@ impl TriangleTree {
             let found = |triangle, corners, crossing| found(index, triangle, corners, crossing);
             test_lanes(packet, candidates_avx2(packet, ray), ray, found)
         };
-        self.bvh.walk(walks, ray_at, |node, ray, limit| bvh::meet_avx2(node, ray, limit), foresee, visit);
+        self.bvh.walk(walks, ray_at, |node, ray, limit| bvh::meet_avx2(node, ray, limit), prefetch_next, visit);
     }
 }
 

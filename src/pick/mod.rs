@@ -2,10 +2,11 @@
 
 mod batch;
 mod csv_rows;
-mod loose;
+mod points_and_lines;
 mod record;
 mod region;
 mod rules;
+mod selection;
 mod surfaces;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -15,39 +16,40 @@ use glam::DVec2;
 
 pub(crate) use batch::Batch;
 pub(crate) use csv_rows::{CSV_HEADER, csv_text, write_csv_row};
-pub(crate) use loose::nearest_to_pixel;
+pub(crate) use points_and_lines::nearest_to_pixel;
 pub(crate) use record::RECORD_VERSION;
 pub use record::{Hit, Reason, Record, Skipped};
 pub(crate) use region::{Region, RegionPick};
-pub(crate) use rules::Probe;
+pub(crate) use rules::Query;
 pub use rules::{Backfaces, Mode, Rules};
+pub(crate) use selection::{Combine, Parts, Selection};
 
 use surfaces::Gathered;
 
 use crate::geom::Ray;
-use crate::scene::Stage;
 use crate::view::View;
+use crate::world::Stage;
 
 /// Casts a bare ray, whose direction has unit length.
 pub(crate) fn cast_ray(stage: &Stage, ray: Ray, rules: &Rules) -> Record {
-    Probe::bare(stage, ray, rules).record(usize::MAX)
+    Query::bare(stage, ray, rules).record(usize::MAX)
 }
 
 /// Casts a pixel's ray, and keeps the nearest `most` of each list.
 pub(crate) fn cast_pixel(stage: &Stage, view: &View, pixel: DVec2, rules: &Rules, most: usize) -> Record {
     let camera = view.camera();
-    Probe::pixel(stage, &camera, pixel, rules).record(most)
+    Query::pixel(stage, &camera, pixel, rules).record(most)
 }
 
 /// Casts a record's pixel or ray again, under other rules if need be.
 pub(crate) fn cast_again(stage: &Stage, record: &Record, rules: &Rules, most: usize) -> Record {
     match record.view.zip(record.pixel) {
         Some((view, pixel)) => cast_pixel(stage, &view, pixel, rules, most),
-        None => Probe::bare(stage, record.ray, rules).record(most),
+        None => Query::bare(stage, record.ray, rules).record(most),
     }
 }
 
-impl<'a> Probe<'a> {
+impl<'a> Query<'a> {
     /// Appends to two lists, sorted: everything, or as `Rules::all` says only the nearest hit.
     fn list(&self, gathered: Gathered<'a>, hits: &mut Vec<Hit>, skipped: &mut Vec<Skipped>, most: usize) {
         let (first_hit, first_skipped) = (hits.len(), skipped.len());
@@ -55,7 +57,7 @@ impl<'a> Probe<'a> {
             self.volumes(hits, skipped);
         } else {
             self.surfaces(gathered, hits, skipped);
-            self.loose(hits, most);
+            self.points_and_lines(hits, most);
         }
         sort_by_distance(
             &mut hits[first_hit..],

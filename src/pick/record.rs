@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Rules;
 use crate::geom::Ray;
-use crate::scene::{Instance, MaterialId, NodeId, PolygonId, TriangleId, VertexId};
+use crate::scene::{MaterialId, NodeId, PolygonId, TriangleId, VertexId};
 use crate::view::View;
+use crate::world::Instance;
 
 pub(crate) const RECORD_VERSION: u32 = 1;
 
@@ -99,7 +100,7 @@ pub struct Hit {
 
 impl Hit {
     pub(super) fn on(instance: &Instance, distance: f64, point: DVec3) -> Self {
-        Self { instance: instance.row, ..Self::at(instance.node, distance, point) }
+        Self { instance: instance.gpu_instance, ..Self::at(instance.node, distance, point) }
     }
 
     pub(crate) fn at(node: NodeId, distance: f64, point: DVec3) -> Self {
@@ -167,7 +168,7 @@ pub struct Skipped {
 
 impl Skipped {
     pub(super) fn on(instance: &Instance, polygon: Option<PolygonId>, distance: f64, reason: Reason) -> Self {
-        Self { node: instance.node, name: String::new(), instance: instance.row, polygon, distance, reason }
+        Self { node: instance.node, name: String::new(), instance: instance.gpu_instance, polygon, distance, reason }
     }
 }
 

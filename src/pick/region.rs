@@ -6,12 +6,13 @@
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
-use super::loose::are_hidden;
+use super::points_and_lines::are_hidden;
 use super::surfaces::gather;
-use super::{Probe, Rules};
+use super::{Query, Rules};
 use crate::geom::Plane;
-use crate::scene::{Instance, NodeId, PolygonId, Stage, TriangleId};
+use crate::scene::{NodeId, PolygonId, TriangleId};
 use crate::view::Camera;
+use crate::world::{Instance, Stage};
 
 /// The most rays in the grid.
 const GRID_RAYS: f64 = 40_000.0;
@@ -102,12 +103,12 @@ impl<'a> RegionPick<'a> {
             if !self.through {
                 // Large surfaces are the grid's to find. This finds what is too small for it.
                 let step = (mesh.positions.len() / 12).max(1);
-                let mut sample = mesh.drawn_vertices().step_by(if mesh.loose_count() > 0 { 1 } else { step });
+                let mut sample = mesh.drawn_vertices().step_by(if mesh.point_and_line_count() > 0 { 1 } else { step });
                 return sample.any(|vertex| self.shows(instance, instance.vertex(vertex)));
             }
-            let mut loose = (0..mesh.loose_count()).map(|index| mesh.loose_ends(index));
+            let mut points_and_lines = (0..mesh.point_and_line_count()).map(|index| mesh.point_or_line(index));
             mesh.triangles.iter().any(|triangle| self.touches(instance, triangle))
-                || loose.any(|ends| self.touches(instance, &ends))
+                || points_and_lines.any(|ends| self.touches(instance, &ends))
         };
         let mut nodes: Vec<_> = self.candidates().into_par_iter().filter(takes).map(|instance| instance.node).collect();
         nodes.extend(self.grid_hits().into_iter().map(|(node, _)| node));
@@ -261,12 +262,12 @@ impl<'a> RegionPick<'a> {
         let size = self.region.max - self.region.min;
         let counts = (size / (size.element_product() / GRID_RAYS).sqrt().max(1.0)).ceil().max(DVec2::ONE);
         let cast_row = |row: usize| {
-            let probes: Vec<_> = (0..counts.x as usize)
+            let queries: Vec<_> = (0..counts.x as usize)
                 .map(|column| self.region.min + (DVec2::new(column as f64, row as f64) + 0.5) * size / counts)
                 .filter(|&pixel| self.region.contains(pixel))
-                .map(|pixel| Probe::pixel(self.stage, &self.camera, pixel, &self.rules))
+                .map(|pixel| Query::pixel(self.stage, &self.camera, pixel, &self.rules))
                 .collect();
-            gather(&probes).into_iter().filter_map(|gathered| gathered.nearest_polygon())
+            gather(&queries).into_iter().filter_map(|gathered| gathered.nearest_polygon())
         };
         (0..counts.y as usize).into_par_iter().flat_map_iter(cast_row).collect()
     }

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Reason;
 use crate::geom::{Aabb, Plane, Ray, Span};
-use crate::scene::{Instance, Material, Stage};
+use crate::scene::Material;
 use crate::view::Camera;
+use crate::world::{Instance, Stage};
 
 /// What a hit is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -100,7 +101,7 @@ impl Rules {
 }
 
 /// One ray, ready to be cast.
-pub(crate) struct Probe<'a> {
+pub(crate) struct Query<'a> {
     pub stage: &'a Stage,
     pub rules: &'a Rules,
     pub ray: Ray,
@@ -114,7 +115,7 @@ pub(crate) struct Probe<'a> {
     pub valid: Span,
 }
 
-impl<'a> Probe<'a> {
+impl<'a> Query<'a> {
     pub fn bare(stage: &'a Stage, ray: Ray, rules: &'a Rules) -> Self {
         Self::within(stage, ray, rules, Span::AHEAD)
     }

@@ -6,9 +6,10 @@ use std::ops::Range;
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
 
-use super::{Hit, Mode, Probe, Reason, Skipped, tie_slack};
+use super::{Hit, Mode, Query, Reason, Skipped, tie_slack};
 use crate::geom::{Aabb, Crossing, Ray, ShearedRay, Span, nearest_on_segment};
-use crate::scene::{AlphaMode, Instance, MapKind, Material, Mesh, NodeId, PolygonId, TriangleId, linear_from_color};
+use crate::scene::{AlphaMode, MapKind, Material, Mesh, NodeId, PolygonId, TriangleId, linear_from_color};
+use crate::world::Instance;
 
 #[derive(Clone, Copy)]
 struct Met<'a> {
@@ -43,12 +44,12 @@ impl Gathered<'_> {
     }
 }
 
-/// Casts probes that share their stage and their rules.
-pub(super) fn gather<'a>(probes: &[Probe<'a>]) -> Vec<Gathered<'a>> {
-    let all = probes.first().is_some_and(|probe| probe.rules.all);
-    let mut gathered: Vec<_> = probes.iter().map(|_| Gathered::default()).collect();
-    let span_of = |index: usize| if all { probes[index].listed } else { probes[index].valid };
-    crossings(probes, span_of, all, |index, met| {
+/// Casts queries that share their stage and their rules.
+pub(super) fn gather<'a>(queries: &[Query<'a>]) -> Vec<Gathered<'a>> {
+    let all = queries.first().is_some_and(|query| query.rules.all);
+    let mut gathered: Vec<_> = queries.iter().map(|_| Gathered::default()).collect();
+    let span_of = |index: usize| if all { queries[index].listed } else { queries[index].valid };
+    crossings(queries, span_of, all, |index, met| {
         let Gathered { nearest, others } = &mut gathered[index];
         if all {
             others.push(met);
@@ -63,12 +64,12 @@ pub(super) fn gather<'a>(probes: &[Probe<'a>]) -> Vec<Gathered<'a>> {
     gathered
 }
 
-/// For each probe, whether it meets a surface that may be picked.
-pub(super) fn hit_anything(probes: &[Probe]) -> Vec<bool> {
-    let mut covered = vec![false; probes.len()];
+/// For each query, whether it meets a surface that may be picked.
+pub(super) fn hit_anything(queries: &[Query]) -> Vec<bool> {
+    let mut covered = vec![false; queries.len()];
     crossings(
-        probes,
-        |index| probes[index].valid,
+        queries,
+        |index| queries[index].valid,
         false,
         |index, met| {
             covered[index] |= met.reason.is_none();
@@ -78,28 +79,28 @@ pub(super) fn hit_anything(probes: &[Probe]) -> Vec<bool> {
     covered
 }
 
-/// `found` gets the probe's index, and returns the distance past which nothing more is wanted of that probe.
+/// `found` gets the query's index, and returns the distance past which nothing more is wanted of that query.
 fn crossings<'a>(
-    probes: &[Probe<'a>],
+    queries: &[Query<'a>],
     span_of: impl Fn(usize) -> Span,
     with_unpickable: bool,
     mut found: impl FnMut(usize, Met<'a>) -> f64,
 ) {
-    let Some(&Probe { stage, .. }) = probes.first() else { return };
-    let spans: Vec<_> = (0..probes.len()).map(|index| Cell::new(span_of(index))).collect();
+    let Some(&Query { stage, .. }) = queries.first() else { return };
+    let spans: Vec<_> = (0..queries.len()).map(|index| Cell::new(span_of(index))).collect();
     let mut cast = |instance: &'a Instance, indices: Range<usize>| {
         if !with_unpickable && (instance.hidden || instance.locked) {
             return;
         }
-        let (probes, spans) = (&probes[indices.clone()], &spans[indices.clone()]);
-        let ray_at = |index: usize| (probes[index].ray, spans[index].get());
-        cast_instance(instance, probes.len(), ray_at, |index, triangle, [a, b, c], crossing| {
+        let (queries, spans) = (&queries[indices.clone()], &spans[indices.clone()]);
+        let ray_at = |index: usize| (queries[index].ray, spans[index].get());
+        cast_instance(instance, queries.len(), ray_at, |index, triangle, [a, b, c], crossing| {
             let mut span = spans[index].get();
             if span.contains(crossing.distance) {
                 let world = &instance.world_from_mesh;
                 let winding_normal = world.transform_vector3(b - a).cross(world.transform_vector3(c - a));
                 let met =
-                    probes[index].judge(instance, triangle, [a, b, c], instance.outward(winding_normal), crossing);
+                    queries[index].judge(instance, triangle, [a, b, c], instance.outward(winding_normal), crossing);
                 span.end = span.end.min(found(indices.start + index, met));
                 spans[index].set(span);
             }
@@ -107,17 +108,17 @@ fn crossings<'a>(
         });
     };
     if stage.has_few_instances() {
-        return stage.instances.iter().for_each(|instance| cast(instance, 0..probes.len()));
+        return stage.instances.iter().for_each(|instance| cast(instance, 0..queries.len()));
     }
-    for (index, (probe, span)) in probes.iter().zip(&spans).enumerate() {
-        stage.along(&probe.ray, span.get(), |instance| {
+    for (index, (query, span)) in queries.iter().zip(&spans).enumerate() {
+        stage.along(&query.ray, span.get(), |instance| {
             cast(&stage.instances[instance], index..index + 1);
             span.get().end
         });
     }
 }
 
-impl<'a> Probe<'a> {
+impl<'a> Query<'a> {
     pub(super) fn surfaces(&self, gathered: Gathered<'a>, hits: &mut Vec<Hit>, skipped: &mut Vec<Skipped>) {
         let Gathered { nearest, mut others } = gathered;
         if let (Some(only), true) = (&nearest, others.is_empty()) {
@@ -214,7 +215,7 @@ fn cast_instance(
     mut report: impl FnMut(usize, u32, [DVec3; 3], Crossing) -> f64,
 ) {
     let (mesh, world) = (instance.mesh(), &instance.world_from_mesh);
-    if let Some(tree) = mesh.tree().filter(|_| !instance.flat) {
+    if let Some(tree) = instance.placed.tree().filter(|_| !instance.flat) {
         let local_ray_at = |index: usize| {
             let (ray, span) = ray_at(index);
             (ray.to_local(world), span)
@@ -238,7 +239,7 @@ fn cast_instance(
             limit
         };
         let entry = |bounds: &Aabb| bounds.transformed(world).padded_span(&ray).map(|inside| inside.start);
-        match mesh.tree() {
+        match instance.placed.tree() {
             Some(tree) => {
                 tree.bvh().best_first(entry, |leaf| leaf.iter().fold(span.end, |_, &triangle| test(triangle)))
             }
@@ -276,7 +277,7 @@ fn drop_seam_repeats(crossings: &mut Vec<Met>) {
         positions.sort_unstable();
         positions
     };
-    let seam = |met: &Met| (met.instance.node, met.instance.row, met.reason, corners(met, false));
+    let seam = |met: &Met| (met.instance.node, met.instance.gpu_instance, met.reason, corners(met, false));
     let mut keepers: FxHashMap<_, _> =
         crossings.iter().filter(|met| met.crossing.owned).map(|met| (seam(met), None)).collect();
     crossings.sort_by_key(|met| met.triangle);

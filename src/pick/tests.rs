@@ -52,7 +52,7 @@ pub(crate) fn random_scene(random: &mut Rng) -> Scene {
 }
 
 pub(crate) fn add_rows(scene: &mut Scene, random: &mut Rng) {
-    scene.node_mut(NodeId(5)).unwrap().rows =
+    scene.node_mut(NodeId(5)).unwrap().gpu_instances =
         Some(Arc::new((0..3).map(|_| random_transform(random, 2.0).matrix()).collect()));
 }
 

@@ -2,11 +2,11 @@
 
 use glam::DVec3;
 
-use super::{Hit, Mode, Probe, Skipped};
+use super::{Hit, Mode, Query, Skipped};
 use crate::geom::{Aabb, ShearedRay, Span};
-use crate::scene::Instance;
+use crate::world::Instance;
 
-impl Probe<'_> {
+impl Query<'_> {
     pub(super) fn volumes(&self, hits: &mut Vec<Hit>, skipped: &mut Vec<Skipped>) {
         let mut try_instance = |instance: &Instance| {
             let sphere = (self.rules.mode == Mode::Sphere).then(|| self.stage.sphere(instance)).flatten();

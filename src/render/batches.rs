@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use super::frame::Frame;
 use super::projection::{Placement, Projection};
 use crate::geom::{Aabb, Plane};
-use crate::scene::{Instance, Model, Stage};
+use crate::scene::Model;
+use crate::world::{Instance, Stage};
 
 /// A batch of no more instances than this is never thinned out: they may be all there is of something large.
 pub(super) const FEW: usize = 16;

@@ -15,7 +15,8 @@ use super::plan::{Draw, Geometry, Plan};
 use super::programs::{Pass, Uniform};
 use super::target::Target;
 use super::{Frame, Look, RenderError, Resources, grid, highlight, surfaces};
-use crate::editor::{Selection, Shading};
+use crate::pick::Selection;
+use crate::render::Shading;
 use crate::view::View;
 
 /// Bytes uploaded in one frame.
@@ -152,8 +153,10 @@ impl Canvas {
         let slice = if patient { usize::MAX } else { affordable(gpu) };
         let subject = Some((frame.stage.revision, frame.view, frame.look));
         let is_new = std::mem::replace(&mut self.subject, subject) != subject;
-        let elements =
-            || frame.stage.triangle_count + frame.stage.meshes.iter().map(|mesh| mesh.loose_count()).sum::<usize>();
+        let elements = || {
+            frame.stage.triangle_count
+                + frame.stage.meshes.iter().map(|mesh| mesh.point_and_line_count()).sum::<usize>()
+        };
         let outcome = if is_new && !patient && (elements() > slice || (frame.moving && self.last_full_time > SLOW)) {
             self.draw_rough(resources, frame, slice)
         } else if is_new || (!self.statistics.is_final && !frame.moving) {

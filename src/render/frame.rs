@@ -1,12 +1,13 @@
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
+use serde::{Deserialize, Serialize};
 
-use crate::editor::{Selection, Shading};
 use crate::geom::Plane;
+use crate::pick::Selection;
 use crate::pick::{Backfaces, Mode, Rules};
-use crate::scene::Stage;
 use crate::view::View;
+use crate::world::Stage;
 
 /// All that a picture depends on.
 #[derive(Clone)]
@@ -71,5 +72,28 @@ impl Look {
             background: [[0; 4]; 2],
             accent: Vec3::ONE,
         }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Shading {
+    Lit,
+    Unlit,
+    Clay,
+    Normals,
+    /// A flat colour for each node, or each polygon in Polygon mode.
+    Ids,
+}
+
+impl Shading {
+    pub const ALL: [Self; 5] = [Self::Lit, Self::Unlit, Self::Clay, Self::Normals, Self::Ids];
+
+    pub fn flag(self) -> &'static str {
+        ["lit", "unlit", "clay", "normals", "ids"][self as usize]
+    }
+
+    pub fn name(self) -> &'static str {
+        ["Lit", "Unlit", "Clay", "Normals", "Pick colours"][self as usize]
     }
 }

@@ -5,8 +5,8 @@ use super::programs::{Pass, Uniform};
 use super::projection::Projection;
 use super::target::Target;
 use super::{Frame, RenderError, Resources};
-use crate::editor::Selection;
-use crate::scene::Instance;
+use crate::pick::Selection;
+use crate::world::Instance;
 
 /// Whole nodes are found in the picture by their indices. Only a selection up to this size is drawn again, to outline
 /// the part of it that is hidden.

@@ -11,7 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::gpu::{Buffer, Gpu, Texture};
 use super::projection::Placement;
 use super::{RenderError, proxy};
-use crate::scene::{Mesh, Stage, TriangleId};
+use crate::scene::{Mesh, TriangleId};
+use crate::world::Stage;
 
 /// The elements of one kind that share a material slot.
 #[derive(Clone)]
@@ -68,7 +69,7 @@ impl Meshes {
         self.complete_for = None;
         let wanted: FxHashSet<_> = stage.meshes.iter().map(|mesh| mesh.id).collect();
         self.by_id.retain(|id, _| wanted.contains(id));
-        for mesh in stage.meshes.iter() {
+        for mesh in stage.meshes.iter().map(|placed| &placed.mesh) {
             if !self.by_id.entry(mesh.id).or_insert_with(|| GpuMesh::new(mesh)).upload(gpu, allowance)? {
                 return Ok(false);
             }

@@ -26,7 +26,7 @@ use image::RgbaImage;
 
 use canvas::Canvas;
 pub(crate) use canvas::Statistics;
-pub(crate) use frame::{Frame, Grid, Look};
+pub(crate) use frame::{Frame, Grid, Look, Shading};
 use gpu::Gpu;
 
 /// What went wrong, in words for the user.

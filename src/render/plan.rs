@@ -7,7 +7,7 @@ use super::gpu::Buffer;
 use super::meshes::Part;
 use super::projection::Projection;
 use super::{Frame, RenderError, Resources};
-use crate::editor::Shading;
+use crate::render::Shading;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Geometry {

@@ -5,8 +5,8 @@ use glam::{DMat3, DMat4, DVec3, DVec4, Vec4};
 use super::Frame;
 use super::programs::{Program, Uniform};
 use crate::geom::Plane;
-use crate::scene::Instance;
 use crate::view::Camera;
+use crate::world::Instance;
 
 /// Past this ratio of far to near, an ordinary depth buffer has too few steps left for what is far.
 const LINEAR_DEPTH_RATIO: f64 = 1000.0;

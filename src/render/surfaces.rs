@@ -8,7 +8,7 @@ use super::plan::{Draw, Geometry, Plan};
 use super::programs::{Pass, Program, Uniform};
 use super::projection::Projection;
 use super::{Frame, RenderError, Resources};
-use crate::editor::Shading;
+use crate::render::Shading;
 use crate::scene::{AlphaMode, LightKind, MapKind, Material};
 
 const MOST_LIGHTS: usize = 8;

@@ -7,12 +7,14 @@ use glow::HasContext;
 
 use super::*;
 use crate::app::with_headless_renderer;
-use crate::editor::{Selection, Shading};
 use crate::geom::Plane;
+use crate::pick::Selection;
 use crate::pick::tests::{add_rows, random_scene, random_vector, random_view, wall};
 use crate::pick::{self, Backfaces, Hit, Mode, Rules};
-use crate::scene::{Image, Material, Model, Node, NodeId, Scene, Shape, Stage, TextureMap, Transform};
+use crate::render::Shading;
+use crate::scene::{Image, Material, Model, Node, NodeId, Scene, Shape, TextureMap, Transform};
 use crate::view::View;
+use crate::world::Stage;
 
 /// Without Mesa installed there is nothing to test on, which only CI takes for a failure.
 fn with_renderer(test: impl FnOnce(&mut Renderer)) {

@@ -8,7 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::RenderError;
 use super::gpu::{Gpu, Owned, Texture};
-use crate::scene::{Image, MapKind, Material, Sampler, Stage, TextureMap};
+use crate::scene::{Image, MapKind, Material, Sampler, TextureMap};
+use crate::world::Stage;
 
 /// An image's address, which can't be used again while the entry holds the image, and whether it is sRGB.
 type Key = (usize, bool);

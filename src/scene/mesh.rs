@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::{DAffine3, DVec3};
 
 use super::{MapKind, Material, MeshData, PolygonId, VertexId};
-use crate::geom::{Aabb, Box32, Bvh, Sphere, TriangleTree};
+use crate::geom::{Aabb, Box32, Sphere};
 
-/// Immutable geometry, with all that is worked out from it. Nothing cached here can go stale.
+/// Immutable geometry, with its bounds.
 pub(crate) struct Mesh {
     /// Never reused.
     pub id: u64,
@@ -16,8 +16,6 @@ pub(crate) struct Mesh {
     /// Which vertices are drawn, unless all are.
     drawn: Option<Vec<bool>>,
     sphere: OnceLock<Option<Sphere>>,
-    tree: OnceLock<TriangleTree>,
-    loose_tree: OnceLock<Bvh>,
 }
 
 impl std::ops::Deref for Mesh {
@@ -45,8 +43,6 @@ impl Mesh {
             drawn: drawn.contains(&false).then_some(drawn),
             data,
             sphere: OnceLock::new(),
-            tree: OnceLock::new(),
-            loose_tree: OnceLock::new(),
         }
     }
 
@@ -74,42 +70,17 @@ impl Mesh {
     }
 
     /// Lines and points together, lines first.
-    pub fn loose_count(&self) -> usize {
+    pub fn point_and_line_count(&self) -> usize {
         self.lines.len() + self.points.len()
     }
 
     pub fn element_count(&self) -> usize {
-        self.triangles.len() + self.loose_count()
+        self.triangles.len() + self.point_and_line_count()
     }
 
     /// A line's ends, or a point twice.
-    pub fn loose_ends(&self, index: usize) -> [u32; 2] {
+    pub fn point_or_line(&self, index: usize) -> [u32; 2] {
         self.lines.get(index).copied().unwrap_or_else(|| [self.points[index - self.lines.len()]; 2])
-    }
-
-    /// The tree over the triangles, if it has been built. Picks never wait for it.
-    pub fn tree(&self) -> Option<&TriangleTree> {
-        self.tree.get()
-    }
-
-    /// The tree over [`Self::loose_ends`], if it has been built.
-    pub fn loose_tree(&self) -> Option<&Bvh> {
-        self.loose_tree.get()
-    }
-
-    pub fn has_trees(&self) -> bool {
-        self.tree.get().is_some() && self.loose_tree.get().is_some()
-    }
-
-    /// Builds outside the cells: a thread of the pool that waited on one could be needed to fill it.
-    pub fn build_trees(&self) {
-        if self.tree.get().is_none() {
-            let _already_built = self.tree.set(TriangleTree::build(&self.positions, &self.triangles));
-        }
-        if self.loose_tree.get().is_none() {
-            let loose_box = |index| Box32::around(self.loose_ends(index).map(|vertex| self.positions[vertex as usize]));
-            let _already_built = self.loose_tree.set(Bvh::build(self.loose_count(), 16, loose_box));
-        }
     }
 
     /// The polygon's normal, as long as its area would be if it were flat, after the transform.

@@ -1,12 +1,10 @@
-//! What gets saved: nodes, immutable meshes and materials; the edits on them; and the flat list of placed instances.
+//! What gets saved: nodes, immutable meshes and materials, and the edits on them.
 
 mod chunked;
 mod edit;
 mod fields;
 mod ids;
 mod image;
-mod instance;
-mod instance_tree;
 mod material;
 pub(crate) mod memory;
 mod mesh;
@@ -16,8 +14,6 @@ mod primitives;
 mod side_file;
 mod skin;
 mod source;
-mod stage;
-mod summary;
 mod topology;
 mod transform;
 
@@ -32,7 +28,6 @@ pub use edit::{Edit, EditError};
 pub(crate) use fields::{Column, Fields};
 pub use ids::{MaterialId, NodeId, PolygonId, TriangleId, VertexId};
 pub(crate) use image::{Image, ImageContent, KTX2_MAGIC, Mix, contain_panic, size_of_image};
-pub(crate) use instance::Instance;
 pub(crate) use material::{
     AlphaMode, MapKind, Material, Sampler, TextureMap, Wrap, linear_from_srgb, srgb_from_linear,
 };
@@ -43,8 +38,6 @@ pub use primitives::Shape;
 pub(crate) use side_file::{NamedFiles, Role, SideFile, SideFileState, Stamp};
 pub(crate) use skin::Skin;
 pub(crate) use source::{Format, GltfSource, Home, ObjSource, Origin, Source, SourceId};
-pub(crate) use stage::Stage;
-pub(crate) use summary::Summary;
 pub(crate) use transform::Transform;
 
 /// A whole document. Clones share all that they have in common, so a clone is an undo step.

@@ -21,8 +21,8 @@ pub(crate) struct Node {
     pub camera: Option<Arc<SceneCamera>>,
     pub light: Option<Arc<Light>>,
     pub skin: Option<Arc<Skin>>,
-    /// The rows of `EXT_mesh_gpu_instancing`.
-    pub rows: Option<Arc<Vec<DAffine3>>>,
+    /// The transforms of `EXT_mesh_gpu_instancing`.
+    pub gpu_instances: Option<Arc<Vec<DAffine3>>>,
     pub animated: bool,
     pub origin: Option<Origin>,
 }

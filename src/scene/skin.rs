@@ -1,8 +1,8 @@
-//! Poses skinned meshes on the CPU, so that the renderer and the picker see the same vertices.
+//! Skins: how joints carry a mesh's vertices.
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use super::{Mesh, MeshData, NodeId, Origin, Scene};
+use super::{MeshData, NodeId, Origin, Scene};
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Skin {
@@ -37,22 +37,5 @@ impl MeshData {
             true => DAffine3::from_mat3_translation(linear / total, translation / total),
             false => joints.first().copied().unwrap_or_default(),
         }
-    }
-}
-
-impl Mesh {
-    /// The same vertices and polygons in world space, and whether the joints mirror most of them.
-    pub fn posed(&self, joints: &[DAffine3]) -> (Self, bool) {
-        let matrices: Vec<_> = (0..self.positions.len()).map(|vertex| self.skin_matrix(vertex, joints)).collect();
-        let placed =
-            matrices.iter().zip(&self.positions).map(|(matrix, position)| matrix.transform_point3(position.as_dvec3()));
-        let MeshData { offset, positions, .. } = MeshData::from_positions(placed);
-        let mut data = MeshData { offset, positions, influences: Vec::new(), ..MeshData::clone(self) };
-        for (normal, matrix) in data.normals.iter_mut().zip(&matrices) {
-            *normal = (matrix.matrix3.inverse().transpose() * normal.as_dvec3()).normalize_or_zero().as_vec3();
-        }
-        data.discard_non_finite();
-        let mirrored = matrices.iter().filter(|matrix| matrix.matrix3.determinant() < 0.0).count();
-        (Self::new(data), 2 * mirrored > matrices.len())
     }
 }

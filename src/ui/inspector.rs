@@ -7,9 +7,11 @@ use super::Panels;
 use super::icons::Icon;
 use super::widgets::{self, fact, row, section};
 use crate::editor::words::{count, counted, number, vector};
-use crate::editor::{Action, CameraAction, Change, Command, Parts};
+use crate::editor::{Action, CameraAction, Change, Command};
 use crate::geom::Sphere;
-use crate::scene::{Instance, Lens, Node, NodeId, PolygonId, Projection, Transform};
+use crate::pick::Parts;
+use crate::scene::{Lens, Node, NodeId, PolygonId, Projection, Transform};
+use crate::world::Instance;
 
 impl Panels<'_> {
     pub(super) fn inspector(&mut self, ui: &mut Ui) {
@@ -64,7 +66,7 @@ impl Panels<'_> {
                 let others = [
                     ("Lines", mesh.lines.len()),
                     ("Points", mesh.points.len()),
-                    ("Instances", node.rows.as_ref().map_or(0, |rows| rows.len())),
+                    ("Instances", node.gpu_instances.as_ref().map_or(0, |all| all.len())),
                 ];
                 others
                     .into_iter()
@@ -203,7 +205,8 @@ impl Panels<'_> {
     fn sphere_fields(&mut self, ui: &mut Ui, id: NodeId, node: &Node, instance: &Instance) {
         let mesh = instance.mesh();
         // The smallest sphere of a large mesh is worked out in the background, along with its trees.
-        let smallest = || (mesh.has_trees() || mesh.positions.len() < 200_000).then(|| mesh.sphere()).flatten();
+        let smallest =
+            || (instance.placed.has_trees() || mesh.positions.len() < 200_000).then(|| mesh.sphere()).flatten();
         let Some(sphere) =
             node.sphere.or_else(|| smallest().map(|sphere| Sphere { center: sphere.center + mesh.offset, ..sphere }))
         else {

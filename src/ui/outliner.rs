@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 use super::icons::Icon;
 use super::widgets::{self, ROW_HEIGHT};
 use super::{Panels, theme};
-use crate::editor::{Action, Change, Combine, Command, Editor};
+use crate::editor::{Action, Change, Command, Editor};
+use crate::pick::Combine;
 use crate::scene::NodeId;
 
 /// A scene with more nodes than this starts folded.

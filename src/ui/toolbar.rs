@@ -4,7 +4,8 @@ use egui::{Align, ComboBox, Layout, Ui};
 
 use super::icons::Icon;
 use super::{Panels, widgets};
-use crate::editor::{Action, Command, MeasureKind, Shading, Snap, Tool};
+use crate::editor::{Action, Command, MeasureKind, Snap, Tool};
+use crate::render::Shading;
 
 const BUTTON: f32 = 26.0;
 

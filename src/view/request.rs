@@ -2,7 +2,8 @@ use glam::DVec3;
 
 use super::{View, ViewError};
 use crate::geom::Aabb;
-use crate::scene::{EditError, Projection, Stage};
+use crate::scene::{EditError, Projection};
+use crate::world::Stage;
 
 /// A view of which only some parts are given. The rest is fitted so that the whole scene shows.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use crate::program::project_file;
 
-const LAYERS: [&str; 10] = ["geom", "scene", "view", "pick", "formats", "editor", "render", "ui", "app", "cli"];
+const LAYERS: [&str; 11] =
+    ["geom", "scene", "world", "view", "pick", "formats", "render", "editor", "ui", "app", "cli"];
 const HOMES: [(&str, &[&str]); 5] = [
     ("glow::", &["render", "app"]),
     ("egui::", &["ui", "app"]),

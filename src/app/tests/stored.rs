@@ -1,7 +1,8 @@
 //! What earlier releases stored must keep opening. The samples in `tests/samples` are never changed.
 
 use super::*;
-use crate::editor::{Preferences, Shading, Snap};
+use crate::editor::{Preferences, Snap};
+use crate::render::Shading;
 
 fn home_with(samples: &[(&str, &str)]) -> tempfile::TempDir {
     let home = tempfile::tempdir().unwrap();

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::compression;
 use super::extensions::{DRACO, MESHOPT};
 use super::json::Json;
-use crate::formats::{Fault, Located, Warnings, limits};
+use crate::formats::{Error, Located, Warnings, limits};
 use crate::scene::memory;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,14 +23,14 @@ pub(super) enum Component {
 }
 
 impl Component {
-    fn of(json: &Value) -> Result<Self, Fault> {
+    fn of(json: &Value) -> Result<Self, Error> {
         let code = json.required("componentType")?;
         // 5124 is a signed int, which only indices use, against the rules but harmlessly.
         let wanted = if code == 5124 { 5125 } else { code };
         let found = [Self::I8, Self::U8, Self::I16, Self::U16, Self::U32, Self::F32]
             .into_iter()
             .find(|&kind| kind as usize == wanted);
-        found.ok_or_else(|| Fault::new(format!("componentType {code} is unknown")))
+        found.ok_or_else(|| Error::new(format!("componentType {code} is unknown")))
     }
 
     pub fn size(self) -> usize {
@@ -44,7 +44,7 @@ impl Component {
 
 /// What an accessor's elements are like.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Layout {
+pub(super) struct ElementType {
     pub component: Component,
     pub width: usize,
     pub normalized: bool,
@@ -53,16 +53,16 @@ pub(super) struct Layout {
 const TYPES: [(&str, usize); 7] =
     [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT2", 4), ("MAT3", 9), ("MAT4", 16)];
 
-impl Layout {
+impl ElementType {
     pub const fn floats(width: usize) -> Self {
         Self { component: Component::F32, width, normalized: false }
     }
 
-    pub fn of(accessor: &Value) -> Result<Self, Fault> {
+    pub fn of(accessor: &Value) -> Result<Self, Error> {
         let kind = TYPES
             .iter()
             .find(|(name, _)| *name == accessor.text("type"))
-            .ok_or_else(|| Fault::new("its type is missing or unknown"))?;
+            .ok_or_else(|| Error::new("its type is missing or unknown"))?;
         Ok(Self { component: Component::of(accessor)?, width: kind.1, normalized: accessor["normalized"] == true })
     }
 
@@ -81,11 +81,11 @@ pub(super) struct Accessor {
     pub bytes: Bytes,
     pub stride: usize,
     pub count: usize,
-    pub layout: Layout,
+    pub layout: ElementType,
 }
 
 impl Accessor {
-    pub fn packed(bytes: Vec<u8>, layout: Layout) -> Self {
+    pub fn packed(bytes: Vec<u8>, layout: ElementType) -> Self {
         Self { count: bytes.len() / layout.size(), bytes: bytes.into(), stride: layout.size(), layout }
     }
 
@@ -139,7 +139,7 @@ impl Accessor {
 pub(super) struct Primitive {
     pub attributes: Vec<(String, Accessor)>,
     /// The attributes whose data can't be had, and why.
-    pub unreadable: Vec<(String, Fault)>,
+    pub unreadable: Vec<(String, Error)>,
     pub indices: Option<Vec<u32>>,
     /// The highest value of the indices' type, which graphics cards take for the end of a strip.
     pub restart: u32,
@@ -151,12 +151,12 @@ impl Primitive {
     }
 
     /// Fails if an attribute that `is_needed` can't be read. Any other costs a warning.
-    pub fn require(&self, is_needed: impl Fn(&str) -> bool, warnings: &Warnings) -> Result<(), Fault> {
-        for (name, fault) in &self.unreadable {
+    pub fn require(&self, is_needed: impl Fn(&str) -> bool, warnings: &Warnings) -> Result<(), Error> {
+        for (name, error) in &self.unreadable {
             if is_needed(name) {
-                return Err(fault.clone());
+                return Err(error.clone());
             }
-            warnings.add(format!("the attribute {name} can't be read, and goes unused: {}", fault.message));
+            warnings.add(format!("the attribute {name} can't be read, and goes unused: {}", error.message));
         }
         Ok(())
     }
@@ -166,9 +166,9 @@ impl Primitive {
 pub(super) struct Binary<'a> {
     json: &'a Value,
     buffers: &'a [Option<Bytes>],
-    decompressed: Vec<OnceLock<Result<Bytes, Fault>>>,
+    decompressed: Vec<OnceLock<Result<Bytes, Error>>>,
     /// Sparse accessors, filled in. Many primitives may share one.
-    expanded: Vec<OnceLock<Result<Accessor, Fault>>>,
+    expanded: Vec<OnceLock<Result<Accessor, Error>>>,
     expanded_bytes: AtomicUsize,
 }
 
@@ -180,23 +180,23 @@ impl<'a> Binary<'a> {
     }
 
     /// Counts memory that the file's own size doesn't account for.
-    pub fn expand(&self, bytes: usize) -> Result<(), Fault> {
+    pub fn expand(&self, bytes: usize) -> Result<(), Error> {
         limits::EXPANDED_BYTES.spend(&self.expanded_bytes, bytes)?;
         // Decoders hold it twice for a while.
         Ok(memory::ensure(2 * bytes)?)
     }
 
-    fn slice(&self, range: &Value) -> Result<Bytes, Fault> {
-        let index = range.reference("buffer", self.buffers.len())?.ok_or_else(|| Fault::new("buffer is missing"))?;
-        let buffer = self.buffers[index].as_ref().ok_or_else(|| Fault::new(format!("buffer {index} has no data")))?;
+    fn slice(&self, range: &Value) -> Result<Bytes, Error> {
+        let index = range.reference("buffer", self.buffers.len())?.ok_or_else(|| Error::new("buffer is missing"))?;
+        let buffer = self.buffers[index].as_ref().ok_or_else(|| Error::new(format!("buffer {index} has no data")))?;
         let start = range.whole("byteOffset")?.unwrap_or(0);
         let end = start + range.required("byteLength")?;
-        let short = || Fault::new(format!("it ends at byte {end}, but buffer {index} has only {} bytes", buffer.len()));
+        let short = || Error::new(format!("it ends at byte {end}, but buffer {index} has only {} bytes", buffer.len()));
         (end <= buffer.len()).then(|| buffer.slice(start..end)).ok_or_else(short)
     }
 
     /// The bytes and the stride of the view that `user` names.
-    pub fn view(&self, user: &Value) -> Result<Option<(Bytes, Option<usize>)>, Fault> {
+    pub fn view(&self, user: &Value) -> Result<Option<(Bytes, Option<usize>)>, Error> {
         let Some(index) = user.reference("bufferView", self.decompressed.len())? else { return Ok(None) };
         let view = &self.json["bufferViews"][index];
         let bytes = match MESHOPT.iter().map(|name| view.extension(name)).find(|packed| packed.is_object()) {
@@ -209,14 +209,14 @@ impl<'a> Binary<'a> {
         bytes.and_then(|bytes| Ok(Some((bytes, stride?)))).at(|| format!("bufferViews[{index}]"))
     }
 
-    fn elements(&self, user: &Value, layout: Layout, count: usize) -> Result<Option<Accessor>, Fault> {
+    fn elements(&self, user: &Value, layout: ElementType, count: usize) -> Result<Option<Accessor>, Error> {
         let Some((bytes, stride)) = self.view(user)? else { return Ok(None) };
         let (start, stride) = (user.whole("byteOffset")?.unwrap_or(0), stride.unwrap_or(layout.size()));
         let end = count
             .checked_sub(1)
             .map_or(start, |last| last.saturating_mul(stride).saturating_add(start + layout.size()));
         if end > bytes.len() {
-            return Err(Fault::new(format!(
+            return Err(Error::new(format!(
                 "its {count} elements need {end} bytes, but its buffer view has {}",
                 bytes.len()
             )));
@@ -225,7 +225,7 @@ impl<'a> Binary<'a> {
     }
 
     /// The accessor that `user` names under `key`.
-    pub fn accessor(&self, user: &Value, key: &str) -> Result<Option<Accessor>, Fault> {
+    pub fn accessor(&self, user: &Value, key: &str) -> Result<Option<Accessor>, Error> {
         // Old exporters write -1 for one that is absent.
         if user[key] == -1 {
             return Ok(None);
@@ -239,8 +239,8 @@ impl<'a> Binary<'a> {
         accessor.map(Some).at(|| format!("accessors[{index}]"))
     }
 
-    fn read_accessor(&self, json: &Value) -> Result<Accessor, Fault> {
-        let (layout, count) = (Layout::of(json)?, json.required("count")?);
+    fn read_accessor(&self, json: &Value) -> Result<Accessor, Error> {
+        let (layout, count) = (ElementType::of(json)?, json.required("count")?);
         let dense = match self.elements(json, layout, count)? {
             Some(dense) => dense,
             None => {
@@ -252,19 +252,20 @@ impl<'a> Binary<'a> {
         if sparse.is_null() {
             return Ok(dense);
         }
-        let part = |key: &str, layout: Layout| {
+        let part = |key: &str, layout: ElementType| {
             let elements = self.elements(&sparse[key], layout, sparse.required("count")?)?;
-            elements.ok_or_else(|| Fault::new(format!("sparse.{key} has no bufferView")))
+            elements.ok_or_else(|| Error::new(format!("sparse.{key} has no bufferView")))
         };
         let places =
-            part("indices", Layout { component: Component::of(&sparse["indices"])?, ..Layout::floats(1) })?.indices();
+            part("indices", ElementType { component: Component::of(&sparse["indices"])?, ..ElementType::floats(1) })?
+                .indices();
         let values = part("values", layout)?;
         self.expand(count * layout.size())?;
         let mut bytes: Vec<_> = (0..count).flat_map(|index| dense.element(index)).copied().collect();
         for (row, place) in places.into_iter().enumerate() {
             let element = bytes.chunks_exact_mut(layout.size()).nth(place as usize);
             element
-                .ok_or_else(|| Fault::new(format!("sparse index {place} is out of range: there are {count}")))?
+                .ok_or_else(|| Error::new(format!("sparse index {place} is out of range: there are {count}")))?
                 .copy_from_slice(values.element(row));
         }
         Ok(Accessor::packed(bytes, layout))
@@ -277,7 +278,7 @@ impl<'a> Binary<'a> {
         {
             match self.accessor(json, name) {
                 Ok(accessor) => primitive.attributes.extend(accessor.map(|accessor| (name.clone(), accessor))),
-                Err(fault) => primitive.unreadable.push((name.clone(), fault)),
+                Err(error) => primitive.unreadable.push((name.clone(), error)),
             }
         }
     }
@@ -289,7 +290,7 @@ impl<'a> Binary<'a> {
         primitive
     }
 
-    pub fn primitive(&self, json: &Value) -> Result<Primitive, Fault> {
+    pub fn primitive(&self, json: &Value) -> Result<Primitive, Error> {
         let (draco, mut primitive) = (json.extension(DRACO), Primitive::default());
         if let Some((bytes, _)) = self.view(draco)? {
             primitive = compression::draco(&bytes, json, self.json, self).at(|| DRACO.into())?;
@@ -302,16 +303,16 @@ impl<'a> Binary<'a> {
         for (name, short) in primitive.attributes.extract_if(.., |(_, accessor)| accessor.count < count) {
             let cause =
                 format!("the accessor of {name} has {} elements, but that of POSITION has {count}", short.count);
-            primitive.unreadable.push((name, Fault::new(cause)));
+            primitive.unreadable.push((name, Error::new(cause)));
         }
         Ok(primitive)
     }
 }
 
 /// Zeros take no room in the file, but there can't be many more of them than of anything else in it.
-pub(super) fn check_zeros(count: usize, buffer_bytes: usize) -> Result<(), Fault> {
+pub(super) fn check_zeros(count: usize, buffer_bytes: usize) -> Result<(), Error> {
     match count > buffer_bytes.saturating_mul(64).saturating_add(65_536) {
-        true => Err(Fault::new(format!("it counts {count} elements, but has no data"))),
+        true => Err(Error::new(format!("it counts {count} elements, but has no data"))),
         false => Ok(()),
     }
 }

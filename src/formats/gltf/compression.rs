@@ -5,22 +5,22 @@ use draco_core::{DataType, DecodeLimits, DecoderBuffer, MeshDecoder, PointIndex}
 use optimesh::{indexcodec, vertexcodec, vertexfilter};
 use serde_json::Value;
 
-use super::accessor::{Accessor, Binary, Component, Layout, Primitive};
+use super::accessor::{Accessor, Binary, Component, ElementType, Primitive};
 use super::extensions::DRACO;
 use super::json::{Json, as_index};
-use crate::formats::{Fault, limits};
+use crate::formats::{Error, limits};
 use crate::scene::contain_panic;
 
-pub(super) fn meshopt(json: &Value, packed: &[u8], binary: &Binary) -> Result<Bytes, Fault> {
+pub(super) fn meshopt(json: &Value, packed: &[u8], binary: &Binary) -> Result<Bytes, Error> {
     let (count, stride, mode, filter) =
         (json.required("count")?, json.required("byteStride")?, json.text("mode"), json.text("filter"));
     let size = count.saturating_mul(stride);
     // The codec's best ratio is 1024 to 1.
     if size / 1100 > packed.len() {
-        return Err(Fault::new(format!("{} bytes of meshopt data can't hold {count} elements", packed.len())));
+        return Err(Error::new(format!("{} bytes of meshopt data can't hold {count} elements", packed.len())));
     }
     binary.expand(size)?;
-    let damaged = |error: &dyn std::fmt::Debug| Fault::new(format!("the meshopt data is damaged ({error:?})"));
+    let damaged = |error: &dyn std::fmt::Debug| Error::new(format!("the meshopt data is damaged ({error:?})"));
     contain_panic(|| {
         // Words, so that the filters can look at it as any narrower type.
         let mut words = vec![0_u32; if mode == "ATTRIBUTES" { size / 4 } else { count }];
@@ -34,7 +34,7 @@ pub(super) fn meshopt(json: &Value, packed: &[u8], binary: &Binary) -> Result<By
             }
             ("INDICES", 2 | 4) => indexcodec::decode_index_sequence(&mut words, packed).map_err(|e| damaged(&e))?,
             _ => {
-                return Err(Fault::new(format!(
+                return Err(Error::new(format!(
                     "meshopt mode \"{mode}\" doesn't go with {count} elements of {stride} bytes"
                 )));
             }
@@ -47,13 +47,13 @@ pub(super) fn meshopt(json: &Value, packed: &[u8], binary: &Binary) -> Result<By
             ("EXPONENTIAL", _) => vertexfilter::decode_filter_exp(&mut words),
             ("COLOR", 4) => vertexfilter::decode_filter_color8(bytemuck::cast_slice_mut(&mut words)),
             ("COLOR", 8) => vertexfilter::decode_filter_color16(bytemuck::cast_slice_mut(&mut words)),
-            _ => return Err(Fault::new(format!("meshopt filter \"{filter}\" doesn't go with a stride of {stride}"))),
+            _ => return Err(Error::new(format!("meshopt filter \"{filter}\" doesn't go with a stride of {stride}"))),
         }
         Ok(words.iter().flat_map(|word| word.to_le_bytes().into_iter().take(stride)).collect())
     })
 }
 
-pub(super) fn draco(packed: &[u8], primitive: &Value, root: &Value, binary: &Binary) -> Result<Primitive, Fault> {
+pub(super) fn draco(packed: &[u8], primitive: &Value, root: &Value, binary: &Binary) -> Result<Primitive, Error> {
     let declared = |index: &Value| as_index(index).map_or(&Value::Null, |index| &root["accessors"][index]);
     contain_panic(|| {
         let allowance = DecodeLimits::default()
@@ -62,12 +62,12 @@ pub(super) fn draco(packed: &[u8], primitive: &Value, root: &Value, binary: &Bin
         let mut mesh = draco_core::Mesh::new();
         MeshDecoder::new()
             .decode(&mut DecoderBuffer::new(packed).with_limits(allowance), &mut mesh)
-            .map_err(Fault::new)?;
+            .map_err(Error::new)?;
         binary.expand(mesh.num_faces() * 12)?;
         let mut attributes = Vec::new();
         let ids = &primitive.extension(DRACO)["attributes"];
         for name in ids.as_object().into_iter().flat_map(|ids| ids.keys()) {
-            let missing = || Fault::new(format!("the compressed data has no usable {name}"));
+            let missing = || Error::new(format!("the compressed data has no usable {name}"));
             let attribute = mesh.attribute_by_unique_id(ids.required(name)? as u32).ok_or_else(missing)?;
             let component = match attribute.data_type() {
                 DataType::Int8 => Component::I8,
@@ -80,7 +80,7 @@ pub(super) fn draco(packed: &[u8], primitive: &Value, root: &Value, binary: &Bin
             };
             let normalized =
                 component != Component::F32 && declared(&primitive["attributes"][name])["normalized"] == true;
-            let layout = Layout { component, width: usize::from(attribute.num_components()).max(1), normalized };
+            let layout = ElementType { component, width: usize::from(attribute.num_components()).max(1), normalized };
             binary.expand(mesh.num_points() * layout.size())?;
             let mut bytes = Vec::with_capacity(mesh.num_points() * layout.size());
             for point in 0..mesh.num_points() as u32 {

@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use bytes::Bytes;
 
-use crate::formats::Fault;
+use crate::formats::Error;
 
 #[derive(Default)]
 pub(super) struct Chunks {
@@ -18,9 +18,9 @@ pub(super) struct Chunks {
 
 pub(super) const VERSION_1: &str = "this is glTF 1.0, which raypick doesn't read: convert it to glTF 2.0";
 
-pub(super) fn split(file: &Bytes) -> Result<Chunks, Fault> {
+pub(super) fn split(file: &Bytes) -> Result<Chunks, Error> {
     let cut = |expected: usize| {
-        Fault::new(format!("byte {}: the file is cut off: it should have {expected} bytes", file.len()))
+        Error::new(format!("byte {}: the file is cut off: it should have {expected} bytes", file.len()))
     };
     let word = |at: usize| {
         file.get(at..)
@@ -29,9 +29,9 @@ pub(super) fn split(file: &Bytes) -> Result<Chunks, Fault> {
             .ok_or_else(|| cut(at + 4))
     };
     match word(4)? {
-        1 => return Err(Fault::new(VERSION_1)),
+        1 => return Err(Error::new(VERSION_1)),
         2 => {}
-        version => return Err(Fault::new(format!("byte 4: GLB version {version} is unknown"))),
+        version => return Err(Error::new(format!("byte 4: GLB version {version} is unknown"))),
     }
     let (stated, mut chunks, mut at) = (word(8)?, Chunks::default(), 12);
     while at == 12 || at + 8 <= stated.min(file.len()) {
@@ -41,7 +41,7 @@ pub(super) fn split(file: &Bytes) -> Result<Chunks, Fault> {
         }
         match &file[at + 4..at + 8] {
             b"JSON" if at == 12 => chunks.json = file.slice(at + 8..end),
-            _ if at == 12 => return Err(Fault::new("byte 16: the first chunk is not JSON")),
+            _ if at == 12 => return Err(Error::new("byte 16: the first chunk is not JSON")),
             b"BIN\0" if chunks.binary.is_none() => chunks.binary = Some(file.slice(at + 8..end)),
             _ => chunks.others.push(file.slice(at..end)),
         }
@@ -50,7 +50,7 @@ pub(super) fn split(file: &Bytes) -> Result<Chunks, Fault> {
     if chunks.binary.is_none() && stated > file.len() + 8 { Err(cut(stated)) } else { Ok(chunks) }
 }
 
-pub(super) fn join(chunks: &Chunks, out: &mut dyn Write) -> Result<(), Fault> {
+pub(super) fn join(chunks: &Chunks, out: &mut dyn Write) -> Result<(), Error> {
     let padded = |bytes: &Bytes| bytes.len().next_multiple_of(4);
     let known =
         [Some((&chunks.json, b"JSON", b"   ")), chunks.binary.as_ref().map(|binary| (binary, b"BIN\0", b"\0\0\0"))];
@@ -61,7 +61,7 @@ pub(super) fn join(chunks: &Chunks, out: &mut dyn Write) -> Result<(), Fault> {
             .map(|chunk| 8 + padded(chunk.0))
             .chain(chunks.others.iter().map(Bytes::len))
             .sum::<usize>();
-    let total = u32::try_from(total).map_err(|_| Fault::new("a GLB file holds at most 4 GiB: save as .gltf"))?;
+    let total = u32::try_from(total).map_err(|_| Error::new("a GLB file holds at most 4 GiB: save as .gltf"))?;
     out.write_all([*b"glTF", 2_u32.to_le_bytes(), total.to_le_bytes()].as_flattened())?;
     for (bytes, kind, padding) in known.into_iter().flatten() {
         for part in [&(padded(bytes) as u32).to_le_bytes()[..], kind, bytes, &padding[..padded(bytes) - bytes.len()]] {
@@ -82,8 +82,8 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
         .with_decode_allow_trailing_bits(true),
 );
 
-pub(super) fn decode_data_uri(uri: &str) -> Result<Bytes, Fault> {
-    let (header, data) = uri.split_once(',').ok_or_else(|| Fault::new("the data URI has no comma"))?;
+pub(super) fn decode_data_uri(uri: &str) -> Result<Bytes, Error> {
+    let (header, data) = uri.split_once(',').ok_or_else(|| Error::new("the data URI has no comma"))?;
     let unescaped = || percent_encoding::percent_decode_str(data);
     if !header.ends_with("base64") {
         return Ok(unescaped().collect());
@@ -93,7 +93,7 @@ pub(super) fn decode_data_uri(uri: &str) -> Result<Bytes, Fault> {
         .decode(data)
         .or_else(tidied)
         .map(Bytes::from)
-        .map_err(|error| Fault::new(format!("the data URI is damaged: {error}")))
+        .map_err(|error| Error::new(format!("the data URI is damaged: {error}")))
 }
 
 pub(super) fn encode_data_uri(bytes: &[u8]) -> String {

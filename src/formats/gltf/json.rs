@@ -2,19 +2,19 @@
 
 use serde_json::{Map, Value};
 
-use crate::formats::Fault;
+use crate::formats::Error;
 
 pub(super) trait Json {
     /// The members of an array; none if it is absent.
     fn list(&self, key: &str) -> &[Value];
     fn extension(&self, name: &str) -> &Value;
     fn text(&self, key: &str) -> &str;
-    fn whole(&self, key: &str) -> Result<Option<usize>, Fault>;
-    fn required(&self, key: &str) -> Result<usize, Fault>;
+    fn whole(&self, key: &str) -> Result<Option<usize>, Error>;
+    fn required(&self, key: &str) -> Result<usize, Error>;
     /// An index into an array of `count`.
-    fn reference(&self, key: &str, count: usize) -> Result<Option<usize>, Fault>;
-    fn references(&self, key: &str, count: usize) -> Result<Vec<usize>, Fault>;
-    fn numbers<const N: usize>(&self, key: &str) -> Result<Option<[f64; N]>, Fault>;
+    fn reference(&self, key: &str, count: usize) -> Result<Option<usize>, Error>;
+    fn references(&self, key: &str, count: usize) -> Result<Vec<usize>, Error>;
+    fn numbers<const N: usize>(&self, key: &str) -> Result<Option<[f64; N]>, Error>;
     /// For looks, where a wrong value is not worth refusing the file.
     fn factor(&self, key: &str, default: f32) -> f32;
     fn factors<const N: usize>(&self, key: &str, default: [f32; N]) -> [f32; N];
@@ -39,10 +39,10 @@ pub(super) fn as_index(value: &Value) -> Option<usize> {
     whole.filter(|&whole| whole < 1 << 48).and_then(|whole| usize::try_from(whole).ok())
 }
 
-fn checked(key: &str, value: &Value, count: usize) -> Result<usize, Fault> {
+fn checked(key: &str, value: &Value, count: usize) -> Result<usize, Error> {
     as_index(value)
         .filter(|&index| index < count)
-        .ok_or_else(|| Fault::new(format!("{key}: {:.40} is out of range: there are {count}", value.to_string())))
+        .ok_or_else(|| Error::new(format!("{key}: {:.40} is out of range: there are {count}", value.to_string())))
 }
 
 fn small(value: &Value) -> Option<f32> {
@@ -62,32 +62,32 @@ impl Json for Value {
         self[key].as_str().unwrap_or_default()
     }
 
-    fn whole(&self, key: &str) -> Result<Option<usize>, Fault> {
+    fn whole(&self, key: &str) -> Result<Option<usize>, Error> {
         let value = Some(&self[key]).filter(|value| !value.is_null());
         value
             .map(|value| {
-                as_index(value).ok_or_else(|| Fault::new(format!("{key} must be a whole number, zero or more")))
+                as_index(value).ok_or_else(|| Error::new(format!("{key} must be a whole number, zero or more")))
             })
             .transpose()
     }
 
-    fn required(&self, key: &str) -> Result<usize, Fault> {
-        self.whole(key)?.ok_or_else(|| Fault::new(format!("{key} is missing")))
+    fn required(&self, key: &str) -> Result<usize, Error> {
+        self.whole(key)?.ok_or_else(|| Error::new(format!("{key} is missing")))
     }
 
-    fn reference(&self, key: &str, count: usize) -> Result<Option<usize>, Fault> {
+    fn reference(&self, key: &str, count: usize) -> Result<Option<usize>, Error> {
         Some(&self[key]).filter(|value| !value.is_null()).map(|value| checked(key, value, count)).transpose()
     }
 
-    fn references(&self, key: &str, count: usize) -> Result<Vec<usize>, Fault> {
+    fn references(&self, key: &str, count: usize) -> Result<Vec<usize>, Error> {
         match &self[key] {
             Value::Null => Ok(Vec::new()),
             Value::Array(values) => values.iter().map(|value| checked(key, value, count)).collect(),
-            _ => Err(Fault::new(format!("{key} must be an array"))),
+            _ => Err(Error::new(format!("{key} must be an array"))),
         }
     }
 
-    fn numbers<const N: usize>(&self, key: &str) -> Result<Option<[f64; N]>, Fault> {
+    fn numbers<const N: usize>(&self, key: &str) -> Result<Option<[f64; N]>, Error> {
         let read = |value: &Value| {
             let values: &[Value; N] = value.as_array()?.as_slice().try_into().ok()?;
             values
@@ -96,7 +96,7 @@ impl Json for Value {
                 .then(|| values.each_ref().map(|value| value.as_f64().unwrap_or_default()))
         };
         let value = Some(&self[key]).filter(|value| !value.is_null());
-        value.map(|value| read(value).ok_or_else(|| Fault::new(format!("{key} must be {N} numbers")))).transpose()
+        value.map(|value| read(value).ok_or_else(|| Error::new(format!("{key} must be {N} numbers")))).transpose()
     }
 
     fn factor(&self, key: &str, default: f32) -> f32 {
@@ -152,7 +152,7 @@ impl Json for Value {
 }
 
 /// Fails unless there is room for so many trees of this text.
-pub(super) fn ensure_memory_for(text: &[u8], trees: usize) -> Result<(), Fault> {
+pub(super) fn ensure_memory_for(text: &[u8], trees: usize) -> Result<(), Error> {
     let values = memchr::memchr_iter(b',', text).count();
     Ok(crate::scene::memory::ensure((values * 220 + 2 * text.len()) * trees)?)
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::accessor::check_zeros;
 use super::extensions::{DRACO, INSTANCING};
 use super::json::{Json, as_index};
-use crate::formats::{Fault, Located, limits};
+use crate::formats::{Error, Located, limits};
 
 #[derive(Clone, Copy, Default)]
 struct MeshSize {
@@ -25,7 +25,7 @@ pub(super) fn count_of(json: &Value, index: &Value) -> Option<usize> {
 }
 
 /// Goes by counts alone, before anything is decoded. Returns about how many bytes the nodes, meshes and instances take.
-pub(super) fn check(json: &Value) -> Result<usize, Fault> {
+pub(super) fn check(json: &Value) -> Result<usize, Error> {
     limits::NODES.check(json.list("nodes").len())?;
     let [rows, triangles, loose, vertices, placed_triangles, placed_loose] = [0; 6].map(AtomicUsize::new);
     let (mut sizes, mut bytes) =
@@ -83,7 +83,7 @@ fn mesh_size(json: &Value, mesh: usize) -> MeshSize {
 }
 
 /// The reader's further limits, which it checks as it goes. For a file that is about to be written.
-pub(super) fn check_written(json: &Value) -> Result<(), Fault> {
+pub(super) fn check_written(json: &Value) -> Result<(), Error> {
     check(json)?;
     let nodes = json.list("nodes");
     let children =

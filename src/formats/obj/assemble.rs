@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::mtl::Libraries;
 use super::parse::{ABSENT, Piece, Statement, paint_by_vertex, parse};
 use crate::formats::encoding::{self, Decoded};
-use crate::formats::{Fault, Reading, limits};
+use crate::formats::{Error, Reading, limits};
 use crate::geom::area_vector;
 use crate::scene::{
     Color, Home, MaterialId, MeshData, Model, Node, ObjSource, Origin, Scene, WHITE, color_from_linear,
@@ -20,7 +20,7 @@ use crate::scene::{
 type Look = [u32; 3];
 const PLAIN: Look = [ABSENT, ABSENT, 0];
 
-pub(in crate::formats) fn read(file: Bytes, reading: &Reading) -> Result<Scene, Fault> {
+pub(in crate::formats) fn read(file: Bytes, reading: &Reading) -> Result<Scene, Error> {
     let Decoded { utf8, encoding, .. } = encoding::decode(&file);
     let mut pieces = parse(&utf8, reading)?;
     drop(utf8);
@@ -210,7 +210,7 @@ impl Draft {
     }
 
     /// If that makes a node, returns the `vt` and `vn` line of each of its vertices.
-    fn finish(self, pool: &Pool, scene: &mut Scene, reading: &Reading) -> Result<Option<Vec<[u32; 2]>>, Fault> {
+    fn finish(self, pool: &Pool, scene: &mut Scene, reading: &Reading) -> Result<Option<Vec<[u32; 2]>>, Error> {
         if self.corners.is_empty() {
             return Ok(None);
         }

@@ -12,7 +12,7 @@ use super::maps::{MapStatement, combine, is_map, is_normal_map, with_opacity};
 use super::parse::logical_lines;
 use crate::formats::images::ImageBudget;
 use crate::formats::text::{self, Words};
-use crate::formats::{Fault, Located, Reading, SideFiles, encoding};
+use crate::formats::{Error, Located, Reading, SideFiles, encoding};
 use crate::scene::{AlphaMode, Image, MapKind, Material, MaterialId, Mix, Origin, Role, Scene, TextureMap};
 
 /// The library that defines a material, if one does, and the name that it has there.
@@ -60,16 +60,16 @@ impl<'a> Libraries<'a> {
             side_files.find(names, Role::Library).is_err() && names.to_lowercase().matches(".mtl").count() > 1;
         for name in if is_list { names.split_whitespace().collect() } else { vec![names] } {
             if self.loaded.insert(name.to_owned())
-                && let Err(fault) = self.load_one(name, &side_files)
+                && let Err(error) = self.load_one(name, &side_files)
             {
                 self.complete = false;
                 self.unused.insert(format!("mtllib {name}"));
-                self.reading.warnings.add(format!("material library {}", fault.message));
+                self.reading.warnings.add(format!("material library {}", error.message));
             }
         }
     }
 
-    fn load_one(&mut self, name: &str, side_files: &SideFiles) -> Result<(), Fault> {
+    fn load_one(&mut self, name: &str, side_files: &SideFiles) -> Result<(), Error> {
         let file = side_files.find(name, Role::Library)?;
         let content = encoding::decode_beside(&file.read().at(|| name.to_owned())?, self.encoding);
         let side_files = Rc::new(side_files.of_library(name, &file).named_in(content.encoding));

@@ -8,7 +8,7 @@ use glam::{DVec3, Vec2, Vec3};
 use rayon::prelude::*;
 
 use crate::formats::text::{self, Words, quoted};
-use crate::formats::{Fault, Located, Reading, TOO_FEW_CORNERS, limits};
+use crate::formats::{Error, Located, Reading, TOO_FEW_CORNERS, limits};
 use crate::scene::memory;
 
 const PIECE_BYTES: usize = 1 << 20;
@@ -54,7 +54,7 @@ pub(super) struct Piece {
 /// How many `v`, `vt` and `vn` lines.
 pub(super) type Counts = [usize; 3];
 
-pub(super) fn parse(content: &[u8], reading: &Reading) -> Result<Vec<Piece>, Fault> {
+pub(super) fn parse(content: &[u8], reading: &Reading) -> Result<Vec<Piece>, Error> {
     let ranges = split(content);
     // Counting first lets each piece resolve and check its indices by itself.
     let (counts, faces): (Vec<Counts>, Vec<usize>) =
@@ -152,7 +152,7 @@ fn count(content: &[u8]) -> (Counts, usize) {
 }
 
 /// The `v`, `vt` and `vn` line of each corner in `words`, counted from zero. `so_far` counts the lines above.
-pub(super) fn corners_in(words: Words, so_far: Counts, totals: Counts) -> Result<Vec<[u32; 3]>, Fault> {
+pub(super) fn corners_in(words: Words, so_far: Counts, totals: Counts) -> Result<Vec<[u32; 3]>, Error> {
     let mut piece = Piece::default();
     piece.read_corners(words, so_far, totals)?;
     piece.corner_details.resize(piece.corners.len(), [ABSENT; 2]);
@@ -189,14 +189,14 @@ impl Piece {
     }
 
     #[inline]
-    fn read_line(&mut self, mut words: Words, before: Counts, totals: Counts) -> Result<(), Fault> {
+    fn read_line(&mut self, mut words: Words, before: Counts, totals: Counts) -> Result<(), Error> {
         let Some(keyword) = words.next() else { return Ok(()) };
         if let Some(kind) = vertex_kind(keyword) {
             let line = words.0;
             // A comment may touch the last number, but looking for one on every line would cost time.
-            return self.read_vertex(kind, words).or_else(|fault| match memchr::memchr(b'#', line) {
+            return self.read_vertex(kind, words).or_else(|error| match memchr::memchr(b'#', line) {
                 Some(comment) => self.read_vertex(kind, Words(&line[..comment])),
-                None => Err(fault),
+                None => Err(error),
             });
         }
         let statement = match keyword {
@@ -235,7 +235,7 @@ impl Piece {
     }
 
     #[inline]
-    fn read_vertex(&mut self, kind: usize, mut words: Words) -> Result<(), Fault> {
+    fn read_vertex(&mut self, kind: usize, mut words: Words) -> Result<(), Error> {
         let (mut values, mut count) = ([0.0; 7], 0);
         while count < values.len() && has_more(&mut words) {
             values[count] = words.number().unwrap_or(Ok(0.0))?;
@@ -244,7 +244,7 @@ impl Piece {
         if count == 0 && kind != 0 {
             self.warn("a texture coordinate or a normal has no numbers");
         } else if count < if kind == 1 { 1 } else { 3 } {
-            return Err(Fault::new(format!(
+            return Err(Error::new(format!(
                 "expected {} numbers, found {count}",
                 if kind == 1 { "two" } else { "three" }
             )));
@@ -263,7 +263,7 @@ impl Piece {
     }
 
     #[inline]
-    fn read_face(&mut self, words: Words, before: Counts, totals: Counts) -> Result<(), Fault> {
+    fn read_face(&mut self, words: Words, before: Counts, totals: Counts) -> Result<(), Error> {
         let mut size = self.read_corners(words, before, totals)?;
         limits::CORNERS.check(size as usize)?;
         if size < 3 {
@@ -285,7 +285,7 @@ impl Piece {
     }
 
     #[inline]
-    fn read_corners(&mut self, mut words: Words, before: Counts, totals: Counts) -> Result<u32, Fault> {
+    fn read_corners(&mut self, mut words: Words, before: Counts, totals: Counts) -> Result<u32, Error> {
         let so_far = add(before, &[self.positions.len(), self.uvs.len(), self.normals.len()]);
         let resolve = |kind: usize, index: i64| {
             let resolved = if index < 0 { so_far[kind] as i64 + index } else { index - 1 };
@@ -300,10 +300,10 @@ impl Piece {
                 indices[slashes] = integer(&mut words.0);
             }
             let Some(position) = indices[0].filter(|_| matches!(words.0, [] | [..=b' ' | b'#', ..])) else {
-                return Err(Fault::new(format!("{} is not a vertex index", quoted(word.next().unwrap_or_default()))));
+                return Err(Error::new(format!("{} is not a vertex index", quoted(word.next().unwrap_or_default()))));
             };
             let out_of_range = || {
-                Fault::new(format!(
+                Error::new(format!(
                     "vertex index {position} is out of range: there are {} vertices, counted from 1",
                     totals[0]
                 ))

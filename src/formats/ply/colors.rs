@@ -3,7 +3,7 @@
 use glam::Vec4;
 
 use super::header::{Element, Scalar};
-use super::rows::Row;
+use super::rows::ElementValues;
 use crate::scene::{Color, color_from_linear, linear_from_srgb};
 
 pub(super) struct Colors {
@@ -31,7 +31,7 @@ impl Colors {
     }
 
     #[inline]
-    pub fn push(&mut self, row: &Row) {
+    pub fn push(&mut self, row: &ElementValues) {
         let [red, green, blue] = self.rgb.map(|column| row.values[column] as f32);
         let written = Vec4::new(red, green, blue, self.alpha.map_or(255.0, |column| row.values[column] as f32));
         if self.rgb_scalar == Scalar::U8 && self.alpha_scalar == Scalar::U8 {

@@ -1,5 +1,5 @@
 use crate::formats::text::{self, Words, quoted};
-use crate::formats::{Fault, Located, encoding};
+use crate::formats::{Error, Located, encoding};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Encoding {
@@ -22,7 +22,7 @@ pub(super) enum Scalar {
 }
 
 impl Scalar {
-    fn named(name: &[u8]) -> Result<Self, Fault> {
+    fn named(name: &[u8]) -> Result<Self, Error> {
         Ok(match &name.to_ascii_lowercase()[..] {
             b"char" | b"int8" => Self::I8,
             b"uchar" | b"uint8" => Self::U8,
@@ -34,7 +34,7 @@ impl Scalar {
             b"uint64" => Self::U64,
             b"float" | b"float32" => Self::F32,
             b"double" | b"float64" => Self::F64,
-            _ => return Err(Fault::new(format!("{} is not a property type", quoted(name)))),
+            _ => return Err(Error::new(format!("{} is not a property type", quoted(name)))),
         })
     }
 
@@ -82,7 +82,7 @@ pub(super) struct Header {
 }
 
 impl Header {
-    pub fn read(bytes: &[u8]) -> Result<Self, Fault> {
+    pub fn read(bytes: &[u8]) -> Result<Self, Error> {
         let mut header =
             Self { encoding: Encoding::Ascii, elements: Vec::new(), textures: Vec::new(), notes: Vec::new(), body: 0 };
         let mut line_end = 1;
@@ -97,10 +97,10 @@ impl Header {
             line_end = 1 + usize::from(bytes[end..].starts_with(b"\r\n"));
             header.read_line(Words(line)).at(|| text::line_at(bytes, offset))?;
         }
-        Err(Fault::new("the file is cut off inside its header: there is no \"end_header\""))
+        Err(Error::new("the file is cut off inside its header: there is no \"end_header\""))
     }
 
-    fn read_line(&mut self, mut words: Words) -> Result<(), Fault> {
+    fn read_line(&mut self, mut words: Words) -> Result<(), Error> {
         let line = words.0;
         let mut next = || words.next().unwrap_or_default().to_ascii_lowercase();
         match &next()[..] {
@@ -109,14 +109,14 @@ impl Header {
                     b"ascii" => Encoding::Ascii,
                     b"binary_little_endian" => Encoding::Binary { big_endian: false },
                     b"binary_big_endian" => Encoding::Binary { big_endian: true },
-                    other => return Err(Fault::new(format!("{} is not a PLY format", quoted(other)))),
+                    other => return Err(Error::new(format!("{} is not a PLY format", quoted(other)))),
                 }
             }
             b"element" => {
                 let (name, count) = (String::from_utf8_lossy(&next()).into_owned(), next());
                 let count = String::from_utf8_lossy(&count)
                     .parse()
-                    .map_err(|_| Fault::new(format!("{} is not a count", quoted(&count))))?;
+                    .map_err(|_| Error::new(format!("{} is not a count", quoted(&count))))?;
                 self.elements.push(Element { name, count, properties: Vec::new() });
             }
             b"property" => {
@@ -124,7 +124,7 @@ impl Header {
                 let list = (kind == b"list").then(|| Scalar::named(&next())).transpose()?;
                 let scalar = Scalar::named(&if list.is_some() { next() } else { kind })?;
                 let element =
-                    self.elements.last_mut().ok_or_else(|| Fault::new("a property comes before any element"))?;
+                    self.elements.last_mut().ok_or_else(|| Error::new("a property comes before any element"))?;
                 let written_name = encoding::string(words.next().unwrap_or_default()).into_owned();
                 element.properties.push(Property { name: written_name.to_lowercase(), written_name, scalar, list });
             }
@@ -135,7 +135,7 @@ impl Header {
         Ok(())
     }
 
-    fn check_counts(&self, present: usize) -> Result<(), Fault> {
+    fn check_counts(&self, present: usize) -> Result<(), Error> {
         let least_size = |property: &Property| {
             if self.encoding == Encoding::Ascii { 2 } else { property.list.unwrap_or(property.scalar).size() }
         };
@@ -145,7 +145,7 @@ impl Header {
                 needed.saturating_add(element.count.saturating_mul(element.properties.iter().map(least_size).sum()));
             if needed > present + usize::from(self.encoding == Encoding::Ascii) {
                 let Element { name, count, .. } = element;
-                return Err(Fault::new(format!(
+                return Err(Error::new(format!(
                     "the header promises {count} {name} rows, but only {present} bytes follow it: the file is cut off"
                 )));
             }

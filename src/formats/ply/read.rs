@@ -7,22 +7,22 @@ use super::colors::Colors;
 use super::header::{Element, Header, Property, Scalar};
 use super::rows::Rows;
 use crate::formats::images::ImageBudget;
-use crate::formats::{Fault, Reading, TOO_FEW_CORNERS, limits};
+use crate::formats::{Error, Reading, TOO_FEW_CORNERS, limits};
 use crate::geom::Aabb;
 use crate::scene::{Color, Column, Fields, Home, MapKind, Material, MeshData, Model, Node, Scene, TextureMap, memory};
 
-pub(in crate::formats) fn read(bytes: &[u8], reading: &Reading) -> Result<Scene, Fault> {
+pub(in crate::formats) fn read(bytes: &[u8], reading: &Reading) -> Result<Scene, Error> {
     let header = Header::read(bytes)?;
-    read_body(Rows::new(bytes, &header, reading), &header, reading).or_else(|fault| {
+    read_body(Rows::new(bytes, &header, reading), &header, reading).or_else(|error| {
         // Going by lines names a damaged row, but the format lets a row break anywhere.
-        let unlined = Rows::new(bytes, &header, reading).ignoring_lines().ok_or_else(|| fault.clone())?;
-        read_body(unlined, &header, reading).map_err(|_| fault)
+        let unlined = Rows::new(bytes, &header, reading).ignoring_lines().ok_or_else(|| error.clone())?;
+        read_body(unlined, &header, reading).map_err(|_| error)
     })
 }
 
-fn read_body(mut rows: Rows, header: &Header, reading: &Reading) -> Result<Scene, Fault> {
+fn read_body(mut rows: Rows, header: &Header, reading: &Reading) -> Result<Scene, Error> {
     let vertex_element = header.elements.iter().position(|element| element.name == "vertex");
-    let vertex_element = vertex_element.ok_or_else(|| Fault::new("the header has no \"vertex\" element"))?;
+    let vertex_element = vertex_element.ok_or_else(|| Error::new("the header has no \"vertex\" element"))?;
     let vertex_count = header.elements[vertex_element].count;
     limits::VERTICES.check(vertex_count)?;
     memory::ensure(header.elements.iter().map(memory_for).fold(0, usize::saturating_add))?;
@@ -146,9 +146,9 @@ impl<'a> Columns<'a> {
 }
 
 /// The positions, and a mesh with all else.
-fn read_vertices(rows: &mut Rows, columns: &mut Columns) -> Result<(Vec<DVec3>, MeshData), Fault> {
+fn read_vertices(rows: &mut Rows, columns: &mut Columns) -> Result<(Vec<DVec3>, MeshData), Error> {
     let element = columns.element;
-    let xyz = columns.find(&[["x", "y", "z"]]).ok_or_else(|| Fault::new("the vertex element lacks x, y or z"))?;
+    let xyz = columns.find(&[["x", "y", "z"]]).ok_or_else(|| Error::new("the vertex element lacks x, y or z"))?;
     let normal = columns.find(&[["nx", "ny", "nz"], ["normal_x", "normal_y", "normal_z"]]);
     let uv = columns.find(&[["s", "t"], ["u", "v"], ["texture_u", "texture_v"], ["texture_s", "texture_t"]]);
     let mut colors = columns.colors();
@@ -177,12 +177,12 @@ fn read_vertices(rows: &mut Rows, columns: &mut Columns) -> Result<(Vec<DVec3>, 
 }
 
 #[inline]
-fn vertex_index(value: f64, count: usize) -> Result<u32, Fault> {
+fn vertex_index(value: f64, count: usize) -> Result<u32, Error> {
     let index = value as u32;
     if f64::from(index) == value && (index as usize) < count {
         Ok(index)
     } else {
-        Err(Fault::new(format!("index {value} is out of range: there are {count} vertices")))
+        Err(Error::new(format!("index {value} is out of range: there are {count} vertices")))
     }
 }
 
@@ -205,11 +205,11 @@ impl Faces {
         columns: &mut Columns,
         vertex_count: usize,
         reading: &Reading,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), Error> {
         let element = columns.element;
         let list = columns
             .corner_list()
-            .ok_or_else(|| Fault::new(format!("the {} element has no list of vertex_indices", element.name)))?;
+            .ok_or_else(|| Error::new(format!("the {} element has no list of vertex_indices", element.name)))?;
         let (uv, texture, mut colors) =
             (columns.find_as(&[["texcoord"]], true), columns.find(&[["texnumber"]]), columns.colors());
         let (is_strip, mut too_small) = (element.name == "tristrips", 0);
@@ -246,7 +246,7 @@ impl Faces {
         limits::TRIANGLES.check(self.corners.len() - 2 * self.sizes.len())
     }
 
-    fn push_strips(&mut self, indices: &[f64], vertex_count: usize) -> Result<(), Fault> {
+    fn push_strips(&mut self, indices: &[f64], vertex_count: usize) -> Result<(), Error> {
         for (step, corners) in indices.split(|&index| index == -1.0).flat_map(|strip| strip.windows(3).enumerate()) {
             for corner in if step % 2 == 0 { [0, 1, 2] } else { [1, 0, 2] } {
                 self.corners.push(vertex_index(corners[corner], vertex_count)?);

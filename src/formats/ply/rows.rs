@@ -2,10 +2,10 @@
 
 use super::header::{Element, Encoding, Header, Scalar};
 use crate::formats::text::{self, Words};
-use crate::formats::{Fault, Located, Reading};
+use crate::formats::{Error, Located, Reading};
 
 /// One row: each property's value (a list's length), and each list's items.
-pub(super) struct Row {
+pub(super) struct ElementValues {
     pub values: Vec<f64>,
     pub lists: Vec<Vec<f64>>,
 }
@@ -31,9 +31,13 @@ impl<'a> Rows<'a> {
         (self.encoding == Encoding::Ascii).then_some(Self { by_lines: false, ..self })
     }
 
-    pub fn each(&mut self, element: &Element, mut visit: impl FnMut(&Row) -> Result<(), Fault>) -> Result<(), Fault> {
+    pub fn each(
+        &mut self,
+        element: &Element,
+        mut visit: impl FnMut(&ElementValues) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         let width = element.properties.len();
-        let mut row = Row { values: vec![0.0; width], lists: vec![Vec::new(); width] };
+        let mut row = ElementValues { values: vec![0.0; width], lists: vec![Vec::new(); width] };
         let mut overlong = 0;
         for index in 0..if width == 0 { 0 } else { element.count } {
             self.reading.progress.step(index, || self.offset as f64 / self.bytes.len() as f64)?;
@@ -43,7 +47,7 @@ impl<'a> Rows<'a> {
                 Encoding::Ascii if !self.by_lines => {
                     let mut words = Words(&self.bytes[start..]);
                     fill(element, &mut row, |_| {
-                        words.number().unwrap_or_else(|| Err(Fault::new("the file is cut off")))
+                        words.number().unwrap_or_else(|| Err(Error::new("the file is cut off")))
                     })
                     .map(|()| self.offset = self.bytes.len() - words.0.len())
                 }
@@ -55,7 +59,7 @@ impl<'a> Rows<'a> {
                         .unwrap_or((self.bytes.len() - start, b""));
                     (start, self.offset) = (start + skipped, start + skipped + line.len());
                     let (mut words, ended) = (Words(line), self.offset == self.bytes.len());
-                    let short = || Fault::new(if ended { "the file is cut off" } else { "the row has too few values" });
+                    let short = || Error::new(if ended { "the file is cut off" } else { "the row has too few values" });
                     fill(element, &mut row, |_| words.number().unwrap_or_else(|| Err(short())))
                         .map(|()| overlong += usize::from(words.next().is_some()))
                 }
@@ -73,14 +77,14 @@ impl<'a> Rows<'a> {
         Ok(())
     }
 
-    pub fn finish(self) -> Result<(), Fault> {
+    pub fn finish(self) -> Result<(), Error> {
         let warnings = &self.reading.warnings;
         for (element, count) in self.overlong {
             warnings.add_times(count, format!("a {element} row has more values than the header names"));
         }
         match self.bytes[self.offset..].iter().any(|&byte| byte > b' ') {
             // Without lines, an exact fit is the only sign that the rows were read right.
-            true if !self.by_lines => return Err(Fault::new("there is more data than the header counts")),
+            true if !self.by_lines => return Err(Error::new("there is more data than the header counts")),
             true => warnings.add("there is more data than the header counts, and it is ignored"),
             false => {}
         }
@@ -88,11 +92,11 @@ impl<'a> Rows<'a> {
     }
 
     #[inline(always)]
-    fn binary(&mut self, scalar: Scalar, big_endian: bool) -> Result<f64, Fault> {
+    fn binary(&mut self, scalar: Scalar, big_endian: bool) -> Result<f64, Error> {
         macro_rules! take {
             ($kind:ty) => {{
                 let bytes =
-                    *self.bytes[self.offset..].first_chunk().ok_or_else(|| Fault::new("the file is cut off"))?;
+                    *self.bytes[self.offset..].first_chunk().ok_or_else(|| Error::new("the file is cut off"))?;
                 self.offset += size_of::<$kind>();
                 (if big_endian { <$kind>::from_be_bytes(bytes) } else { <$kind>::from_le_bytes(bytes) }) as f64
             }};
@@ -113,12 +117,16 @@ impl<'a> Rows<'a> {
 }
 
 #[inline(always)]
-fn fill(element: &Element, row: &mut Row, mut next: impl FnMut(Scalar) -> Result<f64, Fault>) -> Result<(), Fault> {
+fn fill(
+    element: &Element,
+    row: &mut ElementValues,
+    mut next: impl FnMut(Scalar) -> Result<f64, Error>,
+) -> Result<(), Error> {
     for ((property, value), list) in element.properties.iter().zip(&mut row.values).zip(&mut row.lists) {
         *value = next(property.list.unwrap_or(property.scalar))?;
         if property.list.is_some() {
             if *value != f64::from(*value as u32) {
-                return Err(Fault::new(format!("{value} is not the length of a list")));
+                return Err(Error::new(format!("{value} is not the length of a list")));
             }
             list.clear();
             for _ in 0..*value as u32 {

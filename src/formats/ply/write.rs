@@ -2,11 +2,12 @@ use std::fmt::Write as _;
 
 use crate::formats::bake::{Baked, bake};
 use crate::formats::output::Output;
-use crate::formats::{Fault, limits};
+use crate::formats::{Error, limits};
 use crate::scene::{
-    Column, Format, MapKind, Mesh, NodeId, Scene, Stage, TextureMap, WHITE, linear_from_color, linear_from_srgb,
+    Column, Format, MapKind, Mesh, NodeId, Scene, TextureMap, WHITE, linear_from_color, linear_from_srgb,
     srgb_from_linear,
 };
+use crate::world::Stage;
 
 /// The colour texture, if the whole scene has one material and that has no other. PLY can name one.
 pub(in crate::formats) fn sole_texture(scene: &Scene) -> Option<&TextureMap> {
@@ -22,7 +23,7 @@ pub(in crate::formats) fn sole_texture(scene: &Scene) -> Option<&TextureMap> {
 }
 
 /// Binary, little-endian, with all nodes in one mesh.
-pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Vec<Option<NodeId>>, Fault> {
+pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Vec<Option<NodeId>>, Error> {
     let stage = Stage::new(scene.clone());
     let parts = bake(&stage)?;
     let total = |count: fn(&Mesh) -> usize| parts.iter().map(|part| count(part.instance.mesh())).sum::<usize>();
@@ -31,7 +32,7 @@ pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Ve
     limits::VERTICES.check(vertices)?;
     limits::TRIANGLES.check(stage.triangle_count)?;
     let texture = sole_texture(scene);
-    let layout = Layout {
+    let layout = VertexSchema {
         doubles: !parts.iter().all(|part| part.fits_f32),
         normals: total(|mesh| mesh.normals.len()) > 0,
         uvs: (total(|mesh| mesh.uvs[0].len()) > 0)
@@ -77,7 +78,7 @@ pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Ve
         let mut emit = |row: &mut Vec<u8>| {
             written += 1;
             progress.step(written, || written as f64 / (vertices + faces + edges) as f64)?;
-            Ok::<_, Fault>(out.write_all(row).map(|()| row.clear())?)
+            Ok::<_, Error>(out.write_all(row).map(|()| row.clear())?)
         };
         for (part, order, _) in &orders {
             let fields = &part.instance.mesh().fields;
@@ -138,7 +139,7 @@ fn columns_of(parts: &[Baked], output: &Output) -> Vec<Column> {
 }
 
 /// What a vertex row holds.
-struct Layout {
+struct VertexSchema {
     doubles: bool,
     normals: bool,
     /// With the texture's transform, which is baked in.
@@ -147,7 +148,7 @@ struct Layout {
     columns: Vec<Column>,
 }
 
-impl Layout {
+impl VertexSchema {
     fn properties(&self) -> String {
         let groups = [
             (true, if self.doubles { "double" } else { "float" }, "x y z"),

@@ -8,7 +8,7 @@ use super::{
     Data, ImageRecord, MapRecord, MaterialRecord, MeshRecord, NodeRecord, OwnMesh, Place, SideFileRecord, Snapshot,
     SourceRecord, VERSION,
 };
-use crate::formats::{Fault, FileError, Loaded, OpenOptions, Progress, SideFiles, parse_with, read_file};
+use crate::formats::{Error, FileError, Loaded, OpenOptions, Progress, SideFiles, parse_with, read_file};
 use crate::scene::{
     Fields, Home, Image, ImageContent, Material, Mesh, MeshData, Model, Node, NodeId, PolygonId, Provenance, RootSet,
     Scene, SceneCamera, SideFile, SideFileState, Skin, Slots, TextureMap, Wrap,
@@ -24,11 +24,11 @@ struct Reader {
     meshes: Vec<Arc<Mesh>>,
 }
 
-fn damaged() -> Fault {
-    Fault::new("the recovery copy is damaged")
+fn damaged() -> Error {
+    Error::new("the recovery copy is damaged")
 }
 
-fn item<T: Clone>(items: &[T], index: usize) -> Result<T, Fault> {
+fn item<T: Clone>(items: &[T], index: usize) -> Result<T, Error> {
     items.get(index).cloned().ok_or_else(damaged)
 }
 
@@ -38,11 +38,11 @@ pub(crate) fn read(path: &Path, progress: &Progress) -> Result<Loaded, FileError
         let (snapshot, data) = split(&read_file(path, progress)?)?;
         Reader { data, ..Reader::default() }.scene(snapshot, progress)
     };
-    read().map_err(|fault| fault.in_file(path))
+    read().map_err(|error| error.in_file(path))
 }
 
 /// Past the checksum, the content is trusted to be what the writer made of a sound scene.
-fn split(file: &Bytes) -> Result<(Snapshot, Bytes), Fault> {
+fn split(file: &Bytes) -> Result<(Snapshot, Bytes), Error> {
     #[derive(serde::Deserialize)]
     struct Versioned {
         version: u32,
@@ -50,7 +50,7 @@ fn split(file: &Bytes) -> Result<(Snapshot, Bytes), Fault> {
     let end = memchr::memchr(b'\n', file).ok_or_else(damaged)?;
     let Versioned { version } = serde_json::from_slice(&file[..end]).map_err(|_| damaged())?;
     if version > VERSION {
-        return Err(Fault::new(format!(
+        return Err(Error::new(format!(
             "the recovery copy has version {version}, which is newer than this raypick knows"
         )));
     }
@@ -62,7 +62,7 @@ fn split(file: &Bytes) -> Result<(Snapshot, Bytes), Fault> {
 }
 
 impl Reader {
-    fn scene(mut self, snapshot: Snapshot, progress: &Progress) -> Result<Loaded, Fault> {
+    fn scene(mut self, snapshot: Snapshot, progress: &Progress) -> Result<Loaded, Error> {
         let (folder, mut warnings) = (snapshot.folder.map(PathBuf::from), None);
         self.side_files = snapshot.side_files.into_iter().map(|file| self.side_file(file)).collect::<Result<_, _>>()?;
         for source in snapshot.sources {
@@ -102,40 +102,40 @@ impl Reader {
         Ok(Loaded { scene, warnings: warnings.filter(|_| snapshot.has_base).unwrap_or_default() })
     }
 
-    fn bytes(&self, range: &Data) -> Result<Bytes, Fault> {
+    fn bytes(&self, range: &Data) -> Result<Bytes, Error> {
         self.data.get(range.clone()).map(|part| self.data.slice_ref(part)).ok_or_else(damaged)
     }
 
-    fn list<T: bytemuck::Pod>(&self, range: &Data) -> Result<Vec<T>, Fault> {
+    fn list<T: bytemuck::Pod>(&self, range: &Data) -> Result<Vec<T>, Error> {
         Ok(bytemuck::pod_collect_to_vec(&self.bytes(range)?))
     }
 
-    fn side_file(&self, record: SideFileRecord) -> Result<Arc<SideFile>, Fault> {
+    fn side_file(&self, record: SideFileRecord) -> Result<Arc<SideFile>, Error> {
         let bytes = record.data.map(|range| self.bytes(&range)).transpose()?;
         let state = SideFileState { path: record.path.into(), bytes, stamp: record.stamp, version: 0 };
         Ok(SideFile::new(record.role, record.is_outside, state))
     }
 
-    fn source(&self, record: SourceRecord, folder: Option<PathBuf>, progress: &Progress) -> Result<Loaded, Fault> {
+    fn source(&self, record: SourceRecord, folder: Option<PathBuf>, progress: &Progress) -> Result<Loaded, Error> {
         let named = record
             .named_files
             .into_iter()
             .map(|(library, name, file)| Ok(((library, name), item(&self.side_files, file)?)));
-        let side_files = SideFiles::as_before(named.collect::<Result<_, Fault>>()?);
+        let side_files = SideFiles::as_before(named.collect::<Result<_, Error>>()?);
         // Only buffers that were allowed have been read.
         let options = OpenOptions { allow_outside: true };
         parse_with(self.bytes(&record.data)?, Path::new(&record.name), (side_files, folder), options, progress)
     }
 
-    fn loaded_node(&self, (source, node): Place) -> Result<&Node, Fault> {
+    fn loaded_node(&self, (source, node): Place) -> Result<&Node, Error> {
         self.sources.get(source).and_then(|scene| scene.node(NodeId::at(node))).ok_or_else(damaged)
     }
 
-    fn loaded_mesh(&self, place: Place) -> Result<Arc<Mesh>, Fault> {
+    fn loaded_mesh(&self, place: Place) -> Result<Arc<Mesh>, Error> {
         self.loaded_node(place)?.mesh().cloned().ok_or_else(damaged)
     }
 
-    fn image(&self, record: ImageRecord) -> Result<Arc<Image>, Fault> {
+    fn image(&self, record: ImageRecord) -> Result<Arc<Image>, Error> {
         Ok(match record {
             ImageRecord::Embedded(name, data) => Image::new(&name, ImageContent::Embedded(self.bytes(&data)?)),
             ImageRecord::File(name, file) => Image::new(&name, ImageContent::File(item(&self.side_files, file)?)),
@@ -145,7 +145,7 @@ impl Reader {
         })
     }
 
-    fn material(&self, record: MaterialRecord) -> Result<Material, Fault> {
+    fn material(&self, record: MaterialRecord) -> Result<Material, Error> {
         let map = |record: Option<MapRecord>| {
             let MapRecord { image, is_clamped, transform } = record?;
             let mut map = TextureMap { transform, ..TextureMap::of(self.images.get(image)?.clone()) };
@@ -186,14 +186,14 @@ impl Reader {
         })
     }
 
-    fn mesh(&self, record: MeshRecord) -> Result<Arc<Mesh>, Fault> {
+    fn mesh(&self, record: MeshRecord) -> Result<Arc<Mesh>, Error> {
         match record {
             MeshRecord::Loaded(place) => self.loaded_mesh(place),
             MeshRecord::Own(mesh) => Ok(Arc::new(Mesh::new(self.own_mesh(*mesh)?))),
         }
     }
 
-    fn own_mesh(&self, mesh: OwnMesh) -> Result<MeshData, Fault> {
+    fn own_mesh(&self, mesh: OwnMesh) -> Result<MeshData, Error> {
         let [triangle_slots, line_slots, point_slots] = mesh.slots.map(|starts| {
             let mut slots = Slots::default();
             starts.into_iter().for_each(|(first, slot)| slots.start(first, slot));
@@ -229,10 +229,10 @@ impl Reader {
         Ok(data)
     }
 
-    fn node(&self, record: NodeRecord) -> Result<Node, Fault> {
+    fn node(&self, record: NodeRecord) -> Result<Node, Error> {
         let old = record.origin.map(|place| self.loaded_node(place).cloned()).transpose()?.unwrap_or_default();
         let model = |(mesh, materials)| {
-            Ok::<_, Fault>(Model { mesh: item(&self.meshes, mesh)?, materials: Arc::new(materials) })
+            Ok::<_, Error>(Model { mesh: item(&self.meshes, mesh)?, materials: Arc::new(materials) })
         };
         Ok(Node {
             name: record.name,
@@ -247,7 +247,7 @@ impl Reader {
             camera: record.lens.map(|lens| old.camera.unwrap_or_else(|| Arc::new(SceneCamera { lens, origin: None }))),
             light: old.light.filter(|_| record.has_light),
             skin: record.joints.zip(old.skin).map(|(joints, skin)| Arc::new(Skin { joints, ..Skin::clone(&skin) })),
-            rows: old.rows.filter(|_| record.has_rows),
+            gpu_instances: old.gpu_instances.filter(|_| record.has_rows),
             animated: old.animated,
             origin: old.origin,
         })

@@ -8,7 +8,7 @@ use super::{
     Data, ImageRecord, MapRecord, MaterialRecord, MeshRecord, NodeRecord, OwnMesh, Place, SideFileRecord, Snapshot,
     SourceRecord, VERSION,
 };
-use crate::formats::{Fault, FileError, atomic};
+use crate::formats::{Error, FileError, atomic};
 use crate::scene::{
     Image, ImageContent, Material, Mesh, Node, NodeId, Origin, Scene, SideFile, Slots, Source, TextureMap, Wrap,
 };
@@ -30,7 +30,7 @@ pub(crate) fn write(scene: &Scene, path: &Path) -> Result<(), FileError> {
     let mut writer = Writer::default();
     let snapshot = writer.snapshot(scene);
     let written = atomic::replace(path, &[], |out| {
-        let mut line = serde_json::to_vec(&snapshot).map_err(Fault::new)?;
+        let mut line = serde_json::to_vec(&snapshot).map_err(Error::new)?;
         line.push(b'\n');
         let mut checksum = crc32fast::Hasher::new();
         for part in std::iter::once(&line[..]).chain(writer.data.iter().map(|part| (**part).as_ref())) {
@@ -39,7 +39,7 @@ pub(crate) fn write(scene: &Scene, path: &Path) -> Result<(), FileError> {
         }
         Ok(out.write_all(&checksum.finalize().to_le_bytes())?)
     });
-    written.map(drop).map_err(|fault| fault.prefixed("can't write").in_file(path))
+    written.map(drop).map_err(|error| error.prefixed("can't write").in_file(path))
 }
 
 impl<'a> Writer<'a> {
@@ -236,7 +236,7 @@ impl<'a> Writer<'a> {
             lens: node.camera.as_ref().map(|camera| camera.lens),
             joints: node.skin.as_ref().map(|skin| skin.joints.clone()),
             has_light: node.light.is_some(),
-            has_rows: node.rows.is_some(),
+            has_rows: node.gpu_instances.is_some(),
         }
     }
 }

@@ -3,7 +3,7 @@ use glam::{DVec3, Vec3};
 
 use super::{FACET_BYTES, HEADER_BYTES};
 use crate::formats::text::{self, Words};
-use crate::formats::{Fault, Located, Reading, encoding, limits};
+use crate::formats::{Error, Located, Reading, encoding, limits};
 use crate::geom::{Aabb, Welder};
 use crate::scene::{MeshData, Model, Node, Scene, memory};
 
@@ -36,7 +36,7 @@ pub(in crate::formats) fn starts_with_ascii_facet(bytes: &[u8]) -> bool {
         .all(|wanted| words.next().is_some_and(|word| word.eq_ignore_ascii_case(wanted.as_bytes())))
 }
 
-pub(in crate::formats) fn read(bytes: &Bytes, reading: &Reading) -> Result<Scene, Fault> {
+pub(in crate::formats) fn read(bytes: &Bytes, reading: &Reading) -> Result<Scene, Error> {
     let mut scene = Scene::default();
     let is_ascii = !has_binary_size(bytes) && (text::is_text(bytes) || starts_with_ascii_facet(bytes));
     let solids = if is_ascii {
@@ -64,13 +64,13 @@ fn corners(facet: &[u8; FACET_BYTES]) -> [Vec3; 3] {
     [corner(3), corner(6), corner(9)]
 }
 
-fn read_binary(bytes: &[u8], reading: &Reading, scene: &mut Scene) -> Result<MeshData, Fault> {
+fn read_binary(bytes: &[u8], reading: &Reading, scene: &mut Scene) -> Result<MeshData, Error> {
     let stated = stated_count(bytes)
-        .ok_or_else(|| Fault::new(format!("byte {}: the file is cut off inside its header", bytes.len())))?;
+        .ok_or_else(|| Error::new(format!("byte {}: the file is cut off inside its header", bytes.len())))?;
     let (mut facets, tail) = bytes[HEADER_BYTES..].as_chunks::<FACET_BYTES>();
     let present = facets.len();
     if stated > present && (!matches!(tail, b"" | b"\n" | b"\r\n") || present == 0) {
-        return Err(Fault::new(format!(
+        return Err(Error::new(format!(
             "byte {}: the file is cut off after {present} of its {stated} facets",
             bytes.len()
         )));
@@ -103,7 +103,7 @@ fn read_binary(bytes: &[u8], reading: &Reading, scene: &mut Scene) -> Result<Mes
     Ok(MeshData { positions: welder.positions, triangles, ..MeshData::default() })
 }
 
-fn read_ascii(content: &[u8], reading: &Reading) -> Result<Vec<(String, MeshData)>, Fault> {
+fn read_ascii(content: &[u8], reading: &Reading) -> Result<Vec<(String, MeshData)>, Error> {
     // A facet takes about 200 bytes of text, and as many in memory while it is welded.
     memory::ensure(content.len())?;
     let (mut solids, mut solid) = (Vec::new(), Solid::default());
@@ -112,7 +112,7 @@ fn read_ascii(content: &[u8], reading: &Reading) -> Result<Vec<(String, MeshData
         solid.read_line(Words(line), &mut solids).at(|| text::line_at(content, offset))?;
     }
     if solid.in_facet || solid.corners.len() != solid.closed {
-        return Err(Fault::new("the file is cut off inside a facet").prefixed(text::line_at(content, content.len())));
+        return Err(Error::new("the file is cut off inside a facet").prefixed(text::line_at(content, content.len())));
     }
     if solid.closed > 0 {
         reading.warnings.add("the last solid has no \"endsolid\": the file may be cut off");
@@ -132,7 +132,7 @@ struct Solid {
 }
 
 impl Solid {
-    fn read_line(&mut self, mut words: Words, solids: &mut Vec<(String, MeshData)>) -> Result<(), Fault> {
+    fn read_line(&mut self, mut words: Words, solids: &mut Vec<(String, MeshData)>) -> Result<(), Error> {
         // The format has no comments, but people write them.
         if matches!(words.0.trim_ascii_start(), [b'#' | b';', ..]) {
             return Ok(());
@@ -170,11 +170,11 @@ impl Solid {
         Ok(())
     }
 
-    fn close_facet(&mut self) -> Result<(), Fault> {
+    fn close_facet(&mut self) -> Result<(), Error> {
         let count = self.corners.len() - self.closed;
         if count > 0 || self.in_facet {
             if count < 3 {
-                return Err(Fault::new(format!("a facet has {count} corners, and needs three")));
+                return Err(Error::new(format!("a facet has {count} corners, and needs three")));
             }
             limits::CORNERS.check(count)?;
             self.closed = self.corners.len();
@@ -184,7 +184,7 @@ impl Solid {
         Ok(())
     }
 
-    fn finish(&mut self, solids: &mut Vec<(String, MeshData)>) -> Result<(), Fault> {
+    fn finish(&mut self, solids: &mut Vec<(String, MeshData)>) -> Result<(), Error> {
         self.close_facet()?;
         let Self { name, corners, ends, .. } = std::mem::take(self);
         limits::TRIANGLES.check(corners.len() - 2 * ends.len())?;

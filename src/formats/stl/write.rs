@@ -5,11 +5,12 @@ use glam::DVec3;
 use super::FACET_BYTES;
 use crate::formats::bake::{Baked, Coordinates, bake, numbers_in_order};
 use crate::formats::output::Output;
-use crate::formats::{Fault, limits, text};
-use crate::scene::{Format, NodeId, Scene, Stage};
+use crate::formats::{Error, limits, text};
+use crate::scene::{Format, NodeId, Scene};
+use crate::world::Stage;
 
 /// Binary, unless only ASCII can hold the coordinates' digits or an STL file's several solids.
-pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Vec<Option<NodeId>>, Fault> {
+pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Vec<Option<NodeId>>, Error> {
     let stage = Stage::new(scene.clone());
     limits::TRIANGLES.check(stage.triangle_count)?;
     let mut parts = bake(&stage)?;

@@ -19,7 +19,8 @@ use glam::DVec3;
 use serde_json::Value;
 
 use super::{FileError, Loaded, OpenOptions, Progress};
-use crate::scene::{Edit, Mesh, NodeId, Scene, Stage, Summary};
+use crate::scene::{Edit, Mesh, NodeId, Scene};
+use crate::world::{Stage, Summary};
 
 /// Bench (stretched) holds Plate (textured, morphed, with a custom attribute) and Flag (sparse, animated). Body is
 /// skinned to Bone. Lamp (a camera and a light) holds Bunting (Flag's mesh, instanced). They are numbered in that order.

@@ -45,7 +45,7 @@ impl Item {
     }
 }
 
-struct Group<'a> {
+struct Cluster<'a> {
     items: &'a mut [Item],
     /// Where `items` starts among all the items.
     offset: usize,
@@ -68,7 +68,7 @@ impl Bvh {
             .enumerate()
             .for_each(|(number, item)| *item = Item::new(item_box(number), number));
         let bounds = items.par_chunks(PARALLEL_ABOVE).map(bounds_of).reduce(|| Box32::EMPTY, Box32::union);
-        let pieces = build_pieces(Group { items: &mut items, offset: 0, bounds }, leaf_size, 0);
+        let pieces = build_pieces(Cluster { items: &mut items, offset: 0, bounds }, leaf_size, 0);
         let Subtree { nodes: joined, mut leaf_starts } = pieces.join();
         let mut nodes = Pages::zeroed(joined.len());
         nodes.copy_from_slice(&joined);
@@ -85,7 +85,7 @@ enum Pieces {
     Branch(Vec<(Box32, Pieces)>),
 }
 
-fn build_pieces(group: Group, leaf_size: usize, level: usize) -> Pieces {
+fn build_pieces(group: Cluster, leaf_size: usize, level: usize) -> Pieces {
     if level > 0 && group.items.len() <= leaf_size {
         return Pieces::Leaf { start: group.offset as u32 };
     }
@@ -120,7 +120,7 @@ impl Subtree {
         LEAF | (self.leaf_starts.len() - 1) as u32
     }
 
-    fn grow(&mut self, group: Group, leaf_size: usize, level: usize) -> u32 {
+    fn grow(&mut self, group: Cluster, leaf_size: usize, level: usize) -> u32 {
         let index = self.nodes.len();
         self.nodes.push(Node::EMPTY);
         let children = divide(group, leaf_size, level).into_iter().flatten();
@@ -161,13 +161,13 @@ impl Subtree {
 }
 
 /// Splits a group into a node's children, which stay in the order of their items.
-fn divide(group: Group, leaf_size: usize, level: usize) -> [Option<Group>; WIDTH] {
+fn divide(group: Cluster, leaf_size: usize, level: usize) -> [Option<Cluster>; WIDTH] {
     let mut children = [const { None }; WIDTH];
     // Children of a few leaves would make nodes that are mostly empty, so those are left whole while others split.
     let worth_splitting = if group.items.len() > WIDTH * leaf_size { WIDTH * leaf_size * 3 / 4 } else { leaf_size };
     children[0] = Some(group);
     for count in 1..WIDTH {
-        let weight = |child: &Group| match level < HEURISTIC_LEVELS {
+        let weight = |child: &Cluster| match level < HEURISTIC_LEVELS {
             true => half_area(child.bounds),
             false => child.items.len() as f32,
         };
@@ -181,8 +181,8 @@ fn divide(group: Group, leaf_size: usize, level: usize) -> [Option<Group>; WIDTH
     children
 }
 
-fn split(group: Group, leaf_size: usize, level: usize) -> [Group; 2] {
-    let Group { items, offset, bounds } = group;
+fn split(group: Cluster, leaf_size: usize, level: usize) -> [Cluster; 2] {
+    let Cluster { items, offset, bounds } = group;
     let axis = (bounds.max - bounds.min).max_position();
     let by_heuristic = level < HEURISTIC_LEVELS && items.len() > WIDTH * leaf_size;
     let plane = by_heuristic.then(|| cheapest_plane(items)).flatten();
@@ -199,8 +199,8 @@ fn split(group: Group, leaf_size: usize, level: usize) -> [Group; 2] {
         false => (bounds_of(left), bounds_of(right)),
     };
     [
-        Group { bounds: left_bounds, items: left, offset },
-        Group { bounds: right_bounds, items: right, offset: offset + middle },
+        Cluster { bounds: left_bounds, items: left, offset },
+        Cluster { bounds: right_bounds, items: right, offset: offset + middle },
     ]
 }
 

@@ -62,7 +62,7 @@ impl Bvh {
     }
 
     /// As [`Self::along`], for at most [`GROUP`] rays, one for each of `walks`. `visit` gets the ray's index and the
-    /// leaf's number. `foresee` is told what comes next, so that it can have it fetched: whether it is a leaf, its
+    /// leaf's number. `prefetch_next` is told what comes next, so that it can have it fetched: whether it is a leaf, its
     /// number, and the nodes.
     #[inline(always)]
     pub(in crate::geom) fn walk(
@@ -70,7 +70,7 @@ impl Bvh {
         walks: &mut [Walk],
         ray_at: impl Fn(usize) -> (Ray, Span),
         meet: impl Fn(&Node, &BoxRay, f32) -> Met,
-        foresee: impl Fn(bool, usize, &[Node]),
+        prefetch_next: impl Fn(bool, usize, &[Node]),
         mut visit: impl FnMut(usize, u32) -> f64,
     ) {
         let nodes = &self.nodes[..];
@@ -89,7 +89,7 @@ impl Bvh {
             let mut move_on = |index: usize, walk: &mut Walk| {
                 if walk.advance() {
                     let is_leaf = walk.current & LEAF != 0;
-                    foresee(is_leaf, (walk.current & !LEAF) as usize, nodes);
+                    prefetch_next(is_leaf, (walk.current & !LEAF) as usize, nodes);
                     going |= 1 << index;
                     to_leaves |= u64::from(is_leaf) << index;
                 }

@@ -37,7 +37,7 @@ impl Scene {
         node.model =
             (mesh.element_count() > 0).then(|| Model { mesh: Arc::new(mesh), materials: model.materials.clone() });
         if node.model.is_none() {
-            (node.skin, node.rows) = (None, None);
+            (node.skin, node.gpu_instances) = (None, None);
         }
         Ok(())
     }
@@ -82,8 +82,9 @@ impl Scene {
     /// Copies the polygons into a new node beside this one.
     pub fn copy_polygons(&mut self, id: NodeId, polygons: &[PolygonId], name: String) -> Result<NodeId, EditError> {
         let (model, chosen) = self.chosen(id, polygons)?;
-        let Node { parent, transform, skin, rows, animated, origin, .. } = self.node_mut(id)?.clone();
-        let part = self.add_node(Node { parent, transform, skin, rows, animated, origin, ..Node::named(name) });
+        let Node { parent, transform, skin, gpu_instances, animated, origin, .. } = self.node_mut(id)?.clone();
+        let part =
+            self.add_node(Node { parent, transform, skin, gpu_instances, animated, origin, ..Node::named(name) });
         self.set_mesh(part, &model, filtered(&model.mesh, |polygon| chosen[polygon.index()], |_| false))?;
         Ok(part)
     }
@@ -161,8 +162,8 @@ impl Scene {
         let moved = mesh.coincident(vertices.iter().copied());
         let node = self.node(id).ok_or_else(|| EditError::no_node(id))?;
         let joints = node.skin.as_ref().filter(|_| !mesh.influences.is_empty()).map(|skin| skin.joint_matrices(self));
-        let first_row = node.rows.as_ref().and_then(|rows| rows.first().copied()).unwrap_or_default();
-        let world_from_local = self.world_from_local(id) * first_row;
+        let first_instance = node.gpu_instances.as_ref().and_then(|all| all.first().copied()).unwrap_or_default();
+        let world_from_local = self.world_from_local(id) * first_instance;
         for vertex in (0..moved.len()).filter(|&vertex| moved[vertex]) {
             let world = joints.as_ref().map_or(world_from_local, |joints| mesh.skin_matrix(vertex, joints));
             let stored = mesh.position(vertex as u32);
@@ -247,12 +248,12 @@ impl Scene {
     }
 }
 
-fn filtered(mesh: &Arc<Mesh>, keep_polygon: impl Fn(PolygonId) -> bool, keep_loose: impl Fn([u32; 2]) -> bool) -> Mesh {
+fn filtered(mesh: &Arc<Mesh>, keep_polygon: impl Fn(PolygonId) -> bool, keep_ends: impl Fn([u32; 2]) -> bool) -> Mesh {
     let mut remesh = Remesh::new(mesh);
     mesh.polygons()
         .filter(|&polygon| keep_polygon(polygon))
         .for_each(|polygon| remesh.keep(polygon, mesh.slot_of(polygon)));
-    remesh.retain_loose(keep_loose);
+    remesh.retain_points_and_lines(keep_ends);
     remesh.finish()
 }
 

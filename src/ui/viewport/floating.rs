@@ -2,7 +2,7 @@
 
 use egui::{Align2, Area, Frame, Id, Label, Order, Pos2, Rect, RichText, ScrollArea, Ui, vec2};
 
-use super::Layout;
+use super::ViewportLayout;
 use crate::editor::words::{count, duration, number};
 use crate::editor::{Action, Command, Level};
 use crate::formats::text::printable;
@@ -25,7 +25,7 @@ fn card(ui: &Ui, name: &str, at: Pos2, pivot: Align2, content: impl FnOnce(&mut 
 }
 
 impl Panels<'_> {
-    pub(super) fn floating(&mut self, ui: &mut Ui, layout: &Layout) {
+    pub(super) fn floating(&mut self, ui: &mut Ui, layout: &ViewportLayout) {
         let (editor, whole) = (self.editor, layout.whole);
         if let Some(inset) = layout.inset() {
             self.inset_frame(ui, inset, layout.swapped);
@@ -118,7 +118,7 @@ impl Panels<'_> {
         });
     }
 
-    fn hit_list(&mut self, ui: &Ui, layout: &Layout) {
+    fn hit_list(&mut self, ui: &Ui, layout: &ViewportLayout) {
         let Some((record, pixel)) =
             self.editor.pointer.listed.as_ref().and_then(|record| Some((record, record.pixel?)))
         else {

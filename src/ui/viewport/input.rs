@@ -4,7 +4,7 @@ use egui::accesskit::Role;
 use egui::{Key, PointerButton, Response, Sense, Ui, WidgetInfo};
 use glam::{DVec2, DVec3};
 
-use super::{Area, Layout};
+use super::{Area, ViewportLayout};
 use crate::editor::{Action, Button, Input};
 use crate::ui::Panels;
 use crate::ui::keys::{is_typing, keys_of};
@@ -23,7 +23,7 @@ fn zoom_factor(ui: &Ui, response: &Response) -> Option<f64> {
 }
 
 impl Panels<'_> {
-    pub fn viewport_input(mut self, ui: &mut Ui, layout: &Layout) -> Vec<Action> {
+    pub fn viewport_input(mut self, ui: &mut Ui, layout: &ViewportLayout) -> Vec<Action> {
         let seconds = f64::from(ui.input(|input| input.stable_dt)).min(0.1);
         let mut inputs =
             vec![Input::Resize { size: layout.main.size(), scale: layout.main.scale.into() }, Input::Tick(seconds)];

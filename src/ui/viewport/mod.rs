@@ -46,14 +46,14 @@ impl Area {
 
 /// Where the main view and the observer are.
 #[derive(Clone, Copy)]
-pub(crate) struct Layout {
+pub(crate) struct ViewportLayout {
     whole: Rect,
     pub main: Area,
     observer: Option<Area>,
     swapped: bool,
 }
 
-impl Layout {
+impl ViewportLayout {
     pub fn new(ui: &Ui, editor: &Editor) -> Self {
         let area =
             |rect: Rect| Area { rect: rect.round_to_pixels(ui.pixels_per_point()), scale: ui.pixels_per_point() };
@@ -88,7 +88,7 @@ pub(crate) fn main_frame(editor: &Editor) -> Frame {
         grid: preferences.grid.then(|| Grid { color: srgb(colors.grid) }),
         background: colors.sky.map(|color| color.to_array()),
         accent: srgb(colors.accent),
-        polygon_colors: preferences.shading == crate::editor::Shading::Ids
+        polygon_colors: preferences.shading == crate::render::Shading::Ids
             && editor.rules.mode == crate::pick::Mode::Polygon,
         ..Look::of_rules(&editor.rules)
     };
@@ -104,7 +104,7 @@ impl Panels<'_> {
     pub fn viewport(
         mut self,
         ui: &mut Ui,
-        layout: &Layout,
+        layout: &ViewportLayout,
         show: &mut dyn FnMut(&Ui, Rect, Port, Frame),
     ) -> Vec<Action> {
         let editor = self.editor;

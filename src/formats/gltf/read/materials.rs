@@ -11,12 +11,12 @@ use crate::formats::gltf::container;
 use crate::formats::gltf::extensions::{EMISSIVE_STRENGTH, GLOSSINESS, TEXTURE_SOURCES, TEXTURE_TRANSFORM};
 use crate::formats::gltf::json::{Json, as_index};
 use crate::formats::images::ImageBudget;
-use crate::formats::{Fault, Located, images};
+use crate::formats::{Error, Located, images};
 use crate::scene::{AlphaMode, Image, ImageContent, Material, Role, Sampler, SideFile, TextureMap, Wrap};
 
 struct Images<'a> {
     reader: &'a Reader<'a>,
-    files: Vec<Result<Option<Arc<SideFile>>, Fault>>,
+    files: Vec<Result<Option<Arc<SideFile>>, Error>>,
     budget: ImageBudget,
     admitted: Vec<OnceLock<Option<Arc<Image>>>>,
 }
@@ -34,7 +34,7 @@ impl Reader<'_> {
         let images = Images { reader: self, admitted, files, budget: ImageBudget::default() };
         let materials = self.json.list("materials").par_iter().enumerate();
         let materials = materials.map(|(index, json)| Arc::new(images.material(index, json))).collect();
-        let worth_keeping = |(index, file): (usize, &Result<Option<Arc<SideFile>>, Fault>)| {
+        let worth_keeping = |(index, file): (usize, &Result<Option<Arc<SideFile>>, Error>)| {
             let uri = self.json["images"][index].text("uri");
             match file {
                 Ok(Some(file)) if images::may_copy(uri, file) => Some(file.clone()),
@@ -56,13 +56,13 @@ impl Images<'_> {
             let bytes = match self.files[index].clone()? {
                 Some(file) => return self.budget.admit(uri, ImageContent::File(file)).at(|| uri.to_owned()),
                 None if container::is_data_uri(uri) => container::decode_data_uri(uri)?,
-                None => self.reader.binary.view(json)?.ok_or_else(|| Fault::new("it has no data"))?.0,
+                None => self.reader.binary.view(json)?.ok_or_else(|| Error::new("it has no data"))?.0,
             };
             let name =
                 Some(json.text("name")).filter(|name| !name.is_empty()).map_or(format!("image{index}"), str::to_owned);
             self.budget.admit(&name, ImageContent::Embedded(bytes))
         };
-        let warn = |fault: Fault| reading.warnings.add(format!("images[{index}] is left out: {}", fault.message));
+        let warn = |error: Error| reading.warnings.add(format!("images[{index}] is left out: {}", error.message));
         self.admitted.get(index)?.get_or_init(|| admit().map_err(warn).ok()).clone()
     }
 

@@ -9,7 +9,7 @@ use crate::formats::gltf::accessor::{Accessor, Primitive};
 use crate::formats::gltf::extensions::{DRACO, RESTART};
 use crate::formats::gltf::json::{Json, as_index};
 use crate::formats::gltf::{own_data, size};
-use crate::formats::{Fault, Located, limits};
+use crate::formats::{Error, Located, limits};
 use crate::scene::{MaterialId, MeshData, Model, WHITE, color_from_linear};
 
 /// Vertices are numbered through all of a mesh's primitives.
@@ -20,7 +20,7 @@ struct Numbering {
 }
 
 impl Numbering {
-    fn first_number(&mut self, primitive: &Value, count: usize) -> Result<usize, Fault> {
+    fn first_number(&mut self, primitive: &Value, count: usize) -> Result<usize, Error> {
         let accessor = as_index(&primitive["attributes"]["POSITION"]);
         let first = self.shared.as_mut().map_or(self.next, |shared| *shared.entry(accessor).or_insert(self.next));
         self.next = self.next.max(first + count);
@@ -34,7 +34,7 @@ fn is_used(attribute: &str) -> bool {
 }
 
 impl Reader<'_> {
-    pub(super) fn model(&self, index: usize, weights: &[f32]) -> Result<Model, Fault> {
+    pub(super) fn model(&self, index: usize, weights: &[f32]) -> Result<Model, Error> {
         let json = &self.json["meshes"][index];
         let mut data = MeshData { is_gltf: true, origin: Some(self.origin(index)), ..MeshData::default() };
         let (mut materials, mut first_vertices) = (Vec::new(), Vec::new());
@@ -65,7 +65,7 @@ impl Reader<'_> {
         weights: &[f32],
         numbering: &mut Numbering,
         data: &mut MeshData,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), Error> {
         let mut primitive = self.binary.primitive(json)?;
         primitive.require(is_used, &self.reading.warnings)?;
         let count = primitive.attribute("POSITION").map(|positions| positions.count);
@@ -90,7 +90,7 @@ impl Reader<'_> {
             (mode, indices) = as_list(mode, indices.split(|&index| index == primitive.restart))?;
         }
         if let Some(highest) = indices.iter().copied().max().filter(|&highest| highest as usize >= count) {
-            return Err(Fault::new(format!("index {highest} is out of range: there are {count} vertices")));
+            return Err(Error::new(format!("index {highest} is out of range: there are {count} vertices")));
         }
         // Primitives often share one long list of vertices, of which each uses a little.
         let mut used: Vec<_> = if indices.len() * 2 < count { indices.clone() } else { (0..count as u32).collect() };
@@ -177,13 +177,13 @@ fn add_vertices(primitive: &Primitive, used: &[u32], data: &mut MeshData) {
 }
 
 /// Several strips, loops or fans as one plain list of lines or triangles, with its mode.
-fn as_list<'a>(mode: usize, mut strips: impl Iterator<Item = &'a [u32]>) -> Result<(usize, Vec<u32>), Fault> {
+fn as_list<'a>(mode: usize, mut strips: impl Iterator<Item = &'a [u32]>) -> Result<(usize, Vec<u32>), Error> {
     let mut all = MeshData::default();
     strips.try_for_each(|strip| add_elements(mode, strip.to_vec(), 0, &mut all))?;
     Ok(if mode < 4 { (1, all.lines.into_flattened()) } else { (4, all.triangles.into_flattened()) })
 }
 
-fn add_elements(mode: usize, mut indices: Vec<u32>, slot: u32, data: &mut MeshData) -> Result<(), Fault> {
+fn add_elements(mode: usize, mut indices: Vec<u32>, slot: u32, data: &mut MeshData) -> Result<(), Error> {
     data.point_slots.start(data.points.len(), slot);
     data.line_slots.start(data.lines.len(), slot);
     data.triangle_slots.start(data.triangles.len(), slot);
@@ -200,7 +200,7 @@ fn add_elements(mode: usize, mut indices: Vec<u32>, slot: u32, data: &mut MeshDa
         4 => data.triangles.extend(indices.as_chunks().0),
         5 => data.triangles.extend(indices.windows(3).enumerate().map(|(i, v)| [v[0], v[1 + i % 2], v[2 - i % 2]])),
         6 => data.triangles.extend(indices.windows(2).skip(1).map(|v| [v[0], v[1], indices[0]])),
-        _ => return Err(Fault::new(format!("mode {mode} is unknown"))),
+        _ => return Err(Error::new(format!("mode {mode} is unknown"))),
     }
     limits::TRIANGLES.check(data.triangles.len())
 }

@@ -17,7 +17,7 @@ use super::extensions::{self, Effect};
 use super::json::{Json, as_index, ensure_memory_for};
 use super::own_data::{self, RootData};
 use super::size;
-use crate::formats::{Fault, Located, Reading, encoding};
+use crate::formats::{Error, Located, Reading, encoding};
 use crate::scene::{Format, GltfSource, Origin, Role, Scene, memory};
 
 struct Reader<'a> {
@@ -36,13 +36,13 @@ impl Reader<'_> {
     }
 }
 
-pub(in crate::formats) fn read(file: Bytes, content: Bytes, format: Format, reading: &Reading) -> Result<Scene, Fault> {
+pub(in crate::formats) fn read(file: Bytes, content: Bytes, format: Format, reading: &Reading) -> Result<Scene, Error> {
     let chunks =
         if format == Format::Glb { container::split(&file)? } else { Chunks { json: content, ..Chunks::default() } };
     let json_text = as_utf8(&chunks.json);
     ensure_memory_for(&json_text, 1)?;
     let json: Value = serde_json::from_slice(&json_text).map_err(|error| {
-        Fault::new(if error.is_eof() {
+        Error::new(if error.is_eof() {
             format!("the file is cut off: {error}")
         } else {
             format!("the JSON is damaged: {error}")
@@ -73,17 +73,17 @@ fn as_utf8(json: &Bytes) -> Bytes {
     json.slice(..json.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1))
 }
 
-fn check_document(json: &Value, reading: &Reading) -> Result<(), Fault> {
+fn check_document(json: &Value, reading: &Reading) -> Result<(), Error> {
     let version = json["asset"]["version"].to_string();
     match version.trim_matches('"') {
         "null" if !json["nodes"].is_array() && !json["meshes"].is_object() => {
-            return Err(Fault::new("this is JSON, but not glTF: it has no asset.version"));
+            return Err(Error::new("this is JSON, but not glTF: it has no asset.version"));
         }
         version if version.starts_with(['0', '1']) || json["meshes"].is_object() => {
-            return Err(Fault::new(container::VERSION_1));
+            return Err(Error::new(container::VERSION_1));
         }
         version if version != "null" && !version.starts_with('2') => {
-            return Err(Fault::new(format!("glTF version {version:.20} is unknown")));
+            return Err(Error::new(format!("glTF version {version:.20} is unknown")));
         }
         _ => {}
     }
@@ -103,7 +103,7 @@ fn check_document(json: &Value, reading: &Reading) -> Result<(), Fault> {
         "animations",
     ] {
         if !(json[array].is_null() || json[array].as_array().is_some_and(|items| items.iter().all(Value::is_object))) {
-            return Err(Fault::new(format!("{array} must be an array of objects")));
+            return Err(Error::new(format!("{array} must be an array of objects")));
         }
     }
     let least = json["asset"]["minVersion"].to_string();
@@ -127,7 +127,7 @@ fn check_document(json: &Value, reading: &Reading) -> Result<(), Fault> {
             extensions::each_extension(&json[array], &mut |used, _| shapes_geometry |= used == name);
         }
         if shapes_geometry && !matches!(extensions::effect_of(&name), Effect::Annotates | Effect::DescribesPolygons) {
-            return Err(Fault::new(format!(
+            return Err(Error::new(format!(
                 "extensionsRequired: its geometry needs {name}, which raypick doesn't know"
             )));
         }
@@ -149,7 +149,7 @@ fn warn_of_short_buffers(json: &Value, buffers: &[Option<Bytes>], reading: &Read
     }
 }
 
-fn load_buffer(buffer: &Value, binary_chunk: Option<&Bytes>, reading: &Reading) -> Result<Option<Bytes>, Fault> {
+fn load_buffer(buffer: &Value, binary_chunk: Option<&Bytes>, reading: &Reading) -> Result<Option<Bytes>, Error> {
     let load = || match buffer["uri"].as_str() {
         None => Ok(binary_chunk.cloned()),
         Some(uri) if container::is_data_uri(uri) => container::decode_data_uri(uri).map(Some),
@@ -158,7 +158,7 @@ fn load_buffer(buffer: &Value, binary_chunk: Option<&Bytes>, reading: &Reading) 
                 let message = format!(
                     "{uri} is outside the model's folder, and a save would copy it: give --allow-outside to read it"
                 );
-                Err(Fault { message, needs_allow_outside: true })
+                Err(Error { message, needs_allow_outside: true })
             }
             found => found.read().map(Some).at(|| uri.to_owned()),
         },

@@ -12,7 +12,7 @@ use super::Reader;
 use crate::formats::gltf::extensions::{INSTANCING, LIGHTS, POINTER, SELECTABILITY, VISIBILITY};
 use crate::formats::gltf::json::{Json, as_index};
 use crate::formats::gltf::own_data::{self, NodeData};
-use crate::formats::{Fault, Located, limits};
+use crate::formats::{Error, Located, limits};
 use crate::scene::{
     Lens, Light, LightKind, Model, Node, NodeId, Projection, RootSet, Scene, SceneCamera, Skin, Transform,
 };
@@ -21,7 +21,7 @@ use crate::scene::{
 type Variant = (usize, Vec<u32>);
 
 impl Reader<'_> {
-    pub(super) fn nodes(&self) -> Result<Scene, Fault> {
+    pub(super) fn nodes(&self) -> Result<Scene, Error> {
         let jsons = self.json.list("nodes");
         let skins = self
             .json
@@ -56,7 +56,7 @@ impl Reader<'_> {
     }
 
     /// Reads each mesh that is used.
-    fn models<'v>(&self, variants: &'v [Option<Variant>]) -> Result<FxHashMap<&'v Variant, Model>, Fault> {
+    fn models<'v>(&self, variants: &'v [Option<Variant>]) -> Result<FxHashMap<&'v Variant, Model>, Error> {
         let mut wanted = Vec::from_iter(variants.iter().flatten().collect::<FxHashSet<_>>());
         wanted.sort_unstable();
         let done = AtomicUsize::new(0);
@@ -67,7 +67,7 @@ impl Reader<'_> {
         wanted.par_iter().map(read).collect::<Vec<_>>().into_iter().collect()
     }
 
-    fn node(&self, index: usize, json: &Value, skins: &[Arc<Skin>]) -> Result<(Arc<Node>, Option<Variant>), Fault> {
+    fn node(&self, index: usize, json: &Value, skins: &[Arc<Skin>]) -> Result<(Arc<Node>, Option<Variant>), Error> {
         let variant = json.reference("mesh", self.count("meshes"))?.map(|mesh| {
             let weights = if json["weights"].is_array() { json } else { &self.json["meshes"][mesh] }.list("weights");
             (mesh, weights.iter().map(|weight| (weight.as_f64().unwrap_or(0.0) as f32).to_bits()).collect())
@@ -85,14 +85,14 @@ impl Reader<'_> {
             camera: json.reference("camera", self.count("cameras"))?.map(|camera| self.camera(camera)),
             light: as_index(&json.extension(LIGHTS)["light"]).and_then(|light| lights.get(light)).map(light),
             skin: json.reference("skin", skins.len())?.map(|skin| skins[skin].clone()),
-            rows: self.rows(&json.extension(INSTANCING)["attributes"]).at(|| INSTANCING.into())?,
+            gpu_instances: self.gpu_instances(&json.extension(INSTANCING)["attributes"]).at(|| INSTANCING.into())?,
             origin: Some(self.origin(index)),
             ..Node::default()
         };
         Ok((Arc::new(node), variant))
     }
 
-    fn rows(&self, attributes: &Value) -> Result<Option<Arc<Vec<DAffine3>>>, Fault> {
+    fn gpu_instances(&self, attributes: &Value) -> Result<Option<Arc<Vec<DAffine3>>>, Error> {
         let accessors = self.binary.attributes(attributes);
         accessors.require(|name| ["TRANSLATION", "ROTATION", "SCALE"].contains(&name), &self.reading.warnings)?;
         let Some(count) = accessors.attributes.iter().map(|(_, accessor)| accessor.count).min() else {
@@ -102,19 +102,19 @@ impl Reader<'_> {
         limits::INSTANCES.check(count)?;
         let named = |name: &str| accessors.attribute(name);
         let (translation, rotation, scale) = (named("TRANSLATION"), named("ROTATION"), named("SCALE"));
-        let row = |row: usize| Transform::Parts {
-            translation: translation.map_or(DVec3::ZERO, |from| Vec3::from(from.get(row)).as_dvec3()),
-            rotation: rotation.map_or(DQuat::IDENTITY, |from| DQuat::from_vec4(Vec4::from(from.get(row)).as_dvec4())),
-            scale: scale.map_or(DVec3::ONE, |from| Vec3::from(from.get(row)).as_dvec3()),
+        let transform = |index: usize| Transform::Parts {
+            translation: translation.map_or(DVec3::ZERO, |from| Vec3::from(from.get(index)).as_dvec3()),
+            rotation: rotation.map_or(DQuat::IDENTITY, |from| DQuat::from_vec4(Vec4::from(from.get(index)).as_dvec4())),
+            scale: scale.map_or(DVec3::ONE, |from| Vec3::from(from.get(index)).as_dvec3()),
         };
-        Ok(Some(Arc::new((0..count).map(|index| row(index).matrix()).collect())))
+        Ok(Some(Arc::new((0..count).map(|index| transform(index).matrix()).collect())))
     }
 
-    fn skin(&self, index: usize, json: &Value) -> Result<Arc<Skin>, Fault> {
+    fn skin(&self, index: usize, json: &Value) -> Result<Arc<Skin>, Error> {
         let joints: Vec<_> = json.references("joints", self.count("nodes"))?.into_iter().map(NodeId::at).collect();
         let binds = self.binary.accessor(json, "inverseBindMatrices")?;
         if binds.as_ref().is_some_and(|binds| binds.count < joints.len()) {
-            return Err(Fault::new("it has fewer inverseBindMatrices than joints"));
+            return Err(Error::new("it has fewer inverseBindMatrices than joints"));
         }
         let bind =
             |joint: usize| binds.as_ref().map_or(DAffine3::IDENTITY, |binds| affine(binds.get(joint).map(f64::from)));
@@ -146,7 +146,7 @@ impl Reader<'_> {
         })
     }
 
-    fn root_sets(&self, nodes: &mut [&mut Node]) -> Result<Vec<RootSet>, Fault> {
+    fn root_sets(&self, nodes: &mut [&mut Node]) -> Result<Vec<RootSet>, Error> {
         let shown = &self.json["scenes"][as_index(&self.json["scene"]).unwrap_or(0)];
         let shown_roots: FxHashSet<_> = shown.list("nodes").iter().filter_map(as_index).collect();
         let mut sets = Vec::new();
@@ -193,11 +193,11 @@ fn node_moved_by(target: &Value) -> Option<usize> {
     node.filter(|_| ["translation", "rotation", "scale"].contains(&path))
 }
 
-fn link_parents(nodes: &mut [&mut Node]) -> Result<(), Fault> {
+fn link_parents(nodes: &mut [&mut Node]) -> Result<(), Error> {
     for index in 0..nodes.len() {
         for child in nodes[index].children.clone() {
             if let Some(other) = nodes[child.index()].parent.replace(NodeId::at(index)) {
-                return Err(Fault::new(format!(
+                return Err(Error::new(format!(
                     "nodes[{index}].children: node {child} is already a child of node {other}"
                 )));
             }
@@ -213,7 +213,7 @@ fn link_parents(nodes: &mut [&mut Node]) -> Result<(), Fault> {
     }
     match reached.iter().position(|&reached| !reached) {
         Some(node) => {
-            Err(Fault::new(format!("nodes[{node}]: it is in, or below, a cycle of nodes that are each other's parent")))
+            Err(Error::new(format!("nodes[{node}]: it is in, or below, a cycle of nodes that are each other's parent")))
         }
         None => Ok(()),
     }
@@ -223,7 +223,7 @@ fn affine(columns: [f64; 16]) -> DAffine3 {
     DAffine3::from_mat4(DMat4::from_cols_array(&columns))
 }
 
-fn transform(json: &Value) -> Result<Transform, Fault> {
+fn transform(json: &Value) -> Result<Transform, Error> {
     let (translation, rotation, scale) =
         (json.numbers("translation")?, json.numbers("rotation")?, json.numbers("scale")?);
     // An identity matrix beside the parts is an exporter's leftover.
@@ -240,7 +240,7 @@ fn transform(json: &Value) -> Result<Transform, Fault> {
     if transform.is_in_range() {
         Ok(transform)
     } else {
-        Err(Fault::new("its transform holds a number that is too large"))
+        Err(Error::new("its transform holds a number that is too large"))
     }
 }
 

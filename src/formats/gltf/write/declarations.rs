@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::references::Kind;
 use crate::formats::Warnings;
-use crate::formats::gltf::accessor::{Component, Layout};
+use crate::formats::gltf::accessor::{Component, ElementType};
 use crate::formats::gltf::extensions::{QUANTIZATION, RESTART, SINGLE_ROOT, TOTALS, each_extension};
 use crate::formats::gltf::json::{Json, as_index};
 
@@ -71,8 +71,8 @@ fn has_single_root(json: &Value) -> bool {
 /// Whether a vertex attribute has a type that plain glTF doesn't allow it.
 fn is_quantized(json: &Value) -> bool {
     let is_quantized = |(name, index): (&String, &Value), is_target: bool| {
-        let Some(Layout { component, normalized, .. }) =
-            as_index(index).and_then(|index| Layout::of(&json["accessors"][index]).ok())
+        let Some(ElementType { component, normalized, .. }) =
+            as_index(index).and_then(|index| ElementType::of(&json["accessors"][index]).ok())
         else {
             return false;
         };

@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 
 use super::declarations::declare;
 use super::references::{Kind, PerKind, map_root_links};
-use crate::formats::gltf::accessor::{Accessor, Component, Layout};
+use crate::formats::gltf::accessor::{Accessor, Component, ElementType};
 use crate::formats::gltf::extensions::{Indices, indices_of, names_on};
 use crate::formats::gltf::json::{Json, as_index, ensure_memory_for};
-use crate::formats::{Fault, Warnings};
+use crate::formats::{Error, Warnings};
 use crate::scene::{GltfSource, SideFile};
 
 /// A member of buffers and images while they are worked on: their place in `blobs`. It follows them when they are renumbered.
@@ -38,10 +38,10 @@ pub(super) struct Document {
     fresh_buffer: Option<usize>,
 }
 
-pub(super) fn parse(source: &GltfSource) -> Result<Value, Fault> {
+pub(super) fn parse(source: &GltfSource) -> Result<Value, Error> {
     // A save works on a copy of it too.
     ensure_memory_for(&source.json, 3)?;
-    serde_json::from_slice(&source.json).map_err(Fault::new)
+    serde_json::from_slice(&source.json).map_err(Error::new)
 }
 
 impl Document {
@@ -106,7 +106,7 @@ impl Document {
         source: &GltfSource,
         node_index: impl Fn(usize) -> usize,
         warnings: &Warnings,
-    ) -> Result<(PerKind<usize>, Vec<Value>), Fault> {
+    ) -> Result<(PerKind<usize>, Vec<Value>), Error> {
         let mut json = parse(source)?;
         let mut unknown = BTreeSet::new();
         strip_unknown(&mut json, &mut unknown);
@@ -180,7 +180,7 @@ impl Document {
 
     /// `with_bounds` adds `min` and `max`, which positions need.
     pub fn push_accessor(&mut self, data: &Accessor, target: u32, with_bounds: bool) -> usize {
-        let Layout { component, width, normalized } = data.layout;
+        let ElementType { component, width, normalized } = data.layout;
         let view = self.push_view(&data.bytes);
         let padded = data.stride != data.layout.size();
         self.item(Kind::View, view).set_at(&["byteStride"], padded.then(|| data.stride.into()));

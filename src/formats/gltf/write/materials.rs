@@ -8,7 +8,7 @@ use super::{Writer, warn_of_overrides};
 use crate::formats::gltf::extensions::{EMISSIVE_STRENGTH, GLOSSINESS, TEXTURE_TRANSFORM};
 use crate::formats::gltf::json::Json;
 use crate::formats::output::copied_from_outside;
-use crate::formats::{Fault, images, text};
+use crate::formats::{Error, images, text};
 use crate::scene::{AlphaMode, MapKind, Material, MaterialId, Model, Sampler, TextureMap};
 
 const PBR: &str = "pbrMetallicRoughness";
@@ -23,7 +23,7 @@ pub(super) enum Key {
 }
 
 impl<'a> Writer<'a> {
-    pub(super) fn material_index(&mut self, model: &Model, slot: u32) -> Result<Option<usize>, Fault> {
+    pub(super) fn material_index(&mut self, model: &Model, slot: u32) -> Result<Option<usize>, Error> {
         let key = match model.material(slot) {
             Some(id) => Key::Own(id),
             None if model.mesh.is_gltf => return Ok(None),
@@ -44,7 +44,7 @@ impl<'a> Writer<'a> {
         Some((self.index_of(Kind::Material, origin), &file.loaded.materials[origin.index]))
     }
 
-    fn write_material(&mut self, material: &Material) -> Result<usize, Fault> {
+    fn write_material(&mut self, material: &Material) -> Result<usize, Error> {
         let Some((index, old)) = self.stored(material) else { return self.write_new_material(material) };
         if !material.is_copy {
             return Ok(index);
@@ -72,7 +72,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn write_new_material(&mut self, material: &Material) -> Result<usize, Fault> {
+    fn write_new_material(&mut self, material: &Material) -> Result<usize, Error> {
         let mut json = json!({});
         patch(&mut json, &Material::GLTF_DEFAULT, material, false);
         let places: [&[&str]; 5] = [
@@ -91,7 +91,7 @@ impl<'a> Writer<'a> {
         Ok(self.document.push(Kind::Material, json))
     }
 
-    fn texture_info(&mut self, map: &TextureMap) -> Result<Value, Fault> {
+    fn texture_info(&mut self, map: &TextureMap) -> Result<Value, Error> {
         let address = std::sync::Arc::as_ptr(&map.image);
         if !self.images.contains_key(&address) {
             let (bytes, _) = images::portable(&map.image)?;

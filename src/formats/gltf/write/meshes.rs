@@ -7,11 +7,11 @@ use super::document::{self, INDEX_TARGET, VERTEX_TARGET};
 use super::parts::{Part, Stored, divide};
 use super::references::Kind;
 use super::vertices::{Attributes, floats, gather_from_file, own_attributes};
-use crate::formats::gltf::accessor::{Accessor, Binary, Component, Layout};
+use crate::formats::gltf::accessor::{Accessor, Binary, Component, ElementType};
 use crate::formats::gltf::extensions::{DRACO, Effect, FEATURES, Indices, effect_of, indices_of, names_on};
 use crate::formats::gltf::json::{Json, as_index};
 use crate::formats::gltf::own_data;
-use crate::formats::{Fault, Warnings};
+use crate::formats::{Error, Warnings};
 use crate::scene::{Mesh, Model, Origin, Provenance};
 
 impl Writer<'_> {
@@ -21,7 +21,7 @@ impl Writer<'_> {
     }
 
     /// Finds the stored meshes that some node still uses as they are.
-    pub(super) fn note_unchanged_meshes(&mut self) -> Result<(), Fault> {
+    pub(super) fn note_unchanged_meshes(&mut self) -> Result<(), Error> {
         for model in self.scene.all_nodes().filter_map(|(_, node)| node.model.as_ref()) {
             let key = (model.mesh.id, model.materials.clone());
             let Some(stored) = self.stored_mesh(&model.mesh).filter(|_| !self.meshes.contains_key(&key)) else {
@@ -38,7 +38,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    pub(super) fn mesh_index(&mut self, model: &Model) -> Result<usize, Fault> {
+    pub(super) fn mesh_index(&mut self, model: &Model) -> Result<usize, Error> {
         let (mesh, key) = (&model.mesh, (model.mesh.id, model.materials.clone()));
         if let Some(&index) = self.meshes.get(&key) {
             return Ok(index);
@@ -68,7 +68,7 @@ impl Writer<'_> {
     }
 
     /// The stored mesh on the same data, with the model's materials.
-    fn with_materials(&mut self, stored: usize, model: &Model) -> Result<Value, Fault> {
+    fn with_materials(&mut self, stored: usize, model: &Model) -> Result<Value, Error> {
         let mut json = self.document.item(Kind::Mesh, stored).clone();
         for (slot, primitive) in (0..).zip(json.make(&["primitives"]).items()) {
             self.set_material(primitive, model, slot)?;
@@ -76,7 +76,7 @@ impl Writer<'_> {
         Ok(json)
     }
 
-    fn set_material(&mut self, primitive: &mut Value, model: &Model, slot: u32) -> Result<(), Fault> {
+    fn set_material(&mut self, primitive: &mut Value, model: &Model, slot: u32) -> Result<(), Error> {
         let material = self.material_index(model, slot)?;
         if as_index(&primitive["material"]) == material {
             return Ok(());
@@ -95,7 +95,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn new_mesh(&mut self, model: &Model) -> Result<Value, Fault> {
+    fn new_mesh(&mut self, model: &Model) -> Result<Value, Error> {
         let ((parts, polygons), mut primitives) = (divide(&model.mesh), Vec::new());
         for part in &parts {
             let mut primitive = json!({});
@@ -109,10 +109,10 @@ impl Writer<'_> {
         Ok(json)
     }
 
-    fn edited_mesh(&mut self, model: &Model, provenance: &Provenance, origin: Origin) -> Result<Value, Fault> {
+    fn edited_mesh(&mut self, model: &Model, provenance: &Provenance, origin: Origin) -> Result<Value, Error> {
         let (mesh, (parts, polygons), stored) = (&*model.mesh, divide(&model.mesh), Stored::of(provenance));
         let source = &self.sources[&origin.source];
-        let file_json = source.json.get_or_init(|| document::parse(source.file)).as_ref().map_err(Fault::clone)?;
+        let file_json = source.json.get_or_init(|| document::parse(source.file)).as_ref().map_err(Error::clone)?;
         let (binary, in_file) =
             (Binary::new(file_json, &source.file.buffers), file_json["meshes"][origin.index].list("primitives"));
         let content_of = |part: &Part| {
@@ -157,7 +157,7 @@ impl Writer<'_> {
             true => (Component::U16, part.indices.iter().flat_map(|&index| (index as u16).to_le_bytes()).collect()),
             false => (Component::U32, part.indices.iter().flat_map(|index| index.to_le_bytes()).collect()),
         };
-        let indices = Accessor::packed(bytes, Layout { component, ..Layout::floats(1) });
+        let indices = Accessor::packed(bytes, ElementType { component, ..ElementType::floats(1) });
         primitive["indices"] = self.document.push_accessor(&indices, INDEX_TARGET, false).into();
         primitive.set_at(&["mode"], (part.group.mode != 4).then(|| part.group.mode.into()));
     }

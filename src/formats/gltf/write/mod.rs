@@ -28,7 +28,7 @@ use super::json::Json;
 use super::own_data::{self, RootData};
 use super::size;
 use crate::formats::output::Output;
-use crate::formats::{Fault, Warnings};
+use crate::formats::{Error, Warnings};
 use crate::scene::{
     EditError, Format, GltfSource, MaterialId, Node, NodeId, Origin, Scene, SourceId, Transform, memory,
 };
@@ -46,7 +46,7 @@ struct Source<'a> {
     /// For an import, the first node of the scene that each of its own became.
     first_copies: FxHashMap<usize, usize>,
     /// Its own JSON, parsed when an edited mesh needs it.
-    json: std::cell::OnceCell<Result<Value, Fault>>,
+    json: std::cell::OnceCell<Result<Value, Error>>,
 }
 
 /// A mesh's id, and the materials in its slots.
@@ -82,8 +82,8 @@ pub(in crate::formats) fn write(
     scene: &Scene,
     format: Format,
     output: &mut Output,
-) -> Result<Vec<Option<NodeId>>, Fault> {
-    let scene = &with_offsets_in_nodes(scene).map_err(Fault::new)?;
+) -> Result<Vec<Option<NodeId>>, Error> {
+    let scene = &with_offsets_in_nodes(scene).map_err(Error::new)?;
     let base = scene.base.as_deref();
     let original = base.map(document::parse).transpose()?.unwrap_or_default();
     memory::ensure(memory_for(scene))?;
@@ -124,7 +124,7 @@ pub(in crate::formats) fn write(
     let numbers = prune::prune(&mut document, &alive, &spared, &unknown, &output.warnings);
     let binary = pack::pack(&mut document, format, base.map(|base| base.format), &unknown, output)?;
     declarations::update(&mut document.json, &original, is_reshaped(scene), &output.warnings);
-    size::check_written(&document.json).map_err(|fault| fault.prefixed("raypick couldn't open it again"))?;
+    size::check_written(&document.json).map_err(|error| error.prefixed("raypick couldn't open it again"))?;
     if !output.is_at_home {
         extensions::each_extension(&document.json, &mut |name, content| {
             if unknown::names_a_file(content) {
@@ -149,7 +149,7 @@ pub(in crate::formats) fn write(
         None if format == Format::Gltf => serde_json::to_vec_pretty(&document.json),
         None => serde_json::to_vec(&document.json),
     };
-    let mut json = bytes::Bytes::from(json.map_err(Fault::new)?);
+    let mut json = bytes::Bytes::from(json.map_err(Error::new)?);
     let others = base.map(|base| base.other_chunks.clone()).unwrap_or_default();
     if format == Format::Gltf {
         output.warnings.add_times(others.len(), "a GLB chunk that raypick doesn't know can't be kept in .gltf");
@@ -165,7 +165,7 @@ fn sources_of<'a>(
     original: &Value,
     document: &mut Document,
     warnings: &Warnings,
-) -> Result<HashMap<SourceId, Source<'a>>, Fault> {
+) -> Result<HashMap<SourceId, Source<'a>>, Error> {
     let mut sources = HashMap::new();
     if let Some(file) = &scene.base {
         let (starts, first_copies, json) = Default::default();

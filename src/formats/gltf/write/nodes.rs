@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::references::Kind;
 use super::{Writer, warn_of_overrides};
-use crate::formats::Fault;
+use crate::formats::Error;
 use crate::formats::gltf::extensions::{INSTANCING, LIGHTS, SELECTABILITY, VISIBILITY};
 use crate::formats::gltf::json::{Json, as_index};
 use crate::formats::gltf::own_data::{self, NodeData};
@@ -14,7 +14,7 @@ use crate::scene::{Lens, Node, NodeId, Projection, Skin, Transform};
 
 impl Writer<'_> {
     /// Returns, for each node of the document, whether it is still there.
-    pub(super) fn write_nodes(&mut self) -> Result<Vec<bool>, Fault> {
+    pub(super) fn write_nodes(&mut self) -> Result<Vec<bool>, Error> {
         let scene = self.scene;
         let (mut nodes, mut helpers) = (vec![json!({}); scene.nodes.len()], Vec::new());
         // What stands for each node in its parent's list: itself, or the helper above it.
@@ -83,7 +83,7 @@ impl Writer<'_> {
         Ok(alive)
     }
 
-    fn patch_content(&mut self, json: &mut Value, old: &Node, node: &Node) -> Result<(), Fault> {
+    fn patch_content(&mut self, json: &mut Value, old: &Node, node: &Node) -> Result<(), Error> {
         if node.name != old.name {
             json.set_at(&["name"], (!node.name.is_empty()).then(|| node.name.as_str().into()));
         }

@@ -12,7 +12,7 @@ use crate::formats::gltf::container::{encode_data_uri, is_data_uri};
 use crate::formats::gltf::extensions::is_fallback;
 use crate::formats::gltf::json::Json;
 use crate::formats::output::Output;
-use crate::formats::{Fault, images};
+use crate::formats::{Error, images};
 use crate::scene::Format;
 
 const URI_ESCAPES: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -24,7 +24,7 @@ pub(super) fn pack(
     opened_as: Option<Format>,
     unknown: &Unknown,
     output: &mut Output,
-) -> Result<Option<Bytes>, Fault> {
+) -> Result<Option<Bytes>, Error> {
     let stays = |blob: &Blob| blob.in_base && opened_as == Some(format);
     for index in 0..document.count(Kind::Image) {
         let Some(blob) = document.take_blob(Kind::Image, index) else { continue };
@@ -69,7 +69,7 @@ fn escaped(name: &str) -> String {
 }
 
 /// Makes sure that the saved model finds a side file, keeping its URI if it can.
-fn bring_along(item: &mut Value, blob: &Blob, output: &mut Output) -> Result<(), Fault> {
+fn bring_along(item: &mut Value, blob: &Blob, output: &mut Output) -> Result<(), Error> {
     let uri = item.text("uri");
     let wanted = percent_decode_str(uri).decode_utf8_lossy().into_owned();
     let written = match &blob.file {

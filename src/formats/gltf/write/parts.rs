@@ -10,7 +10,7 @@ use crate::scene::{Mesh, Provenance};
 
 /// What goes into one primitive. Flat and smooth polygons can't share one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Group {
+pub(super) struct PrimitiveKey {
     pub slot: u32,
     /// glTF's number for points, lines or triangles.
     pub mode: u32,
@@ -19,7 +19,7 @@ pub(super) struct Group {
 
 /// A primitive's indices, and the mesh's vertex for each of its own.
 pub(super) struct Part {
-    pub group: Group,
+    pub group: PrimitiveKey,
     pub indices: Vec<u32>,
     pub vertices: Vec<u32>,
 }
@@ -80,10 +80,10 @@ pub(super) fn divide(mesh: &Mesh) -> (Vec<Part>, MeshPolygons) {
             && vertices
                 .iter()
                 .any(|&vertex| mesh.normals.get(vertex as usize).is_some_and(|&normal| normal != Vec3::ZERO));
-        Group { slot, mode, has_normals }
+        PrimitiveKey { slot, mode, has_normals }
     };
-    let mut groups: BTreeMap<Group, Vec<u32>> = BTreeMap::new();
-    let (mut runs, mut outlines) = (Vec::<(Group, u32, u32)>::new(), Vec::new());
+    let mut groups: BTreeMap<PrimitiveKey, Vec<u32>> = BTreeMap::new();
+    let (mut runs, mut outlines) = (Vec::<(PrimitiveKey, u32, u32)>::new(), Vec::new());
     for polygon in mesh.polygons() {
         let (corners, triangles) = (mesh.polygon(polygon), &mesh.triangles[mesh.triangles_of(polygon)]);
         let group = group(mesh.slot_of(polygon), 4, corners);
@@ -109,7 +109,7 @@ pub(super) fn divide(mesh: &Mesh) -> (Vec<Part>, MeshPolygons) {
             .collect();
     }
     let mut local = vec![0; mesh.positions.len()];
-    let part = |(group, mut indices): (Group, Vec<u32>)| {
+    let part = |(group, mut indices): (PrimitiveKey, Vec<u32>)| {
         let outlined = || {
             outlines
                 .iter()

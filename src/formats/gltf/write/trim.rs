@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::document::Document;
 use super::references::{Kind, PerKind, root_links};
-use crate::formats::gltf::accessor::Layout;
+use crate::formats::gltf::accessor::ElementType;
 use crate::formats::gltf::extensions::MESHOPT;
 use crate::formats::gltf::json::{Json, as_index};
 
@@ -94,7 +94,7 @@ fn partly_used_views(
 
 fn part_read_by(json: &Value, accessor: usize) -> Option<(usize, Range<usize>)> {
     let accessor = &json["accessors"][accessor];
-    let (index, layout) = (as_index(&accessor["bufferView"])?, Layout::of(accessor).ok()?);
+    let (index, layout) = (as_index(&accessor["bufferView"])?, ElementType::of(accessor).ok()?);
     let (view, start) = (&json["bufferViews"][index], as_index(&accessor["byteOffset"]).unwrap_or(0));
     let length = as_index(&accessor["count"])?
         .checked_sub(1)?

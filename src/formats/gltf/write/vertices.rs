@@ -4,9 +4,9 @@ use glam::Vec3;
 use serde_json::Value;
 
 use super::parts::Part;
-use crate::formats::gltf::accessor::{Accessor, Binary, Component, Layout, Primitive};
+use crate::formats::gltf::accessor::{Accessor, Binary, Component, ElementType, Primitive};
 use crate::formats::gltf::json::Json;
-use crate::formats::{Fault, Warnings};
+use crate::formats::{Error, Warnings};
 use crate::scene::{Material, Mesh, Provenance};
 
 pub(super) type Attributes = Vec<(String, Accessor)>;
@@ -18,7 +18,7 @@ pub(super) fn gather_from_file(
     (stored, first_number): (&Value, u32),
     binary: &Binary,
     warnings: &Warnings,
-) -> Result<(Attributes, Vec<Attributes>), Fault> {
+) -> Result<(Attributes, Vec<Attributes>), Error> {
     let loaded = &provenance.loaded;
     let pairs: Vec<_> =
         part.vertices.iter().map(|&vertex| (vertex as usize, provenance.vertices[vertex as usize] as usize)).collect();
@@ -60,8 +60,8 @@ pub(super) fn gather_from_file(
         (name.clone(), data)
     };
     let readable = |primitive: Primitive| {
-        for (name, fault) in primitive.unreadable {
-            warnings.add(format!("an edited mesh loses its {name}, which can't be read: {}", fault.message));
+        for (name, error) in primitive.unreadable {
+            warnings.add(format!("an edited mesh loses its {name}, which can't be read: {}", error.message));
         }
         primitive.attributes
     };
@@ -81,7 +81,7 @@ fn unit(normal: Vec3) -> Vec3 {
 }
 
 pub(super) fn floats<const N: usize>(values: impl Iterator<Item = [f32; N]>) -> Accessor {
-    Accessor::packed(values.flatten().flat_map(f32::to_le_bytes).collect(), Layout::floats(N))
+    Accessor::packed(values.flatten().flat_map(f32::to_le_bytes).collect(), ElementType::floats(N))
 }
 
 /// Copies elements as they are stored, each padded to four bytes as vertex attributes must be.
@@ -98,7 +98,7 @@ fn gather(from: &Accessor, rows: &[usize]) -> Accessor {
 pub(super) fn own_attributes(mesh: &Mesh, part: &Part, material: &Material) -> Attributes {
     let vertices = || part.vertices.iter().map(|&vertex| vertex as usize);
     let colors = || {
-        let layout = Layout { component: Component::U16, width: 4, normalized: true };
+        let layout = ElementType { component: Component::U16, width: 4, normalized: true };
         Accessor::packed(vertices().flat_map(|vertex| mesh.colors[vertex]).flat_map(u16::to_le_bytes).collect(), layout)
     };
     let attributes = [

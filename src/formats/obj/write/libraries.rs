@@ -13,7 +13,7 @@ use crate::formats::encoding::{self, Decoded};
 use crate::formats::obj::mtl::{picture_name, statement_of};
 use crate::formats::obj::parse::logical_lines;
 use crate::formats::output::{Output, stays_inside};
-use crate::formats::{Fault, SideFiles, images, text};
+use crate::formats::{Error, SideFiles, images, text};
 use crate::scene::{AlphaMode, MapKind, Material, MaterialId, ObjSource, Role, Scene, SideFile, Wrap};
 
 pub(super) type MaterialNames = BTreeMap<MaterialId, String>;
@@ -44,7 +44,7 @@ pub(super) fn write(
     used: &BTreeSet<MaterialId>,
     opened: Option<(&ObjSource, &Decoded, bool)>,
     output: &mut Output,
-) -> Result<Libraries, Fault> {
+) -> Result<Libraries, Error> {
     let source = opened.map(|(source, ..)| source);
     let side_files = SideFiles::as_before(source.map(|source| source.source.named_files.clone()).unwrap_or_default());
     let mut libraries = Vec::new();
@@ -146,7 +146,7 @@ pub(super) fn with_name_replaced(line: &str, old: &str, new: &str) -> String {
 
 impl<'a> Library<'a> {
     /// As it is on disk now, so that what another program has changed in it stays.
-    fn read(name: &'a str, side_files: &SideFiles, obj: &Decoded) -> Result<Self, Fault> {
+    fn read(name: &'a str, side_files: &SideFiles, obj: &Decoded) -> Result<Self, Error> {
         let file = side_files.find(name, Role::Library)?;
         let bytes = file.read_newest()?;
         let decoded = encoding::decode_beside(&bytes, obj.encoding);
@@ -228,7 +228,7 @@ impl<'a> Library<'a> {
     }
 
     /// Makes sure that the saved library finds every picture that the opened one did.
-    fn bring_pictures(&mut self, side_files: &SideFiles, output: &mut Output) -> Result<(), Fault> {
+    fn bring_pictures(&mut self, side_files: &SideFiles, output: &mut Output) -> Result<(), Error> {
         let (side_files, folder) = (side_files.of_library(self.name, &self.file), self.folder());
         for line in self.blocks.iter_mut().flatten() {
             let (keyword, rest) = statement(line);
@@ -281,7 +281,7 @@ fn definition(
     material: &Material,
     textures: &mut HashMap<*const crate::scene::Image, String>,
     output: &mut Output,
-) -> Result<String, Fault> {
+) -> Result<String, Error> {
     let mut text = format!("newmtl {name}\n");
     text.extend(factors(material).map(|(keyword, value)| format!("{keyword} {value}\n")));
     text += "illum 2\n";

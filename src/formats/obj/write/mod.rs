@@ -15,10 +15,11 @@ use outline::Outline;
 use crate::formats::bake::{Baked, bake, numbers_in_order};
 use crate::formats::encoding::{self, Decoded};
 use crate::formats::output::Output;
-use crate::formats::{Fault, limits, text};
-use crate::scene::{MaterialId, NodeId, ObjSource, Scene, Stage, memory};
+use crate::formats::{Error, limits, text};
+use crate::scene::{MaterialId, NodeId, ObjSource, Scene, memory};
+use crate::world::Stage;
 
-pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Vec<Option<NodeId>>, Fault> {
+pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Vec<Option<NodeId>>, Error> {
     let stage = Stage::new(scene.clone());
     limits::TRIANGLES.check(stage.triangle_count)?;
     let parts = bake(&stage)?;
@@ -52,7 +53,7 @@ fn write_patched(
     parts: &[Baked],
     used: &BTreeSet<MaterialId>,
     output: &mut Output,
-) -> Result<Vec<Option<NodeId>>, Fault> {
+) -> Result<Vec<Option<NodeId>>, Error> {
     let (scene, file) = (&stage.scene, &source.source.file);
     // The outline of the old text, and the new text, which may be twice as long where its numbers change.
     memory::ensure(file.len() * 7)?;

@@ -6,7 +6,7 @@ use std::io::Write;
 use super::libraries::MaterialNames;
 use crate::formats::bake::{Baked, Coordinates};
 use crate::formats::obj::parse::Counts;
-use crate::formats::{Fault, Progress, limits};
+use crate::formats::{Error, Progress, limits};
 use crate::scene::{MaterialId, linear_from_color, srgb_from_linear};
 
 pub(super) struct Writer<'a> {
@@ -27,7 +27,7 @@ impl Writer<'_> {
     }
 
     /// The caller has written its name.
-    pub fn object(&mut self, part: &Baked) -> Result<(), Fault> {
+    pub fn object(&mut self, part: &Baked) -> Result<(), Error> {
         let (mesh, model) = (part.instance.mesh(), &part.instance.model);
         let lines = self.vertices(part)?;
         let mut text = String::new();
@@ -58,7 +58,7 @@ impl Writer<'_> {
     }
 
     /// Returns each vertex's `v`, `vt` and `vn` line, counted from one, or zero where it has none.
-    fn vertices(&mut self, part: &Baked) -> Result<Vec<[usize; 3]>, Fault> {
+    fn vertices(&mut self, part: &Baked) -> Result<Vec<[usize; 3]>, Error> {
         let mesh = part.instance.mesh();
         let mut lines = vec![[0; 3]; mesh.positions.len()];
         let mut previous = None;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::formats::Fault;
+use crate::formats::Error;
 use crate::formats::obj::parse::{Counts, corners_in, has_more, logical_lines, paint_by_vertex, paint_in, vertex_kind};
 use crate::formats::text::Words;
 
@@ -123,7 +123,7 @@ impl<'a> Outline<'a> {
     }
 
     /// Those of an element or a free form.
-    pub fn corners(&self, line: usize, so_far: [u32; 3]) -> Result<Vec<[u32; 3]>, Fault> {
+    pub fn corners(&self, line: usize, so_far: [u32; 3]) -> Result<Vec<[u32; 3]>, Error> {
         let skipped = if let Kind::FreeForm(words) = self.kinds[line] { words.into() } else { 1 };
         let totals: Counts = self.vertex_lines.each_ref().map(Vec::len);
         corners_in(after(&self.statement(line), skipped), so_far.map(|count| count as usize), totals)

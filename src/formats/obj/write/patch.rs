@@ -14,7 +14,7 @@ use super::vertices::{self, Fate, Pool, split_comment};
 use crate::formats::bake::Baked;
 use crate::formats::obj::parse::ABSENT;
 use crate::formats::text::{self, Words};
-use crate::formats::{Fault, Progress, limits};
+use crate::formats::{Error, Progress, limits};
 use crate::scene::{MaterialId, NodeId, ObjSource, Scene};
 
 /// What a group and a smoothing group are until a statement sets them.
@@ -51,7 +51,7 @@ pub(super) fn write<'a>(
     libraries: &Libraries,
     progress: &Progress,
     out: &mut dyn Write,
-) -> Result<Vec<&'a Baked<'a>>, Fault> {
+) -> Result<Vec<&'a Baked<'a>>, Error> {
     let (mut parts, mut foreign, mut uses) = (Vec::new(), Vec::new(), vec![0; outline.kinds.len()]);
     for part in baked {
         // Bare vertices count as points only in a file that holds nothing else.
@@ -137,7 +137,7 @@ impl<'a> Patch<'a> {
         parts: &[(&Part, &Vec<[u32; 3]>)],
         decisions: &FxHashMap<usize, Decision>,
         libraries: &Libraries,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), Error> {
         let outline = self.outline;
         let mut steps = parts
             .iter()
@@ -192,7 +192,7 @@ impl<'a> Patch<'a> {
         self.write_paint()
     }
 
-    fn copy(&mut self, line: usize) -> Result<(), Fault> {
+    fn copy(&mut self, line: usize) -> Result<(), Error> {
         let raw = self.outline.raw(line);
         self.writer.out.write_all(raw)?;
         if !matches!(raw.last(), Some(b'\n' | b'\r')) {
@@ -201,12 +201,12 @@ impl<'a> Patch<'a> {
         Ok(())
     }
 
-    fn header(&mut self, node: NodeId) -> Result<(), Fault> {
+    fn header(&mut self, node: NodeId) -> Result<(), Error> {
         let (keyword, name) = (self.outline.node_keyword, text::one_line(&self.scene.label(node)));
         Ok(self.writer.line(format_args!("{keyword} {name}"))?)
     }
 
-    fn set(&mut self, setting: usize, statement: Cow<'a, [u8]>) -> Result<(), Fault> {
+    fn set(&mut self, setting: usize, statement: Cow<'a, [u8]>) -> Result<(), Error> {
         let is_off = |statement: &[u8]| matches!(after(statement, 1).next(), Some(b"off" | b"0"));
         let stays_off = setting == Setting::Smoothing as usize && is_off(&statement) && is_off(&self.settings[setting]);
         if self.settings[setting] != statement && !stays_off {
@@ -216,7 +216,7 @@ impl<'a> Patch<'a> {
         Ok(())
     }
 
-    fn old_vertex(&mut self, pool: usize) -> Result<(), Fault> {
+    fn old_vertex(&mut self, pool: usize) -> Result<(), Error> {
         let index = self.passed[pool];
         self.passed[pool] += 1;
         match self.pools[pool].fates[index as usize] {
@@ -226,7 +226,7 @@ impl<'a> Patch<'a> {
         }
     }
 
-    fn added_vertices(&mut self, line: usize) -> Result<(), Fault> {
+    fn added_vertices(&mut self, line: usize) -> Result<(), Error> {
         for (pool, Pool { added, .. }) in self.pools.iter().enumerate() {
             while let Some(added) = added.get(self.added[pool]).filter(|added| added.above == line) {
                 self.added[pool] += 1;
@@ -237,7 +237,7 @@ impl<'a> Patch<'a> {
     }
 
     /// Writes the old line `like`, with `value` for its first three numbers.
-    fn vertex(&mut self, pool: usize, like: u32, value: Option<DVec3>) -> Result<(), Fault> {
+    fn vertex(&mut self, pool: usize, like: u32, value: Option<DVec3>) -> Result<(), Error> {
         match (&mut self.paint, self.outline.paint.get(like as usize)) {
             (Some(waiting), Some(Some(color))) if pool == 0 => waiting.push(*color),
             _ if pool == 0 => self.write_paint()?,
@@ -253,7 +253,7 @@ impl<'a> Patch<'a> {
         Ok(self.writer.line(format_args!("{} {x} {y} {z}{rest}{comment}", ["v", "vt", "vn"][pool]))?)
     }
 
-    fn write_paint(&mut self) -> Result<(), Fault> {
+    fn write_paint(&mut self) -> Result<(), Error> {
         for colors in self.paint.as_mut().map(std::mem::take).unwrap_or_default().chunks(64) {
             let digits: String = colors.iter().map(|color| format!("{color:08x}")).collect();
             self.writer.line(format_args!("#MRGB {digits}"))?;
@@ -261,7 +261,7 @@ impl<'a> Patch<'a> {
         Ok(())
     }
 
-    fn step(&mut self, part: &Part, step: &Step, indices: &[[u32; 3]]) -> Result<(), Fault> {
+    fn step(&mut self, part: &Part, step: &Step, indices: &[[u32; 3]]) -> Result<(), Error> {
         let (outline, element, mesh) = (self.outline, step.element, part.baked.instance.mesh());
         self.write_paint()?;
         for (setting, unset) in UNSET.into_iter().enumerate() {
@@ -300,7 +300,7 @@ impl<'a> Patch<'a> {
     }
 
     /// Writes an element or a free form with these corners: as the file has it, if that says the same.
-    fn element(&mut self, line: usize, so_far: [u32; 3], corners: &[[u32; 3]]) -> Result<(), Fault> {
+    fn element(&mut self, line: usize, so_far: [u32; 3], corners: &[[u32; 3]]) -> Result<(), Error> {
         let statement = self.outline.statement(line);
         let (content, comment) = split_comment(&statement);
         // A negative index counts back from the last line of its kind.
@@ -317,7 +317,7 @@ impl<'a> Patch<'a> {
                 [Some(v), Some(vt), None] => write!(out, " {v}/{vt}")?,
                 [Some(v), None, Some(vn)] => write!(out, " {v}//{vn}")?,
                 [Some(v), Some(vt), Some(vn)] => write!(out, " {v}/{vt}/{vn}")?,
-                [None, ..] => return Err(Fault::new("a corner has lost its vertex")),
+                [None, ..] => return Err(Error::new("a corner has lost its vertex")),
             }
         }
         Ok(self.writer.line(format_args!("{}", String::from_utf8_lossy(comment)))?)

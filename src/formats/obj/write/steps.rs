@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::outline::{Element, Kind, Outline, Shape};
-use crate::formats::Fault;
+use crate::formats::Error;
 use crate::formats::bake::Baked;
 use crate::scene::{MaterialId, Mesh, Model, NodeId, ObjSource, PolygonId};
 
@@ -45,7 +45,7 @@ impl<'a> Part<'a> {
         source: &'a ObjSource,
         outline: &'a Outline,
         uses: &mut [u32],
-    ) -> Result<Option<Self>, Fault> {
+    ) -> Result<Option<Self>, Error> {
         let mesh = baked.instance.mesh();
         let origin = mesh.provenance.as_ref().map_or(mesh.origin, |provenance| provenance.loaded.origin);
         let Some(object) = origin.filter(|origin| origin.source == source.source.id).map(|origin| origin.index) else {
@@ -83,7 +83,7 @@ impl<'a> Part<'a> {
 }
 
 /// Edits keep the order of what they leave, and put what they add at the end.
-fn steps_of<'a>(mesh: &Mesh, elements: &'a [Element], outline: &Outline) -> Result<Vec<Step<'a>>, Fault> {
+fn steps_of<'a>(mesh: &Mesh, elements: &'a [Element], outline: &Outline) -> Result<Vec<Step<'a>>, Error> {
     let of_shape = |shape| elements.iter().filter(move |element| outline.kinds[element.line] == Kind::Element(shape));
     let faces: Vec<_> = of_shape(Shape::Face).collect();
     let (mut steps, mut last, mut is_extra) = (Vec::with_capacity(mesh.polygon_count()), None, false);

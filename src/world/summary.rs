@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{NodeId, Stage};
+use super::Stage;
 use crate::geom::{Aabb, Sphere};
+use crate::scene::{Mesh, NodeId};
 
 #[derive(Serialize)]
 pub(crate) struct Summary<'a> {
@@ -28,8 +29,7 @@ pub(crate) struct NodeSummary<'a> {
 
 impl<'a> Summary<'a> {
     pub fn of(stage: &'a Stage) -> Self {
-        let total =
-            |count: fn(&super::Mesh) -> usize| stage.instances.iter().map(|instance| count(instance.mesh())).sum();
+        let total = |count: fn(&Mesh) -> usize| stage.instances.iter().map(|instance| count(instance.mesh())).sum();
         // Instances that differ only by a translation share their measurements.
         let mut measured = FxHashMap::default();
         let (mut area, mut surfaces) = (0.0, Aabb::EMPTY);
@@ -46,7 +46,7 @@ impl<'a> Summary<'a> {
             surfaces =
                 surfaces.union(Aabb { min: bounds.min + world.translation, max: bounds.max + world.translation });
         }
-        let loose = || {
+        let around_vertices = || {
             Aabb::around(
                 stage
                     .instances
@@ -67,7 +67,7 @@ impl<'a> Summary<'a> {
             points: total(|mesh| mesh.points.len()),
             lines: total(|mesh| mesh.lines.len()),
             area,
-            bounds: surfaces.non_empty().or_else(|| loose().non_empty()),
+            bounds: surfaces.non_empty().or_else(|| around_vertices().non_empty()),
             nodes: nodes.collect(),
         }
     }

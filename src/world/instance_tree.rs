@@ -4,11 +4,12 @@ use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
 
-use super::{Chunked, Instance};
+use super::Instance;
 use crate::geom::{Aabb, Ancestry, Box32, Bvh, Ray, Span};
+use crate::scene::Chunked;
 
 /// Refitting starts with a copy of the whole tree. Up to this many moved instances are tried one by one instead.
-const MOST_STRAYS: usize = 32;
+const MOST_DIRTY: usize = 32;
 
 struct Built {
     bvh: Bvh,
@@ -22,7 +23,7 @@ struct Built {
 pub(super) struct InstanceTree {
     built: Arc<OnceLock<Built>>,
     /// The instances that may have left their boxes in `built`, ascending.
-    strays: Vec<u32>,
+    dirty: Vec<u32>,
 }
 
 fn box_of(instance: &Instance, offset: DVec3) -> Box32 {
@@ -49,11 +50,11 @@ impl InstanceTree {
             return self.clone();
         }
         let Some(old) = self.built.get() else { return Self::default() };
-        moved.extend(&self.strays);
+        moved.extend(&self.dirty);
         moved.sort_unstable();
         moved.dedup();
-        if moved.len() <= MOST_STRAYS {
-            return Self { built: self.built.clone(), strays: moved };
+        if moved.len() <= MOST_DIRTY {
+            return Self { built: self.built.clone(), dirty: moved };
         }
         // Refitting loosens a tree, so after much of it a new one is built.
         let refits = old.refits + moved.len();
@@ -64,7 +65,7 @@ impl InstanceTree {
         for index in moved.into_iter().map(|index| index as usize) {
             new.bvh.refit(&new.ancestry, index, box_of(&instances[index], new.offset));
         }
-        Self { built: Arc::new(OnceLock::from(new)), strays: Vec::new() }
+        Self { built: Arc::new(OnceLock::from(new)), dirty: Vec::new() }
     }
 
     /// Visits, once each, the instances that the ray may meet. `visit` returns the distance past which nothing more is
@@ -72,10 +73,10 @@ impl InstanceTree {
     #[inline]
     pub fn along(&self, ray: &Ray, mut span: Span, mut visit: impl FnMut(usize) -> f64) -> bool {
         let Some(built) = self.built.get() else { return false };
-        self.strays.iter().for_each(|&index| span.end = visit(index as usize));
+        self.dirty.iter().for_each(|&index| span.end = visit(index as usize));
         let mut end = span.end;
         built.bvh.along(&Ray { origin: ray.origin - built.offset, ..*ray }, span, |index| {
-            if !self.strays.contains(&index) {
+            if !self.dirty.contains(&index) {
                 end = visit(index as usize);
             }
             end

@@ -1,7 +1,10 @@
+use std::sync::Arc;
+
 use glam::{DAffine3, DVec3};
 
-use super::{Mesh, Model, NodeId, PolygonId};
+use super::PlacedMesh;
 use crate::geom::Aabb;
+use crate::scene::{Mesh, Model, NodeId, PolygonId};
 
 /// A mesh at its place in the world.
 #[derive(Clone)]
@@ -10,9 +13,11 @@ pub(crate) struct Instance {
     pub world_from_mesh: DAffine3,
     pub bounds: Aabb,
     pub model: Model,
+    /// The model's mesh, with its trees.
+    pub placed: Arc<PlacedMesh>,
     pub node: NodeId,
-    /// Its row in `EXT_mesh_gpu_instancing`.
-    pub row: Option<u32>,
+    /// Its index in `EXT_mesh_gpu_instancing`.
+    pub gpu_instance: Option<u32>,
     /// Both are inherited.
     pub hidden: bool,
     pub locked: bool,

@@ -3,19 +3,19 @@
 use glam::{DVec2, DVec3};
 
 use super::surfaces::hit_anything;
-use super::{Hit, Mode, Probe, Rules};
+use super::{Hit, Mode, Query, Rules};
 use crate::geom::{Aabb, Plane, Span};
-use crate::scene::{Instance, Stage};
 use crate::view::Camera;
+use crate::world::{Instance, Stage};
 
 /// In logical pixels.
 const REACH: f64 = 6.0;
 
-impl Probe<'_> {
+impl Query<'_> {
     /// Adds at least the nearest `most` of each instance.
-    pub(super) fn loose(&self, hits: &mut Vec<Hit>, most: usize) {
+    pub(super) fn points_and_lines(&self, hits: &mut Vec<Hit>, most: usize) {
         let Some((camera, pixel)) = self.sight else { return };
-        if self.stage.meshes.iter().all(|mesh| mesh.loose_count() == 0) {
+        if self.stage.meshes.iter().all(|mesh| mesh.point_and_line_count() == 0) {
             return;
         }
         let reach = REACH * camera.view.scale;
@@ -34,19 +34,19 @@ impl Probe<'_> {
         let range = self.rules.max_distance.unwrap_or(f64::INFINITY);
         for instance in self.stage.instances.iter().filter(|instance| !instance.hidden && !instance.locked) {
             let mesh = instance.mesh();
-            if mesh.loose_count() == 0 || nearest_in(&instance.bounds).is_none() {
+            if mesh.point_and_line_count() == 0 || nearest_in(&instance.bounds).is_none() {
                 continue;
             }
             let (mut found, mut limit): (Vec<Hit>, f64) = (Vec::new(), range);
             let mut try_one = |index: usize| {
-                let ends = mesh.loose_ends(index);
+                let ends = mesh.point_or_line(index);
                 let seen = nearest_to_pixel(camera, &planes, ends.map(|end| instance.vertex(end)), pixel)
                     .filter(|(_, gap)| *gap <= reach);
                 if let Some((point, distance)) = seen.map(|(point, _)| (point, camera.ray_to(point).1))
                     && distance <= limit
                     && are_hidden(self.stage, camera, self.rules, instance, [point]) == [false]
                 {
-                    found.push(self.loose_hit(instance, index, distance, point));
+                    found.push(self.point_or_line_hit(instance, index, distance, point));
                     if found.len() / 2 >= wanted || wanted == 1 {
                         found.sort_by(|a, b| a.distance.total_cmp(&b.distance));
                         limit = found[wanted - 1].distance;
@@ -55,20 +55,20 @@ impl Probe<'_> {
                 }
                 limit
             };
-            match mesh.loose_tree() {
+            match instance.placed.point_and_line_tree() {
                 Some(tree) => tree.best_first(
                     |bounds| nearest_in(&bounds.transformed(&instance.world_from_mesh)),
                     |leaf| leaf.iter().fold(range, |_, &index| try_one(index as usize)),
                 ),
-                None => (0..mesh.loose_count()).for_each(|index| _ = try_one(index)),
+                None => (0..mesh.point_and_line_count()).for_each(|index| _ = try_one(index)),
             }
             hits.append(&mut found);
         }
     }
 
-    fn loose_hit(&self, instance: &Instance, index: usize, distance: f64, point: DVec3) -> Hit {
+    fn point_or_line_hit(&self, instance: &Instance, index: usize, distance: f64, point: DVec3) -> Hit {
         let (mesh, mut hit) = (instance.mesh(), Hit::on(instance, distance, point));
-        let ends = mesh.loose_ends(index);
+        let ends = mesh.point_or_line(index);
         let slot = index
             .checked_sub(mesh.lines.len())
             .map_or_else(|| mesh.line_slots.of(index), |point| mesh.point_slots.of(point));
@@ -119,7 +119,7 @@ pub(super) fn are_hidden(
         // A point on a surface is not covered by it, though f32 vertices may put it slightly behind.
         let slack = size * 1e-5 + (distance.abs() + point.abs().max_element()) * 1e-12;
         let between_planes = camera.between_planes(&ray);
-        Probe::within(stage, ray, rules, Span { end: between_planes.end.min(distance - slack), ..between_planes })
+        Query::within(stage, ray, rules, Span { end: between_planes.end.min(distance - slack), ..between_planes })
     };
     hit_anything(&points.into_iter().map(aim).collect::<Vec<_>>())
 }

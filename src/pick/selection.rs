@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use super::Combine;
+use super::{Hit, Mode};
 use crate::geom::Aabb;
-use crate::pick::{Hit, Mode};
-use crate::scene::{Mesh, NodeId, PolygonId, Scene, Stage};
+use crate::scene::{Mesh, NodeId, PolygonId, Scene};
+use crate::world::Stage;
 
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Selection {
@@ -15,6 +15,14 @@ pub(crate) struct Selection {
     nodes: Vec<NodeId>,
     lookup: FxHashSet<NodeId>,
     parts: BTreeMap<NodeId, Parts>,
+}
+
+/// How a new selection joins the old one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Combine {
+    Replace,
+    Add,
+    Toggle,
 }
 
 /// Each list is sorted. Vertices are the mesh's indices, not the file's numbers.
@@ -149,7 +157,7 @@ impl Selection {
     }
 
     /// What is left of it in another version of the scene, unless that is all of it.
-    pub(super) fn still_valid(&self, before: &Scene, after: &Scene) -> Option<Self> {
+    pub fn still_valid(&self, before: &Scene, after: &Scene) -> Option<Self> {
         let mesh_in = |scene: &'_ Scene, node| {
             scene.node(node).and_then(|node| node.mesh()).map(|mesh| (mesh.positions.len(), mesh.polygon_count()))
         };

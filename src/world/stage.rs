@@ -9,15 +9,16 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::instance_tree::InstanceTree;
-use super::{Chunked, Instance, Material, Mesh, Model, Node, NodeId, Scene, memory};
+use super::{Instance, PlacedMesh, skinning};
 use crate::geom::{Aabb, Ray, Span, Sphere, is_flat, largest_stretch};
+use crate::scene::{Chunked, Material, Mesh, Model, Node, NodeId, Scene, memory};
 
 /// With no more instances than this, trying each is as fast as a tree.
 const FEW_INSTANCES: usize = 8;
 
 /// A skinned node's mesh in world space, with what it was made from.
 #[derive(Clone)]
-struct Pose {
+struct Skinned {
     unposed: u64,
     joints: Vec<DAffine3>,
     mesh: Arc<Mesh>,
@@ -41,7 +42,7 @@ pub(crate) struct Stage {
     pub revision: u64,
     pub layout: u64,
     /// Each mesh that is placed, once.
-    pub meshes: Arc<Vec<Arc<Mesh>>>,
+    pub meshes: Arc<Vec<Arc<PlacedMesh>>>,
     /// The shown nodes that have a camera, a light or markers.
     pub landmarks: Arc<Vec<NodeId>>,
     pub triangle_count: usize,
@@ -50,7 +51,7 @@ pub(crate) struct Stage {
     /// For each node, its range of `instances`.
     ranges: Arc<Vec<Range<u32>>>,
     shown: Arc<Vec<bool>>,
-    poses: Arc<FxHashMap<NodeId, Pose>>,
+    skinned_meshes: Arc<FxHashMap<NodeId, Skinned>>,
     tree: InstanceTree,
 }
 
@@ -90,10 +91,16 @@ impl Inherited {
         }
     }
 
-    fn instances(self, id: NodeId, node: &Node, model: &Model) -> impl Iterator<Item = Instance> {
-        let count = node.rows.as_ref().map_or(1, |rows| rows.len());
-        (0..count).map(move |row| {
-            let mut world = node.rows.as_ref().map_or(self.world, |rows| self.world * rows[row]);
+    fn instances(
+        self,
+        id: NodeId,
+        node: &Node,
+        model: &Model,
+        placed: &Arc<PlacedMesh>,
+    ) -> impl Iterator<Item = Instance> {
+        let count = node.gpu_instances.as_ref().map_or(1, |all| all.len());
+        (0..count).map(move |index| {
+            let mut world = node.gpu_instances.as_ref().map_or(self.world, |all| self.world * all[index]);
             world.translation = world.transform_point3(model.mesh.offset);
             // A long chain of large scales must not overflow what is worked out from it.
             if !world.to_cols_array().iter().all(|value| value.abs() < 1e60) {
@@ -104,8 +111,9 @@ impl Inherited {
                 world_from_mesh: world,
                 bounds: model.mesh.bounds.transformed(&world),
                 model: model.clone(),
+                placed: placed.clone(),
                 node: id,
-                row: node.rows.as_ref().map(|_| row as u32),
+                gpu_instance: node.gpu_instances.as_ref().map(|_| index as u32),
                 hidden: self.hidden,
                 locked: self.locked,
                 mirrored: !flat && world.matrix3.determinant() < 0.0,
@@ -149,7 +157,7 @@ impl Stage {
         let old = &self.scene;
         if old.nodes.len() != scene.nodes.len()
             || old.roots() != scene.roots()
-            || !self.poses.is_empty()
+            || !self.skinned_meshes.is_empty()
             || self.layout == 0
         {
             return None;
@@ -162,8 +170,8 @@ impl Stage {
                 (Some(a), Some(b)) => {
                     let same_shape =
                         (a.parent, &a.children, &a.model, &a.skin) == (b.parent, &b.children, &b.model, &b.skin);
-                    let same_extras = (&a.camera, &a.light, a.markers.is_empty(), &a.rows)
-                        == (&b.camera, &b.light, b.markers.is_empty(), &b.rows);
+                    let same_extras = (&a.camera, &a.light, a.markers.is_empty(), &a.gpu_instances)
+                        == (&b.camera, &b.light, b.markers.is_empty(), &b.gpu_instances);
                     (same_shape && same_extras).then_some(())?;
                     if (a.transform, a.hidden, a.locked, a.sphere) != (b.transform, b.hidden, b.locked, b.sphere)
                         && self.shows(id)
@@ -182,8 +190,8 @@ impl Stage {
         let mut changed = Vec::new();
         for &root in moved {
             Inherited::walk(&scene, root, |id, node, here| {
-                let placed = node.model.iter().flat_map(|model| here.instances(id, node, model));
-                for (index, instance) in self.range_of(id).zip(placed) {
+                let Some(old) = self.instance(id, None) else { return };
+                for (index, instance) in self.range_of(id).zip(here.instances(id, node, &old.model, &old.placed)) {
                     if let Some(slot) = instances.get_mut(index) {
                         *slot = instance;
                         changed.push(index as u32);
@@ -198,7 +206,8 @@ impl Stage {
     fn rebuilt(&self, scene: Scene) -> Self {
         let (mut instances, mut landmarks, mut meshes) = (Chunked::default(), Vec::new(), Vec::new());
         let (mut ranges, mut shown) = (vec![0..0; scene.nodes.len()], vec![false; scene.nodes.len()]);
-        let (mut poses, mut seen, mut triangle_count) = (FxHashMap::default(), FxHashSet::default(), 0);
+        let (mut skinned_meshes, mut by_id, mut triangle_count) = (FxHashMap::default(), FxHashMap::default(), 0);
+        let placed_before: FxHashMap<_, _> = self.meshes.iter().map(|placed| (placed.id, placed)).collect();
         for &root in scene.roots() {
             Inherited::walk(&scene, root, |id, node, mut here| {
                 shown[id.index()] = true;
@@ -211,13 +220,16 @@ impl Stage {
                 if let Some(pose) = pose {
                     // glTF places a skinned mesh by its joints alone.
                     (model.mesh, here.world) = (pose.mesh.clone(), DAffine3::IDENTITY);
-                    poses.insert(id, pose);
+                    skinned_meshes.insert(id, pose);
                 }
-                if seen.insert(model.mesh.id) {
-                    meshes.push(model.mesh.clone());
-                }
+                let placed = by_id.entry(model.mesh.id).or_insert_with(|| {
+                    let kept = placed_before.get(&model.mesh.id).map(|&placed| placed.clone());
+                    let placed = kept.unwrap_or_else(|| Arc::new(PlacedMesh::new(model.mesh.clone())));
+                    meshes.push(placed.clone());
+                    placed
+                });
                 let first = instances.len();
-                for instance in here.instances(id, node, &model) {
+                for instance in here.instances(id, node, &model, placed) {
                     instances.push(Instance { mirrored: instance.mirrored != is_mirrored, ..instance });
                 }
                 ranges[id.index()] = first as u32..instances.len() as u32;
@@ -233,18 +245,18 @@ impl Stage {
             triangle_count,
             ranges: Arc::new(ranges),
             shown: Arc::new(shown),
-            poses: Arc::new(poses),
+            skinned_meshes: Arc::new(skinned_meshes),
             ..Self::default()
         }
     }
 
-    fn pose(&self, scene: &Scene, id: NodeId, node: &Node) -> Option<Pose> {
+    fn pose(&self, scene: &Scene, id: NodeId, node: &Node) -> Option<Skinned> {
         let (skin, mesh) = (node.skin.as_ref()?, node.mesh().filter(|mesh| !mesh.influences.is_empty())?);
         let joints = skin.joint_matrices(scene);
-        let unchanged = self.poses.get(&id).filter(|pose| pose.unposed == mesh.id && pose.joints == joints);
+        let unchanged = self.skinned_meshes.get(&id).filter(|pose| pose.unposed == mesh.id && pose.joints == joints);
         Some(unchanged.cloned().unwrap_or_else(|| {
-            let (posed, mirrored) = mesh.posed(&joints);
-            Pose { unposed: mesh.id, mesh: Arc::new(posed), joints, mirrored }
+            let (posed, mirrored) = skinning::skinned(mesh, &joints);
+            Skinned { unposed: mesh.id, mesh: Arc::new(posed), joints, mirrored }
         }))
     }
 
@@ -309,8 +321,8 @@ impl Stage {
         self.range_of(node).map(|index| &self.instances[index])
     }
 
-    pub fn instance(&self, node: NodeId, row: Option<u32>) -> Option<&Instance> {
-        self.range_of(node).nth(row.unwrap_or(0) as usize).map(|index| &self.instances[index])
+    pub fn instance(&self, node: NodeId, gpu_instance: Option<u32>) -> Option<&Instance> {
+        self.range_of(node).nth(gpu_instance.unwrap_or(0) as usize).map(|index| &self.instances[index])
     }
 
     pub fn material(&self, model: &Model, slot: u32) -> &Material {

@@ -1,0 +1,13 @@
+//! A scene at a pose: its placed instances, its posed meshes, and the trees over them.
+
+mod instance;
+mod instance_tree;
+mod placed_mesh;
+mod skinning;
+mod stage;
+mod summary;
+
+pub(crate) use instance::Instance;
+pub(crate) use placed_mesh::PlacedMesh;
+pub(crate) use stage::Stage;
+pub(crate) use summary::Summary;

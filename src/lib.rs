@@ -54,7 +54,12 @@ pub use document::Document;
 pub use formats::{FileError, OpenOptions};
 pub use geom::{Plane, Ray};
 #[doc(no_inline)]
-pub use glam::{DVec2, DVec3};
+pub use glam::{DAffine3, DMat3, DVec2, DVec3};
 pub use pick::{Backfaces, Hit, Mode, Reason, Record, Rules, Skipped};
-pub use scene::{Edit, EditError, MaterialId, NodeId, PolygonId, Shape, TriangleId, VertexId};
+pub use scene::{
+    Clip, Edit, EditError, Finding, FindingKind, MaterialId, Motion, NodeId, Outcome, Place, Pointer, PolygonId, Shape,
+    TriangleId, VertexId,
+};
+#[doc(no_inline)]
+pub use serde_json::{Value, json};
 pub use view::{View, ViewError};

@@ -13,11 +13,14 @@ use glam::{DVec2, Vec3};
 use glow::HasContext;
 
 use super::{App, Launch, settings::Folders};
-use crate::editor::{Action, Button, Change, Command, FileAction, Input, Intent, Keys, LoadPurpose, PathPurpose, Tool};
+use crate::document::Document;
+use crate::editor::{
+    Action, Button, Command, FileAction, Input, Intent, Keys, LoadPurpose, Opened, Operation, PathPurpose, ToolKind,
+    operations,
+};
 use crate::pick::Combine;
 use crate::pick::Mode;
-use crate::scene::{Mesh, MeshData, Model, Node, NodeId, Scene, Transform};
-use crate::world::Stage;
+use crate::scene::{Edit, Mesh, MeshData, Model, Node, NodeId, SceneData, Start};
 
 const MIDDLE: Pos2 = pos2(622.0, 417.0);
 
@@ -47,7 +50,9 @@ pub fn run(folder: &Path, large: Option<&Path>, megabytes_in_use: fn() -> f64) -
         driver.blob(&folder.join("blob.glb"));
         driver.points();
         driver.long_log();
-        large.into_iter().for_each(|large| driver.stalls(large));
+        if let Some(large) = large {
+            driver.stalls(large);
+        }
         driver.app.painting.release();
         driver.painter.destroy();
         Ok(())
@@ -94,7 +99,17 @@ impl Driver {
     }
 
     fn run(&mut self, command: Command) -> Duration {
-        self.frame([Action::Run(command)], Vec::new())
+        let start = Instant::now();
+        let time = self.frame([Action::Run(command)], Vec::new());
+        if !self.app.editor.editing.is_busy() {
+            return time;
+        }
+        // A long edit is a job, and counts until its result is in.
+        let overhead = start.elapsed().saturating_sub(time);
+        while !self.app.jobs.has_finished_edit() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        start.elapsed() - overhead + self.frame([], Vec::new())
     }
 
     /// Goes on until the jobs, the trees and the picture are done.
@@ -131,7 +146,9 @@ impl Driver {
             (egui::MouseWheelUnit::Point, egui::TouchPhase::Move, egui::MouseWheelSource::Wheel);
         let wheel = Event::MouseWheel { unit, delta: vec2(0.0, -900.0), phase, source, modifiers: Modifiers::NONE };
         report(work, (0..100).map(|_| self.frame([], vec![Event::PointerMoved(at), wheel.clone()])));
-        (0..60).for_each(|_| _ = self.frame([], Vec::new()));
+        for _ in 0..60 {
+            self.frame([], Vec::new());
+        }
     }
 
     fn city(&mut self, path: &Path, megabytes_in_use: fn() -> f64) {
@@ -143,24 +160,34 @@ impl Driver {
         report("city: a frame while hovering in Sphere mode", (0..100).map(|step| self.frame([], wander(step))));
         self.run(Command::UseMode(Mode::Object));
         // The button that unfolds the whole outliner.
-        [true, false].into_iter().for_each(|pressed| _ = self.frame([], button(pos2(84.0, 43.0), pressed)));
+        for pressed in [true, false] {
+            _ = self.frame([], button(pos2(84.0, 43.0), pressed))
+        }
         self.scroll("city: a frame while scrolling the unfolded outliner", pos2(120.0, 150.0));
         self.drag("city: a frame while orbiting", MIDDLE);
         report("city: frames while the full picture is drawn afterwards", self.settle());
         self.frame(
-            [Action::SelectNodes(vec![NodeId(50_000)], Combine::Replace), Action::Run(Command::UseTool(Tool::Move))],
+            [
+                Action::SelectNodes(vec![NodeId(50_000)], Combine::Replace),
+                Action::Run(Command::UseTool(ToolKind::Move)),
+            ],
             Vec::new(),
         );
         let editor = &self.app.editor;
-        let handle = editor.gizmo.and_then(|gizmo| editor.rig.view.camera().project(gizmo.center)).unwrap_or_default()
+        let handle = editor
+            .tools
+            .active()
+            .pivot()
+            .and_then(|center| editor.rig.view.camera().project(center))
+            .unwrap_or_default()
             - editor.rig.view.camera().size * 0.5;
         self.drag("city: a frame while dragging one node", MIDDLE + vec2(handle.x as f32, handle.y as f32));
-        assert_eq!(self.app.editor.document.done, 1);
+        assert_eq!(self.app.editor.document.history().done(), 1);
         report(
             "city: an undo step, with its frame",
             (0..20).map(|step| self.run([Command::Undo, Command::Redo][step % 2])),
         );
-        self.run(Command::UseTool(Tool::Select));
+        self.run(Command::UseTool(ToolKind::Select));
         let rounds: Vec<_> = (0..5)
             .map(|_| {
                 [Command::SelectAll, Command::Delete, Command::Undo, Command::SelectNone]
@@ -169,14 +196,10 @@ impl Driver {
             .collect();
         report("city: select all, with its frame", rounds.iter().map(|round| round[0]));
         report("city: delete all and undo, with their frames", rounds.iter().map(|round| round[1] + round[2]));
-        self.app.editor.document.steps.clear();
-        self.app.editor.document.done = 0;
         let before = megabytes_in_use();
         for step in 0..1000 {
-            self.app.editor.apply([Action::Edit(Change::SetTransform(
-                NodeId(step * 97),
-                Transform::at(glam::DVec3::Y * f64::from(step + 1)),
-            ))]);
+            let edit = Edit::Translate(NodeId(step * 97), glam::DVec3::Y * f64::from(step + 1));
+            self.app.editor.apply([Action::Edit(Operation::new("Move", [edit]))]);
         }
         println!("| city: more memory after 1,000 undo steps of moves | {:.0} MB | |", megabytes_in_use() - before);
     }
@@ -186,9 +209,9 @@ impl Driver {
         let passes = self.app.status.statistics.scene_passes;
         for mode in [Mode::Object, Mode::Polygon] {
             self.run(Command::UseMode(mode));
-            (0..20).for_each(|step| {
-                _ = self.frame([], if step % 4 < 2 { wander(step) } else { button(MIDDLE, step % 4 == 2) })
-            });
+            for step in 0..20 {
+                self.frame([], if step % 4 < 2 { wander(step) } else { button(MIDDLE, step % 4 == 2) });
+            }
         }
         assert!(!self.app.editor.selection.is_empty());
         println!(
@@ -224,13 +247,12 @@ impl Driver {
             points: (0..COUNT).collect(),
             ..MeshData::default()
         };
-        let mut scene = Scene::default();
+        let mut scene = SceneData::default();
         scene.add_node(Node::with_model("cloud", Model::new(Mesh::new(cloud), vec![None])));
         self.app.editor.finish_load(
             Path::new("cloud"),
             LoadPurpose::Open(Vec::new()),
-            Arc::new(Stage::new(scene)),
-            Vec::new(),
+            Opened::new(Document::starting_from(Arc::new(Start { file: None, scene: scene.into() })), Vec::new()),
         );
         self.settle();
         self.run(Command::UseMode(Mode::Vertex));
@@ -253,7 +275,7 @@ impl Driver {
         let copy = large.join("saved.glb");
         self.frame(
             [
-                Action::Edit(Change::Rename(NodeId(0), "renamed".into())),
+                Action::Edit(operations::rename(NodeId(0), "renamed".into())),
                 Action::File(FileAction::UsePath(PathPurpose::Save(None), copy.clone())),
             ],
             Vec::new(),

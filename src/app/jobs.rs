@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
 
 use super::disk::OnDisk;
-use crate::editor::{LoadPurpose, PathPurpose, SaveJob};
+use crate::editor::{EditJob, LoadPurpose, Opened, PathPurpose, SaveJob};
 use crate::formats::{FileError, Progress, Saved};
 use crate::world::Stage;
 
@@ -15,7 +15,7 @@ pub(super) enum Outcome {
     Loaded {
         path: PathBuf,
         purpose: LoadPurpose,
-        result: Result<(Arc<Stage>, OnDisk, Vec<String>), FileError>,
+        result: Result<Box<(Opened, OnDisk)>, FileError>,
     },
     Saved(SaveJob, Result<Saved, FileError>),
     /// The save was not made, since something else has changed this file.
@@ -27,6 +27,8 @@ pub(super) enum Outcome {
         path: Option<PathBuf>,
         was_shown: bool,
     },
+    /// `None` if it crashed.
+    Edited(Option<Box<EditJob>>),
     Crashed,
 }
 
@@ -43,6 +45,8 @@ pub(super) struct Jobs {
     context: egui::Context,
     running: Option<(Job, Receiver<Outcome>)>,
     waiting: VecDeque<(Job, Work)>,
+    /// An edit doesn't wait for the files.
+    editing: Option<(Job, Receiver<Outcome>, JoinHandle<()>)>,
     dialogs: (Sender<Outcome>, Receiver<Outcome>),
     dialog: Option<JoinHandle<()>>,
     preparing: Option<JoinHandle<()>>,
@@ -54,6 +58,7 @@ impl Jobs {
             context: context.clone(),
             running: None,
             waiting: VecDeque::new(),
+            editing: None,
             dialogs: channel(),
             dialog: None,
             preparing: None,
@@ -91,6 +96,32 @@ impl Jobs {
         }
     }
 
+    /// One that is still at work has been given up.
+    pub fn start_edit(&mut self, mut edit: Box<EditJob>, allow_outside: bool) {
+        let job = Job {
+            name: crate::formats::text::printable(&edit.name).into_owned(),
+            is_load: false,
+            progress: Arc::default(),
+        };
+        let ((sender, receiver), progress) = (channel(), job.progress.clone());
+        let thread = self.spawn(sender, move || {
+            edit.run(allow_outside, &progress);
+            Outcome::Edited(Some(edit))
+        });
+        self.editing = Some((job, receiver, thread));
+    }
+
+    #[cfg(feature = "bench")]
+    pub fn has_finished_edit(&self) -> bool {
+        self.editing.as_ref().is_none_or(|(.., thread)| thread.is_finished())
+    }
+
+    pub fn cancel_edit(&mut self) {
+        if let Some((job, ..)) = self.editing.take() {
+            job.progress.cancel();
+        }
+    }
+
     /// One system dialog at a time.
     pub fn show_dialog(&mut self, wait: impl FnOnce() -> Outcome + Send + 'static) {
         if self.dialog.as_ref().is_none_or(JoinHandle::is_finished) {
@@ -100,6 +131,10 @@ impl Jobs {
 
     /// A job that has ended, and whether it had been cancelled.
     pub fn finished(&mut self) -> Option<(Outcome, bool)> {
+        if let Some(outcome) = self.editing.as_ref().and_then(|(_, receiver, _)| receiver.try_recv().ok()) {
+            self.editing = None;
+            return Some((if matches!(outcome, Outcome::Crashed) { Outcome::Edited(None) } else { outcome }, false));
+        }
         let Some(outcome) = self.running.as_ref().and_then(|(_, receiver)| receiver.try_recv().ok()) else {
             return self.dialogs.1.try_recv().ok().map(|outcome| (outcome, false));
         };
@@ -110,11 +145,13 @@ impl Jobs {
 
     pub fn cancel(&mut self) {
         self.waiting.clear();
-        self.running.iter().for_each(|(job, _)| job.progress.cancel());
+        if let Some((job, _)) = &self.running {
+            job.progress.cancel();
+        }
     }
 
     pub fn is_busy(&self) -> bool {
-        self.running.is_some()
+        self.running.is_some() || self.editing.is_some()
     }
 
     pub fn is_loading(&self) -> bool {
@@ -122,20 +159,24 @@ impl Jobs {
     }
 
     pub fn state(&self) -> Option<(String, f32)> {
-        let (job, _) = self.running.as_ref()?;
+        let job = self.editing.as_ref().map(|edit| &edit.0).or(self.running.as_ref().map(|file| &file.0))?;
         let (phase, fraction) = job.progress.state();
         Some((format!("{} {}", if phase.is_empty() { "Writing" } else { phase }, job.name), fraction))
     }
 
     /// Builds the stage's missing trees and spheres in the background.
     pub fn prepare(&mut self, stage: &Arc<Stage>) {
-        if self.preparing.as_ref().is_none_or(JoinHandle::is_finished)
+        // An edit under way is about to replace the mesh, and needs the cores.
+        if self.editing.is_none()
+            && self.preparing.as_ref().is_none_or(JoinHandle::is_finished)
             && !stage.is_prepared()
             && stage.check_room_for_trees().is_ok()
         {
             let (stage, context) = (stage.clone(), self.context.clone());
             self.preparing = Some(std::thread::spawn(move || {
-                stage.meshes.iter().for_each(|mesh| _ = mesh.sphere());
+                for mesh in stage.meshes.iter() {
+                    mesh.sphere();
+                }
                 stage.prepare();
                 // Late enough for this thread to have ended, so that a newer stage gets its turn.
                 context.request_repaint_after(std::time::Duration::from_millis(30));

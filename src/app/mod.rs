@@ -23,7 +23,9 @@ use egui::{CentralPanel, Context, Ui, ViewportCommand};
 pub(crate) use endings::clean_up_on_signals;
 pub(crate) use headless::with_headless_renderer;
 
-use crate::editor::{Action, Command, Dialog, Editor, FileAction, Intent, Level, LoadPurpose, PathPurpose, Request};
+use crate::editor::{
+    Action, Command, Dialog, Editor, FileAction, Intent, Level, LoadPurpose, Notice, Offer, PathPurpose, Request,
+};
 use crate::pick::Rules;
 use crate::render::Renderer;
 use crate::ui::viewport::ViewportLayout;
@@ -68,7 +70,7 @@ pub(crate) fn run(launch: Launch) -> Result<(), String> {
         format!(
             "can't open the window: {cause}. It needs a display (X11 or Wayland) and OpenGL 3.3. On Debian and Ubuntu, scripts/run installs \
              the libraries (libgl1, libegl1, libgl1-mesa-dri, libxkbcommon-x11-0, libxcursor1, libxi6), and xvfb-run gives a display. \
-             The subcommands info, pick, replay, edit and convert need neither: see raypick --help"
+             The subcommands info, get, pick, replay, edit and convert need neither: see raypick --help"
         )
     })
 }
@@ -111,7 +113,9 @@ impl App {
             }
             None => editor.open_demo(),
         }
-        complaint.into_iter().for_each(|complaint| editor.notify(Level::Warning, complaint));
+        if let Some(complaint) = complaint {
+            editor.notify(Level::Warning, complaint);
+        }
         let autosave = recovery::Autosave::new(&folders);
         editor.dialog = Some(autosave.abandoned()).filter(|found| !found.is_empty()).map(Dialog::Recover);
         Self {
@@ -172,7 +176,7 @@ impl App {
     /// Changes with whatever the panels, which were laid out first, would now show differently.
     fn panel_content(&self) -> impl PartialEq + use<> {
         let editor = &self.editor;
-        let pointer = (editor.drag.is_some(), editor.pointer.handle, editor.pointer.pick_time);
+        let pointer = (editor.drag.is_some(), editor.pointer.grip, editor.pointer.pick_time);
         (
             editor.stage().revision,
             editor.rig.view,
@@ -192,11 +196,10 @@ impl App {
         let (dropped, shift): (Vec<_>, _) = context.input(|input| {
             (input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect(), input.modifiers.shift)
         });
-        let mut actions: Vec<_> = match dropped.is_empty() || shift {
-            true => {
-                dropped.into_iter().map(|path| Action::File(FileAction::UsePath(PathPurpose::Import, path))).collect()
-            }
-            false => vec![Action::File(FileAction::Guard(Intent::Open(dropped)))],
+        let mut actions: Vec<_> = if dropped.is_empty() || shift {
+            dropped.into_iter().map(|path| Action::File(FileAction::UsePath(PathPurpose::Import, path))).collect()
+        } else {
+            vec![Action::File(FileAction::Guard(Intent::Open(dropped)))]
         };
         if context.input(|input| input.viewport().close_requested()) && !self.may_close {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
@@ -214,7 +217,7 @@ impl App {
             context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;
         }
-        self.jobs.prepare(&self.editor.document.stage);
+        self.jobs.prepare(self.editor.document.stage());
         self.status.job = self.jobs.state();
         if self.status.job.is_some() {
             context.request_repaint_after(Duration::from_millis(100));
@@ -223,29 +226,33 @@ impl App {
             self.settings.keep(&self.editor.preferences),
             self.autosave.keep(context, &self.editor, has_unsaved_work, self.watch.on_disk()),
         ];
-        complaints.into_iter().flatten().for_each(|complaint| self.editor.notify(Level::Warning, complaint));
+        for complaint in complaints.into_iter().flatten() {
+            self.editor.notify(Level::Warning, complaint);
+        }
         self.heed_the_disk(context);
         self.expire_info(context);
     }
 
     fn heed_the_disk(&mut self, context: &Context) {
-        self.watch.follow_pictures(&self.editor.document.stage);
+        self.watch.follow_pictures(self.editor.document.stage());
         // A save of our own looks like a change until it is done.
         if self.jobs.is_busy() {
             return;
         }
         if let Some(path) = self.watch.take_change() {
             let text = format!("{} has changed on disk", path.file_name().unwrap_or_default().display());
-            self.editor.post(crate::editor::Notice {
-                level: Level::Warning,
-                text,
-                offer: Some(("Reload", Command::Reload)),
-            });
+            let mut offers = vec![("Reload", Offer::Run(Command::Reload))];
+            if self.editor.document.history().done() > 0 {
+                offers.push((Command::ReloadKeepingEdits.label(), Offer::Run(Command::ReloadKeepingEdits)));
+            }
+            self.editor.post(Notice { level: Level::Warning, text, offers });
             context.request_repaint();
         }
         if let Some(warnings) = self.watch.take_repainted() {
-            self.editor.document.stage = std::sync::Arc::new(self.editor.stage().renewed());
-            warnings.into_iter().for_each(|warning| self.editor.notify(Level::Warning, warning));
+            self.editor.document.redraw();
+            for warning in warnings {
+                self.editor.notify(Level::Warning, warning);
+            }
             context.request_repaint();
         }
     }

@@ -50,7 +50,12 @@ impl Painting {
     }
 
     pub(super) fn note_motion(&mut self, context: &Context, editor: &Editor) {
-        let pose = (editor.stage().revision, editor.rig.view, editor.rules.section, editor.observer_view([1, 1]));
+        let pose = (
+            editor.stage().revision,
+            editor.rig.view,
+            editor.rules.section,
+            editor.observer.view(editor.workspace(), [1, 1]),
+        );
         // One change, such as an undo, is not motion; a drag, a glide or the wheel is.
         let is_continuous = editor.rig.is_gliding()
             || context.input(|input| input.pointer.any_down() || input.is_scrolling() || input.zoom_delta() != 1.0);
@@ -58,9 +63,9 @@ impl Painting {
             self.moving_until = Some(Instant::now() + SETTLING);
         }
         self.moving_until.take_if(|until| *until <= Instant::now());
-        self.moving_until
-            .iter()
-            .for_each(|until| context.request_repaint_after(until.saturating_duration_since(Instant::now())));
+        if let Some(until) = &self.moving_until {
+            context.request_repaint_after(until.saturating_duration_since(Instant::now()));
+        }
     }
 
     pub(super) fn show(&self, ui: &Ui, rect: Rect, port: Port, frame: Frame) {

@@ -1,6 +1,6 @@
 //! Keeps unsaved work where the next start finds it after a crash.
 //!
-//! Each editor has a folder of its own with `work.snapshot` and `about.json`, and holds a lock on `lock` in it. The
+//! Each editor has a folder of its own with its work and `about.json`, and holds a lock on `lock` in it. The
 //! system lets go of that lock when the editor dies, which is how abandoned work is told from another editor's.
 
 use std::fs::File;
@@ -13,13 +13,12 @@ use serde::{Deserialize, Serialize};
 
 use super::disk::{OnDisk, Stamps};
 use super::settings::Folders;
-use crate::editor::{Editor, Recovery};
-use crate::formats::{self, FileError, Loaded, OpenOptions, Progress, snapshot};
+use crate::document::recovery::{self, VERSION, WORK, Written};
+use crate::document::{Document, Story};
+use crate::editor::{Editor, Opened, Recovery};
+use crate::formats::{self, FileError, OpenOptions, Progress};
 use crate::scene::Stamp;
-use crate::world::Stage;
 
-const VERSION: u32 = 2;
-const WORK: &str = "work.snapshot";
 /// Version 1 kept the scene as a GLB, and nothing of the file that it came from.
 const WORK_OF_VERSION_1: &str = "scene.glb";
 const ABOUT: &str = "about.json";
@@ -56,13 +55,17 @@ impl About {
 }
 
 /// Reads abandoned work, and what it knew of its files.
-pub(super) fn open(work: &Path, progress: &Progress) -> Result<(Loaded, OnDisk), FileError> {
-    let loaded = match work.ends_with(WORK_OF_VERSION_1) {
-        true => formats::open(work, OpenOptions::default(), progress)?,
-        false => snapshot::read(work, progress)?,
+pub(super) fn open(work: &Path, progress: &Progress) -> Result<(Opened, OnDisk), FileError> {
+    let (document, refused) = if work.ends_with(WORK_OF_VERSION_1) {
+        (Document::from_loaded(formats::open(work, OpenOptions::default(), progress)?), Vec::new())
+    } else {
+        recovery::read(work, progress)?
     };
     let About { original, stamp, side_stamps, .. } = About::beside(work);
-    Ok((loaded, OnDisk::new(original.map(|model| [vec![(model, stamp)], side_stamps].concat()).unwrap_or_default())))
+    Ok((
+        Opened::new(document, refused),
+        OnDisk::new(original.map(|model| [vec![(model, stamp)], side_stamps].concat()).unwrap_or_default()),
+    ))
 }
 
 fn claim(folder: &Path) -> std::io::Result<File> {
@@ -85,15 +88,19 @@ fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
 struct Shelf {
     /// This editor's folder, and its lock.
     own: Option<(PathBuf, File)>,
-    /// The version of the stage that the folder holds, and what it says about it.
-    holds: Option<(u64, About)>,
+    sources: Written,
+    /// The version of the work that the folder holds, and what it says about it.
+    holds: Option<(Version, About)>,
 }
+
+/// The document's identity, and its latest step.
+type Version = (u64, Option<u64>);
 
 /// The newest unsaved work and the place for its copy. Any thread can have that written, also while the window hangs.
 #[derive(Default)]
 pub(super) struct Keeper {
     root: Option<PathBuf>,
-    unsaved: Mutex<Option<(Arc<Stage>, OnDisk)>>,
+    unsaved: Mutex<Option<(Version, Story, OnDisk)>>,
     shelf: Mutex<Shelf>,
 }
 
@@ -101,17 +108,19 @@ impl Keeper {
     /// Waits for a write under way, and then writes the copy unless it is up to date.
     pub fn write(&self) -> Result<(), FileError> {
         let mut shelf = lock(&self.shelf);
-        let Some((root, (stage, on_disk))) = self.root.as_ref().zip(lock(&self.unsaved).clone()) else { return Ok(()) };
-        let state = (stage.revision, About::of(&on_disk));
+        let Some((root, (version, story, on_disk))) = self.root.as_ref().zip(lock(&self.unsaved).clone()) else {
+            return Ok(());
+        };
+        let state = (version, About::of(&on_disk));
         if shelf.holds.as_ref() == Some(&state) {
             return Ok(());
         }
         let own = shelf.own.take().map_or_else(|| new_folder(root), Ok)?;
-        let folder = &shelf.own.insert(own).0;
+        let folder = &shelf.own.insert(own).0.clone();
         // This comes first, so that work is never found without the name of its file.
         let about = serde_json::to_vec(&state.1).map_err(|error| FileError::new(folder, error))?;
         formats::write_atomically(&folder.join(ABOUT), &about)?;
-        snapshot::write(&stage.scene, &folder.join(WORK))?;
+        shelf.sources.write(&story, folder)?;
         _ = std::fs::remove_file(folder.join(WORK_OF_VERSION_1));
         shelf.holds = Some(state);
         Ok(())
@@ -138,8 +147,8 @@ fn new_folder(root: &Path) -> Result<(PathBuf, File), FileError> {
 /// Decides when the copy is written.
 pub(super) struct Autosave {
     pub keeper: Arc<Keeper>,
-    /// The version of the stage that the folder holds, or is about to.
-    kept: Option<u64>,
+    /// The version of the work that the folder holds, or is about to.
+    kept: Option<Version>,
     due: Option<Instant>,
     writing: Option<JoinHandle<Result<(), FileError>>>,
 }
@@ -180,12 +189,14 @@ impl Autosave {
         on_disk: OnDisk,
     ) -> Option<String> {
         let failure = self.writing.take_if(|thread| thread.is_finished()).and_then(|thread| thread.join().ok()?.err());
-        *lock(&self.keeper.unsaved) = has_unsaved_work.then(|| (editor.document.stage.clone(), on_disk));
+        let story = editor.document.story();
+        let version = (editor.document.identity, story.version());
+        *lock(&self.keeper.unsaved) = has_unsaved_work.then_some((version, story, on_disk));
         if self.writing.is_some() {
             context.request_repaint_after(Duration::from_millis(500));
         } else if !has_unsaved_work {
             self.forget();
-        } else if self.kept != Some(editor.stage().revision) {
+        } else if self.kept != Some(version) {
             let due = *self
                 .due
                 .get_or_insert_with(|| Instant::now() + if self.kept.is_none() { FIRST_DELAY } else { INTERVAL });
@@ -193,7 +204,8 @@ impl Autosave {
             // Whoever logs out leaves the window first, and Windows then ends a program without notice.
             let is_left = context.input(|input| input.events.contains(&egui::Event::WindowFocused(false)));
             if due <= Instant::now() || is_left {
-                (self.kept, self.due) = (Some(editor.stage().revision), None);
+                self.kept = Some(version);
+                self.due = None;
                 let keeper = self.keeper.clone();
                 self.writing = Some(std::thread::spawn(move || keeper.write()));
             }
@@ -204,6 +216,8 @@ impl Autosave {
     /// Waits for a write under way, and removes this editor's folder.
     pub fn forget(&mut self) {
         self.keeper.forget();
-        (self.kept, self.due, self.writing) = (None, None, None);
+        self.kept = None;
+        self.due = None;
+        self.writing = None;
     }
 }

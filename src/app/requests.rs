@@ -2,7 +2,6 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui::{Context, ViewportCommand};
@@ -10,15 +9,18 @@ use egui::{Context, ViewportCommand};
 use super::App;
 use super::disk::OnDisk;
 use super::jobs::Outcome;
+use crate::document::Document;
 use crate::editor::{
-    Action, Command, Dialog, Entry, FileAction, Level, LoadPurpose, Notice, PathPurpose, Request, SaveJob,
+    Action, Command, Dialog, Entry, FileAction, Level, LoadPurpose, Notice, Offer, Opened, PathPurpose, Request,
+    SaveJob,
 };
-use crate::formats::{self, FileError, Loaded, OpenOptions};
+use crate::formats::{self, FileError, OpenOptions};
 use crate::scene::Stamp;
-use crate::world::Stage;
 
 /// Nobody can cancel a dialog this fast, so an answer that comes sooner means that none was shown.
 const QUICKEST_ANSWER: Duration = Duration::from_millis(600);
+
+const CRASHED: &str = "That failed through a fault in raypick. The open scene is unchanged";
 
 pub(super) struct HitLogFile(std::fs::File, PathBuf);
 
@@ -37,11 +39,15 @@ impl App {
                     self.load(path, purpose, allow_outside || self.allow_outside)
                 }
                 Request::Save(job) => self.save(job),
+                Request::Edit(job) => self.jobs.start_edit(job, self.allow_outside),
+                Request::CancelEdit => self.jobs.cancel_edit(),
+                Request::ExportScript(path, story) => self.write_by(path, move |path| story.script(0).save(path)),
                 Request::ExportLog(path, entries) => self.write(path.clone(), move || {
                     let mut bytes = Vec::new();
-                    match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")) {
-                        true => Entry::write_csv(&entries, &mut bytes, b',')?,
-                        false => Entry::write_json_lines(&entries, &mut bytes)?,
+                    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")) {
+                        Entry::write_csv(&entries, &mut bytes, b',')?
+                    } else {
+                        Entry::write_json_lines(&entries, &mut bytes)?
                     }
                     Ok(bytes)
                 }),
@@ -79,11 +85,17 @@ impl App {
                 .flat_map(|extension| [extension.to_lowercase(), extension.to_uppercase()])
                 .collect::<Vec<_>>()
         };
-        dialog = match purpose.writes() {
-            true => purpose.extensions().iter().fold(dialog.set_file_name(name), |dialog, &extension| {
+        dialog = if purpose.writes() {
+            purpose.extensions().iter().fold(dialog.set_file_name(name), |dialog, &extension| {
                 dialog.add_filter(extension.to_uppercase(), &spellings(&[extension]))
-            }),
-            false => dialog.add_filter("Models", &spellings(&purpose.extensions())).add_filter("All files", &["*"]),
+            })
+        } else {
+            dialog
+                .add_filter(
+                    if purpose == PathPurpose::ApplyScript { "Scripts" } else { "Models" },
+                    &spellings(&purpose.extensions()),
+                )
+                .add_filter("All files", &["*"])
         };
         self.jobs.show_dialog(move || {
             let start = Instant::now();
@@ -93,21 +105,24 @@ impl App {
     }
 
     fn load(&mut self, path: PathBuf, purpose: LoadPurpose, allow_outside: bool) {
+        let story = self.editor.document.story();
         self.jobs.start(&path.clone(), true, move |progress| {
             let open = || {
+                if let LoadPurpose::Recover(_) = purpose {
+                    return super::recovery::open(&path, progress);
+                }
                 let stamp = Stamp::of(&path);
-                let loaded = formats::open(&path, OpenOptions { allow_outside }, progress)?;
-                let on_disk = OnDisk::opened(&path, stamp, &loaded.scene);
-                Ok((loaded, on_disk))
+                let mut document =
+                    Document::from_loaded(formats::open(&path, OpenOptions { allow_outside }, progress)?);
+                let (on_disk, mut refused) = (OnDisk::opened(&path, stamp, document.scene()), Vec::new());
+                if let LoadPurpose::ReloadKeepingEdits(skipped) = purpose {
+                    refused = document
+                        .replay(&story.script(skipped), progress)
+                        .ok_or_else(|| FileError::new(&path, "cancelled"))?;
+                }
+                Ok((Opened::new(document, refused), on_disk))
             };
-            let opened =
-                if let LoadPurpose::Recover(_) = purpose { super::recovery::open(&path, progress) } else { open() };
-            let result = opened.map(|(Loaded { scene, mut warnings }, on_disk)| {
-                let stage = Stage::new(scene);
-                // The first picture needs them, and here the window doesn't wait for that.
-                warnings.extend(stage.decode_images());
-                (Arc::new(stage), on_disk, warnings)
-            });
+            let result = open().map(Box::new);
             Outcome::Loaded { path, purpose, result }
         });
         self.revision_at_load = self.editor.stage().revision;
@@ -130,13 +145,17 @@ impl App {
     }
 
     fn write(&mut self, path: PathBuf, content: impl FnOnce() -> std::io::Result<Vec<u8>> + Send + 'static) {
+        self.write_by(path, |path| {
+            formats::write_atomically(path, &content().map_err(|error| FileError::new(path, error))?)
+        });
+    }
+
+    fn write_by(&mut self, path: PathBuf, write: impl FnOnce(&Path) -> Result<(), FileError> + Send + 'static) {
         if let Err(error) = formats::refuse_input(&path, self.editor.scene(), self.editor.document.path.as_deref()) {
             return self.editor.notify(Level::Error, error);
         }
         self.jobs.start(&path.clone(), false, move |_| {
-            let result = content()
-                .map_err(|error| FileError::new(&path, error))
-                .and_then(|bytes| formats::write_atomically(&path, &bytes));
+            let result = write(&path);
             Outcome::Written(path, result)
         });
     }
@@ -152,18 +171,16 @@ impl App {
                 Outcome::Loaded { .. } | Outcome::Saved(_, Err(_)) if was_cancelled => {
                     editor.notify(Level::Info, "Cancelled")
                 }
-                Outcome::Loaded { path, purpose, result: Ok((stage, on_disk, warnings)) } => {
-                    self.take_loaded(&path, purpose, on_disk, stage, warnings)
-                }
+                Outcome::Loaded { path, purpose, result: Ok(loaded) } => self.take_loaded(&path, purpose, *loaded),
                 Outcome::Loaded { path, purpose, result: Err(error), .. } if error.needs_allow_outside() => {
-                    editor.dialog = Some(Dialog::AllowOutside(path, purpose, error.to_string()));
+                    editor.dialog = Some(Dialog::AllowOutside(path, purpose, format!("{}.", error.cause())));
                 }
                 Outcome::Saved(job, Ok(saved)) => editor.finish_save(job, saved),
                 Outcome::ChangedOnDisk(job, changed) => editor.dialog = Some(Dialog::ChangedOnDisk(job, changed)),
                 Outcome::Written(path, Ok(())) => editor.notify(Level::Info, format!("Saved {}", path.display())),
                 Outcome::Saved(job, Err(error)) => {
-                    let offer = job.document.map(|_| ("Save as…", Command::SaveAs));
-                    editor.post(Notice { level: Level::Error, text: error.to_string(), offer });
+                    let offers = job.document.map(|_| ("Save as…", Offer::Run(Command::SaveAs))).into_iter().collect();
+                    editor.post(Notice { level: Level::Error, text: error.to_string(), offers });
                 }
                 Outcome::Loaded { result: Err(error), .. } | Outcome::Written(_, Err(error)) => {
                     editor.notify(Level::Error, error)
@@ -173,9 +190,12 @@ impl App {
                 }
                 Outcome::Chosen { purpose, was_shown: false, .. } => editor.dialog = Some(Dialog::Path(purpose)),
                 Outcome::Chosen { .. } => {}
-                Outcome::Crashed => {
-                    editor.notify(Level::Error, "That failed through a fault in raypick. The open scene is unchanged")
+                Outcome::Edited(Some(job)) => editor.finish_edit(Some(*job)),
+                Outcome::Edited(None) => {
+                    editor.finish_edit(None);
+                    editor.notify(Level::Error, CRASHED);
                 }
+                Outcome::Crashed => editor.notify(Level::Error, CRASHED),
             }
         }
         // A new scene and the demo come without a job, and have no files.
@@ -185,19 +205,12 @@ impl App {
         }
     }
 
-    fn take_loaded(
-        &mut self,
-        path: &Path,
-        purpose: LoadPurpose,
-        on_disk: OnDisk,
-        stage: Arc<Stage>,
-        warnings: Vec<String>,
-    ) {
+    fn take_loaded(&mut self, path: &Path, purpose: LoadPurpose, (opened, on_disk): (Opened, OnDisk)) {
         let editor = &mut self.editor;
         // The user agreed to lose what was there when the load began, not what they did meanwhile.
         if purpose != LoadPurpose::Import
-            && editor.stage().revision != self.revision_at_load
-            && editor.document.has_unsaved_work()
+            && (editor.editing.is_busy()
+                || (editor.stage().revision != self.revision_at_load && editor.document.has_unsaved_work()))
         {
             return editor.notify(
                 Level::Warning,
@@ -208,7 +221,7 @@ impl App {
             self.autosave.adopt(path);
         }
         let is_import = purpose == LoadPurpose::Import;
-        editor.finish_load(path, purpose, stage, warnings);
+        editor.finish_load(path, purpose, opened);
         if !is_import {
             self.watched_document = editor.document.identity;
             self.watch.follow(on_disk);

@@ -38,6 +38,16 @@ pub(super) enum Command {
     /// Print counts, bounds, area, the node tree and warnings
     #[command(after_help = "Example:\n  raypick info ship.glb --json")]
     Info(InfoArgs),
+    /// Print a property or any other part of the scene as JSON; glTF's default where the file has none
+    #[command(
+        after_help = "POINTER is a JSON pointer into the scene laid out as glTF, whatever the file's format. A name that only
+one item has may stand for its number.
+
+Examples:
+  raypick get ship.glb /materials/Hull/pbrMetallicRoughness/roughnessFactor
+  raypick get ship.glb /nodes/Mast/extras"
+    )]
+    Get(GetArgs),
     /// Cast a pixel, a ray or a table of rays, and print what is hit
     #[command(after_help = "Examples:
   raypick pick ship.glb --ray 0,1,5,0,0,-1 --all
@@ -48,9 +58,12 @@ pub(super) enum Command {
     #[command(after_help = "Example:\n  raypick replay ship.glb clicks.jsonl")]
     Replay(ReplayArgs),
     /// Apply edits in the order given, and save
-    #[command(args = super::edit::flags(), after_help = "NODE is a node's number in FILE, or a name that only one node has.
+    #[command(args = super::edit::flags(), after_help = "NODE is a node's number in FILE, a name that only one node has, or a path of names such as Left/Wheel.
 
-Example:\n  raypick edit ship.glb -o out.glb --duplicate Mast Mizzen --translate Mizzen -3,0,0")]
+Examples:
+  raypick edit ship.glb -o out.glb --duplicate Mast Mizzen --translate Mizzen -3,0,0
+  raypick edit ship.glb -o out.glb --set /materials/Hull/pbrMetallicRoughness/baseColorFactor '#203040' --record fixes.txt
+  raypick edit exported-again.glb -o out.glb --script fixes.txt")]
     Edit(EditArgs),
     /// Save in the format of OUT's extension, and warn of what it can't hold
     #[command(after_help = "Example:\n  raypick convert part.obj part.glb")]
@@ -167,6 +180,20 @@ pub(super) struct EditArgs {
     /// Where to save; it may be FILE
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
+    /// Also write this call's edits as a script
+    #[arg(long, value_name = "SCRIPT")]
+    pub record: Option<PathBuf>,
+    /// Warn of an edit that can't be applied, and go on
+    #[arg(long)]
+    pub keep_going: bool,
+}
+
+#[derive(Args)]
+pub(super) struct GetArgs {
+    #[command(flatten)]
+    pub input: Input,
+    /// Such as /nodes/0/translation
+    pub pointer: String,
 }
 
 #[derive(Args)]

@@ -1,114 +1,175 @@
-//! `raypick edit` and `raypick convert`.
+//! `raypick edit` and `raypick convert`. Each flag is one line of a script.
 
 use std::path::Path;
 
 use clap::{Arg, ArgAction, ArgMatches};
+use serde_json::{Value, json};
 
-use super::args::Input;
+use super::args::{ConvertArgs, EditArgs};
 use super::{Failure, values, warn, with_progress_bar};
-use crate::formats;
-use crate::scene::{Edit, EditError, NodeId, PolygonId, Scene, Shape};
+use crate::document::{Document, RunOptions, Script, Title};
+use crate::formats::{self, FileError, Format};
+use crate::scene::{FindingKind, Line, Names, Shape, polygon_ranges};
 
-/// Makes a step out of a flag's first and last value, or says what is wrong with them.
-type Parse = for<'a> fn(&'a str, &'a str) -> Result<Step<'a>, String>;
+/// What a flag's value is.
+#[derive(Clone, Copy)]
+enum Word {
+    Node(&'static str),
+    Text(&'static str),
+    Vector,
+    Shape,
+    Polygons,
+    Json,
+}
+
+const NODE: Word = Word::Node("NODE");
+const NAME: Word = Word::Text("NAME");
+const POINTER: Word = Word::Text("POINTER");
+const SCRIPT: &str = "script";
+
+struct Flag {
+    name: &'static str,
+    words: &'static [Word],
+    help: &'static str,
+    /// The script's verb and its last value, where the flag is short for those.
+    stands_for: Option<(&'static str, Value)>,
+}
+
+const fn flag(name: &'static str, words: &'static [Word], help: &'static str) -> Flag {
+    Flag { name, words, help, stands_for: None }
+}
+
+const fn short_for(verb: &'static str, last: Value, name: &'static str, help: &'static str) -> Flag {
+    Flag { name, words: &[NODE], help, stands_for: Some((verb, last)) }
+}
 
 #[rustfmt::skip]
-const FLAGS: [(&str, &[&str], &str, Parse); 14] = [
-    ("translate", &["NODE", "X,Y,Z"], "Move it by an offset in world space",
-        |node, offset| Ok(on(node, values::vector(offset)?, Edit::Translate))),
-    ("rotate", &["NODE", "X,Y,Z"], "Turn it about its own origin: degrees about world X, then Y, then Z",
-        |node, degrees| Ok(on(node, values::vector(degrees)?, Edit::Rotate))),
-    ("scale", &["NODE", "X,Y,Z"], "Multiply its own scale",
-        |node, factors| Ok(on(node, values::vector(factors)?, Edit::Scale))),
-    ("rename", &["NODE", "NAME"], "Give it a new name",
-        |node, name| Ok(on(node, name.to_owned(), Edit::Rename))),
-    ("delete", &["NODE"], "Delete it and its children",
-        |node, _| Ok(on(node, (), |node, ()| Edit::Delete(node)))),
-    ("hide", &["NODE"], "Hide it and its children",
-        |node, _| Ok(on(node, (), |node, ()| Edit::Hide(node)))),
-    ("show", &["NODE"], "Show it again",
-        |node, _| Ok(on(node, (), |node, ()| Edit::Show(node)))),
-    ("duplicate", &["NODE", "NAME"], "Copy it and its children in place, sharing their meshes",
-        |node, name| Ok(on(node, name.to_owned(), Edit::Duplicate))),
-    ("parent", &["NODE", "PARENT"], "Move it under another node; its place and shape stay",
-        |node, parent| Ok(step(move |scene| Ok(Edit::Parent(scene.find(node)?, Some(scene.find(parent)?)))))),
-    ("unparent", &["NODE"], "Move it to the top of the tree; its place and shape stay",
-        |node, _| Ok(on(node, None, Edit::Parent))),
-    ("add", &["SHAPE", "NAME"], "Add a cube, sphere, plane, cylinder, cone or torus at the origin", add),
-    ("import", &["FILE"], "Add another file's scene where it stands, with its materials and textures",
-        |file, _| Ok(Step::Import(Path::new(file)))),
-    ("delete-polygons", &["NODE", "3,5-9"], "Delete polygons from this node's mesh only",
-        |node, list| on_polygons(node, list, Edit::DeletePolygons)),
-    ("flip-polygons", &["NODE", "3,5-9"], "Turn polygons of this node's mesh over",
-        |node, list| on_polygons(node, list, Edit::FlipPolygons)),
+static FLAGS: &[Flag] = &[
+    flag("translate", &[NODE, Word::Vector], "Move it by an offset in world space"),
+    flag("rotate", &[NODE, Word::Vector], "Turn it about its own origin: degrees about world X, then Y, then Z"),
+    flag("scale", &[NODE, Word::Vector], "Multiply its own scale"),
+    flag("rename", &[NODE, NAME], "Give it a new name"),
+    flag("delete", &[NODE], "Delete it and its children"),
+    flag("hide", &[NODE], "Hide it and its children"),
+    flag("show", &[NODE], "Show it again"),
+    short_for("set-locked", Value::Bool(true), "lock", "Have picks pass through it and its children"),
+    short_for("set-locked", Value::Bool(false), "unlock", "Let it be picked again"),
+    flag("duplicate", &[NODE, NAME], "Copy it and its children in place, sharing their meshes"),
+    flag("parent", &[NODE, Word::Node("PARENT")], "Move it under another node; its place and shape stay"),
+    short_for("parent", Value::Null, "unparent", "Move it to the top of the tree; its place and shape stay"),
+    flag("add", &[Word::Shape, NAME], "Add a cube, sphere, plane, cylinder, cone or torus at the origin"),
+    flag("import", &[Word::Text("FILE")], "Add another file's scene where it stands, with its materials and textures"),
+    flag("delete-polygons", &[NODE, Word::Polygons], "Delete polygons from this node's mesh only"),
+    flag("flip-polygons", &[NODE, Word::Polygons], "Turn polygons of this node's mesh over"),
+    flag("set", &[POINTER, Word::Json], "Set a property, or anything under extras; a colour may be #RRGGBB"),
+    flag("unset", &[POINTER], "Remove a property, so that its default applies"),
+    flag(SCRIPT, &[Word::Text("SCRIPT")], "Apply a script, in its place among the other edits"),
 ];
 
+impl Word {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Node(name) | Self::Text(name) => name,
+            Self::Vector => "X,Y,Z",
+            Self::Shape => "SHAPE",
+            Self::Polygons => "3,5-9",
+            Self::Json => "JSON",
+        }
+    }
+
+    /// As a script has it.
+    fn value(self, text: &str) -> Result<Value, String> {
+        match self {
+            Self::Node(_) => Ok(Names::reference_in(text)),
+            Self::Text(_) => Ok(json!(text)),
+            Self::Vector => values::vector(text).map(|vector| json!(vector)),
+            Self::Shape if Shape::named(text).is_some() => Ok(json!(text)),
+            Self::Shape => Err(format!("\"{text}\" is not cube, sphere, plane, cylinder, cone or torus")),
+            Self::Polygons => polygon_ranges(text).map(|_| json!(text)),
+            Self::Json if text.starts_with('#') => Ok(json!(text)),
+            Self::Json => serde_json::from_str(text).map_err(|error| {
+                format!("{text:.60} is not JSON ({error}): text needs double quotes, as in '\"text\"'")
+            }),
+        }
+    }
+}
+
 pub(super) fn flags() -> impl Iterator<Item = Arg> {
-    FLAGS.into_iter().map(|(name, values, help, _)| {
-        let arg = Arg::new(name).long(name).value_names(values).num_args(values.len()).help(help).help_heading("Edits");
-        arg.action(ArgAction::Append).allow_hyphen_values(true)
+    FLAGS.iter().map(|flag| {
+        let arg = Arg::new(flag.name).long(flag.name).help(flag.help).help_heading("Edits").action(ArgAction::Append);
+        arg.value_names(flag.words.iter().map(|word| word.name())).num_args(flag.words.len()).allow_hyphen_values(true)
     })
 }
 
-/// An edit whose nodes are looked up when its turn comes.
-type Pending<'a> = Box<dyn FnOnce(&Scene) -> Result<Edit, EditError> + 'a>;
-
-enum Step<'a> {
-    Edit(Pending<'a>),
-    Import(&'a Path),
-}
-
-pub(super) fn run(input: &Input, output: &Path, matches: Option<&ArgMatches>) -> Result<(), Failure> {
-    formats::format_to_write(output).map_err(|cause| Failure::WrongCall(format!("{}: {cause}", output.display())))?;
-    let mut edits = Vec::new();
-    for (matches, (flag, names, _, parse)) in matches.into_iter().flat_map(|matches| FLAGS.map(|flag| (matches, flag)))
-    {
-        let words: Vec<_> = matches.get_many::<String>(flag).into_iter().flatten().map(String::as_str).collect();
-        for (words, position) in
-            words.chunks(names.len()).zip(matches.indices_of(flag).into_iter().flatten().step_by(names.len()))
-        {
-            let step = parse(words[0], words[words.len() - 1])
-                .map_err(|cause| Failure::WrongCall(format!("--{flag}: {cause}")))?;
-            edits.push((position, flag, step));
+/// Each edit flag with its line, in the order given.
+fn lines(matches: &ArgMatches) -> Result<Vec<(&'static str, Line)>, Failure> {
+    let mut lines = Vec::new();
+    for flag in FLAGS {
+        let texts: Vec<_> = matches.get_many::<String>(flag.name).into_iter().flatten().collect();
+        let positions = matches.indices_of(flag.name).into_iter().flatten().step_by(flag.words.len());
+        for (texts, position) in texts.chunks(flag.words.len()).zip(positions) {
+            let values: Result<Vec<_>, _> = flag.words.iter().zip(texts).map(|(word, text)| word.value(text)).collect();
+            let mut values = values.map_err(|cause| Failure::WrongCall(format!("--{}: {cause}", flag.name)))?;
+            let (verb, last) = flag.stands_for.clone().unzip();
+            values.extend(last);
+            lines.push((position, flag.name, Line::new(verb.unwrap_or(flag.name), values)));
         }
     }
-    edits.sort_by_key(|(position, ..)| *position);
-    let mut scene = input.load()?.scene;
-    for (_, flag, step) in edits {
-        let warnings = match step {
-            Step::Edit(edit) => edit(&scene).and_then(|edit| scene.apply(&edit)),
-            Step::Import(file) => {
-                let other = Input { file: file.to_owned(), ..*input }.load()?.scene;
-                scene.paste(&other, other.roots()).map(|(_, warnings)| warnings)
-            }
-        };
-        warn(&input.file, &warnings.map_err(|error| Failure::in_file(&input.file, format!("--{flag}: {error}")))?);
+    lines.sort_by_key(|(position, ..)| *position);
+    Ok(lines.into_iter().map(|(_, flag, line)| (flag, line)).collect())
+}
+
+pub(super) fn run(args: &EditArgs, matches: Option<&ArgMatches>) -> Result<(), Failure> {
+    check_name(&args.output)?;
+    // Each with the file and the flag that its messages begin with.
+    let mut scripts = Vec::new();
+    for (flag, line) in matches.map(lines).transpose()?.unwrap_or_default() {
+        scripts.push(match line.values[0].as_str().map(Path::new).filter(|_| flag == SCRIPT) {
+            Some(path) => (Script::open(path)?, path.to_owned(), String::new()),
+            None => (Script::of_line(line), args.input.file.clone(), format!("--{flag}: ")),
+        });
     }
-    warn(output, &with_progress_bar(|progress| formats::save(&scene, output, progress))?.warnings);
+    let document = args.input.open()?;
+    let options = RunOptions { keep_going: args.keep_going, open: args.input.options(), keeps_bytes: false };
+    for (script, file, flag) in &scripts {
+        let ran = with_progress_bar(|progress| document.run(script, options, progress));
+        for finding in ran.map_err(|refusal| Failure::in_file(file, format!("{flag}{refusal}")))?.findings {
+            let (file, flag) =
+                if finding.kind == FindingKind::Refused { (file, flag.as_str()) } else { (&args.input.file, "") };
+            warn(file, &[format!("{flag}{finding}")]);
+        }
+    }
+    let Some(record) = &args.record else { return save(document, &args.output) };
+    document.commit(Title::Action("Edit"));
+    check_record(record, args, document)?;
+    save(document, &args.output)?;
+    Ok(document.story().script(0).save(record)?)
+}
+
+/// Finds before anything is written what would keep the script from being written.
+fn check_record(record: &Path, args: &EditArgs, document: &Document) -> Result<(), FileError> {
+    formats::refuse_input(record, document.scene(), Some(&args.input.file))?;
+    let place = |path: &Path| Some(formats::real_folder(path)?.join(path.file_name()?));
+    match place(record) {
+        None => Err(FileError::new(record, "can't write: there is no such folder")),
+        Some(place) if place.is_dir() => Err(FileError::new(record, "this is a folder, not a file")),
+        _ if Format::of_path(record).is_some() => {
+            Err(FileError::new(record, "that is the name of a model: a script may end in .txt"))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn convert(args: &ConvertArgs) -> Result<(), Failure> {
+    check_name(&args.output)?;
+    save(args.input.open()?, &args.output)
+}
+
+fn check_name(output: &Path) -> Result<(), Failure> {
+    Format::to_write(output).map(drop).map_err(|cause| Failure::WrongCall(format!("{}: {cause}", output.display())))
+}
+
+fn save(document: &Document, output: &Path) -> Result<(), Failure> {
+    warn(output, &with_progress_bar(|progress| formats::save(document.scene(), output, progress))?.warnings);
     Ok(())
-}
-
-fn step<'a>(edit: impl FnOnce(&Scene) -> Result<Edit, EditError> + 'a) -> Step<'a> {
-    Step::Edit(Box::new(edit))
-}
-
-fn on<'a, T: 'a>(node: &'a str, value: T, edit: fn(NodeId, T) -> Edit) -> Step<'a> {
-    step(move |scene| Ok(edit(scene.find(node)?, value)))
-}
-
-fn add<'a>(shape: &'a str, name: &'a str) -> Result<Step<'a>, String> {
-    let known = Shape::NAMED.into_iter().find(|known| known.name().eq_ignore_ascii_case(shape));
-    let shape = known.ok_or_else(|| format!("\"{shape}\" is not cube, sphere, plane, cylinder, cone or torus"))?;
-    Ok(step(move |_| Ok(Edit::Add(shape, name.to_owned()))))
-}
-
-fn on_polygons<'a>(node: &'a str, list: &str, edit: fn(NodeId, Vec<PolygonId>) -> Edit) -> Result<Step<'a>, String> {
-    let ranges = values::ranges(list)?;
-    Ok(step(move |scene| {
-        let node = scene.find(node)?;
-        // One number past the end is enough to have the edit refused.
-        let count = scene.node(node).and_then(|node| node.mesh()).map_or(0, |mesh| mesh.polygon_count()) as u32;
-        let numbers = ranges.iter().flat_map(|range| *range.start()..=count.clamp(*range.start(), *range.end()));
-        Ok(edit(node, numbers.map(PolygonId).collect()))
-    }))
 }

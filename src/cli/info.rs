@@ -8,26 +8,27 @@ use super::args::InfoArgs;
 use super::{Failure, write_json};
 use crate::editor::words::{count, number, vector};
 use crate::formats::text::printable;
-use crate::scene::Format;
-use crate::world::{Stage, Summary};
+use crate::world::Summary;
 
 #[derive(Serialize)]
 struct Info<'a> {
     version: u32,
-    format: Option<Format>,
+    format: Option<&'a str>,
     #[serde(flatten)]
     summary: Summary<'a>,
     warnings: &'a [String],
 }
 
 pub(super) fn run(args: &InfoArgs, out: &mut impl Write) -> Result<(), Failure> {
-    let loaded = args.input.load()?;
-    let stage = Stage::new(loaded.scene);
-    let (scene, summary) = (&stage.scene, Summary::of(&stage));
+    let document = &*args.input.open()?;
+    let (scene, summary) = (document.scene(), Summary::of(document.stage()));
     if args.json {
-        return Ok(write_json(out, &Info { version: 1, format: scene.format, summary, warnings: &loaded.warnings })?);
+        return Ok(write_json(
+            out,
+            &Info { version: 1, format: scene.home.format, summary, warnings: document.warnings() },
+        )?);
     }
-    writeln!(out, "format     {}", scene.format.map_or("", Format::extension))?;
+    writeln!(out, "format     {}", scene.home.format.unwrap_or_default())?;
     let counts = [
         ("nodes", summary.nodes.len()),
         ("polygons", summary.polygons),
@@ -46,7 +47,7 @@ pub(super) fn run(args: &InfoArgs, out: &mut impl Write) -> Result<(), Failure> 
             vector(bounds.max, 7)
         ))
     )?;
-    writeln!(out, "warnings   {}\n", loaded.warnings.len())?;
+    writeln!(out, "warnings   {}\n", document.warnings().len())?;
     let mut depths = vec![0; scene.nodes.len()];
     for (id, node) in scene.subtrees(scene.roots()) {
         depths[id.index()] = node.parent.map_or(0, |parent| depths[parent.index()] + 1);

@@ -16,13 +16,15 @@ use std::time::Duration;
 
 use clap::{CommandFactory, FromArgMatches};
 
+use crate::document::Document;
 use crate::formats::text::printable;
-use crate::formats::{self, FileError, Loaded, OpenOptions, Progress};
+use crate::formats::{self, FileError, OpenOptions, Progress};
 use crate::view::RequestError;
 use crate::world::Stage;
 use args::{Cli, Command, Input};
 
 /// Why a command ends early.
+#[derive(Debug)]
 enum Failure {
     /// Exit status 1.
     Failed(String),
@@ -65,7 +67,7 @@ impl From<std::io::Error> for Failure {
 pub fn run() -> ExitCode {
     // This starts the threads, while there is surely memory for their stacks.
     rayon::current_num_threads();
-    let (status, message) = match dispatch() {
+    let (status, message) = match dispatch(&Cli::command().get_matches()) {
         Ok(()) | Err(Failure::PipeClosed) => return ExitCode::SUCCESS,
         Err(Failure::Failed(message)) => (1, message),
         Err(Failure::WrongCall(message)) => (2, message),
@@ -74,9 +76,16 @@ pub fn run() -> ExitCode {
     ExitCode::from(status)
 }
 
-fn dispatch() -> Result<(), Failure> {
-    let matches = Cli::command().get_matches();
-    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+/// Runs `raypick edit` on these arguments in this process.
+#[cfg(test)]
+pub(crate) fn edit_in_process(arguments: &[&std::ffi::OsStr]) -> Result<(), String> {
+    let matches = Cli::command().get_matches_from([&["raypick", "edit"].map(std::ffi::OsStr::new), arguments].concat());
+    let Ok(Cli { command: Some(Command::Edit(args)), .. }) = Cli::from_arg_matches(&matches) else { unreachable!() };
+    edit::run(&args, matches.subcommand_matches("edit")).map_err(|failure| format!("{failure:?}"))
+}
+
+fn dispatch(matches: &clap::ArgMatches) -> Result<(), Failure> {
+    let cli = Cli::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
     let out = &mut BufWriter::with_capacity(1 << 16, std::io::stdout());
     if matches!(cli.command, Some(Command::Edit(_) | Command::Convert(_) | Command::Render(_))) {
         crate::app::clean_up_on_signals();
@@ -84,10 +93,15 @@ fn dispatch() -> Result<(), Failure> {
     match cli.command {
         None => crate::app::run(cli.window.launch()?).map_err(Failure::Failed)?,
         Some(Command::Info(args)) => info::run(&args, out)?,
+        Some(Command::Get(args)) => {
+            let value =
+                args.input.open()?.get(args.pointer).map_err(|error| Failure::in_file(&args.input.file, error))?;
+            write_json(out, &value)?;
+        }
         Some(Command::Pick(args)) => pick::run(&args, out)?,
         Some(Command::Replay(args)) => replay::run(&args, out)?,
-        Some(Command::Edit(args)) => edit::run(&args.input, &args.output, matches.subcommand_matches("edit"))?,
-        Some(Command::Convert(args)) => edit::run(&args.input, &args.output, None)?,
+        Some(Command::Edit(args)) => edit::run(&args, matches.subcommand_matches("edit"))?,
+        Some(Command::Convert(args)) => edit::convert(&args)?,
         Some(Command::Render(args)) => render::run(&args)?,
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
@@ -103,21 +117,26 @@ fn report(level: &str, message: &str) {
     _ = writeln!(std::io::stderr(), "{level}: {}", printable(message));
 }
 
-fn warn(path: &Path, warnings: &[String]) {
-    warnings.iter().for_each(|warning| report("warning", &format!("{}: {warning}", path.display())));
+fn warn(path: &Path, warnings: &[impl std::fmt::Display]) {
+    for warning in warnings {
+        report("warning", &format!("{}: {warning}", path.display()));
+    }
 }
 
 impl Input {
-    fn load(&self) -> Result<Loaded, Failure> {
-        let options = OpenOptions { allow_outside: self.allow_outside };
-        let loaded = with_progress_bar(|progress| formats::open(&self.file, options, progress))?;
-        warn(&self.file, &loaded.warnings);
-        Ok(loaded)
+    fn options(&self) -> OpenOptions {
+        OpenOptions { allow_outside: self.allow_outside }
     }
 
-    /// The process is about to end, so the stage is never freed piece by piece.
+    /// The process is about to end, so the document is never freed piece by piece.
+    fn open(&self) -> Result<&'static mut Document, Failure> {
+        let loaded = with_progress_bar(|progress| formats::open(&self.file, self.options(), progress))?;
+        warn(&self.file, &loaded.warnings);
+        Ok(Box::leak(Box::new(Document::without_file_bytes(loaded))))
+    }
+
     fn stage(&self) -> Result<&'static Stage, Failure> {
-        Ok(Box::leak(Box::new(Stage::new(self.load()?.scene))))
+        Ok(self.open()?.stage())
     }
 }
 
@@ -145,13 +164,6 @@ fn with_progress_bar<T>(work: impl FnOnce(&Progress) -> T) -> T {
     })
 }
 
-/// One line of JSON. The control characters that JSON allows raw are escaped too, since terminals obey some.
 fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> std::io::Result<()> {
-    let text = serde_json::to_string(value)?;
-    if text.is_ascii() || !text.contains(char::is_control) {
-        return writeln!(out, "{text}");
-    }
-    let escape =
-        |letter: char| if letter.is_control() { format!("\\u{:04x}", letter as u32) } else { letter.to_string() };
-    writeln!(out, "{}", text.chars().map(escape).collect::<String>())
+    writeln!(out, "{}", formats::text::json_line(value))
 }

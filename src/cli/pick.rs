@@ -15,10 +15,7 @@ use crate::geom::Ray;
 use crate::pick::{self, Batch, CSV_HEADER, Mode, Query, Record, Rules};
 use crate::world::Stage;
 
-/// Building a tree takes about as long as this many rays without one.
-const RAYS_WORTH_A_TREE: usize = 12;
-/// What one thread casts at a time, and how many of those are cast before their results are printed.
-const BATCH: usize = 512;
+/// So many batches are cast before their results are printed.
 const BATCHES_A_ROUND: usize = 32;
 
 pub(super) fn read_input(path: &Path) -> Result<Bytes, Failure> {
@@ -56,20 +53,22 @@ pub(super) fn run(args: &PickArgs, out: &mut impl Write) -> Result<(), Failure> 
         out.write_all(&print(args, std::iter::once((0, record)))?)?;
     }
     let mut batches: Vec<Batch> = (0..BATCHES_A_ROUND).map(|_| Batch::default()).collect();
-    for (round, rays) in rays.chunks(BATCH * BATCHES_A_ROUND).enumerate() {
+    for (round, rays) in rays.chunks(Batch::RAYS * BATCHES_A_ROUND).enumerate() {
         cast += timed(|| {
             batches
                 .par_iter_mut()
-                .zip(rays.par_chunks(BATCH))
+                .zip(rays.par_chunks(Batch::RAYS))
                 .for_each(|(batch, rays)| batch.cast(&queries(stage, rays, &rules).collect::<Vec<_>>(), usize::MAX))
         })
         .1;
-        let texts = batches.par_iter_mut().zip(rays.par_chunks(BATCH)).enumerate().map(|(index, (batch, rays))| {
-            print(
-                args,
-                ((round * BATCHES_A_ROUND + index) * BATCH..).zip(batch.take_records(queries(stage, rays, &rules))),
-            )
-        });
+        let texts =
+            batches.par_iter_mut().zip(rays.par_chunks(Batch::RAYS)).enumerate().map(|(index, (batch, rays))| {
+                print(
+                    args,
+                    ((round * BATCHES_A_ROUND + index) * Batch::RAYS..)
+                        .zip(batch.take_records(queries(stage, rays, &rules))),
+                )
+            });
         texts.collect::<Vec<_>>().into_iter().try_for_each(|text| out.write_all(&text?))?;
     }
     warn(&args.input.file, &stage.scene.image_failures());
@@ -84,7 +83,7 @@ pub(super) fn run(args: &PickArgs, out: &mut impl Write) -> Result<(), Failure> 
 }
 
 pub(super) fn prepare_for(rays: usize, stage: &Stage, model: &Path) -> Result<(), Failure> {
-    if rays >= RAYS_WORTH_A_TREE {
+    if rays >= pick::RAYS_WORTH_A_TREE {
         stage.check_room_for_trees().map_err(|error| Failure::in_file(model, error))?;
         stage.prepare();
     }

@@ -46,7 +46,9 @@ fn parse(line: &[u8]) -> Result<Record, String> {
     }
     let mut record: Record =
         serde_json::from_value(value).map_err(|error| format!("this is not a pick record: {error}"))?;
-    record.view.iter().try_for_each(|view| view.check()).map_err(|error| error.to_string())?;
+    if let Some(view) = &record.view {
+        view.check().map_err(|error| error.to_string())?;
+    }
     record.ray = Ray::new(record.ray.origin, record.ray.direction).ok_or("the ray has no direction")?;
     Ok(record)
 }

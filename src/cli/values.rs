@@ -1,7 +1,5 @@
 //! Parsers for flags' values.
 
-use std::ops::RangeInclusive;
-
 use glam::{DVec2, DVec3};
 
 use crate::geom::{Plane, Ray};
@@ -63,18 +61,6 @@ pub(super) fn color(text: &str) -> Result<[u8; 4], String> {
         _ => return Err("expected transparent, black, white, grey or RRGGBB in hexadecimal".into()),
     };
     Ok((rgb << 8 | 0xFF).to_be_bytes())
-}
-
-/// Such as `3,5-9`.
-pub(super) fn ranges(text: &str) -> Result<Vec<RangeInclusive<u32>>, String> {
-    let range = |part: &str| {
-        let (first, last) = part.split_once('-').unwrap_or((part, part));
-        Some(first.trim().parse().ok()?..=last.trim().parse().ok()?)
-            .filter(|range: &RangeInclusive<u32>| !range.is_empty())
-    };
-    text.split(',')
-        .map(|part| range(part).ok_or_else(|| format!("\"{part}\" is not a polygon number or a range such as 5-9")))
-        .collect()
 }
 
 /// One of `all`, by its name in lower case.

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3};
 
 use super::{
-    CameraAction, Change, Command, Dialog, Entry, FileAction, GoTo, LoadPurpose, LogAction, MeasureKind, Notice,
-    PathPurpose, Preferences, SaveJob,
+    CameraAction, Command, Control, Dialog, EditJob, Entry, FileAction, GoTo, LoadPurpose, LogAction, Notice,
+    Operation, PathPurpose, Preferences, SaveJob,
 };
+use crate::document::Story;
 use crate::pick::{Combine, Rules};
 use crate::scene::NodeId;
 
@@ -19,9 +20,9 @@ pub(crate) enum Action {
     File(FileAction),
     Log(LogAction),
     /// One whole step of the history.
-    Edit(Change),
-    /// Shows a change, which later previews replace until it is committed.
-    Preview(Change),
+    Edit(Operation),
+    /// Shows an operation, which later previews from the same control replace until it is committed.
+    Preview(Control, Operation),
     Commit,
     /// To the state with this many steps done.
     JumpInHistory(usize),
@@ -29,7 +30,8 @@ pub(crate) enum Action {
     GoTo(GoTo),
     ShowScene(usize),
     SetRules(Rules),
-    SetMeasure(MeasureKind),
+    /// One of the ways that the tool can work.
+    ChooseToolOption(usize),
     Prefer(Box<Preferences>),
     /// A row of the right-click list of hits.
     PointAtListed(Option<usize>),
@@ -38,6 +40,32 @@ pub(crate) enum Action {
     Show(Option<Dialog>),
     Dismiss(Notice),
     Ask(Request),
+}
+
+impl Action {
+    /// Whether it has to see the result of an edit that is under way. `is_editing_drag` says that a tool has the drag.
+    pub(super) fn waits_for_edit(&self, is_editing_drag: bool) -> bool {
+        match self {
+            Self::Input(Input::Click(..) | Input::ListHits(_)) => true,
+            Self::Input(Input::DragTo(_) | Input::DragEnd) => is_editing_drag,
+            Self::Input(_) | Self::Camera(_) | Self::Prefer(_) | Self::Show(_) | Self::Dismiss(_) | Self::Ask(_) => {
+                false
+            }
+            Self::Run(command) => *command != Command::Cancel,
+            _ => true,
+        }
+    }
+
+    /// Whether `earlier` is not worth doing if this comes right after it.
+    pub(super) fn supersedes(&self, earlier: &Self) -> bool {
+        match (self, earlier) {
+            (Self::Preview(control, _), Self::Preview(other, _)) => control == other,
+            (Self::Input(Input::DragTo(_)), Self::Input(Input::DragTo(_)))
+            | (Self::Input(Input::DragEnd), Self::Input(Input::DragEnd))
+            | (Self::Commit, Self::Commit) => true,
+            _ => false,
+        }
+    }
 }
 
 /// What happens in the viewport. Pixels are physical, from its top-left corner.
@@ -85,12 +113,15 @@ pub(crate) enum Request {
     ChoosePath(PathPurpose),
     Load { path: PathBuf, purpose: LoadPurpose, allow_outside: bool },
     Save(SaveJob),
+    Edit(Box<EditJob>),
+    ExportScript(PathBuf, Story),
     ExportLog(PathBuf, Vec<Arc<Entry>>),
     Write(PathBuf, Vec<u8>),
     Screenshot(PathBuf),
     AppendToHitLog(Arc<Entry>),
     CopyText(String),
     DiscardRecovery(PathBuf),
+    CancelEdit,
     CancelJobs,
     Quit,
 }

@@ -1,6 +1,6 @@
 //! The one table of commands. The menus, the shortcuts, the palette and the shortcut sheet are all made from it.
 
-use super::{Keys, Snap, Tool};
+use super::{Keys, Snap, ToolKind};
 use crate::pick::Mode;
 use crate::render::Shading;
 use crate::scene::Shape;
@@ -13,6 +13,9 @@ pub(crate) enum Command {
     OpenDemo,
     Import,
     Reload,
+    ReloadKeepingEdits,
+    ApplyScript,
+    ExportScript,
     Save,
     SaveAs,
     ExportSelection,
@@ -22,6 +25,7 @@ pub(crate) enum Command {
     Quit,
     Undo,
     Redo,
+    Repeat,
     History,
     Cut,
     Copy,
@@ -41,7 +45,7 @@ pub(crate) enum Command {
     Lock,
     UnlockAll,
     Cancel,
-    UseTool(Tool),
+    UseTool(ToolKind),
     UseSnap(Snap),
     LocalAxes,
     AlignToNormal,
@@ -145,6 +149,7 @@ static TABLE: &[MenuGroup] = {
             (OpenPath, "Open a typed path…", "Ctrl+L"),
             (Import, "Import…", "Ctrl+I"),
             (Reload, "Reload from disk", "F5"),
+            (ReloadKeepingEdits, "Reload and keep my edits", "Shift+F5"),
             (OpenDemo, "Open the demo scene", ""),
         ]),
         group(Menu::File, "", &[
@@ -155,10 +160,12 @@ static TABLE: &[MenuGroup] = {
             (ExportMarkers, "Export the markers…", ""),
             (Screenshot, "Save a screenshot…", "F12"),
         ]),
+        group(Menu::File, "", &[(ExportScript, "Export the edits…", ""), (ApplyScript, "Apply a script…", "")]),
         group(Menu::File, "", &[(TypePaths, "Always type paths", ""), (Quit, "Quit", "Ctrl+Q")]),
         group(Menu::Edit, "", &[
             (Undo, "Undo", "Ctrl+Z"),
             (Redo, "Redo", "Ctrl+Shift+Z Ctrl+Y"),
+            (Repeat, "Repeat the last edit", "Shift+R"),
             (History, "History", ""),
             (Cancel, "Cancel", "Escape"),
         ]),
@@ -188,11 +195,11 @@ static TABLE: &[MenuGroup] = {
             (UnlockAll, "Unlock all", ""),
         ]),
         group(Menu::Edit, "Tool", &[
-            (UseTool(Tool::Select), "Select", "Q"),
-            (UseTool(Tool::Move), "Move", "W"),
-            (UseTool(Tool::Rotate), "Rotate", "E"),
-            (UseTool(Tool::Scale), "Scale", "R"),
-            (UseTool(Tool::Measure), "Measure", "M"),
+            (UseTool(ToolKind::Select), "Select", "Q"),
+            (UseTool(ToolKind::Move), "Move", "W"),
+            (UseTool(ToolKind::Rotate), "Rotate", "E"),
+            (UseTool(ToolKind::Scale), "Scale", "R"),
+            (UseTool(ToolKind::Measure), "Measure", "M"),
             (LocalAxes, "Local axes", "Shift+L"),
         ]),
         group(Menu::Edit, "Snap", &[
@@ -329,7 +336,9 @@ mod tests {
         let (mut shortcuts, mut labels) = (HashSet::new(), HashSet::new());
         for command in Command::all() {
             assert!(labels.insert(command.full_label()), "{command:?}");
-            command.shortcuts().for_each(|shortcut| assert!(shortcuts.insert(shortcut), "{shortcut:?} clashes"));
+            for shortcut in command.shortcuts() {
+                assert!(shortcuts.insert(shortcut), "{shortcut:?} clashes");
+            }
         }
     }
 }

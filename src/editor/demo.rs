@@ -8,12 +8,13 @@ use glam::{DQuat, DVec3, EulerRot, Vec2, Vec3};
 
 use crate::formats::{self, OpenOptions, Progress};
 use crate::scene::{
-    Material, Mesh, MeshData, Model, Node, NodeId, Projection, Scene, Shape, StoredView, Transform, linear_from_srgb,
+    Material, Mesh, MeshData, Model, Node, NodeId, Projection, Provenance, Scene, SceneData, Shape, StoredView,
+    Transform, linear_from_srgb,
 };
 use crate::world::{Stage, Summary};
 
 struct Builder {
-    scene: Scene,
+    scene: SceneData,
     group: Option<NodeId>,
 }
 
@@ -25,11 +26,11 @@ impl Builder {
     /// `finish` is metallic and roughness.
     fn add(&mut self, name: &str, mesh: Mesh, color: u32, finish: [f32; 2], [at, degrees, scale]: [[f64; 3]; 3]) {
         let [_, red, green, blue] = color.to_be_bytes().map(|byte| linear_from_srgb(f32::from(byte) / 255.0));
-        let material = self.scene.add_material(Material {
-            metallic: finish[0],
-            roughness: finish[1],
-            ..Material::plain(name, Vec3::new(red, green, blue))
-        });
+        let material = self.scene.add_material(
+            name,
+            Material { metallic: finish[0], roughness: finish[1], ..Material::plain(Vec3::new(red, green, blue)) },
+            Provenance::New,
+        );
         let [x, y, z] = degrees.map(f64::to_radians);
         let transform = Transform::Parts {
             translation: at.into(),
@@ -55,7 +56,7 @@ fn star() -> Mesh {
 }
 
 fn demo() -> Scene {
-    let mut builder = Builder { scene: Scene::default(), group: None };
+    let mut builder = Builder { scene: SceneData::default(), group: None };
     builder.group("Polygons");
     let polygons = [
         ("Triangle", 3, 0xE8607A),
@@ -91,7 +92,7 @@ fn demo() -> Scene {
         projection: Projection::Perspective(45.0),
         planes: None,
     };
-    Scene { views: Arc::new(vec![start]), ..builder.scene }
+    SceneData { views: Arc::new(vec![start]), ..builder.scene }.into()
 }
 
 #[test]

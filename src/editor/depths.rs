@@ -1,12 +1,12 @@
 //! Where the geometry lies along the view, for the clip panel.
 
-use super::Editor;
+use super::Workspace;
 use crate::geom::Aabb;
 use glam::DVec3;
 
-impl Editor {
+impl Workspace<'_> {
     /// Where the geometry lies along the view: the nearest and farthest depth of a sample of its triangles and points.
-    pub fn depth_samples(&self) -> Vec<[f64; 2]> {
+    pub fn depth_samples(self) -> Vec<[f64; 2]> {
         const SAMPLES: usize = 1500;
         let (stage, camera) = (self.stage(), self.rig.view.camera());
         let instances =
@@ -25,7 +25,7 @@ impl Editor {
         samples
     }
 
-    pub fn planes_hide_everything(&self) -> bool {
+    pub fn planes_hide_everything(self) -> bool {
         let (camera, view) = (self.rig.view.camera(), &self.rig.view);
         let is_between = |bounds: &Aabb| {
             let depths = bounds.extent_along(view.eye, camera.forward);

@@ -2,8 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use super::gizmo_drag::GizmoDrag;
-use super::{Button, Combine, Editor, Handle, Keys};
+use super::{Button, Combine, Control, Editor, Grip, Keys, Task, selecting, workspace_of};
 use crate::geom::Plane;
 use crate::pick::Region;
 use crate::view::View;
@@ -29,7 +28,8 @@ pub(crate) enum Drag {
         lasso: bool,
         how: Combine,
     },
-    Gizmo(Box<GizmoDrag>),
+    /// The tool has it.
+    Tool,
     Section {
         start: Plane,
         center: DVec3,
@@ -46,25 +46,36 @@ impl Editor {
         self.rig.arrive();
         self.pointer.listed = None;
         let (start, camera) = (self.rig.view, self.rig.view.camera());
-        let handle = self.handle_at(from).filter(|_| button == Button::Left && !keys.alt && !keys.command);
+        let (workspace, may_grab) = (workspace_of!(self), button == Button::Left && !keys.alt && !keys.command);
+        let grip = if may_grab && !self.editing.is_busy() && self.tools.active_mut().grab(workspace, from) {
+            Some(Grip::Tool)
+        } else {
+            (may_grab && workspace.is_on_section_handle(from)).then_some(Grip::Section)
+        };
         // Where plain left drag selects, Ctrl+left drag orbits in its place.
         let swapped = button == Button::Left && self.preferences.left_drag_selects;
         let selects = !keys.alt && button != Button::Middle && keys.command != swapped;
-        self.drag = match handle {
-            Some(Handle::Section) => self.rules.section.zip(self.section_handle()).and_then(|(plane, [center, _])| {
-                let start = plane.normalized();
-                Some(Drag::Section { start, center, grabbed: camera.ray(from).closest_on_line(center, start.normal)? })
-            }),
-            Some(handle) => GizmoDrag::start(self, handle, from).map(Box::new).map(Drag::Gizmo),
+        self.drag = match grip {
+            Some(Grip::Section) => {
+                self.rules.section.zip(workspace.section_handle()).and_then(|(plane, [center, _])| {
+                    let start = plane.normalized();
+                    Some(Drag::Section {
+                        start,
+                        center,
+                        grabbed: camera.ray(from).closest_on_line(center, start.normal)?,
+                    })
+                })
+            }
+            Some(Grip::Tool) => Some(Drag::Tool),
             None if selects => Some(Drag::Region {
                 outline: vec![from],
                 lasso: button == Button::Right,
                 how: if keys.shift { Combine::Add } else { Combine::Replace },
             }),
             None if button == Button::Right || keys.shift => {
-                Some(Drag::Pan { from, start, depth: camera.depth(self.point_under(from)) })
+                Some(Drag::Pan { from, start, depth: camera.depth(workspace.point_under(from)) })
             }
-            None => Some(Drag::Orbit { from, start, pivot: self.surface_under(from).unwrap_or(start.target) }),
+            None => Some(Drag::Orbit { from, start, pivot: workspace.surface_under(from).unwrap_or(start.target) }),
         };
     }
 
@@ -83,7 +94,11 @@ impl Editor {
                     outline.push(pixel.clamp(DVec2::ZERO, self.rig.view.camera().size));
                 }
             }
-            Drag::Gizmo(gizmo) => gizmo.drag_to(self, pixel),
+            Drag::Tool => {
+                if let Some(operation) = self.tools.active_mut().drag_to(workspace_of!(self), pixel) {
+                    self.submit(Task::Preview(Control::Tool, operation));
+                }
+            }
             Drag::Section { start, center, grabbed } => {
                 if let Some(along) = self.rig.view.camera().ray(pixel).closest_on_line(*center, start.normal) {
                     self.rules.section = Some(Plane { offset: start.offset + along - *grabbed, ..*start });
@@ -99,11 +114,18 @@ impl Editor {
             Some(Drag::Region { outline, how, .. }) => {
                 self.select_region(Region::rectangle(outline[0], outline[outline.len() - 1]), how)
             }
-            Some(Drag::Gizmo(drag)) => {
+            Some(Drag::Tool) => {
                 self.commit();
-                self.leave_gizmo_at(drag.gizmo_now().center);
+                self.tools.active_mut().release(workspace_of!(self), true);
             }
             _ => {}
+        }
+    }
+
+    fn select_region(&mut self, region: Region, how: Combine) {
+        let through = self.preferences.select_through || self.preferences.xray;
+        if through || self.get_ready_for_many_rays() {
+            self.select(selecting::in_region(self.workspace(), region, through), how);
         }
     }
 
@@ -111,7 +133,10 @@ impl Editor {
     pub(super) fn cancel_drag(&mut self) {
         match self.drag.take() {
             Some(Drag::Orbit { start, .. } | Drag::Pan { start, .. }) => self.rig.set(start),
-            Some(Drag::Gizmo(_)) => self.cancel(),
+            Some(Drag::Tool) => {
+                self.cancel();
+                self.tools.active_mut().release(workspace_of!(self), false);
+            }
             Some(Drag::Section { start, .. }) => self.rules.section = Some(start),
             _ => {}
         }
@@ -122,25 +147,24 @@ impl Editor {
             self.drag = Some(Drag::Fly { last: None });
         }
         if matches!(self.drag, Some(Drag::Fly { .. })) {
-            self.rig.fly(travel, &self.document.stage.bounds);
+            self.rig.fly(travel, &self.document.stage().bounds);
         }
     }
 
     /// What the mouse does now, for the status bar.
     pub fn mouse_hint(&self) -> String {
-        let hint = match (&self.drag, self.pointer.handle) {
+        let hint = match (&self.drag, self.pointer.grip) {
             (Some(Drag::Orbit { .. }), _) => "Orbiting. Escape goes back",
             (Some(Drag::Pan { .. }), _) => "Panning. With the right button held, W A S D Q E fly",
             (Some(Drag::Fly { .. }), _) => "Flying: W A S D move, Q and E go down and up, Shift is faster",
             (Some(Drag::Region { .. }), _) => "Release to select. Escape cancels",
             (Some(_), _) => "Release to keep it. Escape cancels",
-            (None, Some(Handle::Section)) => "Drag to move the section plane",
-            (None, Some(_)) => return format!("Drag to {} the selection", self.tool.name().to_lowercase()),
-            (None, None) if self.tool == super::Tool::Measure => self.measure.hint(),
-            (None, None) if self.preferences.left_drag_selects => {
+            (None, Some(Grip::Section)) => "Drag to move the section plane",
+            (None, _) if let Some(hint) = self.tools.active().hint() => return hint,
+            (None, _) if self.preferences.left_drag_selects => {
                 "Click: select   Drag: box select   Ctrl+drag: orbit   Right drag: pan   Wheel: zoom"
             }
-            (None, None) => {
+            (None, _) => {
                 "Click: select   Again: next hit   Right click: all hits   Drag: orbit   Right drag: pan   Ctrl+drag: box select"
             }
         };

@@ -1,12 +1,11 @@
 //! The questions asked before a file is opened or written: which path, and whether to lose unsaved work.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use super::{Command, Editor, Level, OpenDocument, Request};
-use super::{LoadPurpose, SaveJob};
-use crate::scene::{Format, Scene};
-use crate::world::Stage;
+use super::{Command, Editor, Level, LoadPurpose, OpenDocument, Request, SaveJob, Task};
+use crate::document::Document;
+use crate::formats::{Format, Loss};
+use crate::scene::Finding;
 
 /// Something that would lose unsaved work.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +27,10 @@ pub(crate) enum PathPurpose {
     ExportSelection,
     ExportLog,
     ExportMarkers,
+    ExportScript,
+    /// That of the document before it was reloaded.
+    ExportFormerScript,
+    ApplyScript,
     Screenshot,
 }
 
@@ -40,12 +43,14 @@ impl PathPurpose {
             Self::ExportSelection => "Export the selection",
             Self::ExportLog => "Export the hit log",
             Self::ExportMarkers => "Export the markers",
+            Self::ExportScript | Self::ExportFormerScript => "Export the edits",
+            Self::ApplyScript => "Apply a script",
             Self::Screenshot => "Save a screenshot",
         }
     }
 
     pub fn writes(&self) -> bool {
-        !matches!(self, Self::Open | Self::Import)
+        !matches!(self, Self::Open | Self::Import | Self::ApplyScript)
     }
 
     /// The first is the default.
@@ -54,7 +59,8 @@ impl PathPurpose {
             Self::ExportLog => vec!["csv", "jsonl", "json"],
             Self::ExportMarkers => vec!["csv"],
             Self::Screenshot => vec!["png"],
-            _ => Format::EXTENSIONS.map(|(extension, _)| extension).to_vec(),
+            Self::ExportScript | Self::ExportFormerScript | Self::ApplyScript => vec!["txt"],
+            _ => Format::all_extensions(),
         }
     }
 }
@@ -73,7 +79,11 @@ pub(crate) enum Dialog {
     For(Command),
     Path(PathPurpose),
     Unsaved(Intent),
-    Losses(SaveJob, Vec<String>),
+    Losses(SaveJob, Vec<Loss>),
+    /// Whether a reload applies the first so many steps too, which were saved.
+    SavedSteps(usize),
+    /// The edits of a script that could not be made.
+    Refused(Vec<Finding>),
     /// With the file that has: the model, or one of its side files.
     ChangedOnDisk(SaveJob, PathBuf),
     /// With the message that says which buffer.
@@ -87,8 +97,11 @@ pub(crate) enum FileAction {
     Proceed(Intent),
     SaveThen(Intent),
     /// Asks for a name that ends in .glb instead.
-    SaveAsGlb(SaveJob),
+    SaveAsGlb(Box<SaveJob>),
+    AskForPath(PathPurpose),
     UsePath(PathPurpose, PathBuf),
+    /// Applies the steps to the file as it is now, but for the first so many.
+    ReloadKeepingEdits(usize),
 }
 
 impl Editor {
@@ -104,6 +117,8 @@ impl Editor {
             } else {
                 PathPurpose::ExportSelection
             }),
+            FileAction::AskForPath(purpose) => self.ask_for_path(purpose),
+            FileAction::ReloadKeepingEdits(skipped) => self.reload(LoadPurpose::ReloadKeepingEdits(skipped)),
             FileAction::UsePath(purpose, path) => self.use_path(purpose, path),
         }
     }
@@ -118,16 +133,29 @@ impl Editor {
 
     fn proceed(&mut self, intent: Intent) {
         match intent {
-            Intent::New => self.replace_document(OpenDocument::new(Arc::new(Stage::new(Scene::default())), None), true),
+            Intent::New => self.replace_document(OpenDocument::new(Document::default(), None), true),
             Intent::Demo => self.open_demo(),
-            Intent::Open(paths) => paths
-                .split_first()
-                .into_iter()
-                .for_each(|(first, rest)| self.load(first.clone(), LoadPurpose::Open(rest.to_vec()))),
-            Intent::Reload => {
-                self.document.path.clone().into_iter().for_each(|path| self.load(path, LoadPurpose::Reload))
+            Intent::Open(paths) => {
+                if let Some((first, rest)) = paths.split_first() {
+                    self.load(first.clone(), LoadPurpose::Open(rest.to_vec()));
+                }
             }
+            Intent::Reload => self.reload(LoadPurpose::Reload),
             Intent::Quit => self.requests.push(Request::Quit),
+        }
+    }
+
+    fn reload(&mut self, purpose: LoadPurpose) {
+        if let Some(path) = self.document.path.clone() {
+            self.load(path, purpose);
+        }
+    }
+
+    /// Only the user knows whether the new file was made from a save, and so has its edits already.
+    pub(super) fn reload_keeping_edits(&mut self) {
+        match self.document.saved_steps() {
+            0 => self.reload(LoadPurpose::ReloadKeepingEdits(0)),
+            saved => self.dialog = Some(Dialog::SavedSteps(saved)),
         }
     }
 
@@ -158,7 +186,8 @@ impl Editor {
             .and_then(|path| path.file_stem())
             .map_or("scene".into(), |stem| stem.to_string_lossy());
         let name = match purpose {
-            PathPurpose::Open | PathPurpose::Import => String::new(),
+            PathPurpose::Open | PathPurpose::Import | PathPurpose::ApplyScript => String::new(),
+            PathPurpose::ExportScript | PathPurpose::ExportFormerScript => format!("{stem}-edits.txt"),
             PathPurpose::Save(_) => format!("{stem}.glb"),
             PathPurpose::ExportSelection => format!("{stem}-selection.glb"),
             PathPurpose::ExportLog => format!("{stem}-hits.csv"),
@@ -184,15 +213,20 @@ impl Editor {
             PathPurpose::Open => self.guard(Intent::Open(vec![path])),
             PathPurpose::Import => self.load(path, LoadPurpose::Import),
             PathPurpose::Save(then) => self.save_to(self.scene().clone(), path, Some(self.document.identity), then),
-            PathPurpose::ExportSelection => match self.selection_as_scene() {
+            PathPurpose::ExportSelection => match super::saving::selection_as_scene(self.workspace()) {
                 Ok(scene) => self.save_to(scene, path, None, None),
                 Err(error) => self.notify(Level::Error, error),
             },
             PathPurpose::ExportLog => self.requests.push(Request::ExportLog(path, self.log.shown_rows())),
-            PathPurpose::ExportMarkers => match self.markers_as_csv() {
+            PathPurpose::ExportMarkers => match self.workspace().markers_as_csv() {
                 Ok(table) => self.requests.push(Request::Write(path, table)),
                 Err(error) => self.notify(Level::Error, error),
             },
+            PathPurpose::ExportScript => self.requests.push(Request::ExportScript(path, self.document.story())),
+            PathPurpose::ExportFormerScript => {
+                self.requests.extend(self.document.former_story.clone().map(|story| Request::ExportScript(path, story)))
+            }
+            PathPurpose::ApplyScript => self.submit(Task::Script(path)),
             PathPurpose::Screenshot => self.requests.push(Request::Screenshot(path)),
         }
     }

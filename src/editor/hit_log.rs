@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use crate::pick::{self, Backfaces, CSV_HEADER, Hit, Mode, Record, csv_text};
-use crate::scene::{NodeId, Projection};
+use crate::scene::{NodeId, Projection, Scene};
 
 /// Past this many rows the oldest go.
 pub(crate) const LOG_CAP: usize = 200_000;
@@ -54,6 +54,17 @@ impl Entry {
     /// The place in `places` of the hit that was selected.
     pub fn chosen(&self) -> usize {
         if self.record.icon.is_some() { self.record.hits.len() } else { self.record.chosen.unwrap_or(0) }
+    }
+
+    /// The node that a marker at this row's hit belongs to, and the point in its space.
+    pub(super) fn pin(&self) -> Option<(NodeId, DVec3)> {
+        self.places.get(self.chosen()).filter(|_| self.closed.is_none())?.pin
+    }
+
+    /// The node that holds this row's marker, and the marker's place in its list.
+    pub fn marker(&self, scene: &Scene) -> Option<(NodeId, usize)> {
+        let (node, point) = self.pin()?;
+        Some((node, scene.node(node)?.markers.iter().position(|marker| marker.point == point)?))
     }
 
     fn matches(&self, filter: &str) -> bool {
@@ -166,7 +177,8 @@ impl HitLog {
         let file = path.as_ref().map_or(name.clone(), |path| path.to_string_lossy().into_owned());
         let closed = Arc::new(Closed { name, path });
         for entry in self.entries.iter_mut().rev().take_while(|entry| entry.closed.is_none()).map(Arc::make_mut) {
-            (entry.closed, entry.record.file) = (Some(closed.clone()), Some(file.clone()));
+            entry.closed = Some(closed.clone());
+            entry.record.file = Some(file.clone());
         }
         self.details_open = false;
         self.set_filter(self.filter.clone());
@@ -205,6 +217,11 @@ impl HitLog {
 
     pub fn current(&self) -> Option<&Arc<Entry>> {
         self.get(self.current?)
+    }
+
+    /// The current row, if it was cast in the open document.
+    pub fn current_pick(&self) -> Option<&Entry> {
+        self.current().map(|entry| &**entry).filter(|entry| entry.closed.is_none())
     }
 
     pub fn shown_count(&self) -> usize {

@@ -3,14 +3,12 @@
 use std::hash::BuildHasher;
 use std::path::Path;
 
-use glam::DVec3;
-
-use super::clicks::MOST_HITS;
 use super::hit_log::Place;
-use super::{Combine, Editor, Entry, Level, Request, Selection};
+use super::pointer::MOST_HITS;
+use super::{Combine, Editor, Entry, Level, Request, Selection, Task, operations};
 use crate::geom::{Ray, is_flat};
 use crate::pick::{self, Hit, Query, Record, Rules};
-use crate::scene::{Marker, Mesh, NodeId, PolygonId, VertexId};
+use crate::scene::{Marker, Mesh, PolygonId, Scene, VertexId};
 use crate::view::View;
 
 /// The first number of each is a row's.
@@ -40,63 +38,27 @@ impl Editor {
             };
             cast.hits.pop().map(|hit| (self.document.label(hit.node), hit.distance))
         });
-        let places = record.hits.iter().chain(&record.icon).map(|hit| self.place_of(hit)).collect();
-        record.hits.iter_mut().chain(&mut record.icon).for_each(|hit| hit.node = self.document.number(hit.node));
-        record.skipped.iter_mut().for_each(|skip| skip.node = self.document.number(skip.node));
+        let places = record.hits.iter().chain(&record.icon).map(|hit| place_of(self.scene(), hit)).collect();
+        for hit in record.hits.iter_mut().chain(&mut record.icon) {
+            hit.node = self.document.number(hit.node);
+        }
+        for skip in &mut record.skipped {
+            skip.node = self.document.number(skip.node);
+        }
         let entry = self.log.push(Entry { number: 0, record, answers, closed: None, places });
         self.requests.push(Request::AppendToHitLog(entry));
     }
 
-    fn mesh_of(&self, node: NodeId) -> Option<&Mesh> {
-        self.scene().node(node)?.mesh().map(|mesh| &**mesh)
-    }
-
-    fn place_of(&self, hit: &Hit) -> Place {
-        let is_skinned = self.scene().node(hit.node).is_some_and(|node| node.skin.is_some());
-        let carrier = if is_skinned { self.scene().carriers(&[hit.node]).first().copied() } else { Some(hit.node) };
-        let pin = carrier.and_then(|carrier| {
-            let world = self.scene().world_from_local(carrier);
-            (!is_flat(&world.matrix3)).then(|| (carrier, world.matrix3.inverse() * (hit.point - world.translation)))
-        });
-        let mesh = self.mesh_of(hit.node);
-        let polygon_key = mesh.zip(hit.polygon).and_then(|(mesh, polygon)| polygon_key(mesh, polygon));
-        Place { node: hit.node, mesh: mesh.map(|mesh| mesh.id), polygon_key, pin }
-    }
-
-    fn pin_place(&self, entry: &Entry) -> Option<(NodeId, DVec3)> {
-        entry.places.get(entry.chosen()).filter(|_| entry.closed.is_none())?.pin
-    }
-
-    /// The node that holds this row's marker, and the marker's place in its list.
-    pub fn marker_of(&self, entry: &Entry) -> Option<(NodeId, usize)> {
-        let (node, point) = self.pin_place(entry)?;
-        Some((node, self.scene().node(node)?.markers.iter().position(|marker| marker.point == point)?))
-    }
-
-    /// The current row, if it was cast in the open document.
-    pub fn current_pick(&self) -> Option<&Entry> {
-        self.log.current().map(|entry| &**entry).filter(|entry| entry.closed.is_none())
-    }
-
     pub(super) fn log_action(&mut self, action: LogAction) {
-        let entry = |number| self.log.get(number).cloned();
         match action {
-            LogAction::Select(number, hit) => {
-                entry(number).into_iter().for_each(|entry| self.select_logged(&entry, hit))
-            }
-            LogAction::TogglePin(number) => entry(number).into_iter().for_each(|entry| self.toggle_pin(&entry)),
-            LogAction::RestoreView(number) => {
-                entry(number).into_iter().for_each(|entry| self.restore_view(&entry.record))
-            }
-            LogAction::CopyCommand(number) => entry(number).into_iter().for_each(|entry| self.copy_command(&entry)),
-            LogAction::Name(number, name) => {
-                if let Some((node, index)) = entry(number).and_then(|entry| self.marker_of(&entry)) {
-                    self.perform(super::Action::Edit(super::Change::RenameMarker(node, index, name.clone())));
+            LogAction::Select(number, _)
+            | LogAction::TogglePin(number)
+            | LogAction::RestoreView(number)
+            | LogAction::CopyCommand(number)
+            | LogAction::Name(number, _) => {
+                if let Some(entry) = self.log.get(number).cloned() {
+                    self.row_action(&entry, action);
                 }
-                self.log
-                    .get_mut(number)
-                    .into_iter()
-                    .for_each(|entry| entry.record.label = Some(name.clone()).filter(|name| !name.is_empty()));
             }
             LogAction::ShowDetails(open) => {
                 self.log.details_open = open;
@@ -108,6 +70,24 @@ impl Editor {
                 self.choose(record, 0, Combine::Replace);
                 self.log_action(LogAction::ShowDetails(true));
             }
+        }
+    }
+
+    fn row_action(&mut self, entry: &Entry, action: LogAction) {
+        match action {
+            LogAction::Select(_, hit) => self.select_logged(entry, hit),
+            LogAction::TogglePin(_) => self.toggle_pin(entry),
+            LogAction::RestoreView(_) => self.restore_view(&entry.record),
+            LogAction::CopyCommand(_) => self.copy_command(entry),
+            LogAction::Name(number, name) => {
+                if let Some((node, index)) = entry.marker(self.scene()) {
+                    self.submit(Task::Step(operations::rename_marker(node, index, name.clone())));
+                }
+                if let Some(entry) = self.log.get_mut(number) {
+                    entry.record.label = Some(name).filter(|name| !name.is_empty());
+                }
+            }
+            _ => {}
         }
     }
 
@@ -126,7 +106,7 @@ impl Editor {
             .record
             .hits
             .get(index)
-            .zip(self.mesh_of(place.node))
+            .zip(self.scene().node(place.node).and_then(|node| node.mesh()))
             .and_then(|(hit, mesh)| found_again(hit, place, mesh));
         let whole_node = || Selection::of_nodes(vec![place.node]);
         self.select(
@@ -138,12 +118,9 @@ impl Editor {
 
     fn toggle_pin(&mut self, entry: &Entry) {
         let name = entry.record.label.clone().unwrap_or_else(|| format!("#{}", entry.number));
-        match (self.marker_of(entry), self.pin_place(entry)) {
-            (Some((node, index)), _) => {
-                self.edit("Unpin", |draft| draft.scene.node_mut(node).map(|node| _ = node.markers.remove(index)))
-            }
-            (None, Some((node, point))) => self
-                .edit("Pin", |draft| draft.scene.node_mut(node).map(|node| node.markers.push(Marker { name, point }))),
+        match (entry.marker(self.scene()), entry.pin()) {
+            (Some((node, index)), _) => self.submit(Task::Step(operations::unpin(node, index))),
+            (None, Some((node, point))) => self.submit(Task::Step(operations::pin(node, &Marker { name, point }))),
             (None, None) => self.notify(Level::Info, "Only a hit in the open scene can be pinned"),
         }
     }
@@ -175,14 +152,27 @@ impl Editor {
         }
         self.requests
             .push(Request::CopyText(entry.command(self.document.path.as_deref().unwrap_or(Path::new("scene.glb")))));
-        match self.document.path.is_none() || self.document.has_unsaved_work() {
-            true => self.notify(
+        if self.document.path.is_none() || self.document.has_unsaved_work() {
+            self.notify(
                 Level::Warning,
                 "Command copied. It reads the file, so save the scene first to get the same answer",
-            ),
-            false => self.notify(Level::Info, "Command copied"),
+            )
+        } else {
+            self.notify(Level::Info, "Command copied")
         }
     }
+}
+
+fn place_of(scene: &Scene, hit: &Hit) -> Place {
+    let is_skinned = scene.node(hit.node).is_some_and(|node| node.skin.is_some());
+    let carrier = if is_skinned { scene.carriers(&[hit.node]).first().copied() } else { Some(hit.node) };
+    let pin = carrier.and_then(|carrier| {
+        let world = scene.world_from_local(carrier);
+        (!is_flat(&world.matrix3)).then(|| (carrier, world.matrix3.inverse() * (hit.point - world.translation)))
+    });
+    let mesh = scene.node(hit.node).and_then(|node| node.mesh());
+    let polygon_key = mesh.zip(hit.polygon).and_then(|(mesh, polygon)| polygon_key(mesh, polygon));
+    Place { node: hit.node, mesh: mesh.map(|mesh| mesh.id), polygon_key, pin }
 }
 
 /// Whether the mesh had this vertex before any edit. The number of one that an edit added may be given out again
@@ -195,7 +185,7 @@ fn is_lasting(mesh: &Mesh, number: VertexId) -> bool {
 fn polygon_key(mesh: &Mesh, polygon: PolygonId) -> Option<u64> {
     let mut corners: Vec<_> = mesh.polygon(polygon).iter().map(|&corner| mesh.number(corner)).collect();
     corners.sort_unstable();
-    let in_file = mesh.provenance.as_ref().map(|from| from.polygons[polygon.index()]).or(mesh.origin.map(|_| polygon));
+    let in_file = mesh.derivation.as_ref().map(|from| from.polygons[polygon.index()]).or(mesh.origin.map(|_| polygon));
     let is_lasting = corners.iter().all(|&number| is_lasting(mesh, number));
     is_lasting.then(|| rustc_hash::FxBuildHasher.hash_one((corners, in_file)))
 }

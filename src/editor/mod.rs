@@ -2,53 +2,62 @@
 //! outside world leaves it as a [`Request`].
 
 mod action;
-mod changes;
-mod clicks;
 mod commands;
 #[cfg(test)]
 mod demo;
 mod depths;
 mod document;
 mod drags;
+mod drop;
+mod editing;
 mod files;
-mod gizmo;
-mod gizmo_drag;
 mod hit_log;
 mod log_actions;
-mod markers;
-mod measure;
 mod observer;
 mod opening;
+pub(crate) mod operations;
+mod pointer;
 mod preferences;
+mod repeat;
 mod rig;
 mod run;
 mod saving;
+mod section;
 mod selecting;
 #[cfg(test)]
 mod tests;
+mod tools;
 pub(crate) mod words;
+mod workspace;
 
 use std::sync::Arc;
 
+use glam::DVec2;
+
 pub(crate) use action::{Action, Button, Input, Keys, Request};
-pub(crate) use changes::Change;
 pub(crate) use commands::{Command, Menu, Shortcut};
 pub(crate) use document::OpenDocument;
 pub(crate) use drags::Drag;
+use editing::Task;
+pub(crate) use editing::{Control, EditJob};
 pub(crate) use files::{Dialog, FileAction, Intent, PathPurpose, Recovery};
-pub(crate) use gizmo::{Gizmo, Handle, Tool};
 pub(crate) use hit_log::{Entry, HitLog, LOG_CAP};
 pub(crate) use log_actions::LogAction;
-pub(crate) use measure::{Measure, MeasureKind};
 pub(crate) use observer::Observer;
-pub(crate) use opening::LoadPurpose;
+pub(crate) use opening::{LoadPurpose, Opened};
+pub(crate) use operations::Operation;
+pub(crate) use pointer::Grip;
 pub(crate) use preferences::{Preferences, Snap};
 pub(crate) use rig::{CameraAction, Rig};
 pub(crate) use saving::SaveJob;
 pub(crate) use selecting::GoTo;
+pub(crate) use tools::{Ink, Mark, Overlay, ToolKind};
+pub(crate) use workspace::Workspace;
+use workspace::workspace_of;
 
-use crate::pick::{Combine, Hit, Mode, Parts, Rules, Selection};
-use crate::scene::{NodeId, Scene};
+use crate::document::Document;
+use crate::pick::{Combine, Hit, Mode, Record, Rules, Selection};
+use crate::scene::{Clip, Edit, Scene};
 use crate::world::Stage;
 
 pub(crate) const DEMO_SCENE: &[u8] = include_bytes!("../../assets/demo.glb");
@@ -61,19 +70,16 @@ pub(crate) struct Editor {
     pub rig: Rig,
     pub observer: Observer,
     pub rules: Rules,
-    pub tool: Tool,
-    pub pointer: clicks::Pointer,
+    pub tools: tools::Tools,
+    pub pointer: pointer::Pointer,
     pub drag: Option<Drag>,
-    pub gizmo: Option<Gizmo>,
-    pub measure: Measure,
+    pub editing: editing::Editing,
     pub log: HitLog,
     pub preferences: Preferences,
     pub dialog: Option<Dialog>,
     pub notices: Vec<Notice>,
     pub requests: Vec<Request>,
-    clipboard: Option<(Scene, Vec<NodeId>)>,
-    /// What the gizmo's place was worked out from.
-    anchor: gizmo::Anchor,
+    clipboard: Option<Clip>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,40 +94,57 @@ pub(crate) enum Level {
 pub(crate) struct Notice {
     pub level: Level,
     pub text: String,
-    /// A button's label, and what it does.
-    pub offer: Option<(&'static str, Command)>,
+    /// Each button's label, and what it does.
+    pub offers: Vec<(&'static str, Offer)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Offer {
+    Run(Command),
+    Fix(Box<Edit>),
+}
+
+impl Offer {
+    pub fn action(&self) -> Action {
+        match self {
+            Self::Run(command) => Action::Run(*command),
+            Self::Fix(edit) => Action::Edit(Operation::new("Fix", [Edit::clone(edit)])),
+        }
+    }
 }
 
 impl Editor {
     pub fn new(preferences: Preferences) -> Self {
         Self {
-            document: OpenDocument::new(Arc::new(Stage::new(Scene::default())), None),
+            document: OpenDocument::new(Document::default(), None),
             selection: Arc::default(),
             picked: None,
             rig: Rig::default(),
             observer: Observer::default(),
             rules: Rules { mode: Mode::Object, ..Rules::default() },
-            tool: Tool::Select,
-            pointer: clicks::Pointer::default(),
+            tools: tools::Tools::default(),
+            pointer: pointer::Pointer::default(),
             drag: None,
-            gizmo: None,
-            measure: Measure::default(),
+            editing: editing::Editing::default(),
             log: HitLog::default(),
             preferences,
             dialog: None,
             notices: Vec::new(),
             requests: Vec::new(),
             clipboard: None,
-            anchor: gizmo::Anchor::default(),
         }
     }
 
     pub fn stage(&self) -> &Stage {
-        &self.document.stage
+        self.document.stage()
     }
 
     pub fn scene(&self) -> &Scene {
-        &self.document.stage.scene
+        self.document.scene()
+    }
+
+    pub fn workspace(&self) -> Workspace<'_> {
+        workspace_of!(self)
     }
 
     /// What fitted planes enclose.
@@ -132,41 +155,146 @@ impl Editor {
     /// Applies the actions, then brings all that follows from them up to date.
     pub fn apply(&mut self, actions: impl IntoIterator<Item = Action>) {
         for action in actions {
+            if self.editing.is_busy() && action.waits_for_edit(matches!(self.drag, Some(Drag::Tool))) {
+                self.editing.hold(action);
+                continue;
+            }
             self.perform(action);
             self.rig.fit_planes(&self.reach());
         }
         self.rig.fit_planes(&self.reach());
-        self.place_gizmo();
-        self.update_hover();
+        let resting = self.pointer.pixel.filter(|_| self.drag.is_none() && !self.rig.is_gliding());
+        self.pointer.follow(workspace_of!(self), self.tools.active_mut(), resting);
     }
 
     fn perform(&mut self, action: Action) {
         match action {
             Action::Run(command) => self.run(command),
             Action::Input(input) => self.input(input),
-            Action::Camera(action) => self.move_camera(action),
+            Action::Camera(action) => {
+                if let Err(cause) = self.rig.act(action, self.document.stage()) {
+                    self.notify(Level::Info, cause);
+                }
+            }
             Action::File(action) => self.file_action(action),
             Action::Log(action) => self.log_action(action),
-            Action::Preview(change) => self.preview_change(&change),
-            Action::Edit(change) => {
-                self.preview_change(&change);
-                self.commit();
-            }
+            Action::Preview(control, operation) => self.submit(Task::Preview(control, operation)),
+            Action::Edit(operation) => self.submit(Task::Step(operation)),
             Action::Commit if self.drag.is_none() => self.commit(),
             Action::Commit => {}
             Action::JumpInHistory(done) => self.jump_in_history(done),
             Action::SelectNodes(nodes, combine) => self.select(Selection::of_nodes(nodes), combine),
             Action::GoTo(target) => self.go_to(&target),
-            Action::ShowScene(index) => self.show_root_set(index),
+            Action::ShowScene(index) => self.show_scene(index),
             Action::SetRules(rules) => self.set_rules(rules),
-            Action::SetMeasure(kind) => self.measure = Measure { kind, ..Measure::default() },
+            Action::ChooseToolOption(option) => self.tools.active_mut().choose(option),
             Action::Prefer(preferences) => self.preferences = *preferences,
-            Action::PointAtListed(index) => self.point_at_listed(index),
-            Action::ChooseListed(index) => self.choose_listed(index),
+            Action::PointAtListed(index) => self.pointer.point_at_listed(index, self.rules.mode),
+            Action::ChooseListed(index) => {
+                if let Some((record, index)) = self.pointer.close_list().zip(index) {
+                    self.choose(record, index, Combine::Replace);
+                }
+            }
             Action::Show(dialog) => self.dialog = dialog,
             Action::Dismiss(notice) => self.notices.retain(|shown| *shown != notice),
             Action::Ask(request) => self.requests.push(request),
         }
+    }
+
+    fn input(&mut self, input: Input) {
+        match input {
+            Input::Resize { size, scale } => {
+                self.rig.view.size = size.map(|side| side.max(1));
+                self.rig.view.scale = scale;
+            }
+            Input::Tick(seconds) => self.rig.tick(seconds),
+            Input::Point(pixel) => self.pointer.pixel = pixel,
+            Input::Click(..) | Input::ListHits(_) | Input::Zoom(..) if self.drag.is_some() => {}
+            Input::Click(pixel, keys) => self.click(pixel, keys),
+            Input::ListHits(pixel) => self.pointer.list_hits(workspace_of!(self), pixel),
+            Input::DragStart(pixel, button, keys) => self.start_drag(pixel, button, keys),
+            Input::DragTo(pixel) => self.drag_to(pixel),
+            Input::DragEnd => self.end_drag(),
+            Input::Zoom(pixel, factor) => {
+                self.rig.arrive();
+                let point = self.workspace().point_under(pixel);
+                self.rig.zoom(point, factor, &self.document.stage().bounds);
+            }
+            Input::Fly(travel) => self.fly(travel),
+            Input::OrbitObserver(drag) => self.observer.orbit(drag),
+            Input::ZoomObserver(factor) => self.observer.zoom(factor),
+        }
+    }
+
+    fn click(&mut self, pixel: DVec2, keys: Keys) {
+        let (workspace, how) =
+            (workspace_of!(self), if keys.shift || keys.command { Combine::Toggle } else { Combine::Replace });
+        let mut record = self.pointer.cast_all(workspace, pixel);
+        if self.tools.active_mut().click(workspace, pixel) {
+            return self.add_to_log(record);
+        }
+        if let Some(node) = workspace.icon_at(pixel) {
+            let point = self.scene().world_from_local(node).translation;
+            let distance = (point - record.ray.origin).dot(record.ray.direction);
+            record.icon = Some(Hit { name: self.scene().name(node).to_owned(), ..Hit::at(node, distance, point) });
+            self.select(Selection::of_nodes(vec![node]), how);
+            return self.add_to_log(record);
+        }
+        let next = if how == Combine::Replace { self.pointer.next_hit(workspace, pixel) } else { 0 };
+        let index = next % record.hits.len().max(1);
+        self.choose(record, index, how);
+    }
+
+    /// Selects one of a record's hits, and logs it.
+    fn choose(&mut self, mut record: Record, index: usize, how: Combine) {
+        record.chosen = Some(index).filter(|&index| index > 0);
+        let hit = record.chosen_hit().cloned();
+        self.select(hit.as_ref().map(|hit| Selection::of_hit(hit, record.rules.mode)).unwrap_or_default(), how);
+        self.pointer.note_click(workspace_of!(self), &record);
+        self.picked = hit;
+        self.add_to_log(record);
+    }
+
+    fn select(&mut self, selection: Selection, how: Combine) {
+        self.commit();
+        self.selection = Arc::new(self.selection.combined(selection, how));
+        self.picked = None;
+    }
+
+    fn go_to(&mut self, target: &GoTo) {
+        match selecting::go_to(self.workspace(), target) {
+            Ok((selection, mode)) => {
+                self.rules.mode = mode;
+                self.select(selection, Combine::Replace);
+                self.rig.frame_selection(&self.selection, self.document.stage());
+            }
+            Err(cause) => self.notify(Level::Error, format!("Go to: {cause}")),
+        }
+    }
+
+    fn jump_in_history(&mut self, done: usize) {
+        self.cancel_drag();
+        self.submit(Task::Jump(done));
+    }
+
+    fn show_scene(&mut self, index: usize) {
+        self.select(Selection::default(), Combine::Replace);
+        if self.document.content.show_scene(index).is_ok() {
+            self.rig.glide_to(self.rig.view.framing(&self.stage().bounds));
+        }
+    }
+
+    /// Builds the missing trees if that is quick, and else says that they are on their way.
+    fn get_ready_for_many_rays(&mut self) -> bool {
+        let is_ready = self.workspace().picks_are_quick();
+        if is_ready {
+            self.stage().prepare();
+        } else if let Err(error) = self.stage().check_room_for_trees() {
+            self.notify(Level::Error, format!("The scene can't be prepared for that, since {error}"));
+        } else {
+            self.notify(Level::Info, "The scene is still being prepared: try again in a moment");
+        }
+        is_ready
     }
 
     fn set_rules(&mut self, rules: Rules) {
@@ -176,7 +304,7 @@ impl Editor {
     }
 
     pub fn notify(&mut self, level: Level, text: impl ToString) {
-        self.post(Notice { level, text: text.to_string(), offer: None });
+        self.post(Notice { level, text: text.to_string(), offers: Vec::new() });
     }
 
     pub fn post(&mut self, notice: Notice) {

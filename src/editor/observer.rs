@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec2};
 
-use super::Editor;
+use super::Workspace;
 use crate::geom::Aabb;
 use crate::view::View;
 
@@ -23,6 +23,17 @@ impl Default for Observer {
 }
 
 impl Observer {
+    /// As the inset.
+    pub(super) fn show(&mut self, shown: bool) {
+        self.shown = shown;
+        self.swapped = false;
+    }
+
+    pub(super) fn swap(&mut self) {
+        self.shown = true;
+        self.swapped = !self.swapped;
+    }
+
     pub(super) fn orbit(&mut self, drag: DVec2) {
         self.angles = DVec2::new(self.angles.x - drag.x * 0.01, (self.angles.y + drag.y * 0.01).clamp(-1.55, 1.55));
     }
@@ -30,19 +41,17 @@ impl Observer {
     pub(super) fn zoom(&mut self, factor: f64) {
         self.zoom = (self.zoom * factor).clamp(0.02, 50.0);
     }
-}
 
-impl Editor {
-    pub fn observer_view(&self, size: [u32; 2]) -> View {
-        let (main, up, observer) = (self.rig.view, self.rig.up, &self.observer);
-        let bounds = self.stage().bounds.union(Aabb::around([main.eye, main.target]));
-        let right = DQuat::from_axis_angle(up, observer.angles.x)
+    pub fn view(&self, workspace: Workspace, size: [u32; 2]) -> View {
+        let (main, up) = (workspace.rig.view, workspace.rig.up);
+        let bounds = workspace.stage().bounds.union(Aabb::around([main.eye, main.target]));
+        let right = DQuat::from_axis_angle(up, self.angles.x)
             * main.camera().right.reject_from(up).normalize_or(up.any_orthonormal_vector());
-        let side = DQuat::from_axis_angle(right, -observer.angles.y) * right.cross(up);
-        let corners = self.stage().bounds.non_empty().into_iter().flat_map(|bounds| bounds.corners());
+        let side = DQuat::from_axis_angle(right, -self.angles.y) * right.cross(up);
+        let corners = workspace.stage().bounds.non_empty().into_iter().flat_map(|bounds| bounds.corners());
         let aimed = View { eye: side, target: glam::DVec3::ZERO, up, size, ..main.with_fov(32.0) };
         let framed = aimed.framing_points(&corners.chain([main.eye, main.target]).collect::<Vec<_>>());
-        let view = View { eye: framed.target + (framed.eye - framed.target) * observer.zoom, ..framed };
+        let view = View { eye: framed.target + (framed.eye - framed.target) * self.zoom, ..framed };
         let [near, far] = view.fitted_planes(&bounds);
         View { near, far, ..view }
     }

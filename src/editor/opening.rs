@@ -1,13 +1,34 @@
 //! Takes in a scene that has been read, and chooses its first view.
 
-use super::words::counted;
-use super::{Command, DEMO_SCENE, Editor, Level, Measure, Notice, OpenDocument, Request};
-use crate::formats::{self, OpenOptions, Progress};
-use crate::scene::Format;
-use crate::view::{View, ViewRequest};
-use crate::world::Stage;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use super::operations::Then;
+use super::words::counted;
+use super::{Action, Command, DEMO_SCENE, Editor, Level, Notice, Offer, OpenDocument, Operation, Request};
+use crate::document::Document;
+use crate::scene::{Edit, Finding, FindingKind, Place};
+use crate::view::ViewRequest;
+
+/// A document that a job has read.
+pub(crate) struct Opened {
+    pub document: Document,
+    pub warnings: Vec<Finding>,
+    /// The edits that were to be made again in it, and could not be.
+    pub refused: Vec<Finding>,
+}
+
+impl Opened {
+    /// Does all that the first picture needs, so that the window doesn't have to wait for it.
+    pub fn new(document: Document, refused: Vec<Finding>) -> Self {
+        let damaged = document
+            .stage()
+            .decode_images()
+            .into_iter()
+            .map(|warning| Finding::new(FindingKind::OddFile, Place::File, warning));
+        Self { warnings: document.findings().iter().cloned().chain(damaged).collect(), document, refused }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum LoadPurpose {
@@ -15,6 +36,8 @@ pub(crate) enum LoadPurpose {
     Open(Vec<PathBuf>),
     Import,
     Reload,
+    /// With how many of the first steps are left out.
+    ReloadKeepingEdits(usize),
     /// With the path that the work belonged to.
     Recover(Option<PathBuf>),
 }
@@ -24,43 +47,59 @@ impl Editor {
         self.requests.push(Request::Load { path, purpose, allow_outside: false });
     }
 
-    pub fn finish_load(&mut self, path: &Path, purpose: LoadPurpose, stage: Arc<Stage>, warnings: Vec<String>) {
+    pub fn finish_load(&mut self, path: &Path, purpose: LoadPurpose, Opened { document, warnings, refused }: Opened) {
         self.cancel_drag();
-        let is_import = purpose == LoadPurpose::Import;
+        let at_path = |document| OpenDocument::new(document, Some(path.to_owned()));
         match purpose {
-            LoadPurpose::Import => {
-                let was_empty = self.stage().bounds.is_empty();
-                self.edit("Import", |draft| draft.paste(&stage.scene, stage.scene.roots()));
-                self.frame(if was_empty { stage.bounds } else { self.stage().bounds });
+            LoadPurpose::Import => return self.import(path, &document, warnings),
+            LoadPurpose::Reload => self.replace_document(at_path(document), false),
+            LoadPurpose::ReloadKeepingEdits(_) => {
+                let (former_story, steps) =
+                    ((!refused.is_empty()).then(|| self.document.story()), document.history().done());
+                self.replace_document(OpenDocument { former_story, ..at_path(document) }, false);
+                self.tell_of_refusals(format!("Reloaded, with {}", counted(steps, "edit", "edits")), refused);
             }
-            LoadPurpose::Reload => self.replace_document(OpenDocument::new(stage, Some(path.to_owned())), false),
             LoadPurpose::Open(imports) => {
-                self.replace_document(OpenDocument::new(stage, Some(path.to_owned())), true);
+                self.replace_document(at_path(document), true);
                 self.preferences.remember(path);
-                imports.into_iter().for_each(|path| self.load(path, LoadPurpose::Import));
+                for path in imports {
+                    self.load(path, LoadPurpose::Import);
+                }
             }
             LoadPurpose::Recover(original) => {
-                self.replace_document(OpenDocument::new(stage, original), true);
-                self.document.saved = None;
+                self.replace_document(OpenDocument { saved: None, ..OpenDocument::new(document, original) }, true);
+                self.tell_of_refusals("Recovered".into(), refused);
             }
         }
-        let name =
-            if is_import { path.file_name().unwrap_or_default().display().to_string() } else { self.document.name() };
-        if !warnings.is_empty() {
-            let text = format!("{name} has {}", counted(warnings.len(), "warning", "warnings"));
-            self.post(Notice { level: Level::Warning, text, offer: Some(("Show", Command::Warnings)) });
+        self.add_warnings(&self.document.name(), warnings);
+    }
+
+    fn import(&mut self, path: &Path, other: &Document, mut warnings: Vec<Finding>) {
+        let bounds = self.stage().bounds.union(other.stage().bounds);
+        self.apply([Action::Edit(
+            Operation::new("Import", [Edit::Paste(other.file_as_clip())]).then(Then::SelectMade),
+        )]);
+        self.rig.frame(bounds);
+        let name = path.file_name().unwrap_or_default().display().to_string();
+        for warning in &mut warnings {
+            *warning = Finding::new(warning.kind, Place::File, format!("{name}: {warning}"));
         }
-        self.document
-            .warnings
-            .extend(warnings.into_iter().map(|warning| if is_import { format!("{name}: {warning}") } else { warning }));
+        self.add_warnings(&name, warnings);
+    }
+
+    fn add_warnings(&mut self, file: &str, warnings: Vec<Finding>) {
+        if !warnings.is_empty() {
+            let text = format!("{file} has {}", counted(warnings.len(), "warning", "warnings"));
+            self.post(Notice { level: Level::Warning, text, offers: vec![("Show", Offer::Run(Command::Warnings))] });
+        }
+        self.document.warnings.extend(warnings);
     }
 
     pub fn open_demo(&mut self) {
-        let bytes = bytes::Bytes::from_static(DEMO_SCENE);
-        match formats::parse(bytes, Path::new("demo.glb"), None, OpenOptions::default(), &Progress::default()) {
-            Ok(loaded) => {
-                self.replace_document(OpenDocument::new(Arc::new(Stage::new(loaded.scene)), None), true);
-                (self.document.is_demo, self.observer.shown) = (true, true);
+        match Document::from_bytes("demo.glb", DEMO_SCENE.to_vec()) {
+            Ok(document) => {
+                self.replace_document(OpenDocument { is_demo: true, ..OpenDocument::new(document, None) }, true);
+                self.observer.show(true);
             }
             Err(error) => self.notify(Level::Error, error),
         }
@@ -68,23 +107,22 @@ impl Editor {
 
     pub(super) fn replace_document(&mut self, document: OpenDocument, new_view: bool) {
         if self.document.is_demo {
-            (self.observer.shown, self.observer.swapped) = (false, false);
+            self.observer.show(false);
         }
         let old = std::mem::replace(&mut self.document, document);
         self.log.close(old.name(), old.path.as_deref());
         // Freeing a large scene would stall the window.
         rayon::spawn(move || drop(old));
-        (self.selection, self.picked, self.drag, self.pointer) = Default::default();
-        self.measure = Measure { kind: self.measure.kind, ..Measure::default() };
+        self.selection = Arc::default();
+        self.picked = None;
+        self.drag = None;
+        self.pointer = Default::default();
+        self.editing = Default::default();
+        self.tools.active_mut().reset();
         self.notices.clear();
         if new_view {
-            let (stage, rig) = (&self.document.stage, &mut self.rig);
-            // Printers and CAD programs, which is where STL comes from, stand things on Z.
-            rig.up = if stage.scene.format == Some(Format::Stl) { glam::DVec3::Z } else { glam::DVec3::Y };
-            (rig.fit, self.rules.section) = (true, None);
-            rig.set(View { up: rig.up, size: rig.view.size, ..View::default() }.overview(&stage.bounds));
-            stage.scene.views.first().into_iter().for_each(|stored| rig.recall(stored));
-            rig.arrive();
+            self.rules.section = None;
+            self.rig.start_on(self.document.stage());
         }
     }
 

@@ -2,10 +2,11 @@
 
 use glam::{DQuat, DVec2, DVec3};
 
-use super::Editor;
 use crate::geom::Aabb;
+use crate::pick::Selection;
 use crate::scene::{NodeId, Projection, StoredView};
 use crate::view::{View, level_axes};
+use crate::world::Stage;
 
 const GLIDE_SECONDS: f64 = 0.22;
 const RADIANS_PER_PIXEL: f64 = 0.007;
@@ -59,7 +60,8 @@ impl Rig {
             view.near = view.far.min(view.distance()) * 1e-3;
         }
         if view.check().is_ok() && view.eye.abs().max_element() < 1e30 {
-            (self.view, self.glide) = (view, None);
+            self.view = view;
+            self.glide = None;
         }
     }
 
@@ -108,7 +110,8 @@ impl Rig {
     pub fn fit_planes(&mut self, bounds: &Aabb) {
         let [near, far] = self.view.fitted_planes(bounds);
         if self.fit && (View { near, far, ..self.view }).check().is_ok() {
-            (self.view.near, self.view.far) = (near, far);
+            self.view.near = near;
+            self.view.far = far;
         }
     }
 
@@ -190,6 +193,17 @@ impl Rig {
         });
     }
 
+    /// The first view of a scene: its first stored one, or else all of it.
+    pub fn start_on(&mut self, stage: &Stage) {
+        self.up = stage.scene.home.up.unwrap_or(DVec3::Y);
+        self.fit = true;
+        self.set(View { up: self.up, size: self.view.size, ..View::default() }.overview(&stage.bounds));
+        if let Some(stored) = stage.scene.views.first() {
+            self.recall(stored);
+        }
+        self.arrive();
+    }
+
     pub fn stored(&self, name: String) -> StoredView {
         let View { eye, target, up, projection, near, far, .. } = self.view;
         StoredView { name, eye, target, up, projection, planes: (!self.fit).then_some([near, far]) }
@@ -202,59 +216,60 @@ impl Rig {
         self.up = [DVec3::Y, DVec3::Z].into_iter().find(|&axis| axis == up).unwrap_or(self.up);
         self.glide_to(View { eye, target, up, projection, near, far, ..self.view });
     }
-}
 
-impl Editor {
-    pub(super) fn move_camera(&mut self, action: CameraAction) {
-        let (stage, rig) = (&self.document.stage, &mut self.rig);
-        rig.arrive();
-        let view = rig.view;
+    /// The error says why the camera stays.
+    pub(super) fn act(&mut self, action: CameraAction, stage: &Stage) -> Result<(), &'static str> {
+        self.arrive();
+        let view = self.view;
         let gap = |depth: f64| (depth.abs() * 1e-3).max(1e-30);
         match action {
-            CameraAction::SetEye(eye) => rig.set(View { eye, ..view }),
-            CameraAction::SetTarget(target) => rig.set(View { target, ..view }),
-            CameraAction::SetProjection(projection) => rig.set(View { projection, ..view }),
+            CameraAction::SetEye(eye) => self.set(View { eye, ..view }),
+            CameraAction::SetTarget(target) => self.set(View { target, ..view }),
+            CameraAction::SetProjection(projection) => self.set(View { projection, ..view }),
             CameraAction::SetUp(up) => {
                 let frame = |up: DVec3| glam::DMat3::from_cols(level_axes(up).0, level_axes(up).1, up);
-                let eye = view.target + frame(up) * frame(rig.up).transpose() * (view.eye - view.target);
-                rig.up = up;
-                rig.glide_to(View { eye, up, ..view });
+                let eye = view.target + frame(up) * frame(self.up).transpose() * (view.eye - view.target);
+                self.up = up;
+                self.glide_to(View { eye, up, ..view });
             }
             CameraAction::SetNear(depth) | CameraAction::SetFar(depth) if view.is_perspective() && depth <= 0.0 => {
-                self.notify(super::Level::Info, "In perspective the planes must be above zero");
+                return Err("In perspective the planes must be above zero");
             }
             CameraAction::SetNear(near) => {
-                rig.fit = false;
-                rig.set(View { near, far: if near < view.far { view.far } else { near + gap(near) }, ..view });
+                self.fit = false;
+                self.set(View { near, far: if near < view.far { view.far } else { near + gap(near) }, ..view });
             }
             CameraAction::SetFar(far) => {
-                rig.fit = false;
-                rig.set(View { far, near: if far > view.near { view.near } else { far - gap(far) }, ..view });
+                self.fit = false;
+                self.set(View { far, near: if far > view.near { view.near } else { far - gap(far) }, ..view });
             }
-            CameraAction::SetFit(fit) => rig.fit = fit,
+            CameraAction::SetFit(fit) => self.fit = fit,
             CameraAction::LookFrom(side) => {
-                rig.glide_to(View { eye: view.target + side * view.distance(), up: rig.up, ..view })
+                self.glide_to(View { eye: view.target + side * view.distance(), up: self.up, ..view })
             }
             CameraAction::LookThrough(node) => {
-                if let Some(camera) = stage.scene.node(node).and_then(|node| node.camera.as_ref()) {
-                    rig.fit = false;
-                    rig.glide_to(view.through(&stage.scene.world_from_local(node), &camera.lens, &stage.bounds));
+                if let Some(lens) = stage.scene.lens(node) {
+                    self.fit = false;
+                    self.glide_to(view.through(&stage.scene.world_from_local(node), &lens, &stage.bounds));
                 }
             }
             CameraAction::Recall(index) => {
-                stage.scene.views.get(index).into_iter().for_each(|stored| rig.recall(stored))
+                if let Some(stored) = stage.scene.views.get(index) {
+                    self.recall(stored);
+                }
             }
         }
+        Ok(())
     }
 
-    pub(super) fn frame_selection(&mut self) {
-        let bounds = self.selection.bounds(self.stage()).non_empty().unwrap_or(self.stage().bounds);
+    pub(super) fn frame_selection(&mut self, selection: &Selection, stage: &Stage) {
+        let bounds = selection.bounds(stage).non_empty().unwrap_or(stage.bounds);
         // A part is shown with some of its surroundings.
-        self.frame(if self.selection.parts().is_empty() { bounds } else { bounds.grown(bounds.radius() * 0.5) });
+        self.frame(if selection.parts().is_empty() { bounds } else { bounds.grown(bounds.radius() * 0.5) });
     }
 
     pub(super) fn frame(&mut self, bounds: Aabb) {
-        self.rig.arrive();
-        self.rig.glide_to(self.rig.view.framing(&bounds));
+        self.arrive();
+        self.glide_to(self.view.framing(&bounds));
     }
 }

@@ -2,13 +2,14 @@
 
 use glam::DVec3;
 
+use super::operations::{self, Then};
 use super::words::counted;
 use super::{
-    Change, Combine, Command, Dialog, Editor, Entry, Intent, Level, Measure, PathPurpose, Preferences, Request,
-    Selection,
+    Combine, Command, Dialog, Editor, Entry, Intent, Level, Operation, PathPurpose, Preferences, Request, Task, repeat,
+    selecting,
 };
 use crate::geom::Plane;
-use crate::scene::{Mesh, Node, NodeId};
+use crate::scene::Edit;
 
 /// The preference that a command turns on and off.
 fn switch(preferences: &mut Preferences, command: Command) -> Option<&mut bool> {
@@ -33,12 +34,17 @@ fn switch(preferences: &mut Preferences, command: Command) -> Option<&mut bool> 
 impl Editor {
     pub fn can_run(&self, command: Command) -> bool {
         use Command::*;
+        let history = self.document.history();
         match command {
             Cancel => true,
             _ if self.drag.is_some() => false,
-            Undo => self.document.done > 0 || self.document.is_previewing(),
-            Redo => self.document.done < self.document.steps.len(),
-            Reload => self.document.path.is_some(),
+            // It waits for an edit that is under way, and is asked again then.
+            Undo | Redo | Repeat if self.editing.is_busy() => true,
+            Undo => history.done() > history.forgotten() || self.document.is_previewing(),
+            Redo => history.done() < history.len(),
+            Repeat => self.editing.last.is_some() || self.document.is_previewing(),
+            ExportScript => history.done() > 0 || self.document.is_previewing(),
+            Reload | ReloadKeepingEdits => self.document.path.is_some(),
             Paste => self.clipboard.is_some(),
             Cut | Copy | Drop => !self.selection.nodes().is_empty(),
             Duplicate => !self.selection.nodes().is_empty() || self.selection.polygons().next().is_some(),
@@ -48,8 +54,8 @@ impl Editor {
             }
             Flip | Extrude | Separate => self.selection.polygons().next().is_some(),
             ExportLog | CopyLog | ClearLog => self.log.total() > 0,
-            ExportMarkers => self.markers().next().is_some(),
-            SectionOnPolygon => self.picked_plane().is_some(),
+            ExportMarkers => self.workspace().markers().next().is_some(),
+            SectionOnPolygon => self.workspace().picked_plane().is_some(),
             FlipSection => self.rules.section.is_some(),
             _ => true,
         }
@@ -58,7 +64,7 @@ impl Editor {
     /// `None` for a command that is not a switch or a choice.
     pub fn is_on(&self, command: Command) -> Option<bool> {
         Some(match command {
-            Command::UseTool(tool) => self.tool == tool,
+            Command::UseTool(tool) => self.tools.kind == tool,
             Command::UseSnap(snap) => self.preferences.snap == snap,
             Command::UseMode(mode) => self.rules.mode == mode,
             Command::UseShading(shading) => self.preferences.shading == shading,
@@ -73,35 +79,6 @@ impl Editor {
         })
     }
 
-    fn picked_plane(&self) -> Option<Plane> {
-        let (node, polygon) = self.picked.as_ref().and_then(|hit| Some((hit.node, hit.polygon?))).or(self
-            .selection
-            .polygons()
-            .next()
-            .map(|(node, all)| (node, all[0])))?;
-        let instance = self.stage().instance(node, self.picked.as_ref().and_then(|hit| hit.instance))?;
-        let normal = instance.polygon_normal(polygon).try_normalize()?;
-        // Just inside, so that the polygon itself is cut away whole instead of flickering.
-        Some(Plane::through(
-            instance.vertex(instance.mesh().polygon(polygon)[0]) - normal * instance.bounds.radius() * 1e-4,
-            normal,
-        ))
-    }
-
-    /// Through the middle of the selection or the scene, cutting away the side that faces us.
-    fn cut_across(&mut self, axis: DVec3) {
-        let middle = self
-            .selection
-            .bounds(self.stage())
-            .non_empty()
-            .or(self.stage().bounds.non_empty())
-            .map_or(DVec3::ZERO, |bounds| bounds.center());
-        self.rules.section = Some(Plane::through(
-            middle,
-            if axis.dot(self.rig.view.camera().forward) > 0.0 { -axis + 0.0 } else { axis },
-        ));
-    }
-
     pub(super) fn run(&mut self, command: Command) {
         use Command::*;
         if !self.can_run(command) {
@@ -110,13 +87,36 @@ impl Editor {
         if command != Cancel {
             self.commit();
         }
-        let owners = || self.selection.owners();
-        let every_node = || self.scene().subtrees(self.scene().roots()).map(|(id, _)| id).collect::<Vec<_>>();
+        if command == AddCamera {
+            self.rig.arrive();
+        }
+        if command == Drop && !self.get_ready_for_many_rays() {
+            return;
+        }
+        if let Some(operation) = operations::of_command(self.workspace(), command) {
+            return self.submit(Task::Step(operation));
+        }
+        match selecting::of_command(self.workspace(), command) {
+            Some(Ok((selection, mode))) => {
+                self.rules.mode = mode;
+                self.select(selection, Combine::Replace);
+            }
+            Some(Err(cause)) => self.notify(Level::Info, cause),
+            None => self.run_other(command),
+        }
+    }
+
+    /// The commands that are neither an operation nor a selection.
+    fn run_other(&mut self, command: Command) {
+        use Command::*;
         match command {
             New => self.guard(Intent::New),
             OpenDemo => self.guard(Intent::Demo),
             Quit => self.guard(Intent::Quit),
             Reload => self.guard(Intent::Reload),
+            ReloadKeepingEdits => self.reload_keeping_edits(),
+            ApplyScript => self.ask_for_path(PathPurpose::ApplyScript),
+            ExportScript => self.ask_for_path(PathPurpose::ExportScript),
             Open => self.ask_for_path(PathPurpose::Open),
             OpenPath => self.dialog = Some(Dialog::Path(PathPurpose::Open)),
             Import => self.ask_for_path(PathPurpose::Import),
@@ -127,109 +127,76 @@ impl Editor {
             ExportMarkers => self.ask_for_path(PathPurpose::ExportMarkers),
             Screenshot => self.ask_for_path(PathPurpose::Screenshot),
 
-            Undo => self.jump_in_history(self.document.done.saturating_sub(1)),
-            Redo => self.jump_in_history(self.document.done + 1),
+            Undo => self.jump_in_history(self.document.history().done().saturating_sub(1)),
+            Redo => self.jump_in_history(self.document.history().done() + 1),
             Cancel => self.escape(),
             Cut | Copy => self.copy_selection(command == Cut),
             Paste => self.paste(),
-            Duplicate => self.duplicate_selection(),
-            Delete => self.delete_selection(),
-            Group => {
-                let (nodes, center) = (owners(), self.selection.bounds(self.stage()).center());
-                self.edit("Group", |draft| {
-                    let (group, warnings) = draft.scene.group(&nodes, center)?;
-                    draft.warnings = warnings;
-                    draft.select(vec![group]);
-                    Ok(())
-                });
-            }
-            Unparent => self.perform(super::Action::Edit(Change::Reparent(owners(), None))),
-            Drop => self.drop_selection(),
-            Flip => self.edit("Flip", |draft| {
-                // Flipping gives vertices new indices, so only polygons can stay selected.
-                let flipped = draft.selection.polygons().map(|(node, polygons)| (node, polygons.to_vec()));
-                draft.selection = std::sync::Arc::new(Selection::of_polygons(flipped));
-                draft.selection.polygons().try_for_each(|(node, polygons)| draft.scene.flip_polygons(node, polygons))
-            }),
-            Separate => self.separate_selection(),
-            Hide => self.edit("Hide", |draft| {
-                draft.scene.set_hidden(draft.selection.owners(), true).map(|()| draft.select(Vec::new()))
-            }),
-            Isolate => self.edit("Isolate", |draft| draft.scene.isolate(&draft.selection.owners())),
-            ShowAll => {
-                let nodes = every_node();
-                self.edit("Show all", |draft| draft.scene.set_hidden(nodes, false));
-            }
-            Lock => self.set_locked("Lock", owners(), true),
-            UnlockAll => self.set_locked("Unlock all", every_node(), false),
-            UseTool(tool) => {
-                (self.tool, self.measure) = (tool, Measure { kind: self.measure.kind, ..Measure::default() })
-            }
+            Repeat => self.repeat(),
+            UseTool(tool) => self.tools.switch_to(tool),
             UseSnap(snap) => self.preferences.snap = snap,
 
-            Add(shape) => self.perform(super::Action::Edit(Change::Add(shape))),
-            AddEmpty => self.add_node("Add", Node::named("Empty")),
-            AddCamera => self.add_camera(),
-
-            SelectAll => self.select_all(),
-            SelectNone => self.select(Selection::default(), Combine::Replace),
-            Invert => self.invert_selection(),
-            SelectParent => self.select_parents(),
-            SelectConnected => self.select_grown(Mesh::connected),
-            SelectCoplanar => self.select_grown(Mesh::coplanar),
-            SelectSameMaterial => self.select_same_material(),
             UseMode(mode) => self.rules.mode = mode,
             CopyLog => self.copy_log(),
             ClearLog => self.log.clear(),
 
-            FrameSelection => self.frame_selection(),
-            FrameAll => self.frame(self.stage().bounds),
+            FrameSelection => self.rig.frame_selection(&self.selection, self.document.stage()),
+            FrameAll => self.rig.frame(self.document.stage().bounds),
             Orthographic => self.rig.toggle_projection(),
             FitPlanes => self.rig.fit = true,
-            SectionOnAxis(axis) => self.cut_across(DVec3::AXES[axis]),
-            SectionFacingView => self.cut_across(self.rig.view.camera().forward),
-            SectionOnPolygon => self.rules.section = self.picked_plane(),
+            SectionOnAxis(axis) => self.rules.section = Some(self.workspace().plane_across(DVec3::AXES[axis])),
+            SectionFacingView => {
+                self.rules.section = Some(self.workspace().plane_across(self.rig.view.camera().forward))
+            }
+            SectionOnPolygon => self.rules.section = self.workspace().picked_plane(),
             FlipSection => self.rules.section = self.rules.section.map(Plane::flipped),
             NoSection => self.rules.section = None,
             UseShading(shading) => self.preferences.shading = shading,
-            Observer => (self.observer.shown, self.observer.swapped) = (!self.observer.shown, false),
-            SwapObserver => (self.observer.shown, self.observer.swapped) = (true, !self.observer.swapped),
+            Observer => self.observer.show(!self.observer.shown),
+            SwapObserver => self.observer.swap(),
             LightTheme => self.preferences.dark ^= true,
-            LocalAxes | AlignToNormal | SelectThrough | LeftDragSelects | Wireframe | Xray | Grid | Spheres
-            | SceneLights | Statistics | LeftPanel | RightPanel | TypePaths => {
-                switch(&mut self.preferences, command).into_iter().for_each(|on| *on ^= true);
-            }
             Rename | Extrude | AddPolygon | GoTo | CastRay | StoreView | History | Palette | Shortcuts | Warnings
-            | About => {
-                self.dialog = Some(Dialog::For(command));
+            | About => self.dialog = Some(Dialog::For(command)),
+            _ => {
+                if let Some(is_on) = switch(&mut self.preferences, command) {
+                    *is_on = !*is_on;
+                }
             }
+        }
+    }
+
+    fn repeat(&mut self) {
+        let Some(last) = &self.editing.last else { return };
+        if let Some(command) = last.command.filter(|&command| self.can_run(command)) {
+            return self.run(command);
+        }
+        match repeat::on_selection(self.workspace(), last, self.tools.active().pivot()) {
+            operation if operation.edits.is_empty() || last.command.is_some() => {
+                self.notify(Level::Info, format!("\"{}\" can't be repeated on what is selected", last.name()));
+            }
+            operation => self.submit(Task::Step(operation)),
         }
     }
 
     /// Backs out of one thing, the most recent first.
     fn escape(&mut self) {
-        if self.drag.is_some() {
+        if self.editing.give_up() {
+            self.requests.push(Request::CancelEdit);
+            self.cancel_drag();
+            self.cancel();
+            self.notify(Level::Info, "Cancelled");
+        } else if self.drag.is_some() {
             self.cancel_drag();
         } else if self.document.is_previewing() {
             self.cancel();
             self.dialog = None;
         } else if self.pointer.listed.is_some() {
-            self.choose_listed(None);
+            self.pointer.close_list();
         } else if self.dialog.take().is_none() {
-            self.measure = Measure { kind: self.measure.kind, ..Measure::default() };
-            self.notices.retain(|notice| notice.offer.is_some());
+            self.tools.active_mut().reset();
+            self.notices.retain(|notice| !notice.offers.is_empty());
             self.log.details_open = false;
         }
-    }
-
-    fn set_locked(&mut self, label: &str, mut nodes: Vec<NodeId>, locked: bool) {
-        nodes.retain(|&id| self.scene().node(id).is_some_and(|node| node.locked != locked));
-        self.edit(label, |draft| {
-            nodes
-                .into_iter()
-                .try_for_each(|id| draft.scene.node_mut(id).map(|node| node.locked = locked))
-                .map(|()| draft.deselect_locked())
-        });
     }
 
     fn copy_selection(&mut self, cut: bool) {
@@ -237,15 +204,16 @@ impl Editor {
         // The system's clipboard must hold something, or no paste event comes.
         let names: Vec<_> = nodes.iter().take(100).map(|&node| self.document.label(node)).collect();
         self.requests.push(Request::CopyText(names.join("\n")));
-        self.clipboard = Some((self.scene().clone(), nodes));
+        self.clipboard = Some(self.document.copy(&nodes));
         if cut {
-            self.delete_selection();
+            self.run(Command::Delete);
         }
     }
 
     fn paste(&mut self) {
-        if let Some((from, nodes)) = self.clipboard.clone() {
-            self.edit("Paste", |draft| draft.paste(&from, &nodes));
+        if let Some(clip) = self.clipboard.clone() {
+            let paste = Operation::new("Paste", [Edit::Paste(clip)]).then(Then::SelectMade);
+            self.submit(Task::Step(Operation { command: Some(Command::Paste), ..paste }));
         }
     }
 

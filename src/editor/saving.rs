@@ -1,11 +1,12 @@
 //! The steps of a save or an export, before and after the application writes the file.
 
-use super::words::counted;
-use super::{Command, Dialog, Intent, Notice, PathPurpose};
-use super::{Editor, Level, Request};
-use crate::formats::{self, Saved};
-use crate::scene::{EditError, Format, Scene};
 use std::path::PathBuf;
+
+use super::words::counted;
+use super::{Command, Dialog, Editor, Intent, Level, Notice, Offer, PathPurpose, Request, Workspace};
+use crate::document::Document;
+use crate::formats::{self, Format, Loss, Saved};
+use crate::scene::{Edit, EditError, FindingKind, Scene};
 
 #[derive(Clone)]
 pub(crate) struct SaveJob {
@@ -13,24 +14,27 @@ pub(crate) struct SaveJob {
     pub path: PathBuf,
     /// The document that this saves, or `None` for an export.
     pub document: Option<u64>,
+    /// The latest step that the scene has.
+    pub step: Option<u64>,
     pub then: Option<Intent>,
     /// The user has agreed to replace a file that changed on disk.
     pub overwrite: bool,
 }
 
-impl Editor {
-    pub(super) fn selection_as_scene(&self) -> Result<Scene, EditError> {
-        let (mut scene, mut nodes) = (self.scene().clone(), self.selection.nodes().to_vec());
-        for (&node, parts) in self.selection.parts() {
-            nodes.push(if parts.polygons.is_empty() {
-                node
-            } else {
-                scene.separate_polygons(node, &parts.polygons)?
-            });
-        }
-        scene.excerpt(&nodes)
-    }
+pub(super) fn selection_as_scene(workspace: Workspace) -> Result<Scene, EditError> {
+    let (mut whole, selection) = (Document::clone(workspace.document), workspace.selection);
+    let separations: Vec<_> =
+        selection.polygons().map(|(node, polygons)| Edit::SeparatePolygons(node, polygons.to_vec())).collect();
+    let without_polygons =
+        selection.parts().iter().filter(|(_, parts)| parts.polygons.is_empty()).map(|(&node, _)| node);
+    let nodes: Vec<_> =
+        selection.nodes().iter().copied().chain(without_polygons).chain(whole.edit(&separations)?.nodes).collect();
+    let mut excerpt = Document::default();
+    excerpt.edit(&[Edit::Paste(whole.copy(&nodes))])?;
+    Ok(excerpt.scene().clone())
+}
 
+impl Editor {
     pub(super) fn save(&mut self, then: Option<Intent>) {
         match self.document.path.clone().filter(|path| Format::of_path(path).is_some()) {
             Some(path) => self.save_to(self.scene().clone(), path, Some(self.document.identity), then),
@@ -41,9 +45,11 @@ impl Editor {
     pub(super) fn save_to(&mut self, scene: Scene, path: PathBuf, document: Option<u64>, then: Option<Intent>) {
         let losses = formats::losses(&scene, &path);
         // Saving again into the same file asks only about what is new.
-        let is_agreed = |loss| self.document.path.as_ref() == Some(&path) && self.document.agreed_losses.contains(loss);
+        let is_agreed = |loss: &Loss| {
+            self.document.path.as_ref() == Some(&path) && self.document.agreed_losses.contains(&loss.feature)
+        };
         let asks = !losses.iter().all(is_agreed);
-        let job = SaveJob { scene, path, document, then, overwrite: false };
+        let job = SaveJob { scene, path, document, step: self.document.story().version(), then, overwrite: false };
         if asks { self.dialog = Some(Dialog::Losses(job, losses)) } else { self.requests.push(Request::Save(job)) }
     }
 
@@ -52,29 +58,32 @@ impl Editor {
         let was_hidden =
             |id| self.document.saved.as_ref().and_then(|saved| saved.node(id)).is_some_and(|node| node.hidden);
         let newly_hidden = job.scene.all_nodes().filter(|&(id, node)| node.hidden && !was_hidden(id)).count();
-        if newly_hidden > 0 && matches!(Format::of_path(&job.path), Some(Format::Glb | Format::Gltf)) {
+        if newly_hidden > 0 && Format::of_path(&job.path).is_some_and(|format| format.keeps_hiding(&job.scene)) {
             let text = format!("Saved with {} hidden, also for other viewers", counted(newly_hidden, "node", "nodes"));
-            self.post(Notice { level: Level::Warning, text, offer: Some(("Show all", Command::ShowAll)) });
+            self.post(Notice { level: Level::Warning, text, offers: vec![("Show all", Offer::Run(Command::ShowAll))] });
         }
     }
 
     pub fn finish_save(&mut self, job: SaveJob, saved: Saved) {
-        // The losses were agreed to before the save.
-        let agreed = formats::losses(&job.scene, &job.path);
         self.notify(Level::Info, format!("Saved {}", job.path.display()));
-        saved
-            .warnings
-            .into_iter()
-            .filter(|warning| !agreed.contains(warning))
-            .for_each(|warning| self.notify(Level::Warning, warning));
-        if job.document == Some(self.document.identity) {
-            self.preferences.remember(&job.path);
-            self.tell_of_hidden_nodes(&job);
-            let document = &mut self.document;
-            document.agreed_losses = agreed;
-            (document.path, document.saved, document.numbers, document.is_demo) =
-                (Some(job.path), Some(job.scene), Some(saved.numbers), false);
-            job.then.into_iter().for_each(|intent| self.guard(intent));
+        // The losses were agreed to before the save.
+        for warning in saved.warnings.iter().filter(|warning| warning.kind != FindingKind::Loss) {
+            self.notify(Level::Warning, warning);
+        }
+        if job.document != Some(self.document.identity) {
+            return;
+        }
+        self.preferences.remember(&job.path);
+        self.tell_of_hidden_nodes(&job);
+        let document = &mut self.document;
+        document.agreed_losses = formats::losses(&job.scene, &job.path).iter().map(|loss| loss.feature).collect();
+        document.path = Some(job.path);
+        document.saved = Some(job.scene);
+        document.saved_step = job.step;
+        document.numbers = Some(saved.numbers);
+        document.is_demo = false;
+        if let Some(intent) = job.then {
+            self.guard(intent);
         }
     }
 }

@@ -20,7 +20,9 @@ pub(crate) fn abandon_writes() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
         let paths = unfinished();
-        paths.iter().for_each(|path| _ = std::fs::remove_file(path));
+        for path in paths.iter() {
+            _ = std::fs::remove_file(path);
+        }
         std::mem::forget(paths);
     });
 }
@@ -47,13 +49,18 @@ pub(super) fn followed(path: &Path) -> PathBuf {
 }
 
 /// The folder that really holds a file.
-pub(super) fn real_folder(path: &Path) -> Option<PathBuf> {
+pub(crate) fn real_folder(path: &Path) -> Option<PathBuf> {
     folder_of(&followed(path)).canonicalize().ok()
 }
 
 /// Replaces a file in one step, as [`replace`] does.
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
-    replace(path, &[], |out| Ok(out.write_all(bytes)?)).map_err(|error| error.prefixed("can't write").in_file(path))?;
+    write_parts_atomically(path, &[bytes])
+}
+
+pub(crate) fn write_parts_atomically(path: &Path, parts: &[impl AsRef<[u8]>]) -> Result<(), FileError> {
+    let fill = |out: &mut dyn Write| parts.iter().try_for_each(|part| Ok(out.write_all(part.as_ref())?));
+    replace(path, &[], fill).map_err(|error| error.prefixed("can't write").in_file(path))?;
     // The file is in place, whatever becomes of this.
     _ = sync_folder(folder_of(&followed(path)));
     Ok(())
@@ -84,7 +91,9 @@ pub(super) fn replace(
     drop(file);
     let mut paths = unfinished();
     std::fs::rename(&draft.0, &target)?;
-    side_files.iter().chain([&draft]).for_each(|file| _ = paths.remove(&file.0));
+    for file in side_files.iter().chain([&draft]) {
+        paths.remove(&file.0);
+    }
     Ok(warnings)
 }
 

@@ -2,9 +2,9 @@
 
 use bytes::Bytes;
 
+use super::table::FORMATS;
 use super::text::{self, Words};
-use super::{Error, encoding, stl};
-use crate::scene::Format;
+use super::{Error, Format, encoding};
 
 /// How the formats that raypick doesn't read begin.
 const FOREIGN: [(&[u8], &str); 12] = [
@@ -22,76 +22,100 @@ const FOREIGN: [(&[u8], &str); 12] = [
     (b"#VRML", "a VRML file"),
 ];
 
+/// How much a sign says.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Certainty {
+    /// In the file's raw bytes. It holds against any other.
+    Certain,
+    Strong,
+    Likely,
+    /// Only where nothing else speaks up.
+    Weak,
+}
+
+/// What there is to recognise a file by.
+#[derive(Default)]
+pub(super) struct Sample<'a> {
+    pub file: &'a [u8],
+    /// Its content in a narrow encoding, without leading spaces.
+    pub start: &'a [u8],
+    /// The first of that, in lower case.
+    pub head: &'a [u8],
+    pub is_text: bool,
+    /// The format that its name claims.
+    pub named_as: &'a str,
+}
+
+impl Sample<'_> {
+    pub fn first_word(&self) -> &[u8] {
+        Words(self.head).next().unwrap_or_default()
+    }
+
+    pub fn holds(&self, word: &[u8]) -> bool {
+        memchr::memmem::find(self.head, word).is_some()
+    }
+
+    fn format(&self, certainty: Certainty) -> Option<&'static Format> {
+        FORMATS.iter().find(|format| format.signs.iter().any(|(own, fits)| *own == certainty && fits(self)))
+    }
+}
+
 /// Returns the format, and the content with any UTF-16 turned into UTF-8. The extension only breaks ties.
-pub(super) fn detect(bytes: &Bytes, extension: Option<Format>) -> Result<(Format, Bytes), Error> {
-    if bytes.starts_with(b"glTF") && !text::is_text(bytes) {
-        return Ok((Format::Glb, bytes.clone()));
+pub(super) fn detect(file: &Bytes, named_as: Option<&Format>) -> Result<(&'static Format, Bytes), Error> {
+    if let Some(format) = (Sample { file, ..Sample::default() }).format(Certainty::Certain) {
+        return Ok((format, file.clone()));
     }
-    if stl::has_binary_size(bytes) {
-        return Ok((Format::Stl, bytes.clone()));
-    }
-    let content = encoding::to_narrow(bytes);
+    let content = encoding::to_narrow(file);
     let start = content.trim_ascii_start();
-    refuse_lfs_pointer(start)?;
-    let head = start[..start.len().min(4096)].to_ascii_lowercase();
-    let holds = |word: &[u8]| memchr::memmem::find(&head, word).is_some();
-    let foreign = |what: &str| {
-        Err(Error::new(format!("this is {what}, which raypick doesn't read: export it as glTF (GLB), OBJ, STL or PLY")))
+    let head = &start[..start.len().min(4096)].to_ascii_lowercase();
+    let sample = Sample {
+        file,
+        start,
+        head,
+        is_text: text::is_text(start),
+        named_as: named_as.map_or("", |format| format.name),
     };
-    if let Some((_, what)) = FOREIGN.iter().find(|(magic, _)| start.starts_with(magic)) {
+    refuse_lfs_pointer(start)?;
+    refuse_foreign(&sample)?;
+    if let Some(format) = sample.format(Certainty::Strong).or_else(|| sample.format(Certainty::Likely)) {
+        return Ok((format, content.clone()));
+    }
+    if sample.is_text && text::lines(head).any(|(_, line)| Words(line).next() == Some(b"newmtl")) {
+        return Err(Error::new("this is a material library (MTL): open the OBJ file that uses it"));
+    }
+    let otherwise = if sample.is_text { "it is cut off before its first vertex" } else { "its start is damaged" };
+    let unknown = || Error::new(format!("this is not a {} file, or {otherwise}", Format::all_titles()));
+    Ok((sample.format(Certainty::Weak).ok_or_else(unknown)?, content.clone()))
+}
+
+/// Says what a file is that raypick knows and doesn't read.
+fn refuse_foreign(sample: &Sample) -> Result<(), Error> {
+    let foreign = |what: &str| {
+        Err(Error::new(format!("this is {what}, which raypick doesn't read: export it as {}", Format::all_titles())))
+    };
+    if let Some((_, what)) = FOREIGN.iter().find(|(magic, _)| sample.start.starts_with(magic)) {
         return foreign(what);
     }
-    let is_text = text::is_text(start);
-    let format = match Words(&head).next().unwrap_or_default() {
-        _ if start.is_empty() => return Err(Error::new("the file is empty")),
-        b"ply" => Format::Ply,
-        [b'p', b'k', 3, 4, ..] | b"pk" if holds(b"3dmodel") || holds(b"content_types") || holds(b"_rels") => {
-            return foreign("a 3MF file");
+    let is_3mf = || [&b"3dmodel"[..], b"content_types", b"_rels"].iter().any(|word| sample.holds(word));
+    match sample.first_word() {
+        _ if sample.start.is_empty() => Err(Error::new("the file is empty")),
+        [b'p', b'k', 3, 4, ..] | b"pk" if is_3mf() => foreign("a 3MF file"),
+        b"pk" if sample.holds(b".usd") => foreign("a USDZ (USD) file"),
+        b"pk" if !sample.is_text => {
+            Err(Error::new("this is a ZIP archive: unpack it and open the model inside, or export a 3MF file as STL"))
         }
-        b"pk" if holds(b".usd") => return foreign("a USDZ (USD) file"),
-        b"pk" if !is_text => {
-            return Err(Error::new(
-                "this is a ZIP archive: unpack it and open the model inside, or export a 3MF file as STL",
-            ));
+        [b'<', ..] if sample.is_text && sample.holds(b"<collada") => foreign("a COLLADA file"),
+        [b'<', ..] if sample.is_text => {
+            Err(Error::new("this is a web page (HTML) or XML, not a model: download the raw file instead"))
         }
-        [b'<', ..] if is_text && holds(b"<collada") => return foreign("a COLLADA file"),
-        [b'<', ..] if is_text => {
-            return Err(Error::new("this is a web page (HTML) or XML, not a model: download the raw file instead"));
-        }
-        [b'{', ..] if is_text => Format::Gltf,
-        _ if !is_text && stl::starts_with_ascii_facet(start) => Format::Stl,
-        // Some exporters write the zero that ends a C string along with a name.
-        _ if !is_text && text::lines(&head).filter(|(_, line)| is_vertex_line(line)).count() >= 3 => Format::Obj,
-        _ if !is_text && (extension == Some(Format::Stl) || stl::could_be_binary(bytes)) => {
-            return Ok((Format::Stl, bytes.clone()));
-        }
-        _ if !is_text => {
-            return Err(Error::new("this is not a glTF, GLB, OBJ, STL or PLY file, or its start is damaged"));
-        }
-        word if word.starts_with(b"solid") || word == b"facet" => Format::Stl,
-        _ if text::lines(start).any(|(_, line)| matches!(Words(line).next(), Some(b"v" | b"V"))) => Format::Obj,
-        _ if text::lines(&head).any(|(_, line)| Words(line).next() == Some(b"newmtl")) => {
-            return Err(Error::new("this is a material library (MTL): open the OBJ file that uses it"));
-        }
-        _ if extension == Some(Format::Obj) && head.starts_with(b"#") => Format::Obj,
-        _ if holds(b"outer loop") => Format::Stl,
-        _ => {
-            return Err(Error::new(
-                "this is not a glTF, GLB, OBJ, STL or PLY file, or it is cut off before its first vertex",
-            ));
-        }
-    };
-    Ok((format, content))
+        _ => Ok(()),
+    }
 }
 
 pub(super) fn refuse_lfs_pointer(bytes: &[u8]) -> Result<(), Error> {
-    match bytes.starts_with(b"version ") && memchr::memmem::find(&bytes[..bytes.len().min(80)], b"git-lfs").is_some() {
-        true => Err(Error::new("this is a Git LFS pointer, not the file itself: run `git lfs pull`")),
-        false => Ok(()),
+    if bytes.starts_with(b"version ") && memchr::memmem::find(&bytes[..bytes.len().min(80)], b"git-lfs").is_some() {
+        Err(Error::new("this is a Git LFS pointer, not the file itself: run `git lfs pull`"))
+    } else {
+        Ok(())
     }
-}
-
-fn is_vertex_line(line: &[u8]) -> bool {
-    let mut words = Words(line);
-    words.next() == Some(b"v") && words.numbers::<3>().is_ok()
 }

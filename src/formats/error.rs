@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 /// Why a file could not be read or written. Its text names the file, the place and the cause.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{}: {}", path.display(), error.message)]
+#[error("{}: {}{}", path.display(), error.message, if error.needs_allow_outside { ": give --allow-outside to read it" } else { "" })]
 pub struct FileError {
     path: PathBuf,
     error: Error,
@@ -12,6 +12,11 @@ pub struct FileError {
 impl FileError {
     pub(crate) fn new(path: &Path, cause: impl Display) -> Self {
         Error::new(cause).in_file(path)
+    }
+
+    /// Without the file's name, or advice that is for the command line.
+    pub(crate) fn cause(&self) -> &str {
+        &self.error.message
     }
 
     /// The file.

@@ -16,9 +16,9 @@ mod ply;
 mod progress;
 mod ray_table;
 mod side_files;
-pub(crate) mod snapshot;
 mod stl;
 mod superseded;
+mod table;
 #[cfg(test)]
 pub(crate) mod tests;
 pub(crate) mod text;
@@ -30,17 +30,21 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-pub(crate) use atomic::{abandon_writes, write_atomically};
+pub(crate) use atomic::{abandon_writes, real_folder, write_atomically, write_parts_atomically};
 pub use error::FileError;
 use error::{Error, Located};
 pub(crate) use images::encode_png;
-pub(crate) use losses::losses;
+pub(crate) use losses::{Feature, Loss, losses};
 pub(crate) use progress::Progress;
 pub(crate) use ray_table::{parse_ray, parse_ray_table};
 use side_files::{Search, SideFiles};
+pub(crate) use table::Format;
 use warnings::Warnings;
 
-use crate::scene::{Format, Home, Mesh, MeshData, NodeId, Role, Scene, SideFile, Source, SourceId, Stamp, memory};
+use crate::scene::{
+    Finding, FindingKind, Home, Mesh, MeshData, NodeId, OpenedFile, Place, Role, Scene, SceneData, SideFile, Source,
+    SourceId, Stamp, memory,
+};
 use crate::world::Instance;
 
 /// How to open a file. Start from the default and set fields.
@@ -53,14 +57,14 @@ pub struct OpenOptions {
 
 pub(crate) struct Loaded {
     pub scene: Scene,
-    pub warnings: Vec<String>,
+    pub file: OpenedFile,
+    pub warnings: Vec<Finding>,
 }
 
 /// What a reader has to work with, besides the bytes.
 struct Reading<'a> {
     /// The file's name without its extension: the name of a node that has no other.
     stem: String,
-    name: PathBuf,
     source: SourceId,
     side_files: SideFiles,
     options: OpenOptions,
@@ -81,15 +85,34 @@ impl Reading<'_> {
     }
 
     /// For a reader that has found all its side files.
-    fn source_of(&self, file: Bytes, loaded: &Scene) -> Source {
-        let (named_files, loaded) = (self.side_files.all_found(), Arc::new(loaded.clone()));
-        Source { id: self.source, file, name: self.name.clone(), named_files, loaded }
+    fn source_of(&self, file: Bytes, loaded: &SceneData) -> Source {
+        let (named_files, loaded) = (self.side_files.all_found(), Arc::new(loaded.clone().into()));
+        Source { id: self.source, file, named_files, loaded }
     }
 }
 
 pub(crate) fn open(path: &Path, options: OpenOptions, progress: &Progress) -> Result<Loaded, FileError> {
+    let on_disk = (std::path::absolute(path).unwrap_or_else(|_| path.to_owned()), Stamp::of(path));
     let bytes = read_file(path, progress).map_err(|error| error.in_file(path))?;
-    parse(bytes, path, Some(atomic::folder_of(path)), options, progress)
+    let mut loaded = parse(bytes, path, Some(atomic::folder_of(path)), options, progress)?;
+    loaded.file.on_disk = Some(on_disk);
+    Ok(loaded)
+}
+
+/// Reads a file again as it was read before, without looking at the disk. `folder` is where it was.
+pub(crate) fn reopen(file: OpenedFile, folder: Option<PathBuf>, progress: &Progress) -> Result<Loaded, FileError> {
+    let OpenedFile { name, on_disk, bytes, named_files } = file;
+    // Only buffers that were allowed have been read.
+    let (side_files, options) = (SideFiles::as_before(named_files), OpenOptions { allow_outside: true });
+    let parsed = parse_with(bytes.unwrap_or_default(), &name, (side_files, folder), options, progress);
+    let mut loaded = parsed.map_err(|error| error.in_file(&name))?;
+    loaded.file.on_disk = on_disk;
+    Ok(loaded)
+}
+
+/// The opened file's JSON if that was glTF, and else that of an empty glTF file.
+pub(crate) fn source_json(scene: &Scene) -> serde_json::Value {
+    gltf::source_json(scene)
 }
 
 /// `folder` is where side files are looked for, if anywhere.
@@ -117,7 +140,6 @@ fn parse_with(
 ) -> Result<Loaded, Error> {
     let reading = Reading {
         stem: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-        name: path.file_name().unwrap_or_default().into(),
         source: SourceId::unique(),
         side_files,
         options,
@@ -126,12 +148,7 @@ fn parse_with(
     };
     progress.begin("Parsing");
     let (format, content) = detect::detect(&bytes, Format::of_path(path))?;
-    let mut scene = match format {
-        Format::Gltf | Format::Glb => gltf::read(bytes, content, format, &reading)?,
-        Format::Obj => obj::read(bytes, &reading)?,
-        Format::Stl => stl::read(&content, &reading)?,
-        Format::Ply => ply::read(&content, &reading)?,
-    };
+    let mut scene = (format.read)(bytes.clone(), content, &reading)?;
     progress.advance(1.0)?;
     // Whoever opens a scene goes on to place it.
     let models = scene.all_nodes().filter(|(_, node)| node.model.is_some());
@@ -140,9 +157,16 @@ fn parse_with(
     let mut seen = rustc_hash::FxHashSet::default();
     let side_files = reading.side_files.all_found().into_values().filter(|file| seen.insert(Arc::as_ptr(file)));
     scene.side_files = Arc::new(side_files.collect());
-    scene.home = Arc::new(Home { folder, ..Arc::into_inner(std::mem::take(&mut scene.home)).unwrap_or_default() });
-    scene.format = Some(format);
-    Ok(Loaded { scene, warnings: reading.warnings.into_lines() })
+    let home = Arc::into_inner(std::mem::take(&mut scene.home)).unwrap_or_default();
+    scene.home = Arc::new(Home { format: Some(format.name), up: Some(format.up), folder, ..home });
+    let name = path.file_name().unwrap_or_default().into();
+    let file = OpenedFile { name, on_disk: None, bytes: Some(bytes), named_files: reading.side_files.all_found() };
+    Ok(Loaded { scene: scene.into(), file, warnings: reading.warnings.into_findings(FindingKind::OddFile) })
+}
+
+/// All of a regular file that is within the limits.
+pub(crate) fn read_whole(path: &Path) -> Result<Bytes, FileError> {
+    read_file(path, &Progress::default()).map_err(|error| error.in_file(path))
 }
 
 fn read_file(path: &Path, progress: &Progress) -> Result<Bytes, Error> {
@@ -169,11 +193,13 @@ fn read_file(path: &Path, progress: &Progress) -> Result<Bytes, Error> {
 
 #[derive(Default)]
 pub(crate) struct Saved {
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Finding>,
     /// The number that each node has in the saved file, by its number in the scene.
     pub numbers: Arc<Vec<Option<NodeId>>>,
     /// The buffers and material libraries that the saved file names.
     pub other_side_files: Vec<PathBuf>,
+    /// The file's content, if it was saved to memory.
+    bytes: Vec<u8>,
     /// The scene's pictures that it names, and where.
     pictures: Vec<(Arc<SideFile>, PathBuf)>,
 }
@@ -187,18 +213,15 @@ impl Saved {
     }
 }
 
-pub(crate) fn format_to_write(path: &Path) -> Result<Format, &'static str> {
-    Format::of_path(path).ok_or("the name must end in .glb, .gltf, .vrm, .obj, .stl or .ply")
-}
-
 /// Fails if writing to `path` would destroy one of the scene's side files, or else the file `model`.
 pub(crate) fn refuse_input(path: &Path, scene: &Scene, model: Option<&Path>) -> Result<(), FileError> {
     let Ok(target) = path.canonicalize() else { return Ok(()) };
     let mut inputs =
         scene.side_files.iter().map(|file| file.state().path).chain(model.and_then(|model| model.canonicalize().ok()));
-    match inputs.any(|input| input == target) {
-        true => Err(FileError::new(path, "the model is read from this file: choose another name for the output")),
-        false => Ok(()),
+    if inputs.any(|input| input == target) {
+        Err(FileError::new(path, "the model is read from this file: choose another name for the output"))
+    } else {
+        Ok(())
     }
 }
 
@@ -210,9 +233,17 @@ pub(crate) fn save(scene: &Scene, path: &Path, progress: &Progress) -> Result<Sa
     saved.map_err(|error| error.prefixed("can't save").in_file(path))
 }
 
+/// As [`save`], for the content of a file of this name.
+pub(crate) fn save_to_memory(scene: &Scene, name: &Path) -> Result<(Vec<u8>, Vec<Finding>), FileError> {
+    let saved = write(scene, name, output::Output::in_memory(name, &Progress::default()));
+    saved.map(|saved| (saved.bytes, saved.warnings)).map_err(|error| error.prefixed("can't save").in_file(name))
+}
+
 fn write(scene: &Scene, path: &Path, mut output: output::Output) -> Result<Saved, Error> {
-    let format = format_to_write(path).map_err(Error::new)?;
-    scene.side_files.iter().for_each(|file| _ = file.refresh());
+    let format = Format::to_write(path).map_err(Error::new)?;
+    for file in scene.side_files.iter() {
+        file.refresh();
+    }
     for file in scene.side_files.iter().filter(|file| file.role == Role::Buffer).map(|file| file.state()) {
         if Stamp::of(&file.path).is_some_and(|now| Some(now) != file.stamp) {
             output
@@ -220,12 +251,9 @@ fn write(scene: &Scene, path: &Path, mut output: output::Output) -> Result<Saved
                 .add(format!("{} has changed on disk: the save has the data from before", file.path.display()));
         }
     }
-    losses(scene, path).into_iter().for_each(|loss| output.warnings.add(loss));
-    let numbers = match format {
-        Format::Gltf | Format::Glb => gltf::write(scene, format, &mut output)?,
-        Format::Obj => obj::write(scene, &mut output)?,
-        Format::Stl => stl::write(scene, &mut output)?,
-        Format::Ply => ply::write(scene, &mut output)?,
-    };
-    Ok(output.finish(numbers))
+    let numbers = (format.write)(scene, &mut output)?;
+    let mut saved = output.finish(numbers);
+    let lost = losses(scene, path).into_iter().map(|loss| Finding::new(FindingKind::Loss, Place::File, loss.message));
+    saved.warnings.splice(..0, lost);
+    Ok(saved)
 }

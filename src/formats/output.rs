@@ -8,7 +8,7 @@ use super::atomic::{self, Provisional, folder_of, followed, real_folder};
 use super::side_files::Search;
 use super::superseded::{fingerprint, superseded};
 use super::{Error, Located, Progress, Saved, Warnings, images};
-use crate::scene::{Image, ImageContent, NodeId, Role, Scene, SideFile};
+use crate::scene::{FindingKind, Image, ImageContent, NodeId, Role, Scene, SideFile};
 
 /// One save. Side files are never overwritten: changed content gets a new name, and the model, which is written last,
 /// switches over to it in one step.
@@ -22,6 +22,8 @@ pub(super) struct Output<'a> {
     pub progress: &'a Progress,
     /// Tests put a failing one here.
     pub sync_folder: fn(&Path) -> std::io::Result<()>,
+    /// Where the model goes if it is saved to memory, which has no room for side files.
+    memory: Option<Vec<u8>>,
     created: Vec<Provisional>,
     /// Every side file that the saved model names.
     used: Vec<PathBuf>,
@@ -37,13 +39,28 @@ impl<'a> Output<'a> {
             path: followed(path),
             search: Search::beside_model(path),
             is_at_home: scene.home.folder.is_some() && scene.home.folder == real_folder(path),
+            memory: None,
+            ..Self::in_memory(path, progress)
+        })
+    }
+
+    pub fn in_memory(name: &Path, progress: &'a Progress) -> Self {
+        Self {
+            path: name.to_owned(),
+            search: Search::within([]),
+            is_at_home: false,
             warnings: Warnings::default(),
             progress,
             sync_folder: atomic::sync_folder,
+            memory: Some(Vec::new()),
             created: Vec::new(),
             used: Vec::new(),
             pictures: Vec::new(),
-        })
+        }
+    }
+
+    pub fn is_in_memory(&self) -> bool {
+        self.memory.is_some()
     }
 
     /// Takes a file that is there already as a side file, if it has this name and this content. A name that only
@@ -101,6 +118,10 @@ impl<'a> Output<'a> {
             name.rsplit_once('.')
                 .map_or(plain_name(name), |(stem, end)| format!("{}.{}", plain_name(stem), plain_name(end)))
         };
+        if self.is_in_memory() {
+            self.warnings.add(format!("not saved: the side file {wanted}, since the model goes to memory"));
+            return Ok(wanted);
+        }
         let (stem, extension) =
             wanted.rsplit_once('.').filter(|(_, extension)| !extension.contains('/')).unwrap_or((&wanted, "bin"));
         let stem = &stem[..stem.floor_char_boundary(stem.rfind('/').map_or(0, |slash| slash + 1) + LONGEST_STEM)];
@@ -136,7 +157,9 @@ impl<'a> Output<'a> {
             }
         }
         let (bytes, extension) = images::portable(image)?;
-        image.files().into_iter().for_each(|file| self.note_outside(file));
+        for file in image.files() {
+            self.note_outside(file);
+        }
         self.side_file(&format!("{stem}.{extension}"), &bytes)
     }
 
@@ -147,12 +170,21 @@ impl<'a> Output<'a> {
     }
 
     pub fn model(&mut self, fill: impl FnOnce(&mut dyn Write) -> Result<(), Error>) -> Result<(), Error> {
+        if let Some(bytes) = &mut self.memory {
+            return fill(bytes);
+        }
         let superseded = superseded(&self.path, &self.stem(), &self.used);
         let fill = |out: &mut dyn Write| fill(out).and_then(|()| self.progress.advance(1.0));
-        atomic::replace(&self.path, &self.created, fill)?.into_iter().for_each(|warning| self.warnings.add(warning));
+        for warning in atomic::replace(&self.path, &self.created, fill)? {
+            self.warnings.add(warning);
+        }
         match (self.sync_folder)(folder_of(&self.path)) {
             // What can't be removed only takes up room.
-            Ok(()) => superseded.iter().for_each(|path| _ = std::fs::remove_file(path)),
+            Ok(()) => {
+                for path in &superseded {
+                    _ = std::fs::remove_file(path);
+                }
+            }
             // Either model may be there after a power cut, so the side files of both stay.
             Err(error) => self.warnings.add(format!("the system could not confirm that the save is on disk: {error}")),
         }
@@ -162,9 +194,10 @@ impl<'a> Output<'a> {
     pub fn finish(mut self, numbers: Vec<Option<NodeId>>) -> Saved {
         self.used.retain(|path| !self.pictures.iter().any(|(_, picture)| picture == path));
         Saved {
-            warnings: self.warnings.into_lines(),
+            warnings: self.warnings.into_findings(FindingKind::SideEffect),
             numbers: Arc::new(numbers),
             other_side_files: self.used,
+            bytes: self.memory.unwrap_or_default(),
             pictures: self.pictures,
         }
     }

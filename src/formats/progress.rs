@@ -18,7 +18,7 @@ impl Progress {
     }
 
     /// Reports how much of the phase is done, and fails if the job was cancelled.
-    pub(super) fn advance(&self, fraction: f64) -> Result<(), Error> {
+    pub fn advance(&self, fraction: f64) -> Result<(), Error> {
         self.thousandths.fetch_max((fraction.clamp(0.0, 1.0) * 1000.0) as u32, Ordering::Relaxed);
         if self.is_cancelled() { Err(Error::new("cancelled")) } else { Ok(()) }
     }

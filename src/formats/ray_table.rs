@@ -44,7 +44,9 @@ pub(crate) fn parse_ray(pasted: &str) -> Result<Ray, String> {
         }
         let is_end = labels[1].iter().any(|label| label == "to") || names(&labels[1], &["end", "target", "dest"]);
         if is_end && !names(&labels[1], &["dir", "direction"]) {
-            (0..3).for_each(|axis| numbers[3 + axis] -= numbers[axis]);
+            for axis in 0..3 {
+                numbers[3 + axis] -= numbers[axis];
+            }
         }
     }
     ray_from(&numbers).map_err(|error| error.message)
@@ -237,7 +239,8 @@ fn split(line: &str, separator: char) -> Vec<&str> {
     let splits = |letter: char| {
         // A quote inside a cell, as in 5" pipe, opens nothing. A doubled one closes and opens again.
         if letter == '"' && (in_quotes || at_start) {
-            (in_quotes, at_start) = (!in_quotes, true);
+            in_quotes = !in_quotes;
+            at_start = true;
             return false;
         }
         let splits = !in_quotes && (letter == separator || (separator == ' ' && letter.is_whitespace()));

@@ -183,7 +183,8 @@ impl SideFile {
         let Some(new) = read_side_file(&path).ok().filter(is_picture) else { return false };
         let is_repainted = new != old;
         self.update(|state| {
-            (state.stamp, state.bytes) = (stamp, Some(new));
+            state.stamp = stamp;
+            state.bytes = Some(new);
             state.version += u64::from(is_repainted);
         });
         is_repainted

@@ -35,7 +35,7 @@ pub(super) struct Words<'a>(pub &'a [u8]);
 impl<'a> Words<'a> {
     #[inline]
     pub fn skip_spaces(&mut self) {
-        while let [..=b' ', rest @ ..] = self.0 {
+        while let [0..=b' ', rest @ ..] = self.0 {
             self.0 = rest;
         }
     }
@@ -116,6 +116,15 @@ pub(super) fn one_line(name: &str) -> String {
 }
 
 /// An f32 widened to f64 has digits that nobody typed. This has only those of its shortest spelling.
-pub(super) fn as_typed(value: f32) -> f64 {
-    value.to_string().parse().unwrap_or(value.into())
+pub(super) use crate::scene::property::as_typed;
+
+/// One line of JSON. The control characters that JSON allows raw are escaped too, since terminals obey some.
+pub(crate) fn json_line(value: &impl serde::Serialize) -> String {
+    let text = serde_json::to_string(value).unwrap_or_default();
+    if text.is_ascii() || !text.contains(char::is_control) {
+        return text;
+    }
+    let escape =
+        |letter: char| if letter.is_control() { format!("\\u{:04x}", letter as u32) } else { letter.to_string() };
+    text.chars().map(escape).collect()
 }

@@ -95,7 +95,9 @@ impl TriangleTree {
         ray_at: impl Fn(usize) -> (Ray, Span),
         mut found: impl FnMut(usize, u32, [DVec3; 3], Crossing) -> f64,
     ) {
-        (0..walks.len()).for_each(|index| sheared[index] = ShearedRay::new(&ray_at(index).0));
+        for (index, sheared) in sheared[..walks.len()].iter_mut().enumerate() {
+            *sheared = ShearedRay::new(&ray_at(index).0);
+        }
         let visit = |index: usize, leaf: u32| {
             let found = |triangle, corners, crossing| found(index, triangle, corners, crossing);
             test_lanes(&self.packets[leaf as usize], (1 << LANES) - 1, &sheared[index], found)
@@ -113,7 +115,9 @@ impl TriangleTree {
         mut found: impl FnMut(usize, u32, [DVec3; 3], Crossing) -> f64,
     ) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        (0..walks.len()).for_each(|index| sheared[index] = ShearedRay::new(&ray_at(index).0));
+        for (index, sheared) in sheared[..walks.len()].iter_mut().enumerate() {
+            *sheared = ShearedRay::new(&ray_at(index).0);
+        }
         let packets = &self.packets[..];
         let prefetch_next = |is_leaf: bool, number: usize, nodes: &[bvh::Node]| {
             let (start, size) = std::hint::select_unpredictable(

@@ -23,7 +23,10 @@ pub(crate) fn triangulate(corners: &[DVec3], mut emit: impl FnMut([usize; 3])) {
         _ => Vec::new(),
     };
     if ears.is_empty() {
-        return (1..count - 1).for_each(|i| emit([0, i, i + 1]));
+        for i in 1..count - 1 {
+            emit([0, i, i + 1]);
+        }
+        return;
     }
     // Ear clipping drops corners on straight sides. They become triangles without area, so the count holds.
     ears.into_iter().chain(std::iter::repeat([0, 0, 1])).take(count - 2).for_each(emit);

@@ -11,6 +11,9 @@ pub(crate) struct Batch {
 }
 
 impl Batch {
+    /// How many are worth casting together on one thread.
+    pub const RAYS: usize = 512;
+
     /// The queries share their stage and their rules. Each gets at least its nearest `most` points and lines.
     pub fn cast(&mut self, queries: &[Query], most: usize) {
         let needs_surfaces = queries.first().is_some_and(|query| !query.rules.mode.picks_volumes());

@@ -30,6 +30,9 @@ use crate::geom::Ray;
 use crate::view::View;
 use crate::world::Stage;
 
+/// Building a tree takes about as long as this many rays without one.
+pub(crate) const RAYS_WORTH_A_TREE: usize = 12;
+
 /// Casts a bare ray, whose direction has unit length.
 pub(crate) fn cast_ray(stage: &Stage, ray: Ray, rules: &Rules) -> Record {
     Query::bare(stage, ray, rules).record(usize::MAX)
@@ -89,8 +92,12 @@ impl<'a> Query<'a> {
         let truncated = hits.len() > most || skipped.len() > most;
         hits.truncate(most);
         skipped.truncate(most);
-        hits.iter_mut().for_each(|hit| hit.name = self.stage.scene.name(hit.node).to_owned());
-        skipped.iter_mut().for_each(|skip| skip.name = self.stage.scene.name(skip.node).to_owned());
+        for hit in &mut hits {
+            hit.name = self.stage.scene.name(hit.node).to_owned();
+        }
+        for skip in &mut skipped {
+            skip.name = self.stage.scene.name(skip.node).to_owned();
+        }
         Record {
             version: RECORD_VERSION,
             rules: *self.rules,
@@ -124,7 +131,9 @@ fn sort_by_distance<T, K: Ord>(items: &mut [T], get: fn(&T) -> f64, set: fn(&mut
     while let [first, _, ..] = rest {
         let tie = get(first);
         let (tied, later) = rest.split_at_mut(rest.partition_point(|item| get(item) <= tie + tie_slack(tie)).max(1));
-        tied.iter_mut().for_each(|item| set(item, tie));
+        for item in tied.iter_mut() {
+            set(item, tie);
+        }
         tied.sort_by_key(key);
         rest = later;
     }

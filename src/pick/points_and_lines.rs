@@ -24,9 +24,12 @@ impl Query<'_> {
             camera.side_planes(pixel - reach, pixel + reach).into_iter().chain(planes.iter().copied()).collect();
         let nearest_in = |bounds: &Aabb| {
             let outside = |plane: &Plane| bounds.extent_along(DVec3::ZERO, plane.normal).start > plane.offset;
-            (!cone.iter().any(outside)).then(|| match camera.view.is_perspective() {
-                true => self.ray.origin.clamp(bounds.min, bounds.max).distance(self.ray.origin),
-                false => bounds.extent_along(self.ray.origin, self.ray.direction).start,
+            (!cone.iter().any(outside)).then(|| {
+                if camera.view.is_perspective() {
+                    self.ray.origin.clamp(bounds.min, bounds.max).distance(self.ray.origin)
+                } else {
+                    bounds.extent_along(self.ray.origin, self.ray.direction).start
+                }
             })
         };
         // One more than is kept shows that the list was cut.
@@ -60,7 +63,11 @@ impl Query<'_> {
                     |bounds| nearest_in(&bounds.transformed(&instance.world_from_mesh)),
                     |leaf| leaf.iter().fold(range, |_, &index| try_one(index as usize)),
                 ),
-                None => (0..mesh.point_and_line_count()).for_each(|index| _ = try_one(index)),
+                None => {
+                    for index in 0..mesh.point_and_line_count() {
+                        try_one(index);
+                    }
+                }
             }
             hits.append(&mut found);
         }

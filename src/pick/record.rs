@@ -130,7 +130,8 @@ impl Hit {
 
     pub(super) fn set_edge(&mut self, instance: &Instance, mut ends: [u32; 2]) {
         ends.sort_by_key(|&end| instance.mesh().number(end));
-        (self.edge, self.ends) = (Some(ends.map(|end| instance.mesh().number(end))), Some(ends));
+        self.edge = Some(ends.map(|end| instance.mesh().number(end)));
+        self.ends = Some(ends);
     }
 
     /// Which part of the node it is, in words. Empty for a sphere or a box.

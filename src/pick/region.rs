@@ -121,11 +121,10 @@ impl<'a> RegionPick<'a> {
     pub fn polygons(&self) -> Vec<(NodeId, Vec<PolygonId>)> {
         let mut found = self.per_instance(|instance| {
             let mesh = instance.mesh();
-            let triangles = match self.through {
-                true => self.touching(instance, &mesh.triangles),
-                false => {
-                    self.points_taken(instance, mesh.triangles.len(), |triangle| self.middle_of(instance, triangle))
-                }
+            let triangles = if self.through {
+                self.touching(instance, &mesh.triangles)
+            } else {
+                self.points_taken(instance, mesh.triangles.len(), |triangle| self.middle_of(instance, triangle))
             };
             let polygon_of = |triangle| mesh.polygon_of(TriangleId(triangle));
             let mut polygons: Vec<_> = triangles.into_par_iter().with_min_len(BATCH).map(polygon_of).collect();
@@ -151,9 +150,10 @@ impl<'a> RegionPick<'a> {
             let edges = instance.mesh().edges();
             let middle_of =
                 |edge: usize| Some(instance.vertex(edges[edge][0]).midpoint(instance.vertex(edges[edge][1])));
-            let taken = match self.through {
-                true => self.touching(instance, &edges),
-                false => self.points_taken(instance, edges.len(), middle_of),
+            let taken = if self.through {
+                self.touching(instance, &edges)
+            } else {
+                self.points_taken(instance, edges.len(), middle_of)
             };
             taken.into_iter().map(|edge| edges[edge as usize]).collect()
         })

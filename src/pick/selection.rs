@@ -89,7 +89,9 @@ impl Selection {
     }
 
     fn with_parts(mut self, found: impl IntoIterator<Item = (NodeId, Parts)>, toggle: bool) -> Self {
-        found.into_iter().for_each(|(node, parts)| self.parts.entry(node).or_default().combine(parts, toggle));
+        for (node, parts) in found {
+            self.parts.entry(node).or_default().combine(parts, toggle);
+        }
         self.parts.retain(|_, parts| !parts.is_empty());
         self
     }

@@ -108,7 +108,10 @@ fn crossings<'a>(
         });
     };
     if stage.has_few_instances() {
-        return stage.instances.iter().for_each(|instance| cast(instance, 0..queries.len()));
+        for instance in stage.instances.iter() {
+            cast(instance, 0..queries.len());
+        }
+        return;
     }
     for (index, (query, span)) in queries.iter().zip(&spans).enumerate() {
         stage.along(&query.ray, span.get(), |instance| {
@@ -172,7 +175,7 @@ impl<'a> Query<'a> {
         let polygon = mesh.polygon_of(TriangleId(triangle));
         let crossing = self.ray.at(distance);
         // OBJ and PLY count v from the bottom; meshes hold it from the top, as glTF does.
-        let as_in_file = |uv: DVec2| if mesh.is_gltf { uv } else { DVec2::new(uv.x, 1.0 - uv.y) };
+        let as_in_file = |uv: DVec2| mesh.uv_as_in_file(uv);
         let mut hit = Hit {
             polygon: Some(polygon),
             triangle: Some(TriangleId(triangle)),
@@ -243,7 +246,11 @@ fn cast_instance(
             Some(tree) => {
                 tree.bvh().best_first(entry, |leaf| leaf.iter().fold(span.end, |_, &triangle| test(triangle)))
             }
-            None => (0..mesh.triangles.len() as u32).for_each(|triangle| _ = test(triangle)),
+            None => {
+                for triangle in 0..mesh.triangles.len() as u32 {
+                    test(triangle);
+                }
+            }
         }
     }
 }

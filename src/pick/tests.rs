@@ -8,8 +8,8 @@ use glam::{DQuat, DVec2, DVec3, Vec3};
 use super::*;
 use crate::geom::Plane;
 use crate::scene::{
-    AlphaMode, Image, Material, Mesh, MeshData, Model, Node, NodeId, PolygonId, Scene, Shape, TextureMap, Transform,
-    VertexId,
+    AlphaMode, Image, Material, Mesh, MeshData, Model, Node, NodeId, PolygonId, Provenance, SceneData, Shape,
+    TextureMap, Transform, VertexId,
 };
 
 pub(crate) fn random_vector(random: &mut Rng) -> DVec3 {
@@ -24,18 +24,23 @@ fn random_transform(random: &mut Rng, reach: f64) -> Transform {
 }
 
 /// Shapes that are nested, mirrored, sheared, masked, one-sided, instanced and hidden, within a few units of the origin.
-pub(crate) fn random_scene(random: &mut Rng) -> Scene {
-    let mut scene = Scene::default();
+pub(crate) fn random_scene(random: &mut Rng) -> SceneData {
+    let mut scene = SceneData::default();
     let pixels =
         image::RgbaImage::from_fn(4, 4, |x, y| image::Rgba([200, 200, 200, if (x + y) % 2 == 0 { 255 } else { 0 }]));
-    let mut masked = Material { alpha_mode: AlphaMode::Mask(0.4), ..Material::plain("masked", Vec3::ONE) };
+    let mut masked = Material { alpha_mode: AlphaMode::Mask(0.4), ..Material::plain(Vec3::ONE) };
     masked.maps[0] = Some(TextureMap::of(Image::of_pixels(&pixels)));
-    let one_sided = Material { two_sided: false, ..Material::plain("one-sided", Vec3::X) };
-    let materials = [None, Some(scene.add_material(masked)), Some(scene.add_material(one_sided))];
+    let one_sided = Material { two_sided: false, ..Material::plain(Vec3::X) };
+    let materials = [
+        None,
+        Some(scene.add_material("", masked, Provenance::New)),
+        Some(scene.add_material("", one_sided, Provenance::New)),
+    ];
     let meshes = [Shape::Cube, Shape::Cube, Shape::Cone, Shape::Torus, Shape::Plane, Shape::Polygon(7)]
         .map(|shape| Arc::new(shape.mesh()));
     for index in 0..12 {
         let model = Model {
+            entry: None,
             mesh: meshes[random.usize(..meshes.len())].clone(),
             materials: Arc::new(vec![materials[random.usize(..3)]]),
         };
@@ -51,7 +56,7 @@ pub(crate) fn random_scene(random: &mut Rng) -> Scene {
     scene
 }
 
-pub(crate) fn add_rows(scene: &mut Scene, random: &mut Rng) {
+pub(crate) fn add_rows(scene: &mut SceneData, random: &mut Rng) {
     scene.node_mut(NodeId(5)).unwrap().gpu_instances =
         Some(Arc::new((0..3).map(|_| random_transform(random, 2.0).matrix()).collect()));
 }
@@ -75,8 +80,10 @@ fn everything(mode: Mode) -> Rules {
 }
 
 fn stage_of(nodes: impl IntoIterator<Item = Node>) -> Stage {
-    let mut scene = Scene::default();
-    nodes.into_iter().for_each(|node| _ = scene.add_node(node));
+    let mut scene = SceneData::default();
+    for node in nodes {
+        scene.add_node(node);
+    }
     Stage::new(scene)
 }
 
@@ -95,6 +102,7 @@ fn the_trees_give_what_brute_force_gives_also_after_moves() {
             let random = &mut Rng::with_seed(seed);
             let mut scene = random_scene(random);
             add_rows(&mut scene, random);
+            let mut scene = crate::scene::Scene::from(scene);
             scene.apply(&crate::Edit::Scale(NodeId(10), DVec3::new(1.0, 0.0, 1.0))).unwrap();
             Stage::new(scene)
         });
@@ -190,7 +198,9 @@ fn a_hit_projects_back_to_its_pixel_between_the_planes() {
 #[test]
 fn two_sheets_of_one_mesh_give_a_hit_each_on_their_shared_diagonal_and_outline() {
     let mut data = MeshData::default();
-    (0..2).for_each(|_| data.push_flat([Vec3::ZERO, Vec3::X, Vec3::new(1.0, 1.0, 0.0), Vec3::Y]));
+    for _ in 0..2 {
+        data.push_flat([Vec3::ZERO, Vec3::X, Vec3::new(1.0, 1.0, 0.0), Vec3::Y]);
+    }
     let stage = stage_of([Node::with_model("sheets", Model::new(Mesh::new(data), vec![None]))]);
     for [x, y] in [[0.5, 0.5], [0.5, 0.0], [1.0, 0.5], [0.5, 1.0], [0.0, 0.5], [0.0, 0.0], [1.0, 1.0]] {
         let record = cast_ray(
@@ -210,9 +220,9 @@ fn spheres_follow_the_section_the_range_and_the_users_setting() {
         |stage: &Stage, rules| cast_ray(stage, ray, &rules).hits.first().map(|hit| (hit.distance * 1e4).round() / 1e4);
     assert_eq!(distance(&stage, Rules { section: Some(Plane::through(DVec3::ZERO, DVec3::Z)), ..rules }), Some(6.0));
     assert_eq!(cast_ray(&stage, ray, &Rules { max_distance: Some(3.0), ..rules }).skipped[0].reason, Reason::Range);
-    let mut scene = stage.scene.clone();
+    let mut scene = SceneData::clone(&stage.scene);
     scene.node_mut(NodeId(0)).unwrap().sphere = Some(crate::geom::Sphere { center: DVec3::Z, radius: 2.0 });
-    stage = stage.with_scene(scene);
+    stage = stage.with_scene(scene.into());
     assert_eq!(distance(&stage, rules), Some(2.0));
 }
 
@@ -319,14 +329,14 @@ fn of_two_faces_back_to_back_the_one_that_faces_the_ray_is_hit() {
 
 /// A leaning square through the origin, of a red face and a blue one that are cut along different diagonals, and the
 /// red one's normal.
-pub(crate) fn wall(random: &mut Rng) -> (Scene, DVec3) {
+pub(crate) fn wall(random: &mut Rng) -> (SceneData, DVec3) {
     let turn = DQuat::from_scaled_axis(random_vector(random) * 2.0);
     let corners = [[-2.0, -2.0], [2.0, -2.0], [2.0, 2.0], [-2.0, 2.0]].map(|[x, y]| turn * DVec3::new(x, y, 0.0));
-    let mut scene = Scene::default();
+    let mut scene = SceneData::default();
     for (color, triangles) in [(Vec3::X, vec![[0, 1, 2], [0, 2, 3]]), (Vec3::Z, vec![[1, 0, 3], [1, 3, 2]])] {
         let positions = corners.map(DVec3::as_vec3).to_vec();
         let mesh = Mesh::new(MeshData { positions, triangles, ..MeshData::default() });
-        let material = scene.add_material(Material { unlit: true, ..Material::plain("", color) });
+        let material = scene.add_material("", Material { unlit: true, ..Material::plain(color) }, Provenance::New);
         scene.add_node(Node::with_model("", Model::new(mesh, vec![Some(material)])));
     }
     (scene, turn * DVec3::Z)

@@ -48,8 +48,11 @@ impl Batches {
             Member { batch: batch as u32, rank: sizes[batch] as u32 - 1 }
         };
         self.members = stage.instances.iter().map(join).collect();
-        self.members.iter_mut().filter(|member| sizes[member.batch as usize] <= FEW).for_each(|member| member.rank = 0);
-        (self.lists, self.models) = (vec![Vec::new(); 2 * models.len()], models);
+        for member in self.members.iter_mut().filter(|member| sizes[member.batch as usize] <= FEW) {
+            member.rank = 0;
+        }
+        self.lists = vec![Vec::new(); 2 * models.len()];
+        self.models = models;
     }
 
     pub fn in_view(&self, batch: usize) -> usize {

@@ -147,7 +147,9 @@ impl Canvas {
             && textures.provide(gpu, &frame.stage, &mut allowance)?)
         {
             // What a job in hand would draw may be gone.
-            (self.subject, self.job, self.statistics.is_final) = (None, None, false);
+            self.subject = None;
+            self.job = None;
+            self.statistics.is_final = false;
             return Ok(false);
         }
         let slice = if patient { usize::MAX } else { affordable(gpu) };
@@ -185,7 +187,9 @@ impl Canvas {
         let mut job = Job::start(resources, frame, &layers.scene, Some(most), usize::MAX)?;
         job.advance(resources, frame, &layers.scene, usize::MAX)?;
         resources.gpu.settle();
-        (layers.marked, self.job, self.statistics.is_final) = ([None, None], None, false);
+        layers.marked = [None, None];
+        self.job = None;
+        self.statistics.is_final = false;
         self.statistics.scene_passes += 1;
         Ok(())
     }
@@ -205,9 +209,9 @@ impl Canvas {
         if let Some(samples) = self.multisampled.as_ref().filter(|_| self.statistics.is_final) {
             layers.scene.bind(&resources.gpu, false);
             resources.programs.activate(&resources.gpu, Pass::Resolve, &[])?;
-            (0..).zip(&samples.textures).for_each(|(unit, texture)| {
-                resources.gpu.bind_texture(unit, glow::TEXTURE_2D_MULTISAMPLE, texture, None)
-            });
+            for (unit, texture) in (0..).zip(&samples.textures) {
+                resources.gpu.bind_texture(unit, glow::TEXTURE_2D_MULTISAMPLE, texture, None);
+            }
             resources.gpu.cover_screen(Blend::Replace, Depth::Overwrite);
         }
         resources.gpu.settle();
@@ -224,7 +228,8 @@ impl Canvas {
             scene_passes: self.statistics.scene_passes + 1,
             ..self.statistics
         };
-        (layers.marked, self.last_full_time) = ([None, None], job.spent);
+        layers.marked = [None, None];
+        self.last_full_time = job.spent;
         Ok(())
     }
 

@@ -206,7 +206,9 @@ impl Gpu {
 
     /// Meshes are drawn with attributes and clip planes; whole-screen passes without.
     pub fn begin_meshes(&self, meshes: bool) {
-        (0..3).for_each(|plane| self.switch(glow::CLIP_DISTANCE0 + plane, meshes));
+        for plane in 0..3 {
+            self.switch(glow::CLIP_DISTANCE0 + plane, meshes);
+        }
         self.switch(glow::PROGRAM_POINT_SIZE, meshes);
         // SAFETY: the arrays are alive.
         unsafe { self.gl.bind_vertex_array(Some(if meshes { &self.vertex_array } else { &self.empty_array }.name)) }
@@ -241,7 +243,9 @@ impl Gpu {
         self.switch(glow::POLYGON_OFFSET_FILL, false);
         // SAFETY: these only set state, and the framebuffer is the caller's own.
         unsafe {
-            (0..6).for_each(|unit| self.gl.bind_sampler(unit, None));
+            for unit in 0..6 {
+                self.gl.bind_sampler(unit, None);
+            }
             self.gl.front_face(glow::CCW);
             self.gl.color_mask(true, true, true, true);
             self.gl.bind_framebuffer(glow::FRAMEBUFFER, target);

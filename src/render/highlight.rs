@@ -39,7 +39,9 @@ pub(super) fn draw(
     let Resources { gpu, programs, meshes, .. } = resources;
     if !whole.is_empty() {
         let mut flags = vec![0_u8; (stage.instances.len() + 1).next_multiple_of(FLAGS_WIDTH)];
-        whole.iter().for_each(|&index| flags[index + 1] = u8::MAX);
+        for &index in &whole {
+            flags[index + 1] = u8::MAX;
+        }
         let flags = gpu.texture(glow::R8, [FLAGS_WIDTH as u32, (flags.len() / FLAGS_WIDTH) as u32], Some(&flags))?;
         programs.activate(gpu, Pass::Flagged, &[])?;
         gpu.bind_texture(0, glow::TEXTURE_2D, &scene.textures[1], None);
@@ -68,8 +70,11 @@ pub(super) fn draw(
             Some((mode, indices)) => {
                 mesh.draw(gpu, mode, (&gpu.buffer(indices)?, 0..indices.len()), (&placement, 0..1), false)
             }
-            None => (mesh.parts.iter().filter_map(|part| Some((part, mesh.indices(part)?))))
-                .for_each(|(part, indices)| mesh.draw(gpu, part.mode, indices, (&placement, 0..1), false)),
+            None => {
+                for (part, indices) in mesh.parts.iter().filter_map(|part| Some((part, mesh.indices(part)?))) {
+                    mesh.draw(gpu, part.mode, indices, (&placement, 0..1), false);
+                }
+            }
         }
         Ok(())
     };

@@ -167,7 +167,8 @@ impl GpuMesh {
             }
             let Some(buffer) = slot else {
                 // Drivers clear a new buffer, which takes about as long as filling half of it.
-                (*slot, *allowance) = (Some(gpu.empty_buffer(total)?), allowance.saturating_sub(total / 2 + 4096));
+                *slot = Some(gpu.empty_buffer(total)?);
+                *allowance = allowance.saturating_sub(total / 2 + 4096);
                 continue;
             };
             let mut start = 0;
@@ -309,16 +310,16 @@ impl GpuMesh {
 fn list_proxy(mesh: &Mesh, share: f64) -> Listed {
     let mut by_slot: BTreeMap<(u32, u32), Vec<u32>> = BTreeMap::new();
     let rough = proxy::simplified(mesh, (mesh.triangles.len() as f64 * share) as usize);
-    rough.into_iter().for_each(|(index, triangle)| {
+    for (index, triangle) in rough {
         by_slot.entry((glow::TRIANGLES, mesh.triangle_slots.of(index))).or_default().extend(triangle)
-    });
+    }
     let step = share.recip() as usize | 1;
-    (0..mesh.lines.len()).step_by(step).for_each(|index| {
-        by_slot.entry((glow::LINES, mesh.line_slots.of(index))).or_default().extend(mesh.lines[index])
-    });
-    (0..mesh.points.len()).step_by(step).for_each(|index| {
-        by_slot.entry((glow::POINTS, mesh.point_slots.of(index))).or_default().push(mesh.points[index])
-    });
+    for index in (0..mesh.lines.len()).step_by(step) {
+        by_slot.entry((glow::LINES, mesh.line_slots.of(index))).or_default().extend(mesh.lines[index]);
+    }
+    for index in (0..mesh.points.len()).step_by(step) {
+        by_slot.entry((glow::POINTS, mesh.point_slots.of(index))).or_default().push(mesh.points[index]);
+    }
     let (mut indices, mut parts) = Listed::default();
     for ((mode, slot), own) in by_slot {
         parts.push(Part { slot, mode, indices: indices.len()..indices.len() + own.len() });

@@ -116,7 +116,9 @@ impl Program {
             gl.use_program(Some(program.name));
         }
         let program = Self { gl: gl.clone(), program, locations: RefCell::default() };
-        (0..).zip(samplers).for_each(|(unit, name)| program.set(name, Uniform::Int(unit)));
+        for (unit, name) in (0..).zip(samplers) {
+            program.set(name, Uniform::Int(unit));
+        }
         Ok(program)
     }
 

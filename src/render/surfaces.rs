@@ -9,7 +9,7 @@ use super::programs::{Pass, Program, Uniform};
 use super::projection::Projection;
 use super::{Frame, RenderError, Resources};
 use crate::render::Shading;
-use crate::scene::{AlphaMode, LightKind, MapKind, Material};
+use crate::scene::{AlphaMode, LightKind, MapKind, Material, Property};
 
 const MOST_LIGHTS: usize = 8;
 const XRAY_OPACITY: f32 = 0.3;
@@ -23,7 +23,7 @@ pub(super) fn lights(frame: &Frame, projection: &Projection) -> Vec<Vec4> {
         .landmarks
         .iter()
         .filter(is_shown)
-        .filter_map(|&id| Some((scene.node(id)?.light.as_ref()?, scene.world_from_local(id))));
+        .filter_map(|&id| Some((scene.light(id)?, scene.world_from_local(id))));
     let rows = lights.take(MOST_LIGHTS).map(|(light, world)| {
         let aim = projection.view_from_world * (-world.matrix3.z_axis).normalize_or(DVec3::NEG_Z);
         let cone = match light.kind {
@@ -102,13 +102,14 @@ pub(super) fn draw(
     let program = programs.activate(gpu, Pass::Surface, &features)?;
     set_view(program, frame, projection, lights);
     set_material(program, material, shading, draw.blended, look.xray && !is_wire);
-    MapKind::ALL
-        .into_iter()
-        .filter_map(|kind| Some((kind, uses(kind)?)))
-        .for_each(|(kind, map)| textures.bind(gpu, kind, map));
+    for (kind, map) in MapKind::ALL.into_iter().filter_map(|kind| Some((kind, uses(kind)?))) {
+        textures.bind(gpu, kind, map);
+    }
     if polygon_ids {
         let table = mesh.polygon_table(gpu)?;
-        table.iter().for_each(|table| gpu.bind_texture(5, glow::TEXTURE_BUFFER, table, None));
+        if let Some(table) = &table {
+            gpu.bind_texture(5, glow::TEXTURE_BUFFER, table, None);
+        }
         program.set("polygon_lookup", Uniform::Ints([draw.part.indices.start as i32 / 3, table.is_some().into()]));
     }
     let is_cut = look.section.is_some() && !matches!(shading, Shading::Ids | Shading::Normals);
@@ -172,13 +173,18 @@ fn set_view(program: &Program, frame: &Frame, projection: &Projection, lights: &
 fn set_material(program: &Program, material: &Material, shading: Shading, blended: bool, xray: bool) {
     let lit = shading == Shading::Lit;
     let finish = if lit {
-        Vec4::new(material.metallic, material.roughness, material.normal_scale, material.occlusion_strength)
+        Vec4::new(
+            material.metallic,
+            material.roughness,
+            material.normal_scale,
+            material.properties.number(Property::OcclusionStrength),
+        )
     } else {
         Vec4::Y * 0.55
     };
     let cutoff = if let AlphaMode::Mask(cutoff) = material.alpha_mode { cutoff } else { 0.0 };
     let blends = f32::from(u8::from(blended && material.alpha_mode == AlphaMode::Blend));
-    let transmission = if blended && lit { material.transmission } else { 0.0 };
+    let transmission = if blended && lit { material.properties.number(Property::Transmission) } else { 0.0 };
     program.set("base_color", Uniform::Fours(&[material.base_color]));
     program.set("finish", Uniform::Fours(&[finish]));
     program.set(

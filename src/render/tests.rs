@@ -12,7 +12,7 @@ use crate::pick::Selection;
 use crate::pick::tests::{add_rows, random_scene, random_vector, random_view, wall};
 use crate::pick::{self, Backfaces, Hit, Mode, Rules};
 use crate::render::Shading;
-use crate::scene::{Image, Material, Model, Node, NodeId, Scene, Shape, TextureMap, Transform};
+use crate::scene::{Image, Material, Model, Node, NodeId, Provenance, SceneData, Shape, TextureMap, Transform};
 use crate::view::View;
 use crate::world::Stage;
 
@@ -43,11 +43,13 @@ fn the_picker_agrees_with_every_pixel_that_is_not_on_an_outline() {
             // Some are a million units out, and some have the camera inside the scene with planes far apart.
             let away = DVec3::X * if seed % 3 == 1 { 1e6 } else { 0.0 };
             let roots = scene.roots().to_vec();
-            scene.translate(&roots, away).unwrap();
+            let mut scene = crate::scene::Scene::from(scene);
+            scene.apply(&crate::Edit::MoveNodes(roots, crate::Motion::by(away))).unwrap();
             if seed % 6 == 5 {
                 view = View { eye: view.eye * 0.3, near: 1e-6, far: 1e12, ..view.with_fov(70.0) };
             }
-            (view.eye, view.target) = (view.eye + away, view.target + away);
+            view.eye += away;
+            view.target += away;
             let stage = Arc::new(Stage::new(scene));
             stage.prepare();
             let section = random.bool().then(|| Plane::through(away + random_vector(random), random_vector(random)));
@@ -74,7 +76,8 @@ fn the_picker_agrees_with_every_pixel_that_is_not_on_an_outline() {
                 ];
                 if drawn.0 == expected || nearby.into_iter().all(|offset| picked(offset) == expected) {
                     assert_eq!(drawn.0, expected, "seed {seed}, pixel {x}, {y}");
-                    (compared, on_surfaces) = (compared + 1, on_surfaces + usize::from(expected[3] > 0));
+                    compared += 1;
+                    on_surfaces += usize::from(expected[3] > 0);
                 }
             }
         }
@@ -85,20 +88,20 @@ fn the_picker_agrees_with_every_pixel_that_is_not_on_an_outline() {
     });
 }
 
-fn square(material: Material, at: DVec3) -> (Scene, View) {
-    let mut scene = Scene::default();
-    let model = Model::new(Shape::Cube.mesh(), vec![Some(scene.add_material(material))]);
+fn square(material: Material, at: DVec3) -> (SceneData, View) {
+    let mut scene = SceneData::default();
+    let model = Model::new(Shape::Cube.mesh(), vec![Some(scene.add_material("", material, Provenance::New))]);
     scene.add_node(Node { transform: Transform::at(at), ..Node::with_model("cube", model) });
     (scene, View { eye: at + DVec3::Z * 5.0, target: at, size: [64, 64], ..View::default() })
 }
 
-fn plain_frame((scene, view): (Scene, View)) -> Frame {
+fn plain_frame((scene, view): (SceneData, View)) -> Frame {
     Frame::plain(Arc::new(Stage::new(scene)), view, Look::of_rules(&Rules::default()))
 }
 
 fn textured(width: u32) -> Material {
     let pixels = image::RgbaImage::from_pixel(width, 2, image::Rgba([128, 128, 128, 255]));
-    let mut material = Material { unlit: true, ..Material::plain("", Vec3::ONE) };
+    let mut material = Material { unlit: true, ..Material::plain(Vec3::ONE) };
     material.maps[0] = Some(TextureMap::of(Image::of_pixels(&pixels)));
     material
 }
@@ -109,11 +112,12 @@ fn colours_are_encoded_exactly_once() {
         let too_wide = renderer.resources.gpu.largest_texture + 1;
         let mut middle =
             |material| renderer.picture(&plain_frame(square(material, DVec3::ZERO))).unwrap().get_pixel(32, 32).0;
-        assert_eq!(middle(Material { unlit: true, ..Material::plain("", Vec3::splat(0.5)) }), [188, 188, 188, 255]);
+        assert_eq!(middle(Material { unlit: true, ..Material::plain(Vec3::splat(0.5)) }), [188, 188, 188, 255]);
         assert_eq!(middle(textured(2)), [128, 128, 128, 255]);
         assert_eq!(middle(textured(too_wide)), [128, 128, 128, 255]);
-        assert!(middle(Material { metallic: 1.0, roughness: 0.0, ..Material::plain("mirror", Vec3::ONE) })[0] > 100);
-        assert!(middle(Material { transmission: 1.0, ..Material::plain("glass", Vec3::ONE) })[3] < 128);
+        assert!(middle(Material { metallic: 1.0, roughness: 0.0, ..Material::plain(Vec3::ONE) })[0] > 100);
+        let properties = crate::scene::Properties::NONE.with(crate::scene::Property::Transmission, 1.into());
+        assert!(middle(Material { properties, ..Material::plain(Vec3::ONE) })[3] < 128);
     });
 }
 
@@ -121,7 +125,7 @@ fn colours_are_encoded_exactly_once() {
 fn the_picture_is_the_same_a_million_units_out() {
     with_renderer(|renderer| {
         let [here, there] = [0.0, 1e6 + 0.3].map(|away| {
-            let (scene, view) = square(Material::plain("", Vec3::X), DVec3::splat(away));
+            let (scene, view) = square(Material::plain(Vec3::X), DVec3::splat(away));
             renderer.picture(&plain_frame((scene, View { eye: view.eye + DVec3::new(1.3, 0.7, 0.0), ..view }))).unwrap()
         });
         assert!(here.iter().zip(there.iter()).all(|(a, b)| a.abs_diff(*b) <= 1));
@@ -148,7 +152,7 @@ fn paint(renderer: &mut Renderer, frame: &Frame) {
 #[test]
 fn selecting_outlines_without_drawing_the_scene_again() {
     with_renderer(|renderer| {
-        let mut frame = plain_frame(square(Material::plain("", Vec3::Z), DVec3::ZERO));
+        let mut frame = plain_frame(square(Material::plain(Vec3::Z), DVec3::ZERO));
         frame.look.accent = Vec3::X;
         let red_pixels = |renderer: &Renderer| {
             renderer.canvases[0]
@@ -175,14 +179,14 @@ fn selecting_outlines_without_drawing_the_scene_again() {
 #[test]
 fn a_picture_drawn_in_slices_equals_one_drawn_at_once() {
     with_renderer(|renderer| {
-        let mut scene = Scene::default();
+        let mut scene = SceneData::default();
         let model = Model::new(Shape::Sphere.mesh(), vec![None]);
-        (0..80).for_each(|i| {
-            _ = scene.add_node(Node {
+        for i in 0..80 {
+            scene.add_node(Node {
                 transform: Transform::at(DVec3::new(f64::from(i % 9), f64::from(i / 9), 0.0) * 2.5),
                 ..Node::with_model("", model.clone())
-            })
-        });
+            });
+        }
         let view = View { size: [90, 90], ..View::default() }.overview(&Stage::new(scene.clone()).bounds);
         let frame = plain_frame((scene, view));
         paint(renderer, &frame);
@@ -194,9 +198,11 @@ fn a_picture_drawn_in_slices_equals_one_drawn_at_once() {
 
 #[test]
 fn a_rough_picture_thins_out_a_crowd_but_keeps_what_is_rare() {
-    let (mut scene, view) = square(Material::plain("rare", Vec3::X), DVec3::ZERO);
+    let (mut scene, view) = square(Material::plain(Vec3::X), DVec3::ZERO);
     let crowd = Model::new(Shape::Plane.mesh(), vec![None]);
-    (0..4096).for_each(|_| _ = scene.add_node(Node::with_model("", crowd.clone())));
+    for _ in 0..4096 {
+        scene.add_node(Node::with_model("", crowd.clone()));
+    }
     let (frame, mut batches) = (plain_frame((scene, view)), batches::Batches::default());
     batches.update(&frame.stage);
     for (most, step) in [(usize::MAX, 1), (600, 8)] {
@@ -228,10 +234,11 @@ fn opening_and_closing_a_model_leaks_no_object() {
         let mut counts = Vec::new();
         for round in 0..100 {
             let mut frame = plain_frame(square(textured(2), DVec3::ZERO));
-            (frame.selection, frame.look.wireframe) = (Arc::new(Selection::of_nodes(vec![NodeId(0)])), true);
+            frame.selection = Arc::new(Selection::of_nodes(vec![NodeId(0)]));
+            frame.look.wireframe = true;
             paint(renderer, &frame);
             counts.extend((round == 0).then(live_objects));
-            paint(renderer, &plain_frame((Scene::default(), frame.view)));
+            paint(renderer, &plain_frame((SceneData::default(), frame.view)));
             counts.extend((round % 99 == 0).then(live_objects));
         }
         assert!(counts[0] > counts[1] && counts[1] == counts[2], "{counts:?}");
@@ -258,7 +265,7 @@ fn of_two_faces_back_to_back_only_the_one_that_faces_the_camera_is_drawn() {
 fn the_grid_lies_at_zero_which_is_where_things_drop_to() {
     with_renderer(|renderer| {
         // The eye is between zero and the cube's bottom, and looks level, away from the cube.
-        let (scene, view) = square(Material::plain("", Vec3::X), DVec3::Y * 3.0);
+        let (scene, view) = square(Material::plain(Vec3::X), DVec3::Y * 3.0);
         let mut frame =
             plain_frame((scene, View { eye: DVec3::new(0.0, 1.0, 5.0), target: DVec3::new(0.0, 1.0, 15.0), ..view }));
         frame.look.grid = Some(Grid { color: Vec3::ONE });

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::RenderError;
 use super::gpu::{Gpu, Owned, Texture};
-use crate::scene::{Image, MapKind, Material, Sampler, TextureMap};
+use crate::scene::{AnyTable, Image, MapKind, Material, Sampler, Table, TextureMap};
 use crate::world::Stage;
 
 /// An image's address, which can't be used again while the entry holds the image, and whether it is sRGB.
@@ -29,14 +29,15 @@ pub(super) struct Textures {
     images: FxHashMap<Key, Uploaded>,
     samplers: FxHashMap<Sampler, Owned<glow::Sampler>>,
     /// A stage's layout and its materials.
-    complete_for: Option<(u64, Arc<Vec<Arc<Material>>>)>,
+    complete_for: Option<(u64, Table<Material>)>,
 }
 
 impl Textures {
     /// As [`super::meshes::Meshes::provide`].
     pub fn provide(&mut self, gpu: &Gpu, stage: &Stage, allowance: &mut usize) -> Result<bool, RenderError> {
-        self.complete_for
-            .take_if(|(layout, known)| *layout != stage.layout || !Arc::ptr_eq(known, &stage.scene.materials));
+        self.complete_for.take_if(|(layout, known)| {
+            *layout != stage.layout || !known.identity() == stage.scene.materials.identity()
+        });
         if self.complete_for.is_some() {
             return Ok(true);
         }
@@ -109,9 +110,9 @@ fn make_sampler(gpu: &Gpu, sampler: Sampler) -> Result<Owned<glow::Sampler>, Ren
         (glow::TEXTURE_MAG_FILTER, if sampler.smooth_magnified { glow::LINEAR } else { glow::NEAREST }),
         (glow::TEXTURE_MIN_FILTER, minified),
     ];
-    // SAFETY: the sampler is alive.
-    settings
-        .into_iter()
-        .for_each(|(setting, value)| unsafe { gpu.gl.sampler_parameter_i32(made.name, setting, value as i32) });
+    for (setting, value) in settings {
+        // SAFETY: the sampler is alive.
+        unsafe { gpu.gl.sampler_parameter_i32(made.name, setting, value as i32) }
+    }
     Ok(made)
 }

@@ -34,6 +34,15 @@ impl<T: Clone> Chunked<T> {
         }
     }
 
+    pub fn truncate(&mut self, length: usize) {
+        self.chunks.truncate(length.div_ceil(CHUNK));
+        let surplus = self.len().saturating_sub(length);
+        if let Some(last) = self.chunks.last_mut().filter(|_| surplus > 0) {
+            let kept = last.len() - surplus;
+            Arc::make_mut(last).truncate(kept);
+        }
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &T> + Clone {
         self.chunks.iter().flat_map(|chunk| chunk.iter())
     }

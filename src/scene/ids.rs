@@ -1,12 +1,13 @@
-//! Numbers of different things are different types. All count from zero, in the file's order.
+//! Numbers of different things are different types. All count from zero: first the opened file's, in its order, then
+//! what edits add.
 
 use serde::{Deserialize, Serialize};
 
 macro_rules! number {
-    ($(#[$doc:meta] $name:ident),*) => {$(
+    ($(#[$doc:meta] $visibility:vis $name:ident),*) => {$(
         #[$doc]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        pub struct $name(pub u32);
+        $visibility struct $name(pub u32);
 
         impl std::fmt::Display for $name {
             fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -32,18 +33,34 @@ macro_rules! list_index {
 
 number! {
     /// A node's number.
-    NodeId,
+    pub NodeId,
     /// A polygon's number within its node.
-    PolygonId,
+    pub PolygonId,
     /// A triangle's number within its node.
-    TriangleId,
+    pub TriangleId,
     /// A vertex's number as its file counts it.
-    VertexId,
+    pub VertexId,
     /// A material's number.
-    MaterialId
+    pub MaterialId,
+    /// A place in the table of meshes.
+    pub(crate) MeshId,
+    /// A place in the table of images.
+    pub(crate) ImageId,
+    /// A place in the table of samplers.
+    pub(crate) SamplerId,
+    /// A place in the table of skins.
+    pub(crate) SkinId,
+    /// A place in the table of cameras.
+    pub(crate) CameraId,
+    /// A place in the table of lights.
+    pub(crate) LightId,
+    /// A place in the table of variants.
+    pub(crate) VariantId
 }
 
-list_index!(NodeId, PolygonId, TriangleId, MaterialId);
+list_index!(
+    NodeId, PolygonId, TriangleId, MaterialId, MeshId, ImageId, SamplerId, SkinId, CameraId, LightId, VariantId
+);
 
 impl NodeId {
     /// The node's name, or its number if the name is empty.

@@ -5,7 +5,6 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use bytes::Bytes;
 use image::{ImageDecoder, ImageFormat, ImageReader, Rgba, RgbaImage};
-use serde::{Deserialize, Serialize};
 
 use super::{SideFile, memory};
 
@@ -24,8 +23,7 @@ pub(crate) enum ImageContent {
     Mixed(Mix, [Option<Arc<Image>>; 2]),
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy)]
 pub(crate) enum Mix {
     /// The first's colour. The alpha is the second's, or its red if it has none.
     Opacity,
@@ -101,6 +99,11 @@ impl Image {
         slot.insert(decoded).pixels.clone()
     }
 
+    /// Frees the pixels. They are decoded again if they are needed.
+    pub fn forget_pixels(&self) {
+        *self.decoded.write().unwrap_or_else(PoisonError::into_inner) = None;
+    }
+
     fn kept(&self) -> Option<Decoded> {
         let kept = self.decoded.read().unwrap_or_else(PoisonError::into_inner).clone();
         kept.filter(|decoded| decoded.version == self.version())
@@ -156,9 +159,12 @@ fn mixed(mix: Mix, first: &RgbaImage, second: &RgbaImage) -> Result<RgbaImage, S
 
 /// Width and height, from the header.
 pub(crate) fn size_of_image(name: &str, bytes: &[u8]) -> Result<(u32, u32), String> {
-    contain_panic(|| match bytes.starts_with(KTX2_MAGIC) {
-        true => Ok(basisu::Transcoder::new(bytes).map_err(ktx2_error)?.base_dimensions()),
-        false => Ok(decoder(name, bytes)?.dimensions()),
+    contain_panic(|| {
+        if bytes.starts_with(KTX2_MAGIC) {
+            Ok(basisu::Transcoder::new(bytes).map_err(ktx2_error)?.base_dimensions())
+        } else {
+            Ok(decoder(name, bytes)?.dimensions())
+        }
     })
 }
 

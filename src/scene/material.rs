@@ -1,33 +1,30 @@
-use std::sync::Arc;
+//! Materials as they are drawn and picked.
 
-use glam::{Affine2, Vec2, Vec3, Vec4};
+use glam::{Vec3, Vec4};
+use serde_json::{Value, json};
 
-use super::{Image, Origin};
+use super::property::as_typed;
+use super::{Item, MaterialId, Properties, Property, Provenance, SceneData, TextureMap};
 
-/// glTF's metallic-roughness material. Colours are linear.
+/// What a material's properties come to. Colours are linear.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Material {
-    pub name: String,
     pub base_color: Vec4,
     pub metallic: f32,
     pub roughness: f32,
     pub emissive: Vec3,
     pub emissive_strength: f32,
     pub normal_scale: f32,
-    pub occlusion_strength: f32,
-    pub transmission: f32,
     pub alpha_mode: AlphaMode,
     pub two_sided: bool,
     pub unlit: bool,
     /// Indexed by [`MapKind`].
     pub maps: [Option<TextureMap>; 5],
-    pub origin: Option<Origin>,
-    /// It only started from its origin, whose place in the file is not its own.
-    pub is_copy: bool,
+    /// For all that has no field above: `properties.number(Property::Transmission)`.
+    pub properties: Properties,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum AlphaMode {
     Opaque,
     /// Cuts out what has less alpha than this.
@@ -48,6 +45,17 @@ impl MapKind {
     pub const ALL: [Self; 5] =
         [Self::BaseColor, Self::MetallicRoughness, Self::Normal, Self::Occlusion, Self::Emissive];
 
+    fn property(self) -> Property {
+        use Property::*;
+        [BaseColorTexture, MetallicRoughnessTexture, NormalTexture, OcclusionTexture, EmissiveTexture][self as usize]
+    }
+
+    /// The slot of a glTF material that is drawn as this.
+    pub fn slot_in(self, material: &Value) -> Option<&Value> {
+        let diffuse = || Property::DiffuseTexture.stated_in(material).filter(|_| self == Self::BaseColor);
+        self.property().stated_in(material).or_else(diffuse)
+    }
+
     pub fn is_srgb(self) -> bool {
         matches!(self, Self::BaseColor | Self::Emissive)
     }
@@ -56,33 +64,22 @@ impl MapKind {
 impl Material {
     /// What glTF assumes for anything that a material leaves out.
     pub const GLTF_DEFAULT: Self = Self {
-        name: String::new(),
         base_color: Vec4::ONE,
         metallic: 1.0,
         roughness: 1.0,
         emissive: Vec3::ZERO,
         emissive_strength: 1.0,
         normal_scale: 1.0,
-        occlusion_strength: 1.0,
-        transmission: 0.0,
         alpha_mode: AlphaMode::Opaque,
         two_sided: false,
         unlit: false,
         maps: [const { None }; 5],
-        origin: None,
-        is_copy: false,
+        properties: Properties::NONE,
     };
 
     /// A matt, two-sided surface: what OBJ, STL and PLY start from.
-    pub fn plain(name: impl Into<String>, color: Vec3) -> Self {
-        Self {
-            name: name.into(),
-            base_color: color.extend(1.0),
-            metallic: 0.0,
-            roughness: 0.6,
-            two_sided: true,
-            ..Self::GLTF_DEFAULT
-        }
+    pub fn plain(color: Vec3) -> Self {
+        Self { base_color: color.extend(1.0), metallic: 0.0, roughness: 0.6, two_sided: true, ..Self::GLTF_DEFAULT }
     }
 
     /// The material of a slot that has none.
@@ -104,74 +101,78 @@ impl Material {
     }
 
     pub fn is_see_through(&self) -> bool {
-        self.alpha_mode == AlphaMode::Blend || self.transmission > 0.0
-    }
-}
-
-#[derive(Clone, PartialEq)]
-pub(crate) struct TextureMap {
-    pub image: Arc<Image>,
-    pub sampler: Sampler,
-    /// Which of the mesh's two sets of coordinates it uses.
-    pub uv_set: usize,
-    pub transform: Affine2,
-}
-
-impl TextureMap {
-    pub fn of(image: Arc<Image>) -> Self {
-        Self { image, sampler: Sampler::default(), uv_set: 0, transform: Affine2::IDENTITY }
+        self.alpha_mode == AlphaMode::Blend || self.properties.number(Property::Transmission) > 0.0
     }
 
-    /// The full-size image's alpha under the magnification filter, as OpenGL samples it.
-    pub fn alpha(&self, uv: Vec2) -> f32 {
-        let pixels = self.image.pixels();
-        let at = self.transform.transform_point2(uv).as_dvec2()
-            * glam::DVec2::new(pixels.width().into(), pixels.height().into());
-        let texel = |x: f64, y: f64| {
-            let [across, down] = self.sampler.wrap;
-            f64::from(pixels.get_pixel(across.texel(x, pixels.width()), down.texel(y, pixels.height()))[3]) / 255.0
+    /// Its fields as properties, without its textures.
+    pub fn factors(&self, name: &str) -> Properties {
+        let (mode, cutoff) = match self.alpha_mode {
+            AlphaMode::Opaque => ("OPAQUE", 0.5),
+            AlphaMode::Mask(cutoff) => ("MASK", cutoff),
+            AlphaMode::Blend => ("BLEND", 0.5),
         };
-        if !self.sampler.smooth_magnified {
-            return texel(at.x.floor(), at.y.floor()) as f32;
+        let values = [
+            (Property::Name, json!(Some(name).filter(|name| !name.is_empty()))),
+            (Property::BaseColor, json!(self.base_color.to_array().map(as_typed))),
+            (Property::Metallic, json!(as_typed(self.metallic))),
+            (Property::Roughness, json!(as_typed(self.roughness))),
+            (Property::Emissive, json!(self.emissive.to_array().map(as_typed))),
+            (Property::EmissiveStrength, json!(as_typed(self.emissive_strength))),
+            (Property::AlphaMode, json!(mode)),
+            (Property::AlphaCutoff, json!(as_typed(cutoff))),
+            (Property::DoubleSided, json!(self.two_sided)),
+            (Property::Unlit, json!(self.unlit.then(|| json!({})))),
+        ];
+        values.into_iter().fold(self.properties.clone(), |all, (property, value)| all.with(property, value))
+    }
+}
+
+impl SceneData {
+    /// How a material with these properties is drawn, given the scene's textures.
+    pub fn material_of(&self, properties: &Properties) -> Material {
+        let json = properties.json();
+        // The old specular-glossiness model is shown by its diffuse part, in all that the newer one leaves unsaid.
+        let is_unsaid = |property| has_glossiness(properties) && properties.stated(property).is_none();
+        let color = if is_unsaid(Property::BaseColor) { Property::Diffuse } else { Property::BaseColor };
+        let glossy_roughness = || 1.0 - 0.7 * properties.number(Property::Glossiness);
+        Material {
+            base_color: color.numbers_in(json).into(),
+            metallic: if is_unsaid(Property::Metallic) { 0.0 } else { properties.number(Property::Metallic) },
+            roughness: if is_unsaid(Property::Roughness) {
+                glossy_roughness()
+            } else {
+                properties.number(Property::Roughness)
+            },
+            emissive: Property::Emissive.numbers_in(json).into(),
+            emissive_strength: properties.number(Property::EmissiveStrength),
+            normal_scale: properties.number(Property::NormalScale),
+            alpha_mode: match properties.stated(Property::AlphaMode).and_then(Value::as_str) {
+                Some("MASK") => AlphaMode::Mask(properties.number(Property::AlphaCutoff)),
+                Some("BLEND") => AlphaMode::Blend,
+                _ => AlphaMode::Opaque,
+            },
+            two_sided: properties.stated(Property::DoubleSided).is_some_and(|is| *is == true),
+            unlit: properties.stated(Property::Unlit).is_some_and(Value::is_object),
+            maps: MapKind::ALL.map(|kind| self.texture_map(kind.slot_in(json)?)),
+            properties: properties.clone(),
         }
-        let (corner, share) = ((at - 0.5).floor(), (at - 0.5).fract_gl());
-        let row = |y: f64| texel(corner.x, y) + (texel(corner.x + 1.0, y) - texel(corner.x, y)) * share.x;
-        (row(corner.y) + (row(corner.y + 1.0) - row(corner.y)) * share.y) as f32
+    }
+
+    /// Adds a material that was put together by hand, as the formats without glTF's properties do.
+    pub fn add_material(&mut self, name: &str, material: Material, provenance: Provenance) -> MaterialId {
+        let mut properties = material.factors(name);
+        for (kind, map) in MapKind::ALL.into_iter().filter_map(|kind| Some((kind, material.map(kind)?))) {
+            properties = properties.with(kind.property(), self.add_texture(map));
+        }
+        if material.map(MapKind::Normal).is_some() {
+            properties = properties.with(Property::NormalScale, as_typed(material.normal_scale).into());
+        }
+        MaterialId::at(self.materials.push(Item { content: self.material_of(&properties), properties, provenance }))
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Sampler {
-    pub wrap: [Wrap; 2],
-    pub smooth_magnified: bool,
-    pub smooth_minified: bool,
-    pub mipmaps: bool,
-}
-
-impl Default for Sampler {
-    fn default() -> Self {
-        Self { wrap: [Wrap::Repeat; 2], smooth_magnified: true, smooth_minified: true, mipmaps: true }
-    }
-}
-
-/// The values are those of OpenGL and glTF.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Wrap {
-    Repeat = 10497,
-    Clamp = 33071,
-    Mirror = 33648,
-}
-
-impl Wrap {
-    fn texel(self, index: f64, size: u32) -> u32 {
-        let (index, size) = (index as i64, i64::from(size));
-        let folded = index.rem_euclid(2 * size);
-        (match self {
-            Self::Repeat => index.rem_euclid(size),
-            Self::Clamp => index.clamp(0, size - 1),
-            Self::Mirror => folded.min(2 * size - 1 - folded),
-        }) as u32
-    }
+pub(crate) fn has_glossiness(material: &Properties) -> bool {
+    material.json()["extensions"]["KHR_materials_pbrSpecularGlossiness"].is_object()
 }
 
 pub(crate) fn linear_from_srgb(value: f32) -> f32 {

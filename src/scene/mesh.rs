@@ -16,6 +16,7 @@ pub(crate) struct Mesh {
     /// Which vertices are drawn, unless all are.
     drawn: Option<Vec<bool>>,
     sphere: OnceLock<Option<Sphere>>,
+    fingerprint: OnceLock<u32>,
 }
 
 impl std::ops::Deref for Mesh {
@@ -31,11 +32,9 @@ impl Mesh {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let mut drawn = vec![false; data.positions.len()];
         let real_triangles = data.triangles.iter().filter(|[a, b, c]| a != b || b != c);
-        real_triangles
-            .flatten()
-            .chain(data.lines.as_flattened())
-            .chain(&data.points)
-            .for_each(|&v| drawn[v as usize] = true);
+        for &v in real_triangles.flatten().chain(data.lines.as_flattened()).chain(&data.points) {
+            drawn[v as usize] = true;
+        }
         let positions = data.positions.iter().zip(&drawn).filter(|(_, drawn)| **drawn).map(|(position, _)| *position);
         Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
@@ -43,6 +42,7 @@ impl Mesh {
             drawn: drawn.contains(&false).then_some(drawn),
             data,
             sphere: OnceLock::new(),
+            fingerprint: OnceLock::new(),
         }
     }
 
@@ -67,6 +67,25 @@ impl Mesh {
     /// The smallest sphere around what is drawn, without the offset.
     pub fn sphere(&self) -> Option<Sphere> {
         *self.sphere.get_or_init(|| Sphere::smallest_around(self.drawn_vertices().map(|vertex| self.position(vertex))))
+    }
+
+    /// The same for meshes with the same vertices and polygons in the same order, in any run of the program.
+    pub fn fingerprint(&self) -> u32 {
+        *self.fingerprint.get_or_init(|| {
+            let mut checksum = crc32fast::Hasher::new();
+            checksum.update(bytemuck::cast_slice(&self.positions));
+            let lists = [
+                self.triangles.as_flattened(),
+                &self.corner_ends,
+                self.lines.as_flattened(),
+                &self.points,
+                &self.numbers,
+            ];
+            for list in lists {
+                checksum.update(bytemuck::cast_slice(list));
+            }
+            checksum.finalize()
+        })
     }
 
     /// Lines and points together, lines first.

@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{DVec3, Vec2, Vec3, Vec4};
+use glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
 
-use super::{Fields, Mesh, Origin, PolygonId, TriangleId, VertexId};
+use super::{Attributes, Mesh, Origin, PolygonId, TriangleId, VertexId};
 use crate::geom::{Aabb, triangulate};
 
 /// Beyond this, sums of coordinates overflow in f32.
@@ -41,7 +41,7 @@ pub(crate) struct MeshData {
     pub first_numbers: Vec<u32>,
     /// Set by the first edit. Vertices that edits add are numbered from here on, so none takes a deleted one's number.
     pub first_new_number: Option<u32>,
-    pub fields: Fields,
+    pub attributes: Attributes,
     /// Joints and their weights, four at a time.
     pub influences: Vec<Vec<[(u16, f32); 4]>>,
     /// In the order of their polygons.
@@ -59,12 +59,12 @@ pub(crate) struct MeshData {
     /// Set while the mesh is as its glTF or OBJ file has it.
     pub origin: Option<Origin>,
     /// Set once such a mesh has been edited.
-    pub provenance: Option<Provenance>,
+    pub derivation: Option<Derivation>,
 }
 
 /// Leads from an edited mesh back to its file, so that attributes which raypick doesn't use are saved too.
 #[derive(Clone)]
-pub(crate) struct Provenance {
+pub(crate) struct Derivation {
     pub loaded: Arc<Mesh>,
     /// For each vertex, the one in `loaded` that it came from.
     pub vertices: Vec<u32>,
@@ -134,6 +134,10 @@ impl MeshData {
         VertexId(self.numbers.get(vertex as usize).copied().unwrap_or(vertex))
     }
 
+    pub fn first_unused_number(&self) -> u32 {
+        self.numbers.iter().max().map_or(self.positions.len() as u32, |highest| highest + 1)
+    }
+
     pub fn polygon_count(&self) -> usize {
         if self.corner_ends.is_empty() { self.triangles.len() } else { self.corner_ends.len() }
     }
@@ -184,6 +188,34 @@ impl MeshData {
 
     pub fn slot_of(&self, polygon: PolygonId) -> u32 {
         self.triangle_slots.of(self.triangles_of(polygon).start)
+    }
+
+    /// For each vertex, the slot of something that uses it.
+    pub fn vertex_slots(&self) -> Vec<Option<u32>> {
+        let mut slots = vec![None; self.positions.len()];
+        for (slot, corners) in self.corners_by_slot() {
+            for &vertex in corners {
+                slots[vertex as usize] = Some(slot);
+            }
+        }
+        slots
+    }
+
+    /// The corners of each run of triangles, lines and points, with its slot.
+    pub fn corners_by_slot(&self) -> impl Iterator<Item = (u32, &[u32])> {
+        let lists = [
+            (&self.triangle_slots, self.triangles.as_flattened(), 3),
+            (&self.line_slots, self.lines.as_flattened(), 2),
+            (&self.point_slots, &self.points[..], 1),
+        ];
+        lists.into_iter().flat_map(|(slots, all, width)| {
+            slots.runs(all.len() / width).map(move |(slot, run)| (slot, &all[run.start * width..run.end * width]))
+        })
+    }
+
+    /// Texture coordinates as the mesh's file counts them: glTF from the top, the others from the bottom.
+    pub fn uv_as_in_file(&self, uv: DVec2) -> DVec2 {
+        if self.is_gltf { uv } else { DVec2::new(uv.x, 1.0 - uv.y) }
     }
 
     /// Appends a polygon of three or more corners, whose positions are already there.
@@ -238,17 +270,27 @@ impl MeshData {
         gather(&mut self.positions, vertices);
         gather(&mut self.normals, vertices);
         gather(&mut self.colors, vertices);
-        self.fields.gather(vertices);
-        self.uvs.iter_mut().for_each(|set| gather(set, vertices));
-        self.influences.iter_mut().for_each(|set| gather(set, vertices));
-        self.provenance.iter_mut().for_each(|provenance| gather(&mut provenance.vertices, vertices));
+        self.attributes.gather(vertices);
+        for set in &mut self.uvs {
+            gather(set, vertices);
+        }
+        for set in &mut self.influences {
+            gather(set, vertices);
+        }
+        if let Some(derivation) = &mut self.derivation {
+            gather(&mut derivation.vertices, vertices);
+        }
     }
 
     /// Makes every number finite, and counts the polygons, lines and points that had a corner which was not.
     /// Such a polygon shrinks to nothing, so that it keeps its number.
     pub fn discard_non_finite(&mut self) -> usize {
-        self.normals.iter_mut().filter(|normal| !normal.is_finite()).for_each(|normal| *normal = Vec3::ZERO);
-        self.uvs.iter_mut().flatten().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
+        for normal in self.normals.iter_mut().filter(|normal| !normal.is_finite()) {
+            *normal = Vec3::ZERO;
+        }
+        for uv in self.uvs.iter_mut().flatten().filter(|uv| !uv.is_finite()) {
+            *uv = Vec2::ZERO;
+        }
         let usable = |position: &Vec3| position.abs().cmplt(Vec3::splat(FARTHEST)).all();
         if self.positions.iter().all(usable) {
             return 0;
@@ -270,7 +312,9 @@ impl MeshData {
         count += retain_with_slots(&mut self.lines, &mut self.line_slots, |line| !line.iter().any(is_bad));
         count += retain_with_slots(&mut self.points, &mut self.point_slots, |point| !is_bad(point));
         let stand_in = self.positions.iter().copied().find(usable).unwrap_or_default();
-        self.positions.iter_mut().filter(|position| !usable(position)).for_each(|position| *position = stand_in);
+        for position in self.positions.iter_mut().filter(|position| !usable(position)) {
+            *position = stand_in;
+        }
         count
     }
 }

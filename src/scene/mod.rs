@@ -1,19 +1,31 @@
-//! What gets saved: nodes, immutable meshes and materials, and the edits on them.
+//! What gets saved: tables of nodes, meshes, materials and the rest, their properties, and the edits on them.
 
+mod animation;
+mod attributes;
+mod camera;
 mod chunked;
 mod edit;
-mod fields;
+mod finding;
 mod ids;
 mod image;
 mod material;
 pub(crate) mod memory;
 mod mesh;
 mod mesh_data;
+mod mesh_delta;
+mod morph;
+mod names;
 mod node;
+mod patch;
+mod pose;
 mod primitives;
+pub(crate) mod property;
+mod samples;
 mod side_file;
 mod skin;
 mod source;
+mod table;
+mod texture;
 mod topology;
 mod transform;
 
@@ -22,36 +34,76 @@ use std::sync::Arc;
 use glam::DAffine3;
 use rustc_hash::FxHashSet;
 
+pub(crate) use animation::{Animation, Channel, Interpolation, Keys, Target};
+pub(crate) use attributes::{Attributes, Column, Scalar};
+pub(crate) use camera::{Lens, LightKind, Projection};
 pub(crate) use chunked::Chunked;
-pub(crate) use edit::Motion;
-pub use edit::{Edit, EditError};
-pub(crate) use fields::{Column, Fields};
+pub use edit::{Clip, Edit, EditError, Motion, Outcome};
+pub(crate) use edit::{ClipRecord, Journal, Line, Start, polygon_ranges};
+pub use finding::{Finding, FindingKind, Place};
+pub(crate) use ids::{CameraId, ImageId, LightId, MeshId, SamplerId, SkinId, VariantId};
 pub use ids::{MaterialId, NodeId, PolygonId, TriangleId, VertexId};
 pub(crate) use image::{Image, ImageContent, KTX2_MAGIC, Mix, contain_panic, size_of_image};
-pub(crate) use material::{
-    AlphaMode, MapKind, Material, Sampler, TextureMap, Wrap, linear_from_srgb, srgb_from_linear,
-};
+pub(crate) use material::{AlphaMode, MapKind, Material, has_glossiness, linear_from_srgb, srgb_from_linear};
 pub(crate) use mesh::Mesh;
-pub(crate) use mesh_data::{Color, MeshData, Provenance, Slots, WHITE, color_from_linear, linear_from_color};
-pub(crate) use node::{Lens, Light, LightKind, Marker, Model, Node, Projection, SceneCamera, StoredView};
+pub(crate) use mesh_data::{Color, Derivation, MeshData, WHITE, color_from_linear, linear_from_color};
+pub(crate) use morph::{Mapping, MeshEntry, MorphTarget};
+pub(crate) use names::Names;
+pub(crate) use node::{Marker, Model, Node, StoredView};
+pub(crate) use patch::Patch;
+pub(crate) use pose::Pose;
 pub use primitives::Shape;
+pub use property::Pointer;
+pub(crate) use property::{Properties, Property};
+pub(crate) use samples::{SampleStore, Samples};
 pub(crate) use side_file::{NamedFiles, Role, SideFile, SideFileState, Stamp};
 pub(crate) use skin::Skin;
-pub(crate) use source::{Format, GltfSource, Home, ObjSource, Origin, Source, SourceId};
+pub(crate) use source::{GltfSource, Home, ObjSource, OpenedFile, Origin, Source, SourceId};
+pub(crate) use table::{AnyTable, Item, Owner, Provenance, Table};
+pub(crate) use texture::{Sampler, Texture, TextureMap, Wrap};
 pub(crate) use transform::Transform;
 
-/// A whole document. Clones share all that they have in common, so a clone is an undo step.
+/// One version of a scene. It can be read as [`SceneData`], and changed only by [`Self::apply`].
+/// Clones share all that they have in common.
+#[derive(Clone, Default)]
+pub(crate) struct Scene(SceneData);
+
+impl std::ops::Deref for Scene {
+    type Target = SceneData;
+
+    fn deref(&self) -> &SceneData {
+        &self.0
+    }
+}
+
+impl From<SceneData> for Scene {
+    fn from(data: SceneData) -> Self {
+        Self(data)
+    }
+}
+
+/// A scene's content. Readers fill one in, and then seal it as a [`Scene`].
 #[derive(Clone)]
-pub(crate) struct Scene {
-    /// Indexed by number. A deleted node leaves a gap, so numbers hold until the file is saved.
+pub(crate) struct SceneData {
+    /// A deleted node leaves a gap.
     pub nodes: Chunked<Option<Arc<Node>>>,
-    /// Never empty. Only glTF files have more than one.
-    pub root_sets: Arc<Vec<RootSet>>,
+    /// What glTF calls scenes, each a list of roots. Never empty.
+    pub scenes: Table<Vec<NodeId>>,
     pub shown: usize,
-    pub materials: Arc<Vec<Arc<Material>>>,
+    pub meshes: Table<MeshEntry>,
+    pub materials: Table<Material>,
+    pub textures: Table<Texture>,
+    /// `None` for one that can't be read.
+    pub images: Table<Option<Arc<Image>>>,
+    pub samplers: Table,
+    pub cameras: Table,
+    pub lights: Table,
+    pub skins: Table<Skin>,
+    pub animations: Table<Animation>,
+    pub variants: Table,
+    /// The file's own: its `asset`, its `extras` and its default `scene`.
+    pub properties: Properties,
     pub views: Arc<Vec<StoredView>>,
-    /// The format that it was opened from.
-    pub format: Option<Format>,
     pub home: Arc<Home>,
     /// The glTF file that was opened, which a save patches.
     pub base: Option<Arc<GltfSource>>,
@@ -63,22 +115,24 @@ pub(crate) struct Scene {
     pub side_files: Arc<Vec<Arc<SideFile>>>,
 }
 
-/// What glTF calls a scene.
-#[derive(Clone, Default, PartialEq)]
-pub(crate) struct RootSet {
-    pub name: String,
-    pub roots: Vec<NodeId>,
-}
-
-impl Default for Scene {
+impl Default for SceneData {
     fn default() -> Self {
         Self {
             nodes: Chunked::default(),
-            root_sets: Arc::new(vec![RootSet::default()]),
+            scenes: Table::from_iter([Item::default()]),
             shown: 0,
-            materials: Arc::default(),
+            meshes: Table::default(),
+            materials: Table::default(),
+            textures: Table::default(),
+            images: Table::default(),
+            samplers: Table::default(),
+            cameras: Table::default(),
+            lights: Table::default(),
+            skins: Table::default(),
+            animations: Table::default(),
+            variants: Table::default(),
+            properties: Properties::NONE,
             views: Arc::default(),
-            format: None,
             home: Arc::default(),
             base: None,
             imports: Arc::default(),
@@ -88,7 +142,52 @@ impl Default for Scene {
     }
 }
 
-impl Scene {
+/// An owner's table, borrowed in the way given. Nodes and the root have none.
+macro_rules! table_of {
+    ($owner:expr, $($scene:tt)*) => {
+        Some(match $owner {
+            Owner::Root | Owner::Node => return None,
+            Owner::Scene => $($scene)*.scenes,
+            Owner::Mesh => $($scene)*.meshes,
+            Owner::Material => $($scene)*.materials,
+            Owner::Texture => $($scene)*.textures,
+            Owner::Image => $($scene)*.images,
+            Owner::Sampler => $($scene)*.samplers,
+            Owner::Skin => $($scene)*.skins,
+            Owner::Camera => $($scene)*.cameras,
+            Owner::Light => $($scene)*.lights,
+            Owner::Variant => $($scene)*.variants,
+            Owner::Animation => $($scene)*.animations,
+        })
+    };
+}
+
+impl SceneData {
+    pub fn table(&self, owner: Owner) -> Option<&dyn AnyTable> {
+        table_of!(owner, &self)
+    }
+
+    fn table_mut(&mut self, owner: Owner) -> Option<&mut dyn AnyTable> {
+        table_of!(owner, &mut self)
+    }
+
+    /// How many ids of this kind are given out.
+    pub fn count(&self, owner: Owner) -> usize {
+        self.table(owner).map_or(if owner == Owner::Node { self.nodes.len() } else { 1 }, AnyTable::count)
+    }
+
+    pub fn properties(&self, owner: Owner, index: usize) -> Option<&Properties> {
+        match self.table(owner) {
+            Some(table) => (index < table.count()).then(|| table.properties(index)),
+            None if owner == Owner::Node => Some(&self.node(NodeId::at(index))?.properties),
+            None => Some(&self.properties),
+        }
+    }
+
+    pub fn skin(&self, node: &Node) -> Option<&Item<Skin>> {
+        Some(&self.skins[node.skin?.index()])
+    }
+
     pub fn node(&self, id: NodeId) -> Option<&Node> {
         self.nodes.get(id.index())?.as_deref()
     }
@@ -98,13 +197,13 @@ impl Scene {
         node.map(Arc::make_mut).ok_or_else(|| EditError::no_node(id))
     }
 
-    /// The nodes of all root sets, in the order of their numbers.
+    /// The nodes of all scenes, in the order of their numbers.
     pub fn all_nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {
         self.nodes.iter().enumerate().filter_map(|(index, node)| Some((NodeId::at(index), node.as_deref()?)))
     }
 
     pub fn roots(&self) -> &[NodeId] {
-        &self.root_sets[self.shown].roots
+        &self.scenes[self.shown].content
     }
 
     pub fn name(&self, id: NodeId) -> &str {
@@ -116,14 +215,14 @@ impl Scene {
         id.label(self.name(id))
     }
 
-    pub fn material(&self, id: Option<MaterialId>) -> Option<&Material> {
+    pub fn material(&self, id: Option<MaterialId>) -> Option<&Item<Material>> {
         self.materials.get(id?.index()).map(Arc::as_ref)
     }
 
     /// The material that a slot is drawn with.
     pub fn material_in(&self, model: &Model, slot: u32) -> &Material {
         let fallback = || Material::fallback(model.mesh.is_gltf, !model.mesh.colors.is_empty());
-        self.material(model.material(slot)).unwrap_or_else(fallback)
+        self.material(model.material(slot)).map_or_else(fallback, |material| &material.content)
     }
 
     /// A warning for each image that was needed and turned out to be damaged.
@@ -181,41 +280,22 @@ impl Scene {
         self.parent(id).map_or(DAffine3::IDENTITY, |parent| self.world_from_local(parent))
     }
 
-    /// Looks a node up as the command line names it: digits are a number, anything else a name that one node has.
-    pub fn find(&self, text: &str) -> Result<NodeId, EditError> {
-        if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()) {
-            let id = text.parse().ok().map(NodeId).filter(|&id| self.node(id).is_some());
-            return id.ok_or_else(|| EditError::no_node(text));
-        }
-        let named: Vec<_> = self.all_nodes().filter(|(_, node)| node.name == text).map(|(id, _)| id).collect();
-        match named[..] {
-            [only] => Ok(only),
-            [] => Err(EditError::new(format!("no node is named \"{text}\""))),
-            [first, second, ..] => Err(EditError::new(format!(
-                "{} nodes are named \"{text}\": give a number, such as {first} or {second}",
-                named.len()
-            ))),
-        }
-    }
-
     /// Appends a node under its `parent`, or among the shown roots.
-    pub fn add_node(&mut self, node: Node) -> NodeId {
+    pub fn add_node(&mut self, mut node: Node) -> NodeId {
+        if let Some(model) = node.model.as_mut().filter(|model| model.entry.is_none()) {
+            model.entry = Some(MeshId::at(self.meshes.push(Item::default())));
+        }
         let (id, parent) = (NodeId::at(self.nodes.len()), node.parent);
         self.nodes.push(Some(Arc::new(node)));
         self.siblings_mut(parent).push(id);
         id
     }
 
-    pub fn add_material(&mut self, material: Material) -> MaterialId {
-        Arc::make_mut(&mut self.materials).push(Arc::new(material));
-        MaterialId::at(self.materials.len() - 1)
-    }
-
     /// The list that holds the children of `parent`, or the shown roots.
     fn siblings_mut(&mut self, parent: Option<NodeId>) -> &mut Vec<NodeId> {
         match parent.and_then(|parent| self.nodes.get_mut(parent.index())?.as_mut()) {
             Some(parent) => &mut Arc::make_mut(parent).children,
-            None => &mut Arc::make_mut(&mut self.root_sets)[self.shown].roots,
+            None => &mut self.scenes.item_mut(self.shown).content,
         }
     }
 
@@ -223,8 +303,11 @@ impl Scene {
     pub fn same_content(&self, other: &Self) -> bool {
         self.nodes.len() == other.nodes.len()
             && self.nodes.unshared(&other.nodes).all(|index| self.nodes.get(index) == other.nodes.get(index))
-            && (Arc::ptr_eq(&self.root_sets, &other.root_sets) || self.root_sets == other.root_sets)
-            && (Arc::ptr_eq(&self.materials, &other.materials) || self.materials == other.materials)
+            && (&self.scenes, &self.meshes, &self.materials) == (&other.scenes, &other.meshes, &other.materials)
+            && (&self.textures, &self.images, &self.samplers) == (&other.textures, &other.images, &other.samplers)
+            && (&self.cameras, &self.lights, &self.skins) == (&other.cameras, &other.lights, &other.skins)
+            && (&self.animations, &self.variants) == (&other.animations, &other.variants)
+            && self.properties == other.properties
             && self.views == other.views
     }
 }

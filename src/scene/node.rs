@@ -1,9 +1,11 @@
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::{MaterialId, Mesh, NodeId, Origin, Skin, Transform};
+use super::{
+    CameraId, LightId, MaterialId, Mesh, MeshId, NodeId, Projection, Properties, Provenance, SkinId, Transform,
+};
 use crate::geom::Sphere;
 
 #[derive(Clone, Default, PartialEq)]
@@ -18,13 +20,16 @@ pub(crate) struct Node {
     /// Set by hand, in the node's own space.
     pub sphere: Option<Sphere>,
     pub markers: Vec<Marker>,
-    pub camera: Option<Arc<SceneCamera>>,
-    pub light: Option<Arc<Light>>,
-    pub skin: Option<Arc<Skin>>,
+    pub camera: Option<CameraId>,
+    pub light: Option<LightId>,
+    pub skin: Option<SkinId>,
     /// The transforms of `EXT_mesh_gpu_instancing`.
     pub gpu_instances: Option<Arc<Vec<DAffine3>>>,
+    /// An animation moves, turns or scales it.
     pub animated: bool,
-    pub origin: Option<Origin>,
+    /// All that has no field above: its extras, weights and other extensions.
+    pub properties: Properties,
+    pub provenance: Provenance,
 }
 
 impl Node {
@@ -44,13 +49,15 @@ impl Node {
 /// A mesh, and the material in each of its slots.
 #[derive(Clone)]
 pub(crate) struct Model {
+    /// `None` only until its node is added to a scene.
+    pub entry: Option<MeshId>,
     pub mesh: Arc<Mesh>,
     pub materials: Arc<Vec<Option<MaterialId>>>,
 }
 
 impl Model {
     pub fn new(mesh: Mesh, materials: Vec<Option<MaterialId>>) -> Self {
-        Self { mesh: Arc::new(mesh), materials: Arc::new(materials) }
+        Self { entry: None, mesh: Arc::new(mesh), materials: Arc::new(materials) }
     }
 
     pub fn material(&self, slot: u32) -> Option<MaterialId> {
@@ -60,7 +67,7 @@ impl Model {
 
 impl PartialEq for Model {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.mesh, &other.mesh) && self.materials == other.materials
+        (self.entry, self.mesh.id) == (other.entry, other.mesh.id) && self.materials == other.materials
     }
 }
 
@@ -69,46 +76,6 @@ impl PartialEq for Model {
 pub(crate) struct Marker {
     pub name: String,
     pub point: DVec3,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Projection {
-    /// The vertical field of view, in degrees.
-    #[serde(rename = "fov")]
-    Perspective(f64),
-    /// The full height, in scene units.
-    #[serde(rename = "ortho")]
-    Orthographic(f64),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Lens {
-    pub projection: Projection,
-    pub near: f64,
-    /// `None` is glTF's infinite projection.
-    pub far: Option<f64>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct SceneCamera {
-    pub lens: Lens,
-    pub origin: Option<Origin>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Light {
-    pub kind: LightKind,
-    /// Colour times intensity.
-    pub radiance: Vec3,
-    pub range: Option<f32>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum LightKind {
-    Directional,
-    Point,
-    /// The cone's inner and outer angle, in radians.
-    Spot(f32, f32),
 }
 
 /// A named view, stored in the file at the user's request.

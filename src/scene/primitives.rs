@@ -42,6 +42,10 @@ impl Shape {
         }
     }
 
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::NAMED.into_iter().find(|known| known.name().eq_ignore_ascii_case(name))
+    }
+
     pub(crate) fn mesh(self) -> Mesh {
         let mut data = MeshData::default();
         let cap = |y: f32| {

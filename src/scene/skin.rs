@@ -2,18 +2,17 @@
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use super::{MeshData, NodeId, Origin, Scene};
+use super::{MeshData, NodeId, SceneData};
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Skin {
     pub joints: Vec<NodeId>,
     /// One for each joint.
     pub joint_from_mesh: Vec<DAffine3>,
-    pub origin: Origin,
 }
 
 impl Skin {
-    pub fn joint_matrices(&self, scene: &Scene) -> Vec<DAffine3> {
+    pub fn joint_matrices(&self, scene: &SceneData) -> Vec<DAffine3> {
         self.joints
             .iter()
             .zip(&self.joint_from_mesh)
@@ -33,9 +32,10 @@ impl MeshData {
                     (linear + matrix.matrix3 * weight, translation + matrix.translation * weight, total + weight);
             }
         }
-        match total > 0.0 {
-            true => DAffine3::from_mat3_translation(linear / total, translation / total),
-            false => joints.first().copied().unwrap_or_default(),
+        if total > 0.0 {
+            DAffine3::from_mat3_translation(linear / total, translation / total)
+        } else {
+            joints.first().copied().unwrap_or_default()
         }
     }
 }

@@ -1,50 +1,13 @@
 //! What is kept of an opened file, so that a save can leave the untouched parts of it alone.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use bytes::Bytes;
-use serde::{Deserialize, Serialize};
+use glam::DVec3;
 
-use super::{NamedFiles, Scene, SideFile};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Format {
-    Gltf,
-    Glb,
-    Obj,
-    Stl,
-    Ply,
-}
-
-impl Format {
-    /// What each extension means. The first is the default.
-    pub const EXTENSIONS: [(&str, Self); 6] = [
-        ("glb", Self::Glb),
-        ("gltf", Self::Gltf),
-        ("vrm", Self::Glb),
-        ("obj", Self::Obj),
-        ("stl", Self::Stl),
-        ("ply", Self::Ply),
-    ];
-
-    pub fn extension(self) -> &'static str {
-        match self {
-            Self::Gltf => "gltf",
-            Self::Glb => "glb",
-            Self::Obj => "obj",
-            Self::Stl => "stl",
-            Self::Ply => "ply",
-        }
-    }
-
-    pub fn of_path(path: &Path) -> Option<Self> {
-        let extension = path.extension()?;
-        Self::EXTENSIONS.into_iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)).map(|(_, format)| format)
-    }
-}
+use super::{NamedFiles, Scene, SideFile, Stamp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct SourceId(u32);
@@ -56,19 +19,29 @@ impl SourceId {
     }
 }
 
-/// Where a node, mesh, material, skin or camera stands among those of its file.
+/// Where something stands among those of its kind in its file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Origin {
     pub source: SourceId,
     pub index: usize,
 }
 
-/// A file that a save patches, with all that it takes to read it again.
+/// A file as it was read, with all that it takes to read it again.
+#[derive(Clone)]
+pub(crate) struct OpenedFile {
+    /// Its name, without its folder.
+    pub name: PathBuf,
+    /// Where it was read from and how it was then, unless it came from memory.
+    pub on_disk: Option<(PathBuf, Option<Stamp>)>,
+    /// `None` where nothing will need them again.
+    pub bytes: Option<Bytes>,
+    pub named_files: NamedFiles,
+}
+
+/// A file that a save patches.
 pub(crate) struct Source {
     pub id: SourceId,
     pub file: Bytes,
-    /// The file's name, without its folder.
-    pub name: PathBuf,
     pub named_files: NamedFiles,
     /// The scene before any edit: what differs from it is what a save has to write.
     pub loaded: Arc<Scene>,
@@ -76,8 +49,7 @@ pub(crate) struct Source {
 
 pub(crate) struct GltfSource {
     pub source: Source,
-    /// Whether it is glTF or GLB.
-    pub format: Format,
+    pub is_glb: bool,
     /// The JSON text, in UTF-8.
     pub json: Bytes,
     /// The chunks of a GLB that are neither its JSON nor its buffer, with their headers.
@@ -111,6 +83,10 @@ pub(crate) struct ObjSource {
 /// What is remembered of the file that a scene was opened from, whatever its format.
 #[derive(Default)]
 pub(crate) struct Home {
+    /// The name of its row in the table of formats.
+    pub format: Option<&'static str>,
+    /// The direction that its format stands things on.
+    pub up: Option<DVec3>,
     /// The file's folder, with links resolved.
     pub folder: Option<PathBuf>,
     /// A PLY file's `comment` and `obj_info` lines, which often give its licence or its units.

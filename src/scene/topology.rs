@@ -15,7 +15,9 @@ impl Mesh {
     /// The given vertices and all others at their positions, as a flag for each vertex.
     pub fn coincident(&self, vertices: impl IntoIterator<Item = u32>) -> Vec<bool> {
         let mut welder = Welder::with_capacity(16);
-        vertices.into_iter().for_each(|vertex| _ = welder.number(self.positions[vertex as usize]));
+        for vertex in vertices {
+            welder.number(self.positions[vertex as usize]);
+        }
         self.positions.iter().map(|&position| welder.contains(position)).collect()
     }
 
@@ -65,8 +67,12 @@ impl<'a> Neighbours<'a> {
                 .flat_map(|polygon| mesh.polygon(polygon).iter().map(move |&corner| (corner as usize, polygon)))
         };
         let mut starts = vec![0_u32; welded.len() + 1];
-        uses().for_each(|(corner, _)| starts[welded[corner] as usize] += 1);
-        (1..starts.len()).for_each(|i| starts[i] += starts[i - 1]);
+        for (corner, _) in uses() {
+            starts[welded[corner] as usize] += 1;
+        }
+        for i in 1..starts.len() {
+            starts[i] += starts[i - 1];
+        }
         let mut polygons = vec![PolygonId(0); starts[welded.len()] as usize];
         for (corner, polygon) in uses() {
             let start = &mut starts[welded[corner] as usize];

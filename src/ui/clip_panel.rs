@@ -56,13 +56,16 @@ impl Panels<'_> {
         let (rig, view) = (&self.editor.rig, self.editor.rig.view);
         // The scales come from the scene, not from the planes, so they hold still under a drag.
         let [first, last] = view.fitted_planes(&self.editor.reach());
-        let around = |below: f64, above: f64| match view.is_perspective() {
-            true => Scale { low: first / below, high: last * above, logarithmic: true },
-            false => Scale {
-                low: first - (last - first) * 0.2 * below.ln(),
-                high: last + (last - first) * 0.2 * above.ln(),
-                logarithmic: false,
-            },
+        let around = |below: f64, above: f64| {
+            if view.is_perspective() {
+                Scale { low: first / below, high: last * above, logarithmic: true }
+            } else {
+                Scale {
+                    low: first - (last - first) * 0.2 * below.ln(),
+                    high: last + (last - first) * 0.2 * above.ln(),
+                    logarithmic: false,
+                }
+            }
         };
         let spread = if view.is_perspective() { (last / first).powf(0.15).max(1.05) } else { 2.0 };
         self.depth_strip(ui, around(spread, spread));
@@ -89,9 +92,11 @@ impl Panels<'_> {
         let strip = Rect::from_min_max(whole.min + vec2(6.0, 13.0), whole.max - vec2(6.0, 2.0));
         let x_of = |depth: f64| strip.left() + strip.width() * scale.share_of(depth) as f32;
         let mut bins = [0.0_f32; BINS];
-        for ends in self.editor.depth_samples().into_iter().filter(|[_, far]| *far >= scale.low) {
+        for ends in self.editor.workspace().depth_samples().into_iter().filter(|[_, far]| *far >= scale.low) {
             let [first, last] = ends.map(|depth| ((scale.share_of(depth) * BINS as f64) as usize).min(BINS - 1));
-            bins[first..=last].iter_mut().for_each(|bin| *bin += 1.0);
+            for bin in &mut bins[first..=last] {
+                *bin += 1.0;
+            }
         }
         ui.painter().rect_filled(whole, 4.0, ui.visuals().extreme_bg_color);
         let (tallest, width) = (bins.into_iter().fold(1.0, f32::max), strip.width() / BINS as f32);

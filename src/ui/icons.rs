@@ -18,11 +18,6 @@ macro_rules! icons {
 
 impl Icon {
     icons! {
-        SELECT: [4 2 4 13 7 10.3 9 14.3 10.8 13.4 8.9 9.5 12.8 9.3 4 2];
-        MOVE: [8 1.5 8 14.5] [1.5 8 14.5 8] [6 3.5 8 1.5 10 3.5] [6 12.5 8 14.5 10 12.5] [3.5 6 1.5 8 3.5 10] [12.5 6 14.5 8 12.5 10];
-        ROTATE: [13.2 9.9 11.9 11.9 9.4 13.3 6.6 13.3 4.1 11.9 2.7 9.4 2.7 6.6 4.1 4.1 6.6 2.7 9.4 2.7 11.9 4.1 13.5 6] [13.7 2.3 13.7 6.2 9.8 6.2];
-        SCALE: [2 8 8 8 8 14 2 14 2 8] [8 8 14 2] [9.5 2 14 2 14 6.5];
-        MEASURE: [1.5 11 11 1.5 14.5 5 5 14.5 1.5 11] [4.2 8.3 6 10.1] [6.4 6.1 7.7 7.4] [8.6 3.9 10.4 5.7];
         AXES: [4 12 4 2] [4 12 14 12] [4 12 10 6] [2.5 3.5 4 2 5.5 3.5] [12.5 10.5 14 12 12.5 13.5];
         WIREFRAME: [2 2 14 2 14 14 2 14 2 2] [8 2 8 14] [2 8 14 8];
         XRAY: [2 2 10.5 2 10.5 10.5 2 10.5 2 2] [5.5 5.5 14 5.5 14 14 5.5 14 5.5 5.5];
@@ -49,6 +44,10 @@ impl Icon {
         TICK: [3 8.5 6.5 12 13 4.5];
     }
 
+    pub fn of_lines(lines: &'static [&'static [f32]]) -> Self {
+        Self { lines, circles: &[] }
+    }
+
     pub fn paint(self, painter: &Painter, center: Pos2, size: f32, color: Color32) {
         let (stroke, place) =
             (Stroke::new(1.25, color), |x: f32, y: f32| center + vec2(x - 8.0, y - 8.0) * size / 16.0);
@@ -57,8 +56,8 @@ impl Icon {
             let is_closed = points.first() == points.last() && points.pop().is_some();
             painter.add(if is_closed { Shape::closed_line(points, stroke) } else { Shape::line(points, stroke) });
         }
-        self.circles
-            .iter()
-            .for_each(|&[x, y, radius]| _ = painter.circle_stroke(place(x, y), radius * size / 16.0, stroke));
+        for &[x, y, radius] in self.circles {
+            painter.circle_stroke(place(x, y), radius * size / 16.0, stroke);
+        }
     }
 }

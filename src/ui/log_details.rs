@@ -28,7 +28,7 @@ impl Panels<'_> {
         let label = record.label.as_deref().unwrap_or_default();
         let named = row(ui, "Name", |ui| widgets::text_field(ui, "Row name", id, label));
         actions.extend(named.map(|name| LogAction::Name(id, name)));
-        actions.extend(ui.horizontal(|ui| row_buttons(ui, entry, self.editor.marker_of(entry).is_some())).inner);
+        actions.extend(ui.horizontal(|ui| row_buttons(ui, entry, entry.marker(self.editor.scene()).is_some())).inner);
         if let Some(file) = &entry.closed {
             fact(ui, "Cast in", format!("{}, before this scene was opened", file.name));
         }

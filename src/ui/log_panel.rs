@@ -57,7 +57,9 @@ impl Panels<'_> {
             ENTRY_HEIGHT,
             log.shown_count(),
             |ui, rows| {
-                rows.filter_map(|row| log.shown(row)).for_each(|entry| self.log_row(ui, entry));
+                for entry in rows.filter_map(|row| log.shown(row)) {
+                    self.log_row(ui, entry);
+                }
             },
         );
     }
@@ -94,7 +96,7 @@ impl Panels<'_> {
             |hit| format!("{mode} at {}", vector(hit.point, 4)),
         );
         paint_text(ui, line(18.0, gutter, 30.0), Align2::LEFT_CENTER, &place, 11.0, weak);
-        entry.hit().into_iter().for_each(|hit| {
+        if let Some(hit) = entry.hit() {
             paint_text(
                 ui,
                 line(2.0, rect.width() - 82.0, 30.0),
@@ -102,8 +104,8 @@ impl Panels<'_> {
                 &number(hit.distance, 4),
                 12.0,
                 if is_live { strong } else { weak },
-            )
-        });
+            );
+        }
         let button = |top: f32, icon: Icon, name: &str, color| {
             let cell = Rect::from_min_size(rect.right_top() + vec2(-27.0, top), vec2(18.0, 18.0));
             let response = ui.interact(cell, response.id.with(name), Sense::click());
@@ -111,7 +113,7 @@ impl Panels<'_> {
             response.on_hover_text(name).clicked()
         };
         let opens = button(0.0, Icon::CLOSED, "Open", weak) || response.double_clicked();
-        let (pin, color) = if self.editor.marker_of(entry).is_some() {
+        let (pin, color) = if entry.marker(self.editor.scene()).is_some() {
             ("Unpin", theme::of(ui).accent)
         } else {
             ("Pin", weak.gamma_multiply(0.6))

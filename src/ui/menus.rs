@@ -26,10 +26,14 @@ impl Panels<'_> {
             }
             if is_submenu {
                 ui.menu_button(indented(group.title), |ui| {
-                    group.commands().for_each(|command| self.menu_item(ui, command))
+                    for command in group.commands() {
+                        self.menu_item(ui, command);
+                    }
                 });
             } else {
-                group.commands().for_each(|command| self.menu_item(ui, command));
+                for command in group.commands() {
+                    self.menu_item(ui, command);
+                }
             }
             if (menu, index) == (Menu::File, 0) {
                 ui.add_enabled_ui(!self.editor.preferences.recent.is_empty(), |ui| {
@@ -72,7 +76,7 @@ impl Panels<'_> {
                     .on_hover_text("Forget this view")
                     .clicked()
                 {
-                    self.act(Action::Edit(crate::editor::Change::ForgetView(index)));
+                    self.act(Action::Edit(crate::editor::operations::forget_view(index)));
                 }
                 if ui.button(printable(&view.name)).clicked() {
                     self.act(Action::Camera(CameraAction::Recall(index)));

@@ -1,6 +1,5 @@
 //! The panels. They read the editor and answer with actions; they change nothing themselves.
 
-mod angles;
 mod clip_panel;
 mod dialogs;
 mod icons;
@@ -8,7 +7,6 @@ mod inspector;
 mod keys;
 mod log_details;
 mod log_panel;
-mod material_panel;
 mod menus;
 mod names;
 mod outliner;
@@ -34,7 +32,7 @@ pub(crate) fn install(context: &egui::Context) {
 #[derive(Default)]
 pub(crate) struct Memory {
     outliner: outliner::Memory,
-    angles: angles::Memory,
+    inspector: inspector::Memory,
     form: dialogs::Form,
     viewport: viewport::Memory,
 }
@@ -87,7 +85,8 @@ impl<'a> Panels<'a> {
         if preferences.left_panel {
             let panel = Panel::left("left").frame(framed(ui, 0, 0)).default_size(sizes[0]).size_range(240.0..=520.0);
             let shown = panel.show(ui, |ui| self.left_panel(ui, sizes[2]));
-            (sizes[0], sizes[2]) = (shown.response.rect.width(), shown.inner);
+            sizes[0] = shown.response.rect.width();
+            sizes[2] = shown.inner;
         }
         if preferences.right_panel {
             let panel = Panel::right("right").frame(framed(ui, 0, 0)).default_size(sizes[1]).size_range(290.0..=560.0);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::icons::Icon;
 use super::widgets::{self, ROW_HEIGHT};
 use super::{Panels, theme};
-use crate::editor::{Action, Change, Command, Editor};
+use crate::editor::{Action, Command, Editor, operations};
 use crate::pick::Combine;
 use crate::scene::NodeId;
 
@@ -52,14 +52,14 @@ impl Memory {
         }
         let active = editor.selection.active();
         let newly_active = active.filter(|_| std::mem::replace(&mut self.followed, active) != active);
-        newly_active
-            .into_iter()
-            .flat_map(|node| scene.lineage(node).skip(1))
-            .for_each(|above| self.set_unfolded(above, true));
+        for above in newly_active.into_iter().flat_map(|node| scene.lineage(node).skip(1)) {
+            self.set_unfolded(above, true);
+        }
         // Names don't change the layout, but a search goes by them.
         let version = Some(if self.search.is_empty() { stage.layout } else { stage.revision });
         if self.listed_for != version && (self.listed_for.is_none() || editor.drag.is_none()) {
-            (self.rows, self.listed_for) = (self.list(editor), version);
+            self.rows = self.list(editor);
+            self.listed_for = version;
         }
         self.rows
             .iter()
@@ -118,13 +118,12 @@ impl Panels<'_> {
                 self.act(Action::SelectNodes(found, Combine::Replace));
             }
         });
-        if scene.root_sets.len() > 1 {
-            let name = |index: usize| {
-                format!("Scene {index} {}", crate::formats::text::printable(&scene.root_sets[index].name))
-            };
+        if scene.scenes.len() > 1 {
+            let name =
+                |index: usize| format!("Scene {index} {}", crate::formats::text::printable(scene.scenes[index].name()));
             let mut shown = scene.shown;
             let chooser = ComboBox::from_id_salt("scene").width(ui.available_width()).truncate();
-            if chooser.show_index(ui, &mut shown, scene.root_sets.len(), name).accessible_name("Scene").changed() {
+            if chooser.show_index(ui, &mut shown, scene.scenes.len(), name).accessible_name("Scene").changed() {
                 self.act(Action::ShowScene(shown));
             }
         }
@@ -149,13 +148,15 @@ impl Panels<'_> {
         // One row more leaves a place to drop nodes at the top of the tree.
         area.show_rows(ui, ROW_HEIGHT, self.memory.outliner.rows.len() + 1, |ui, rows| {
             self.memory.outliner.in_view = rows.start + usize::from(rows.start > 0)..rows.end.saturating_sub(2);
-            rows.for_each(|row| self.node_row(ui, row));
+            for row in rows {
+                self.node_row(ui, row);
+            }
         });
         if ui.input(|input| input.pointer.any_released())
             && ui.rect_contains_pointer(list)
             && let Some(dragged) = egui::DragAndDrop::take_payload::<Dragged>(ui.ctx())
         {
-            self.act(Action::Edit(Change::Reparent(dragged.0.clone(), None)));
+            self.act(Action::Edit(operations::reparent(dragged.0.clone(), None)));
         }
     }
 
@@ -228,11 +229,11 @@ impl Panels<'_> {
         );
         self.actions.extend(
             button(rect.right() - 48.0, eye.0, eye.1, eye.2)
-                .then_some(Action::Edit(Change::SetHidden(id, !node.hidden))),
+                .then(|| Action::Edit(operations::set_hidden(vec![id], !node.hidden))),
         );
         self.actions.extend(
             button(rect.right() - 28.0, lock.0, lock.1, lock.2)
-                .then_some(Action::Edit(Change::SetLocked(id, !node.locked))),
+                .then(|| Action::Edit(operations::set_locked(vec![id], !node.locked))),
         );
         self.row_gestures(ui, response.on_hover_text(crate::formats::text::printable(&label)), row, id);
     }
@@ -268,13 +269,13 @@ impl Panels<'_> {
             ui.painter().rect_stroke(response.rect, 4.0, (1.0, theme::of(ui).accent), egui::StrokeKind::Inside);
         }
         if let Some(dragged) = response.dnd_release_payload::<Dragged>().filter(|dragged| !dragged.0.contains(&id)) {
-            self.act(Action::Edit(Change::Reparent(dragged.0.clone(), Some(id))));
+            self.act(Action::Edit(operations::reparent(dragged.0.clone(), Some(id))));
         }
         response.context_menu(|ui| {
             use Command::*;
-            [FrameSelection, Rename, Duplicate, Group, Unparent, Hide, Isolate, Delete]
-                .into_iter()
-                .for_each(|command| self.menu_item(ui, command));
+            for command in [FrameSelection, Rename, Duplicate, Group, Unparent, Hide, Isolate, Delete] {
+                self.menu_item(ui, command);
+            }
         });
     }
 }

@@ -28,7 +28,11 @@ impl Panels<'_> {
                 }
                 if let Some((doing, fraction)) = &self.status.job {
                     if ui.small_button("Cancel").clicked() {
-                        self.act(Action::Ask(Request::CancelJobs));
+                        self.act(if editor.editing.is_busy() {
+                            Action::Run(Command::Cancel)
+                        } else {
+                            Action::Ask(Request::CancelJobs)
+                        });
                     }
                     ui.add(
                         ProgressBar::new(*fraction)

@@ -94,7 +94,8 @@ pub(crate) fn install(context: &Context) {
                 (colors.panel, colors.panel, colors.well);
             (visuals.weak_text_color, visuals.window_stroke, visuals.hyperlink_color) =
                 (Some(colors.weak), Stroke::new(1.0, colors.lit), colors.accent);
-            (visuals.selection.bg_fill, visuals.selection.stroke) = (colors.chosen, Stroke::new(1.0, colors.text));
+            visuals.selection.bg_fill = colors.chosen;
+            visuals.selection.stroke = Stroke::new(1.0, colors.text);
             visuals.widgets.noninteractive.bg_stroke = Stroke::new(1.0, colors.line);
             let widgets = &mut visuals.widgets;
             let states = [
@@ -107,10 +108,14 @@ pub(crate) fn install(context: &Context) {
             for (state, fill) in
                 states.into_iter().zip([colors.panel, colors.control, colors.control, colors.lit, colors.lit])
             {
-                (state.bg_fill, state.weak_bg_fill, state.fg_stroke.color) = (fill, fill, colors.text);
-                (state.corner_radius, state.expansion) = (CornerRadius::same(4), 0.0);
+                state.bg_fill = fill;
+                state.weak_bg_fill = fill;
+                state.fg_stroke.color = colors.text;
+                state.corner_radius = CornerRadius::same(4);
+                state.expansion = 0.0;
             }
-            (widgets.hovered.bg_stroke.color, widgets.active.bg_stroke.color) = (colors.lit, colors.accent);
+            widgets.hovered.bg_stroke.color = colors.lit;
+            widgets.active.bg_stroke.color = colors.accent;
         });
     }
 }

@@ -4,7 +4,7 @@ use egui::{Align, ComboBox, Layout, Ui};
 
 use super::icons::Icon;
 use super::{Panels, widgets};
-use crate::editor::{Action, Command, MeasureKind, Snap, Tool};
+use crate::editor::{Action, Command, Snap, ToolKind};
 use crate::render::Shading;
 
 const BUTTON: f32 = 26.0;
@@ -14,18 +14,17 @@ impl Panels<'_> {
         let (editor, preferences) = (self.editor, &self.editor.preferences);
         let layout = Layout::left_to_right(Align::Center).with_main_wrap(ui.available_width() < 460.0);
         ui.allocate_ui_with_layout(egui::vec2(ui.available_width(), BUTTON), layout, |ui| {
-            for (tool, icon) in
-                Tool::ALL.into_iter().zip([Icon::SELECT, Icon::MOVE, Icon::ROTATE, Icon::SCALE, Icon::MEASURE])
-            {
-                self.command_icon(ui, icon, Command::UseTool(tool), BUTTON);
+            for &tool in ToolKind::ALL {
+                self.command_icon(ui, Icon::of_lines(tool.icon()), Command::UseTool(tool), BUTTON);
             }
             ui.separator();
-            if editor.tool == Tool::Measure {
-                let chosen = MeasureKind::ALL
-                    .into_iter()
-                    .filter(|&kind| ui.selectable_label(editor.measure.kind == kind, kind.name()).clicked())
-                    .last();
-                self.actions.extend(chosen.map(Action::SetMeasure));
+            let (options, chosen) = editor.tools.active().options();
+            if !options.is_empty() {
+                for (index, &option) in options.iter().enumerate() {
+                    if ui.selectable_label(index == chosen, option).clicked() {
+                        self.act(Action::ChooseToolOption(index));
+                    }
+                }
             } else {
                 self.command_icon(ui, Icon::AXES, Command::LocalAxes, BUTTON);
                 self.command_list(ui, "Snap", preferences.snap.name(), &Snap::ALL.map(Command::UseSnap));
@@ -69,14 +68,18 @@ impl Panels<'_> {
             .inner
             .filter(|&step| step > 0.0)
         };
-        match (preferences.snap, self.editor.tool) {
-            (Snap::Grid, Tool::Rotate) => step("Angle step", preferences.angle_step)
-                .into_iter()
-                .for_each(|step| self.prefer(|new| new.angle_step = step)),
-            (Snap::Grid, Tool::Scale) => _ = ui.weak("by tenths"),
-            (Snap::Grid, _) => step("Grid step", preferences.grid_step)
-                .into_iter()
-                .for_each(|step| self.prefer(|new| new.grid_step = step)),
+        match (preferences.snap, self.editor.tools.kind) {
+            (Snap::Grid, ToolKind::Scale) => _ = ui.weak("by tenths"),
+            (Snap::Grid, ToolKind::Rotate) => {
+                if let Some(step) = step("Angle step", preferences.angle_step) {
+                    self.prefer(|new| new.angle_step = step);
+                }
+            }
+            (Snap::Grid, _) => {
+                if let Some(step) = step("Grid step", preferences.grid_step) {
+                    self.prefer(|new| new.grid_step = step);
+                }
+            }
             (Snap::Surface, _)
                 if ui
                     .selectable_label(preferences.align_to_normal, "Align")

@@ -52,7 +52,21 @@ pub(super) fn share(ui: &Ui, count: usize) -> f32 {
 
 /// A number to drag or type. Returns a value only if the user changed it.
 pub(super) fn number(ui: &mut Ui, name: &str, value: f64, speed: f64, width: f32) -> Option<f64> {
-    let mut edited = value;
+    shared_number(ui, name, (value, false), speed, width)
+}
+
+/// What stands in a field whose holders differ.
+pub(super) const DIFFERS: &str = "—";
+
+/// As [`number`], for a value that others may not share. Then whatever is typed is returned, also this very value.
+pub(super) fn shared_number(
+    ui: &mut Ui,
+    name: &str,
+    (value, differs): (f64, bool),
+    speed: f64,
+    width: f32,
+) -> Option<f64> {
+    let (mut edited, was_typed) = (value, std::cell::Cell::new(false));
     // As many digits as fit. The tooltip has them all.
     let letters = ((width - 4.0) / 7.0) as usize;
     let shown = move |value: f64| {
@@ -62,10 +76,15 @@ pub(super) fn number(ui: &mut Ui, name: &str, value: f64, speed: f64, width: f32
             .find(|text| text.len() <= letters)
             .unwrap_or_else(|| words::number(value, 3))
     };
-    let field =
-        DragValue::new(&mut edited).speed(speed).update_while_editing(false).custom_formatter(|value, _| shown(value));
-    let field = field
-        .custom_parser(|typed| text::number(typed.trim().as_bytes()).filter(|number| number.abs() < 1e100))
+    let spell = |value, _| if differs { DIFFERS.to_owned() } else { shown(value) };
+    let read = |typed: &str| {
+        text::number(typed.trim().as_bytes()).filter(|number| number.abs() < 1e100).inspect(|_| was_typed.set(true))
+    };
+    let field = DragValue::new(&mut edited)
+        .speed(speed)
+        .update_while_editing(false)
+        .custom_formatter(spell)
+        .custom_parser(read)
         .clip_text(true);
     let rect = Rect::from_min_size(ui.cursor().min, vec2(width, ROW_HEIGHT));
     // In a child of its own, a long number can't widen the panel.
@@ -73,9 +92,18 @@ pub(super) fn number(ui: &mut Ui, name: &str, value: f64, speed: f64, width: f32
         egui::UiBuilder::new().max_rect(rect).layout(Layout::centered_and_justified(egui::Direction::LeftToRight)),
     );
     child.shrink_clip_rect(rect.expand(1.0));
-    (child.spacing_mut().button_padding.x, child.spacing_mut().interact_size.x) = (2.0, width);
-    let response = child.add(field).accessible_name(name).on_hover_text(format!("{name}: {value}"));
+    child.spacing_mut().button_padding.x = 2.0;
+    child.spacing_mut().interact_size.x = width;
+    let response = child.add(field).accessible_name(name);
+    let response = response.on_hover_text(if differs {
+        format!("{name} differs. A value goes to all of them")
+    } else {
+        format!("{name}: {value}")
+    });
     ui.advance_cursor_after_rect(rect);
+    if differs && was_typed.get() {
+        return Some(edited);
+    }
     // Leaving a field reads back its rounded text, which is no edit.
     let is_echo = !response.dragged() && shown(value).parse() == Ok(edited);
     (response.changed() && edited != value && !is_echo).then_some(edited)
@@ -83,26 +111,46 @@ pub(super) fn number(ui: &mut Ui, name: &str, value: f64, speed: f64, width: f32
 
 /// A row of three numbers.
 pub(super) fn vector(ui: &mut Ui, label: &str, value: DVec3, speed: f64) -> Option<DVec3> {
+    let changed = shared_vector(ui, label, (value, [false; 3]), speed)?;
+    Some(DVec3::from_array([0, 1, 2].map(|axis| if axis == changed.0 { changed.1 } else { value[axis] })))
+}
+
+/// Takes whether each number differs among its holders. Returns the axis that was changed, and its number.
+pub(super) fn shared_vector(
+    ui: &mut Ui,
+    label: &str,
+    (value, differs): (DVec3, [bool; 3]),
+    speed: f64,
+) -> Option<(usize, f64)> {
     row(ui, label, |ui| {
-        let (width, mut edited) = (share(ui, 3), value);
+        let (width, mut changed) = (share(ui, 3), None);
         for (axis, letter) in ["X", "Y", "Z"].into_iter().enumerate() {
             let mark = Rect::from_min_size(ui.cursor().min + vec2(0.0, 4.0), vec2(2.0, ROW_HEIGHT - 8.0));
-            let noise = value[axis].abs() < value.abs().max_element() * 1e-12;
-            edited[axis] =
-                number(ui, &format!("{label} {letter}"), if noise { 0.0 } else { value[axis] }, speed, width)
-                    .unwrap_or(value[axis]);
+            let shown = if value[axis].abs() < value.abs().max_element() * 1e-12 { 0.0 } else { value[axis] };
+            let typed = shared_number(ui, &format!("{label} {letter}"), (shown, differs[axis]), speed, width);
+            changed = typed.map(|typed| (axis, typed)).or(changed);
             ui.painter().rect_filled(mark, 1.0, theme::AXES[axis]);
         }
-        (edited != value).then_some(edited)
+        changed
     })
 }
 
 /// Returns the text when the user has finished changing it. Escape drops the change.
 pub(super) fn text_field(ui: &mut Ui, name: &str, owner: impl egui::AsIdSalt, current: &str) -> Option<String> {
+    hinted_text_field(ui, (name, name), owner, current)
+}
+
+/// The hint shows while the field is empty.
+pub(super) fn hinted_text_field(
+    ui: &mut Ui,
+    (name, hint): (&str, &str),
+    owner: impl egui::AsIdSalt,
+    current: &str,
+) -> Option<String> {
     let id = ui.scope_id().with(name).with(owner);
     let mut typed = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| current.to_owned());
     let response = ui
-        .add(TextEdit::singleline(&mut typed).id(id).hint_text(name.to_owned()).desired_width(ui.available_width()))
+        .add(TextEdit::singleline(&mut typed).id(id).hint_text(hint.to_owned()).desired_width(ui.available_width()))
         .accessible_name(name);
     if response.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, typed.clone()));

@@ -30,9 +30,10 @@ impl Camera {
     }
 
     pub fn ray(&self, pixel: DVec2) -> Ray {
-        match self.view.is_perspective() {
-            true => Ray { origin: self.view.eye, direction: (self.forward + self.across(pixel)).normalize() + 0.0 },
-            false => Ray { origin: self.view.eye + self.across(pixel), direction: self.forward + 0.0 },
+        if self.view.is_perspective() {
+            Ray { origin: self.view.eye, direction: (self.forward + self.across(pixel)).normalize() + 0.0 }
+        } else {
+            Ray { origin: self.view.eye + self.across(pixel), direction: self.forward + 0.0 }
         }
     }
 
@@ -74,9 +75,10 @@ impl Camera {
     pub fn side_planes(&self, min: DVec2, max: DVec2) -> [Plane; 4] {
         let side = |outward: DVec3, pixel: DVec2| {
             let reach = self.across(pixel).dot(outward);
-            match self.view.is_perspective() {
-                true => Plane::through(self.view.eye, outward - self.forward * reach),
-                false => Plane::through(self.view.eye + outward * reach, outward),
+            if self.view.is_perspective() {
+                Plane::through(self.view.eye, outward - self.forward * reach)
+            } else {
+                Plane::through(self.view.eye + outward * reach, outward)
             }
         };
         [side(-self.right, min), side(self.up, min), side(self.right, max), side(-self.up, max)]

@@ -40,9 +40,11 @@ impl ViewRequest {
         let base = View { size, ..View::default() };
         let through = |name: &String| {
             let id = stage.scene.find(name)?;
-            let camera = stage.scene.node(id).and_then(|node| node.camera.as_ref());
-            let camera = camera.ok_or_else(|| EditError::new(format!("{} has no camera", stage.scene.label(id))))?;
-            Ok::<_, EditError>(base.through(&stage.scene.world_from_local(id), &camera.lens, reach))
+            let lens = stage
+                .scene
+                .lens(id)
+                .ok_or_else(|| EditError::new(format!("{} has no camera", stage.scene.label(id))))?;
+            Ok::<_, EditError>(base.through(&stage.scene.world_from_local(id), &lens, reach))
         };
         let view = self.fit(base, stage, reach, self.camera.as_ref().map(through).transpose()?);
         Ok(view.check().map(|()| view)?)
@@ -62,7 +64,8 @@ impl ViewRequest {
             view = view.overview(&bounds);
         }
         view.projection = self.projection.unwrap_or(view.projection);
-        (view.eye, view.target) = (self.eye.unwrap_or(view.eye), self.target.unwrap_or(view.target));
+        view.eye = self.eye.unwrap_or(view.eye);
+        view.target = self.target.unwrap_or(view.target);
         // Whichever end was left out gives way.
         match (view.eye == view.target, self.eye, self.target) {
             (true, Some(_), None) => {

@@ -73,7 +73,9 @@ impl InstanceTree {
     #[inline]
     pub fn along(&self, ray: &Ray, mut span: Span, mut visit: impl FnMut(usize) -> f64) -> bool {
         let Some(built) = self.built.get() else { return false };
-        self.dirty.iter().for_each(|&index| span.end = visit(index as usize));
+        for &index in &self.dirty {
+            span.end = visit(index as usize);
+        }
         let mut end = span.end;
         built.bvh.along(&Ray { origin: ray.origin - built.offset, ..*ray }, span, |index| {
             if !self.dirty.contains(&index) {

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::instance_tree::InstanceTree;
 use super::{Instance, PlacedMesh, skinning};
 use crate::geom::{Aabb, Ray, Span, Sphere, is_flat, largest_stretch};
-use crate::scene::{Chunked, Material, Mesh, Model, Node, NodeId, Scene, memory};
+use crate::scene::{Chunked, Material, Mesh, Model, Node, NodeId, Pose, Scene, memory};
 
 /// With no more instances than this, trying each is as fast as a tree.
 const FEW_INSTANCES: usize = 8;
@@ -125,8 +125,8 @@ impl Inherited {
 }
 
 impl Stage {
-    pub fn new(scene: Scene) -> Self {
-        Self::default().with_scene(scene)
+    pub fn new(scene: impl Into<Scene>) -> Self {
+        Self::default().with_scene(scene.into())
     }
 
     /// The stage of another version of the scene. Where nodes have only moved, the work is in proportion to them.
@@ -150,6 +150,11 @@ impl Stage {
             .collect();
         stage.bounds = stage.chunk_bounds.iter().map(|bounds| bounds.shown).fold(Aabb::EMPTY, Aabb::union);
         stage
+    }
+
+    /// This stage's scene at a pose. The work is in proportion to what the pose moves.
+    pub fn at(&self, pose: &Pose) -> Self {
+        self.with_scene(self.scene.at(pose))
     }
 
     /// The nodes that must be placed again, unless the list of instances itself changes.
@@ -215,12 +220,13 @@ impl Stage {
                     landmarks.push(id);
                 }
                 let Some(mut model) = node.model.clone() else { return };
-                let pose = self.pose(&scene, id, node);
-                let is_mirrored = pose.as_ref().is_some_and(|pose| pose.mirrored);
-                if let Some(pose) = pose {
+                let skinned = self.skinned(&scene, id, node);
+                let is_mirrored = skinned.as_ref().is_some_and(|skinned| skinned.mirrored);
+                if let Some(skinned) = skinned {
                     // glTF places a skinned mesh by its joints alone.
-                    (model.mesh, here.world) = (pose.mesh.clone(), DAffine3::IDENTITY);
-                    skinned_meshes.insert(id, pose);
+                    model.mesh = skinned.mesh.clone();
+                    here.world = DAffine3::IDENTITY;
+                    skinned_meshes.insert(id, skinned);
                 }
                 let placed = by_id.entry(model.mesh.id).or_insert_with(|| {
                     let kept = placed_before.get(&model.mesh.id).map(|&placed| placed.clone());
@@ -250,10 +256,11 @@ impl Stage {
         }
     }
 
-    fn pose(&self, scene: &Scene, id: NodeId, node: &Node) -> Option<Skinned> {
-        let (skin, mesh) = (node.skin.as_ref()?, node.mesh().filter(|mesh| !mesh.influences.is_empty())?);
+    fn skinned(&self, scene: &Scene, id: NodeId, node: &Node) -> Option<Skinned> {
+        let (skin, mesh) = (scene.skin(node)?, node.mesh().filter(|mesh| !mesh.influences.is_empty())?);
         let joints = skin.joint_matrices(scene);
-        let unchanged = self.skinned_meshes.get(&id).filter(|pose| pose.unposed == mesh.id && pose.joints == joints);
+        let unchanged =
+            self.skinned_meshes.get(&id).filter(|skinned| skinned.unposed == mesh.id && skinned.joints == joints);
         Some(unchanged.cloned().unwrap_or_else(|| {
             let (posed, mirrored) = skinning::skinned(mesh, &joints);
             Skinned { unposed: mesh.id, mesh: Arc::new(posed), joints, mirrored }
@@ -299,7 +306,11 @@ impl Stage {
         let mut seen = FxHashSet::default();
         let slots = self.instances.iter().map(|instance| &instance.model.materials);
         let ids = slots.filter(|slots| seen.insert(Arc::as_ptr(slots))).flat_map(|slots| slots.iter().copied());
-        ids.collect::<FxHashSet<_>>().into_iter().filter_map(|id| self.scene.material(id)).collect()
+        ids.collect::<FxHashSet<_>>()
+            .into_iter()
+            .filter_map(|id| self.scene.material(id))
+            .map(|material| &material.content)
+            .collect()
     }
 
     /// Decodes on all cores the images that a picture will need. Returns a warning for each that is damaged.
@@ -376,7 +387,9 @@ impl Stage {
             span.end
         };
         if self.has_few_instances() || !self.tree.along(ray, whole, &mut try_instance) {
-            (0..self.instances.len()).for_each(|index| _ = try_instance(index));
+            for index in 0..self.instances.len() {
+                try_instance(index);
+            }
         }
     }
 }

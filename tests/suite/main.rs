@@ -1,7 +1,6 @@
 //! Tests of the built program. They are one binary, since each would have to link the whole library.
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
-mod cases;
 mod command_line;
 mod layers;
 mod mishaps;

@@ -125,11 +125,11 @@ fn a_gizmo_drag_undoes_and_unsaved_work_survives_a_kill() {
     assert!(server.scratch.json("info cards.obj")["nodes"][0]["sphere"]["center"][0].as_f64().unwrap() > 0.8);
 }
 
-/// The line of JSON that it starts with.
-fn recovery_copy(server: &XServer) -> Option<Value> {
+/// The script that it holds.
+fn recovery_copy(server: &XServer) -> Option<String> {
     let folder = server.scratch.path("home/recovery").read_dir().ok()?.next()?.ok()?.path();
-    let bytes = std::fs::read(folder.join("work.snapshot")).ok()?;
-    serde_json::Deserializer::from_slice(&bytes).into_iter().next()?.ok()
+    let work: Value = serde_json::from_slice(&std::fs::read(folder.join("work.json")).ok()?).ok()?;
+    Some(work["script"].as_str()?.to_owned())
 }
 
 /// The second edit comes so soon after the first copy that only the ending can have written it.
@@ -150,6 +150,38 @@ fn a_signal_or_the_loss_of_the_display_writes_the_recovery_copy_first() {
             None => server.stop(),
         }
         wait_for("the end", || window.0.try_wait().unwrap());
-        assert_eq!(recovery_copy(&server).unwrap()["nodes"], serde_json::json!([[0, null], [1, null]]), "{signal:?}");
+        let script = recovery_copy(&server).unwrap();
+        let edits: Vec<_> = script.lines().filter(|line| line.starts_with("delete")).collect();
+        assert_eq!(edits, [r#"delete-nodes ["red"]"#, r#"delete-nodes ["green"]"#], "{signal:?}");
     }
+}
+
+#[test]
+fn the_exported_edits_and_the_recovered_work_both_give_the_bytes_of_a_save() {
+    let Some(server) = server_with_cards() else { return };
+    std::fs::write(server.scratch.path("home/settings.json"), r#"{"shading": "unlit", "type_paths": true}"#).unwrap();
+    let (window, [x, y]) = (server.open(CARDS, 1.0, "cards.obj"), MIDDLE.map(|logical| logical as u32));
+    let written = |name: &str| wait_for(name, || std::fs::read(server.scratch.path(name)).ok());
+    wait_for("the red card", || (server.screen().color(x + 9, y + 9) == COLORS[0].1).then_some(()));
+    logged_click(&server, x + 9, y + 9);
+    for keys in ["ctrl+d", "ctrl+g", "ctrl+x", "ctrl+v", "End"] {
+        server.act(&format!("key {keys}"));
+    }
+    server.act("key ctrl+k");
+    server.act("type export");
+    server.act("key space t h e space e d i t s Return");
+    server.act("key Return");
+    let script = String::from_utf8(written("cards-edits.txt")).unwrap();
+    assert!(script.contains("duplicate-nodes [\"red\"]") && script.contains("paste 1"), "{script}");
+    server.scratch.ok("edit cards.obj -o replayed.glb --script cards-edits.txt");
+
+    wait_for("the recovery copy", || recovery_copy(&server).filter(|kept| kept.contains("translate")));
+    drop(window);
+    let _window = server.open("--hit-log clicks.jsonl", 1.0, "Demo");
+    server.settled_screen();
+    server.send("key Return");
+    server.wait_for_title("*cards.obj");
+    server.act("key ctrl+shift+s");
+    server.send("key Return");
+    assert!(written("cards.glb") == written("replayed.glb"));
 }

@@ -85,7 +85,9 @@ impl XServer {
         // SAFETY: `signal` may be called between fork and exec.
         unsafe {
             command.pre_exec(|| {
-                [libc::SIGINT, libc::SIGHUP].into_iter().for_each(|signal| _ = libc::signal(signal, libc::SIG_DFL));
+                for signal in [libc::SIGINT, libc::SIGHUP] {
+                    _ = libc::signal(signal, libc::SIG_DFL)
+                }
                 Ok(())
             })
         };

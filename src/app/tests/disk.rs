@@ -16,7 +16,7 @@ fn textured_model() -> Folder {
 
 impl Window {
     /// The limit only ends a test that has hung.
-    fn wait_until(&mut self, has_happened: impl Fn(&Self) -> bool) {
+    pub(super) fn wait_until(&mut self, has_happened: impl Fn(&Self) -> bool) {
         let start = Instant::now();
         while !has_happened(self) {
             assert!(start.elapsed() < Duration::from_secs(90));

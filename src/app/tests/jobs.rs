@@ -24,11 +24,13 @@ fn fix_one_part_of_a_shipped_glb() {
     let corner_of = |window: &Window, name: &str, vertex| {
         window.editor().stage().instance(window.editor().scene().find(name).unwrap(), None).unwrap().vertex(vertex)
     };
-    (0..2).for_each(|_| window.click(window.middle_of("Triangle") + DVec3::Y * 0.3));
+    for _ in 0..2 {
+        window.click(window.middle_of("Triangle") + DVec3::Y * 0.3);
+    }
     assert_eq!(window.selected(), ["Square"]);
     window.tap(Key::W);
     window.command("snap to vertex");
-    let (grabbed, goal) = (window.editor().gizmo.unwrap().center, corner_of(&window, "Concave star", 0));
+    let (grabbed, goal) = (window.editor().tools.active().pivot().unwrap(), corner_of(&window, "Concave star", 0));
     window.drag(window.place_of(grabbed), window.place_of(goal) + vec2(0.0, 10.0));
     assert!((0..4).any(|vertex| corner_of(&window, "Square", vertex).distance(goal) < 1e-9));
     window.tap(Key::F2);
@@ -85,7 +87,9 @@ fn check_a_part_for_printing() {
     window.tap(Key::Q);
     window.click(top + DVec3::X * 0.5);
     let whole = window.editor().stage().triangle_count;
-    [Key::L, Key::Delete].into_iter().for_each(|key| window.tap(key));
+    for key in [Key::L, Key::Delete] {
+        window.tap(key);
+    }
     assert_eq!(window.editor().stage().triangle_count, whole - 12);
     window.key(CTRL, Key::Z);
     window.key(CTRL | Modifiers::SHIFT, Key::S);

@@ -2,9 +2,12 @@
 
 mod disk;
 mod files;
+mod inspecting;
 mod jobs;
 mod panels;
 mod recovering;
+mod replaying;
+mod scripts;
 mod stored;
 
 use std::path::{Path, PathBuf};
@@ -146,11 +149,10 @@ impl Window {
             modifiers: Modifiers::NONE,
         };
         let moves = [from.lerp(to, 0.5), to].into_iter().filter(|_| from != to).map(Event::PointerMoved);
-        [Event::PointerMoved(from), button(from, true)]
-            .into_iter()
-            .chain(moves)
-            .chain([button(to, false)])
-            .for_each(|event| self.harness.event(event));
+        for event in [Event::PointerMoved(from), button(from, true)].into_iter().chain(moves).chain([button(to, false)])
+        {
+            self.harness.event(event);
+        }
         self.settle();
     }
 

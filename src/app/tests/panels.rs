@@ -1,14 +1,16 @@
 use super::*;
 use crate::Mode;
-use crate::editor::{Command, Tool};
+use crate::editor::{Command, ToolKind};
 
 #[test]
 fn modes_and_tools_follow_their_buttons_and_keys() {
     let mut window = Window::demo();
     window.press("Sphere");
     assert_eq!(window.editor().rules.mode, Mode::Sphere);
-    [Key::Num4, Key::E].into_iter().for_each(|key| window.tap(key));
-    assert_eq!((window.editor().rules.mode, window.editor().tool), (Mode::Vertex, Tool::Rotate));
+    for key in [Key::Num4, Key::E] {
+        window.tap(key);
+    }
+    assert_eq!((window.editor().rules.mode, window.editor().tools.kind), (Mode::Vertex, ToolKind::Rotate));
     window.press("Look from +Y");
     assert!(window.editor().rig.view.camera().forward.abs_diff_eq(DVec3::NEG_Y, 1e-12));
 }
@@ -29,7 +31,9 @@ fn typing_triggers_no_command_and_looking_makes_no_edit() {
     window.press("Crate");
     window.harness.get_by_label("Rotation Y").focus();
     window.settle();
-    [Key::H, Key::Num2, Key::Tab, Key::Tab, Key::Enter].into_iter().for_each(|key| window.tap(key));
+    for key in [Key::H, Key::Num2, Key::Tab, Key::Tab, Key::Enter] {
+        window.tap(key);
+    }
     assert!(window.editor().rules.mode == Mode::Object && !window.editor().document.has_unsaved_work());
 }
 
@@ -41,12 +45,14 @@ fn inspector_edits_are_single_steps_that_undo_and_redo() {
     let field = window.harness.get_by_label("Position Y").rect().center();
     window.drag(field, field + vec2(60.0, 0.0));
     window.fill("Name", "Kiste");
-    assert_eq!((window.node("Kiste").transform.parts().0.x, window.editor().document.done), (7.5, 3));
+    assert_eq!((window.node("Kiste").transform.parts().0.x, window.editor().document.history().done()), (7.5, 3));
     assert!(window.harness.state().title.starts_with('*'));
-    (0..3).for_each(|_| window.key(CTRL, Key::Z));
+    for _ in 0..3 {
+        window.key(CTRL, Key::Z);
+    }
     assert!(!window.harness.state().title.starts_with('*'));
     window.key(CTRL | Modifiers::SHIFT, Key::Z);
-    assert_eq!(window.editor().document.done, 1);
+    assert_eq!(window.editor().document.history().done(), 1);
 }
 
 #[test]
@@ -82,8 +88,8 @@ fn every_command_runs_from_the_palette() {
     {
         let app = window.harness.state_mut();
         app.editor.open_demo();
-        (app.editor.preferences.type_paths, app.editor.rules.mode, app.editor.tool) =
-            (true, Mode::Polygon, Tool::Select);
+        (app.editor.preferences.type_paths, app.editor.rules.mode, app.editor.tools.kind) =
+            (true, Mode::Polygon, ToolKind::Select);
         window.settle();
         window.click(window.middle_of("Concave star"));
         let was_on = window.editor().is_on(command);
@@ -106,7 +112,9 @@ fn what_is_typed_during_one_slow_frame_goes_into_the_dialog_that_it_opens() {
     let burst =
         [key(Key::F2, true), key(Key::F2, false), key(Key::H, true), Event::Text("h".into()), key(Key::H, false)];
     window.harness.input_mut().events.extend(burst.into_iter().chain([key(Key::Enter, true), key(Key::Enter, false)]));
-    (0..2).for_each(|_| window.settle());
+    for _ in 0..2 {
+        window.settle();
+    }
     assert!(!window.node("h").hidden);
 }
 
@@ -115,7 +123,9 @@ fn arrow_keys_walk_the_outliner_and_enter_selects_what_a_search_finds() {
     let mut window = Window::demo();
     window.harness.get_by_label("Triangle").click();
     window.settle();
-    [Key::ArrowDown, Key::ArrowDown, Key::ArrowUp].into_iter().for_each(|key| window.tap(key));
+    for key in [Key::ArrowDown, Key::ArrowDown, Key::ArrowUp] {
+        window.tap(key);
+    }
     assert_eq!(window.selected(), ["Square"]);
     window.fill("Search nodes", "sides");
     assert_eq!(window.selected(), ["12 sides", "29 sides"]);
@@ -145,9 +155,11 @@ fn a_typed_colour_is_one_step() {
         window.harness.event(Event::Text(digit.into()));
         window.settle();
     }
-    [Key::Enter, Key::Escape].into_iter().for_each(|key| window.tap(key));
+    for key in [Key::Enter, Key::Escape] {
+        window.tap(key);
+    }
     let material = window.editor().scene().material_in(window.node("Crate").model.as_ref().unwrap(), 0);
-    assert_eq!((material.base_color.y, window.editor().document.done), (1.0, 1));
+    assert_eq!((material.base_color.y, window.editor().document.history().done()), (1.0, 1));
 }
 
 #[test]

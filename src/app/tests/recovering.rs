@@ -34,9 +34,10 @@ fn a_recovered_ply_keeps_its_columns_and_comments() {
 fn a_recovered_gltf_keeps_its_side_files() {
     let (folder, mut json) = (Folder::new(), workshop());
     folder.write("a.gltf", json.to_string());
-    folder.write("data.bin", folder.open("a.gltf").scene.base.unwrap().buffers[0].as_ref().unwrap());
+    folder.write("data.bin", folder.open("a.gltf").scene.base.as_ref().unwrap().buffers[0].as_ref().unwrap());
     folder.write("maps/red.png", png([255, 0, 0, 255]));
-    (json["buffers"][0]["uri"], json["images"][0]) = ("data.bin".into(), serde_json::json!({"uri": "maps/red.png"}));
+    json["buffers"][0]["uri"] = "data.bin".into();
+    json["images"][0] = serde_json::json!({"uri": "maps/red.png"});
     folder.write("a.gltf", json.to_string());
     moved_and_recovered(&folder, "a.gltf", "Bench").key(CTRL, Key::S);
     json["nodes"][0]["translation"] = serde_json::json!([7.0, 0.0, 0.0]);

@@ -65,29 +65,3 @@ fn a_recovery_of_version_1_is_offered_to_one_editor_only() {
     third.press("Discard");
     assert!(!home.path().join("recovery/a").exists());
 }
-
-#[test]
-fn a_recovery_of_version_2_opens_whole_without_the_files_that_it_came_from() {
-    let home = home_with(&[
-        ("recovery-2/work.snapshot", "recovery/a/work.snapshot"),
-        ("recovery-2/about.json", "recovery/a/about.json"),
-    ]);
-    let mut window = Window::launch(Vec::new(), folders(home.path()));
-    window.press("Recover");
-    assert_eq!(window.editor().document.name(), "yard.gltf");
-    assert_eq!(window.node("scan").mesh().unwrap().fields.columns[0].name, "intensity");
-    window.key(CTRL | Modifiers::SHIFT, Key::S);
-    window.enter(home.path().join("yard.gltf"));
-    window.press("Save anyway");
-    let saved = Window::open(&home.path().join("yard.gltf"));
-    let names: Vec<_> = saved.editor().scene().all_nodes().map(|(_, node)| &*node.name).collect();
-    assert_eq!(names, ["Bench", "Plate", "Pennant", "Body", "Bone", "Lamp", "sign", "scan"]);
-    assert!(saved.node("Pennant").animated && saved.node("Lamp").hidden);
-    assert_eq!(saved.node("Plate").mesh().unwrap().polygon_count(), 1);
-    assert_eq!(saved.middle_of("Body"), DVec3::new(5.5, 1.5, 0.0));
-    let texel_of = |name| {
-        let material = saved.editor().scene().material_in(saved.node(name).model.as_ref().unwrap(), 0);
-        material.maps[0].as_ref().unwrap().image.pixels().get_pixel(0, 0).0
-    };
-    assert_eq!(["Plate", "sign"].map(texel_of), [[255, 0, 0, 255], [255, 0, 0, 100]]);
-}

@@ -4,14 +4,17 @@ use crate::scene::{PolygonId, VertexId};
 #[test]
 fn an_extruded_face_is_moved_with_the_gizmo_and_separated() {
     let mut editor = editor_with(&[[0.0; 3]]);
-    editor.commands(&[Command::UseMode(Mode::Polygon), Command::UseTool(Tool::Move)]);
+    editor.commands(&[Command::UseMode(Mode::Polygon), Command::UseTool(ToolKind::Move)]);
     editor.click_at([-0.5; 3]);
-    editor.apply([Action::Preview(Change::Extrude(5.0)), Action::Edit(Change::Extrude(2.0))]);
+    for distance in [5.0, 2.0] {
+        editor.apply([Action::Preview(Control::Dialog, operations::extrude(editor.workspace(), distance))]);
+    }
+    editor.apply([Action::Commit]);
     editor.drag_along(&[[1.0, 0.0, 0.0], [3.0, 0.0, 0.0]]);
     editor.assert_bounds(0, [-1.0; 3], [3.0, 1.0, 3.0]);
     editor.commands(&[Command::Separate]);
     editor.assert_bounds(1, [1.0, -1.0, 3.0], [3.0, 1.0, 3.0]);
-    assert_eq!((editor.polygon_count(0), editor.polygon_count(1), editor.document.done), (9, 1, 3));
+    assert_eq!((editor.polygon_count(0), editor.polygon_count(1), editor.document.history().done()), (9, 1, 3));
 }
 
 #[test]
@@ -39,10 +42,8 @@ fn selections_grow_by_connection_plane_and_material() {
         editor.commands(&[command]);
         assert_eq!(count(&editor), expected, "{command:?}");
     }
-    editor.apply([
-        Action::GoTo(GoTo::Polygon(PolygonId(3))),
-        Action::Edit(Change::AssignNewMaterial(Box::new(editor.fresh_material(None)))),
-    ]);
+    editor.apply([Action::GoTo(GoTo::Polygon(PolygonId(3)))]);
+    editor.apply([Action::Edit(operations::assign_new_material(editor.workspace(), None))]);
     editor.commands(&[Command::SelectSameMaterial]);
     assert_eq!(count(&editor), 1);
 }
@@ -54,7 +55,7 @@ fn a_node_drops_onto_what_is_below_and_else_onto_the_ground() {
         editor.apply([Action::SelectNodes(vec![NodeId(node)], Combine::Replace), Action::Run(Command::Drop)]);
         assert!((editor.stage().instance(NodeId(node), None).unwrap().bounds.min.y - lowest).abs() < 1e-9);
     }
-    assert_eq!(editor.document.done, 2);
+    assert_eq!(editor.document.history().done(), 2);
 }
 
 #[test]
@@ -90,17 +91,17 @@ fn a_camera_from_the_view_gives_that_view_back() {
     );
     // Planes that were only fitted get room to move in.
     editor.commands(&[Command::FitPlanes, Command::AddCamera]);
-    let (lens, fitted) = (editor.scene().node(NodeId(2)).unwrap().camera.as_ref().unwrap().lens, editor.rig.view);
+    let (lens, fitted) = (editor.scene().lens(NodeId(2)).unwrap(), editor.rig.view);
     assert!(lens.near < fitted.near * 0.1 && lens.far > Some(fitted.far * 2.0));
 }
 
 #[test]
 fn a_refused_edit_changes_nothing_and_says_why() {
     let mut editor = editor_with(&[[0.0; 3]]);
-    editor.apply([Action::Edit(Change::Reparent(vec![NodeId(0)], Some(NodeId(0))))]);
+    editor.apply([Action::Edit(operations::reparent(vec![NodeId(0)], Some(NodeId(0))))]);
     assert!(
         editor.notices[0].text.contains("under itself")
-            && editor.document.steps.is_empty()
+            && editor.document.history().len() == 0
             && !editor.document.has_unsaved_work()
     );
 }

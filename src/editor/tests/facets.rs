@@ -131,7 +131,9 @@ impl File<'_> {
 
     pub fn facets(&self) -> Facets {
         let mut facets = Facets::new();
-        self.nodes.iter().for_each(|(&index, name)| self.add_node(index, name, &mut facets));
+        for (&index, name) in &self.nodes {
+            self.add_node(index, name, &mut facets);
+        }
         // A pasted copy has its original's name, and comes after it.
         for (index, material) in items(&self.json["materials"]).enumerate() {
             let (Some(name), mut rest) = (material["name"].as_str(), self.inlined("", material)) else {

@@ -1,4 +1,9 @@
 use super::*;
+
+/// The options of the Measure tool.
+const DISTANCE: usize = 0;
+const ANGLE: usize = 1;
+const THICKNESS: usize = 2;
 use crate::scene::PolygonId;
 
 #[test]
@@ -8,7 +13,10 @@ fn hover_shows_what_a_click_selects_and_clicks_in_place_step_behind() {
     assert_eq!(editor.pointer.hover.nodes(), [NodeId(0)]);
     for (node, caption) in [(0, "cube 0 (1 of 2)"), (1, "cube 1 (2 of 2)"), (0, "cube 0 (1 of 2)")] {
         editor.click_at([0.2; 3]);
-        assert_eq!((editor.selection.nodes(), editor.click_caption().unwrap().1), (&[NodeId(node)][..], caption));
+        assert_eq!(
+            (editor.selection.nodes(), editor.pointer.click_caption(editor.workspace()).unwrap().1),
+            (&[NodeId(node)][..], caption)
+        );
     }
     editor.click_at([5.0; 3]);
     assert!(editor.selection.is_empty() && editor.log.total() == 4 && editor.log.current().unwrap().hit().is_none());
@@ -37,7 +45,9 @@ fn what_is_under_the_pointer_stays_there_in_an_orbit_a_pan_and_a_zoom() {
         let spot = [3.2, 2.3, 1.0];
         let pixel = editor.pixel_of(spot);
         editor.drag_along(&[spot, [4.0, 2.0, 1.0]]);
-        (0..5).for_each(|_| editor.apply([Action::Input(Input::Zoom(pixel, 0.8))]));
+        for _ in 0..5 {
+            editor.apply([Action::Input(Input::Zoom(pixel, 0.8))]);
+        }
         assert!(editor.pixel_of(spot).distance(pixel) < 1e-6 && editor.rig.view.eye.x != 0.0);
         let moved = pixel + DVec2::new(-70.0, 30.0);
         editor.apply(
@@ -52,7 +62,9 @@ fn what_is_under_the_pointer_stays_there_in_an_orbit_a_pan_and_a_zoom() {
 fn zooming_goes_on_through_a_surface() {
     let mut editor = editor_with(&[[0.0; 3]]);
     editor.commands(&[Command::Orthographic]);
-    (0..35).for_each(|_| editor.apply([Action::Input(Input::Zoom(DVec2::splat(400.0), 0.5))]));
+    for _ in 0..35 {
+        editor.apply([Action::Input(Input::Zoom(DVec2::splat(400.0), 0.5))]);
+    }
     assert!(editor.rig.view.eye.z < 0.0 && editor.rig.view.check().is_ok());
 }
 
@@ -68,15 +80,15 @@ fn an_impossible_pair_of_planes_cannot_be_made() {
             }
         }
     }
-    assert!(!editor.rig.fit && editor.planes_hide_everything());
+    assert!(!editor.rig.fit && editor.workspace().planes_hide_everything());
     editor.commands(&[Command::FitPlanes]);
-    assert!(!editor.planes_hide_everything());
+    assert!(!editor.workspace().planes_hide_everything());
 }
 
 #[test]
 fn a_gizmo_drag_is_one_step_and_escape_takes_it_back() {
     let mut editor = editor_with(&[[0.0; 3], [0.0, 4.0, 0.0]]);
-    editor.commands(&[Command::SelectAll, Command::UseTool(Tool::Move)]);
+    editor.commands(&[Command::SelectAll, Command::UseTool(ToolKind::Move)]);
     editor.drag_along(&[[1.0, 2.0, 0.0], [2.0, 3.0, 0.0], [4.0, 7.0, 0.0]]);
     editor.assert_bounds(1, [2.0, 3.0, -1.0], [4.0, 5.0, 1.0]);
     editor.drag_through(Button::Left, Keys::default(), &[[3.0, 3.0, 0.0], [3.0, 6.0, 0.0]]);
@@ -84,16 +96,16 @@ fn a_gizmo_drag_is_one_step_and_escape_takes_it_back() {
     editor.commands(&[Command::Cancel]);
     editor.assert_bounds(0, [2.0, -1.0, -1.0], [4.0, 1.0, 1.0]);
     editor.commands(&[Command::Undo]);
-    assert!(editor.document.steps.len() == 1 && !editor.document.has_unsaved_work());
+    assert!(editor.document.history().len() == 1 && !editor.document.has_unsaved_work());
 }
 
 #[test]
 fn turning_and_scaling_snap_to_their_steps() {
     let mut editor = editor_with(&[[0.0; 3]]);
-    editor.commands(&[Command::SelectAll, Command::UseSnap(Snap::Grid), Command::UseTool(Tool::Scale)]);
+    editor.commands(&[Command::SelectAll, Command::UseSnap(Snap::Grid), Command::UseTool(ToolKind::Scale)]);
     editor.drag_along(&[[1.0, 0.0, 0.0], [2.03, 0.0, 0.0]]);
     editor.assert_bounds(0, [-2.0, -1.0, -1.0], [2.0, 1.0, 1.0]);
-    editor.commands(&[Command::UseTool(Tool::Rotate)]);
+    editor.commands(&[Command::UseTool(ToolKind::Rotate)]);
     editor.drag_along(&[[1.19, 1.19, 0.0], [-1.19, 1.3, 0.0]]);
     editor.assert_bounds(0, [-1.0, -2.0, -1.0], [1.0, 2.0, 1.0]);
 }
@@ -102,7 +114,7 @@ fn turning_and_scaling_snap_to_their_steps() {
 fn a_corner_snaps_onto_a_vertex_and_a_node_onto_a_surface() {
     let mut editor = editor_with(&[[0.0; 3], [5.0, 3.0, -2.0]]);
     editor.click_at([0.9, 0.9, 1.0]);
-    editor.commands(&[Command::UseSnap(Snap::Vertex), Command::UseTool(Tool::Move)]);
+    editor.commands(&[Command::UseSnap(Snap::Vertex), Command::UseTool(ToolKind::Move)]);
     editor.drag_along(&[[1.0; 3], [4.2, 2.3, 0.0]]);
     editor.assert_bounds(0, [2.0, 0.0, -3.0], [4.0, 2.0, -1.0]);
     editor.commands(&[Command::UseSnap(Snap::Surface)]);
@@ -137,14 +149,16 @@ fn the_section_plane_is_dragged_by_its_arrow_and_cuts_picks() {
 fn distances_snap_to_vertices_and_walls_and_angles_are_measured() {
     let mut editor = editor_with(&[[0.0; 3], [4.0, 0.0, 0.0]]);
     let mut measure = |kind, points: &[[f64; 3]]| {
-        editor.apply([Action::Run(Command::UseTool(Tool::Measure)), Action::SetMeasure(kind)]);
-        points.iter().for_each(|&point| editor.click_at(point));
-        editor.measure.result.clone().unwrap().0
+        editor.apply([Action::Run(Command::UseTool(ToolKind::Measure)), Action::ChooseToolOption(kind)]);
+        for &point in points {
+            editor.click_at(point);
+        }
+        editor.card().0
     };
-    assert_eq!(measure(MeasureKind::Distance, &[[0.95, 0.95, 1.0], [4.9, 0.92, 1.0]]), "4");
-    assert_eq!(measure(MeasureKind::Thickness, &[[0.3, 0.1, 1.0]]), "2");
-    assert_eq!(measure(MeasureKind::Angle, &[[0.3, 0.1, 1.0], [4.0, 0.1, 1.0]]), "180.00°");
-    assert_eq!(measure(MeasureKind::Distance, &[[-1.05, 1.05, 1.0], [-6.0, 6.0, 0.0], [5.05, 1.05, 1.0]]), "6");
+    assert_eq!(measure(DISTANCE, &[[0.95, 0.95, 1.0], [4.9, 0.92, 1.0]]), "Distance: 4");
+    assert_eq!(measure(THICKNESS, &[[0.3, 0.1, 1.0]]), "Thickness: 2");
+    assert_eq!(measure(ANGLE, &[[0.3, 0.1, 1.0], [4.0, 0.1, 1.0]]), "Angle: 180.00°");
+    assert_eq!(measure(DISTANCE, &[[-1.05, 1.05, 1.0], [-6.0, 6.0, 0.0], [5.05, 1.05, 1.0]]), "Distance: 6");
 }
 
 #[test]
@@ -154,21 +168,21 @@ fn a_wall_that_is_inside_out_is_measured_and_named_so() {
         Command::UseMode(Mode::Polygon),
         Command::SelectAll,
         Command::Flip,
-        Command::UseTool(Tool::Measure),
+        Command::UseTool(ToolKind::Measure),
     ]);
-    editor.apply([Action::SetMeasure(MeasureKind::Thickness)]);
+    editor.apply([Action::ChooseToolOption(THICKNESS)]);
     editor.click_at([0.3, 0.1, 1.0]);
-    let (figure, more) = editor.measure.result.unwrap();
-    assert!(figure == "2" && more.contains("inside out"), "{figure}: {more}");
+    let (figure, more) = editor.card();
+    assert!(figure == "Thickness: 2" && more.contains("inside out"), "{figure}: {more}");
 }
 
 #[test]
 fn the_gizmo_stays_on_the_vertex_that_was_snapped() {
     let mut editor = editor_with(&[[0.0; 3], [4.0, 4.0, 0.0]]);
-    editor.commands(&[Command::UseTool(Tool::Move), Command::UseSnap(Snap::Vertex)]);
+    editor.commands(&[Command::UseTool(ToolKind::Move), Command::UseSnap(Snap::Vertex)]);
     editor.click_at([0.8, 0.8, 1.0]);
     editor.drag_along(&[[1.0, 1.0, 1.0], [4.9, 4.9, 1.0]]);
-    assert_eq!(editor.gizmo.unwrap().center, DVec3::new(5.0, 5.0, 1.0));
+    assert_eq!(editor.tools.active().pivot().unwrap(), DVec3::new(5.0, 5.0, 1.0));
 }
 
 #[test]
@@ -178,15 +192,15 @@ fn a_new_shape_suits_the_view_and_locking_lets_go_of_it() {
     editor.rig.set(View { eye: target + DVec3::Z, target, ..View::default() }.with_ortho(0.1));
     editor.commands(&[Command::Add(Shape::Cube)]);
     editor.assert_bounds(0, [49.99, -0.01, -0.01], [50.01, 0.01, 0.01]);
-    editor.apply([Action::Edit(Change::SetLocked(NodeId(0), true))]);
+    editor.apply([Action::Edit(operations::set_locked(vec![NodeId(0)], true))]);
     assert!(editor.selection.is_empty());
 }
 
 #[test]
 fn the_gizmo_stays_on_the_point_that_it_turned_about() {
     let mut editor = editor_with(&[[-3.0, -3.0, 0.0], [3.0, -3.0, 0.0], [-3.0, 3.0, 0.0]]);
-    editor.commands(&[Command::SelectAll, Command::UseTool(Tool::Rotate)]);
+    editor.commands(&[Command::SelectAll, Command::UseTool(ToolKind::Rotate)]);
     editor.drag_along(&[[1.19, 1.19, 0.0], [0.0, 1.7, 0.0]]);
     assert!(editor.selection.bounds(editor.stage()).center().length() > 1.0);
-    assert_eq!(editor.gizmo.unwrap().center, DVec3::ZERO);
+    assert_eq!(editor.tools.active().pivot().unwrap(), DVec3::ZERO);
 }

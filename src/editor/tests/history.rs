@@ -31,12 +31,17 @@ fn random_edit(editor: &mut Editor, random: &mut Rng) {
         Edit::Scale(node, vector + vector.signum() * 0.5),
     ];
     let changes = [
-        Change::Rename(node, format!("renamed {}", random.u8(..))),
-        Change::Reparent(vec![node], Some(other)),
-        Change::SetSphere(node, Some(Sphere { center: vector, radius: 1.0 })),
-        Change::AssignMaterial(MaterialId(1)),
-        Change::AssignNewMaterial(Box::new(editor.fresh_material(None))),
-        Change::Extrude(0.3),
+        operations::rename(node, format!("renamed {}", random.u8(..))),
+        operations::reparent(vec![node], Some(other)),
+        set(
+            Owner::Node,
+            node.index(),
+            "extras/raypick/sphere",
+            serde_json::json!(Sphere { center: vector, radius: 1.0 }),
+        ),
+        operations::assign_material(editor.workspace(), MaterialId(1)),
+        operations::assign_new_material(editor.workspace(), None),
+        operations::extrude(editor.workspace(), 0.3),
     ];
     use Command::*;
     let commands = [
@@ -57,7 +62,7 @@ fn random_edit(editor: &mut Editor, random: &mut Rng) {
         Undo,
     ];
     match random.usize(..3) {
-        0 => editor.edit("Place", |draft| draft.scene.apply(&edit[random.usize(..3)]).map(drop)),
+        0 => editor.apply([Action::Edit(Operation::new("Place", [edit[random.usize(..3)].clone()]))]),
         1 => editor.apply(changes.into_iter().nth(random.usize(..6)).map(Action::Edit)),
         _ => editor.commands(&[commands[random.usize(..commands.len())]]),
     }
@@ -91,7 +96,7 @@ fn random_edits_undo_exactly_and_survive_a_save() {
         let random = &mut Rng::with_seed(seed);
         let [first, second] = ["first", "second"]
             .map(|name| folder.path().join(format!("{name}{seed}.{}", if seed % 4 < 2 { "glb" } else { "gltf" })));
-        let mut start = random_scene(random);
+        let mut start = Scene::from(random_scene(random));
         // Half the runs patch an opened file, and half write a new one.
         formats::save(&start, &first, &Progress::default()).unwrap();
         if seed % 2 == 0 {
@@ -99,8 +104,10 @@ fn random_edits_undo_exactly_and_survive_a_save() {
         }
         let mut editor = editor_of(start.clone());
         let picks_at_start = picks(editor.stage(), |node| node);
-        (0..40).for_each(|_| random_edit(&mut editor, random));
-        assert!(editor.document.done > 10);
+        for _ in 0..40 {
+            random_edit(&mut editor, random);
+        }
+        assert!(editor.document.history().done() > 10);
 
         let saved = formats::save(editor.scene(), &second, &Progress::default()).unwrap();
         let reopened = open(&second);
@@ -115,8 +122,10 @@ fn random_edits_undo_exactly_and_survive_a_save() {
             "seed {seed}"
         );
 
-        let (edited, steps) = (editor.scene().clone(), editor.document.done);
-        (0..steps).for_each(|_| editor.commands(&[Command::Undo]));
+        let (edited, steps) = (editor.scene().clone(), editor.document.history().done());
+        for _ in 0..steps {
+            editor.commands(&[Command::Undo]);
+        }
         assert!(
             editor.scene().same_content(&start) && picks(editor.stage(), |node| node) == picks_at_start,
             "seed {seed}"

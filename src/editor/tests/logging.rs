@@ -16,7 +16,7 @@ fn a_row_selects_its_hit_again_and_compares_the_modes() {
 #[test]
 fn names_stay_text_in_csv_and_in_a_shell() {
     let mut editor = editor_with(&[[0.0; 3]]);
-    editor.apply([Action::Edit(Change::Rename(NodeId(0), "=1+1".into()))]);
+    editor.apply([Action::Edit(operations::rename(NodeId(0), "=1+1".into()))]);
     editor.click_at([0.5; 3]);
     editor.apply([Action::Log(LogAction::Name(1, "@home, \"x\"".into()))]);
     let mut csv = Vec::new();
@@ -38,7 +38,9 @@ fn the_log_filters_and_drops_its_oldest_rows_at_the_cap() {
     let miss = Entry::clone(editor.log.current().unwrap());
     editor.apply([Action::Log(LogAction::Filter("CUBE object".into()))]);
     assert_eq!((editor.log.shown_count(), editor.log.shown(0).unwrap().number), (1, 1));
-    (0..LOG_CAP - 1).for_each(|_| _ = editor.log.push(miss.clone()));
+    for _ in 0..LOG_CAP - 1 {
+        editor.log.push(miss.clone());
+    }
     assert_eq!((editor.log.total(), editor.log.shown_count(), editor.log.get(1).is_none()), (LOG_CAP, 0, true));
 }
 
@@ -51,6 +53,7 @@ fn after_a_save_that_renumbers_the_log_speaks_in_the_files_numbers() {
         scene: editor.scene().clone(),
         path: "a.glb".into(),
         document: Some(editor.document.identity),
+        step: None,
         then: None,
         overwrite: false,
     };
@@ -79,9 +82,9 @@ fn with_fitted_planes_sphere_mode_hits_the_front_of_the_sphere() {
 #[test]
 fn an_old_row_stays_with_the_file_that_it_was_cast_in() {
     let mut editor = editor_with(&[[0.0; 3]]);
-    let stage = editor.document.stage.clone();
     for name in ["first.glb", "second.glb"] {
-        editor.finish_load(name.as_ref(), LoadPurpose::Open(Vec::new()), stage.clone(), Vec::new());
+        let opened = Opened::new(Document::clone(&editor.document), Vec::new());
+        editor.finish_load(name.as_ref(), LoadPurpose::Open(Vec::new()), opened);
         editor.click_at([0.0; 3]);
     }
     editor.commands(&[Command::SelectNone]);
@@ -99,7 +102,9 @@ fn after_a_polygon_edit_a_row_selects_its_own_vertex_or_none() {
     let mut editor = editor_of(folder.open("strip.obj").scene);
     editor.commands(&[Command::UseMode(Mode::Vertex)]);
     let corners = [[2.0, 2.0, 0.0], [0.0, 2.0, 0.0]];
-    [[1.95, 1.9, 0.0], [0.05, 1.9, 0.0], [0.05, 0.05, 0.0]].into_iter().for_each(|spot| editor.click_at(spot));
+    for spot in [[1.95, 1.9, 0.0], [0.05, 1.9, 0.0], [0.05, 0.05, 0.0]] {
+        editor.click_at(spot);
+    }
     editor.commands(&[Command::Delete]);
     let selected_by = |row| {
         editor.commands(&[Command::SelectNone]);
@@ -114,7 +119,7 @@ fn after_a_polygon_edit_a_row_selects_its_own_vertex_or_none() {
 fn a_click_on_a_cameras_icon_is_logged_as_that() {
     let mut editor = editor_with(&[[0.0; 3]]);
     editor.commands(&[Command::AddCamera]);
-    editor.apply([Action::Edit(Change::SetTransform(NodeId(1), Transform::at(DVec3::X * 4.0)))]);
+    editor.apply([Action::Edit(place(NodeId(1), DVec3::X * 4.0))]);
     editor.click_at([4.0, 0.0, 0.0]);
     assert_eq!(editor.log.current().unwrap().hit().unwrap().name, "Camera");
     editor.commands(&[Command::SelectNone]);

@@ -10,12 +10,12 @@ mod saving;
 use glam::{DVec2, DVec3};
 
 use super::*;
-use crate::scene::{Model, Node, Shape, Transform};
+use crate::scene::{Model, Node, NodeId, Owner, Pointer, SceneData, Shape, Start, Transform};
 use crate::view::View;
 
 /// Cubes at these places, seen along −Z with 50 pixels to a unit.
 fn editor_with(places: &[[f64; 3]]) -> Editor {
-    let mut scene = Scene::default();
+    let mut scene = SceneData::default();
     for (index, &place) in places.iter().enumerate() {
         scene.add_node(Node {
             transform: Transform::at(place.into()),
@@ -25,16 +25,32 @@ fn editor_with(places: &[[f64; 3]]) -> Editor {
     editor_of(scene)
 }
 
-fn editor_of(scene: Scene) -> Editor {
+fn editor_of(scene: impl Into<Scene>) -> Editor {
+    editor_on(Document::starting_from(Arc::new(Start { file: None, scene: scene.into() })))
+}
+
+fn editor_on(document: Document) -> Editor {
     let mut editor = Editor::new(Preferences::default());
-    editor.document = OpenDocument::new(Arc::new(Stage::new(scene)), None);
+    editor.document = OpenDocument::new(document, None);
     editor.input(Input::Resize { size: [800, 800], scale: 1.0 });
     editor.rig.set(View { eye: DVec3::Z * 20.0, ..View::default() }.with_ortho(16.0));
     editor.apply([]);
     editor
 }
 
+fn set(owner: Owner, index: usize, path: &str, value: serde_json::Value) -> Operation {
+    Operation::new("Set", [Edit::Set(Pointer::to(owner, index).path(path), value)])
+}
+
+fn place(node: NodeId, at: DVec3) -> Operation {
+    set(Owner::Node, node.index(), "translation", serde_json::json!(at))
+}
+
 impl Editor {
+    fn card(&self) -> (String, String) {
+        self.tools.active().overlay(self.workspace(), None).card.unwrap()
+    }
+
     fn pixel_of(&self, point: [f64; 3]) -> DVec2 {
         self.rig.view.camera().project(point.into()).unwrap()
     }
@@ -45,7 +61,9 @@ impl Editor {
     }
 
     fn commands(&mut self, commands: &[Command]) {
-        commands.iter().for_each(|&command| self.apply([Action::Run(command)]));
+        for &command in commands {
+            self.apply([Action::Run(command)]);
+        }
     }
 
     fn click_at(&mut self, point: [f64; 3]) {
@@ -59,7 +77,9 @@ impl Editor {
     fn drag_through(&mut self, button: Button, keys: Keys, points: &[[f64; 3]]) {
         let pixels: Vec<_> = points.iter().map(|&point| self.pixel_of(point)).collect();
         self.apply([Action::Input(Input::DragStart(pixels[0], button, keys))]);
-        pixels[1..].iter().for_each(|&pixel| self.apply([Action::Input(Input::DragTo(pixel))]));
+        for &pixel in &pixels[1..] {
+            self.apply([Action::Input(Input::DragTo(pixel))]);
+        }
     }
 
     fn drag_along(&mut self, points: &[[f64; 3]]) {

@@ -9,7 +9,7 @@ use super::facets::{Facets, File};
 use super::*;
 use crate::formats::tests::{Folder, assert_says, workshop};
 use crate::formats::{self, Progress};
-use crate::scene::{Material, MaterialId, PolygonId};
+use crate::scene::{MaterialId, PolygonId};
 
 /// The workshop with variants, pointers, things that nothing uses, and unknown extensions. With `names_a_node`, one of
 /// those holds an index.
@@ -65,9 +65,9 @@ impl Work {
         let names = loaded.all_nodes().map(|(id, node)| (id, &*node.name)).chain(also.iter().copied());
         let nodes =
             names.filter_map(|(id, name)| Some((saved.numbers[id.index()]?.index(), name.to_owned()))).collect();
-        self.said.extend(saved.warnings);
+        self.said.extend(saved.warnings.into_iter().map(|warning| warning.message));
         self.said.extend(self.editor.notices.drain(..).map(|notice| notice.text));
-        let file = reopened.scene.base.unwrap();
+        let file = reopened.scene.base.as_ref().unwrap();
         File { json: &serde_json::from_slice(&file.json).unwrap(), buffers: &file.buffers, nodes }.facets()
     }
 
@@ -91,8 +91,12 @@ fn a_new_or_assigned_material_leaves_everybodys_variants_alone() {
         let mut work = Work::on(&crowded_workshop(false));
         let before = work.facets();
         work.editor.select_named(&["Flag"]);
-        let new = Change::AssignNewMaterial(Box::new(work.editor.fresh_material(None)));
-        work.editor.apply([Action::Edit(if is_new { new } else { Change::AssignMaterial(MaterialId(3)) })]);
+        let new = operations::assign_new_material(work.editor.workspace(), None);
+        work.editor.apply([Action::Edit(if is_new {
+            new
+        } else {
+            operations::assign_material(work.editor.workspace(), MaterialId(3))
+        })]);
         assert_eq!(changes(&before, &work.facets()), [("Flag".to_owned(), "materials")]);
     }
 }
@@ -139,18 +143,22 @@ fn edit_at_random(editor: &mut Editor, random: &mut Rng, aims: &mut Aims) {
     let material = MaterialId::at(random.usize(..scene.materials.len()));
     let polygons = scene.node(node).unwrap().mesh().map_or(0, |mesh| mesh.polygon_count() as u32);
     let on_polygon = polygons > 0 && random.u8(..3) == 0;
-    let selection = match on_polygon {
-        true => Selection::of_polygons([(node, vec![PolygonId(random.u32(..polygons))])]),
-        false => Selection::of_nodes(vec![node]),
+    let selection = if on_polygon {
+        Selection::of_polygons([(node, vec![PolygonId(random.u32(..polygons))])])
+    } else {
+        Selection::of_nodes(vec![node])
     };
     editor.select(selection, Combine::Replace);
     let (run, change) = (Action::Run, Action::Edit);
     let like = scene.node(node).unwrap().model.as_ref().and_then(|model| model.material(0));
-    let new_material = change(Change::AssignNewMaterial(Box::new(editor.fresh_material(like))));
+    let new_material = change(operations::assign_new_material(editor.workspace(), like));
     // A texture needs coordinates, which a mesh is given if it has none.
-    let assigned = |id| match scene.material(id).is_some_and(|material| material.maps.iter().any(Option::is_some)) {
-        true => &["materials", "polygons"][..],
-        false => &["materials"],
+    let assigned = |id| {
+        if scene.material(id).is_some_and(|material| material.maps.iter().any(Option::is_some)) {
+            &["materials", "polygons"][..]
+        } else {
+            &["materials"]
+        }
     };
     // A mesh goes with its last polygon.
     let emptied: &[_] = if polygons == 1 { &["*"] } else { &["polygons", "materials"] };
@@ -158,7 +166,7 @@ fn edit_at_random(editor: &mut Editor, random: &mut Rng, aims: &mut Aims) {
         (true, 0..3) => (run(Command::Delete), vec![node], emptied),
         (true, 3..5) => (run(Command::Separate), vec![node], emptied),
         (true, 5..8) => (run(Command::Flip), vec![node], &["polygons"]),
-        (true, 8..11) => (change(Change::Extrude(0.5)), vec![node], &["polygons"]),
+        (true, 8..11) => (change(operations::extrude(editor.workspace(), 0.5)), vec![node], &["polygons"]),
         (true, 11..14) => (new_material, vec![node], &["polygons", "materials"]),
         (_, 14) => (run(Command::Duplicate), vec![], &[]),
         (_, 15) => (run(Command::Undo), vec![], &[]),
@@ -167,19 +175,24 @@ fn edit_at_random(editor: &mut Editor, random: &mut Rng, aims: &mut Aims) {
         (_, 1) => (run(Command::Cut), subtree, &["*"]),
         (_, 2) => (run(Command::Copy), vec![], &[]),
         (_, 3) => (run(Command::Group), vec![node], &["place", "parent"]),
-        (_, 4) => (change(Change::Reparent(vec![node], Some(other))), vec![node], &["place", "parent"]),
+        (_, 4) => (change(operations::reparent(vec![node], Some(other))), vec![node], &["place", "parent"]),
         (_, 5) => (run(Command::Drop), [vec![node], scene.carriers(&[node])].concat(), &["place"]),
-        (_, 6) => (change(Change::SetTransform(node, Transform::at(DVec3::Y))), vec![node], &["place"]),
-        (_, 7) => (change(Change::Rename(node, "Renamed".into())), vec![node], &["name"]),
+        (_, 6) => (change(place(node, DVec3::Y)), vec![node], &["place"]),
+        (_, 7) => (change(operations::rename(node, "Renamed".into())), vec![node], &["name"]),
         (_, 8) => (run(Command::Hide), vec![node], &["hidden"]),
         (_, 9) => (run(Command::Lock), vec![node], &["locked"]),
         (_, 10) => (new_material, subtree, assigned(like)),
-        (_, 11) => (change(Change::AssignMaterial(material)), subtree, assigned(Some(material))),
+        (_, 11) => {
+            (change(operations::assign_material(editor.workspace(), material)), subtree, assigned(Some(material)))
+        }
         (_, 12) => (run(Command::Add(Shape::Cube)), vec![], &[]),
         _ => {
-            aims.extend(loaded.materials.get(material.index()).map(|old| (old.name.clone(), "roughness")));
-            let edited = Material { roughness: 0.25, ..Material::clone(&scene.materials[material.index()]) };
-            (change(Change::SetMaterial(material, Box::new(edited))), vec![], &[])
+            aims.extend(loaded.materials.get(material.index()).map(|old| (old.name().to_owned(), "roughness")));
+            (
+                change(set(Owner::Material, material.index(), "pbrMetallicRoughness/roughnessFactor", json!(0.25))),
+                vec![],
+                &[],
+            )
         }
     };
     editor.apply([action]);
@@ -187,7 +200,7 @@ fn edit_at_random(editor: &mut Editor, random: &mut Rng, aims: &mut Aims) {
         aims.extend(facets.iter().map(|&facet| (target.name.clone(), facet)));
         // Its material goes when nothing else has it.
         let materials = target.model.iter().flat_map(|model| model.materials.iter()).filter(|_| facets == ["*"]);
-        aims.extend(materials.filter_map(|&id| loaded.material(id)).map(|own| (own.name.clone(), "gone")));
+        aims.extend(materials.filter_map(|&id| loaded.material(id)).map(|own| (own.name().to_owned(), "gone")));
     }
 }
 

@@ -10,7 +10,7 @@ use super::compression;
 use super::extensions::{DRACO, MESHOPT};
 use super::json::Json;
 use crate::formats::{Error, Located, Warnings, limits};
-use crate::scene::memory;
+use crate::scene::{Scalar, memory};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Component {
@@ -31,6 +31,17 @@ impl Component {
             .into_iter()
             .find(|&kind| kind as usize == wanted);
         found.ok_or_else(|| Error::new(format!("componentType {code} is unknown")))
+    }
+
+    pub fn scalar(self) -> Scalar {
+        match self {
+            Self::I8 => Scalar::I8,
+            Self::U8 => Scalar::U8,
+            Self::I16 => Scalar::I16,
+            Self::U16 => Scalar::U16,
+            Self::U32 => Scalar::U32,
+            Self::F32 => Scalar::F32,
+        }
     }
 
     pub fn size(self) -> usize {
@@ -232,9 +243,10 @@ impl<'a> Binary<'a> {
         }
         let Some(index) = user.reference(key, self.expanded.len())? else { return Ok(None) };
         let json = &self.json["accessors"][index];
-        let accessor = match json["sparse"].is_null() {
-            true => self.read_accessor(json),
-            false => self.expanded[index].get_or_init(|| self.read_accessor(json)).clone(),
+        let accessor = if json["sparse"].is_null() {
+            self.read_accessor(json)
+        } else {
+            self.expanded[index].get_or_init(|| self.read_accessor(json)).clone()
         };
         accessor.map(Some).at(|| format!("accessors[{index}]"))
     }
@@ -311,8 +323,9 @@ impl<'a> Binary<'a> {
 
 /// Zeros take no room in the file, but there can't be many more of them than of anything else in it.
 pub(super) fn check_zeros(count: usize, buffer_bytes: usize) -> Result<(), Error> {
-    match count > buffer_bytes.saturating_mul(64).saturating_add(65_536) {
-        true => Err(Error::new(format!("it counts {count} elements, but has no data"))),
-        false => Ok(()),
+    if count > buffer_bytes.saturating_mul(64).saturating_add(65_536) {
+        Err(Error::new(format!("it counts {count} elements, but has no data")))
+    } else {
+        Ok(())
     }
 }

@@ -111,11 +111,17 @@ pub(super) fn names_on(owner: &Value) -> Vec<String> {
 /// Visits every extension object, by name. `extras` belong to applications, and are left alone.
 pub(super) fn each_extension<'a>(value: &'a Value, visit: &mut impl FnMut(&'a str, &'a Value)) {
     match value {
-        Value::Array(items) => items.iter().for_each(|item| each_extension(item, visit)),
+        Value::Array(items) => {
+            for item in items {
+                each_extension(item, visit);
+            }
+        }
         Value::Object(members) => {
             for (key, member) in members.iter().filter(|(key, _)| *key != "extras") {
                 if key == "extensions" {
-                    member.as_object().into_iter().flatten().for_each(|(name, content)| visit(name, content));
+                    for (name, content) in member.as_object().into_iter().flatten() {
+                        visit(name, content);
+                    }
                 }
                 each_extension(member, visit);
             }

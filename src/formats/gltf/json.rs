@@ -15,9 +15,6 @@ pub(super) trait Json {
     fn reference(&self, key: &str, count: usize) -> Result<Option<usize>, Error>;
     fn references(&self, key: &str, count: usize) -> Result<Vec<usize>, Error>;
     fn numbers<const N: usize>(&self, key: &str) -> Result<Option<[f64; N]>, Error>;
-    /// For looks, where a wrong value is not worth refusing the file.
-    fn factor(&self, key: &str, default: f32) -> f32;
-    fn factors<const N: usize>(&self, key: &str, default: [f32; N]) -> [f32; N];
 
     /// Makes this an object if it is none.
     fn members(&mut self) -> &mut Map<String, Value>;
@@ -43,10 +40,6 @@ fn checked(key: &str, value: &Value, count: usize) -> Result<usize, Error> {
     as_index(value)
         .filter(|&index| index < count)
         .ok_or_else(|| Error::new(format!("{key}: {:.40} is out of range: there are {count}", value.to_string())))
-}
-
-fn small(value: &Value) -> Option<f32> {
-    value.as_f64().map(|number| number as f32).filter(|number| number.is_finite())
 }
 
 impl Json for Value {
@@ -97,14 +90,6 @@ impl Json for Value {
         };
         let value = Some(&self[key]).filter(|value| !value.is_null());
         value.map(|value| read(value).ok_or_else(|| Error::new(format!("{key} must be {N} numbers")))).transpose()
-    }
-
-    fn factor(&self, key: &str, default: f32) -> f32 {
-        small(&self[key]).unwrap_or(default)
-    }
-
-    fn factors<const N: usize>(&self, key: &str, default: [f32; N]) -> [f32; N] {
-        std::array::from_fn(|i| small(&self[key][i]).unwrap_or(default[i]))
     }
 
     fn members(&mut self) -> &mut Map<String, Value> {

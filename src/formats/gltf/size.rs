@@ -27,13 +27,16 @@ pub(super) fn count_of(json: &Value, index: &Value) -> Option<usize> {
 /// Goes by counts alone, before anything is decoded. Returns about how many bytes the nodes, meshes and instances take.
 pub(super) fn check(json: &Value) -> Result<usize, Error> {
     limits::NODES.check(json.list("nodes").len())?;
-    let [rows, triangles, loose, vertices, placed_triangles, placed_loose] = [0; 6].map(AtomicUsize::new);
+    let [all_instances, triangles, points_and_lines, vertices, placed_triangles, placed_points_and_lines] =
+        [0; 6].map(AtomicUsize::new);
     let (mut sizes, mut bytes) =
         (FxHashMap::default(), json.list("nodes").len() * size_of::<crate::scene::Node>() * 3 / 2);
     for (index, node) in json.list("nodes").iter().enumerate() {
         let attributes = node.extension(INSTANCING)["attributes"].as_object().into_iter().flatten();
         let instances = attributes.filter_map(|(_, accessor)| count_of(json, accessor)).min();
-        limits::INSTANCES.spend(&rows, instances.unwrap_or(0)).at(|| format!("nodes[{index}]: {INSTANCING}"))?;
+        limits::INSTANCES
+            .spend(&all_instances, instances.unwrap_or(0))
+            .at(|| format!("nodes[{index}]: {INSTANCING}"))?;
         let Some(mesh) = as_index(&node["mesh"]) else { continue };
         // Morph weights of its own give a node a mesh of its own, and so does a skin.
         let variant = (mesh, node.get("weights").map(Value::to_string));
@@ -42,17 +45,18 @@ pub(super) fn check(json: &Value) -> Result<usize, Error> {
         let spend = || {
             let (copies, instances) = (usize::from(is_new) + usize::from(is_skinned), instances.unwrap_or(1));
             limits::TRIANGLES.spend(&triangles, size.triangles.saturating_mul(copies))?;
-            limits::POINTS_AND_LINES.spend(&loose, size.points_and_lines.saturating_mul(copies))?;
+            limits::POINTS_AND_LINES.spend(&points_and_lines, size.points_and_lines.saturating_mul(copies))?;
             limits::VERTICES.spend(&vertices, size.vertices.saturating_mul(copies))?;
             limits::PLACED_TRIANGLES.spend(&placed_triangles, size.triangles.saturating_mul(instances))?;
-            limits::PLACED_POINTS_AND_LINES.spend(&placed_loose, size.points_and_lines.saturating_mul(instances))
+            limits::PLACED_POINTS_AND_LINES
+                .spend(&placed_points_and_lines, size.points_and_lines.saturating_mul(instances))
         };
         spend().at(|| format!("meshes[{mesh}], by the counts of its accessors"))?;
         // Posing takes a matrix for each vertex.
         let posing = if is_skinned { size.bytes + size.vertices * size_of::<glam::DAffine3>() } else { 0 };
         bytes = bytes.saturating_add(posing).saturating_add(if is_new { size.bytes } else { 0 });
     }
-    Ok(bytes.saturating_add(rows.into_inner() * size_of::<glam::DAffine3>()))
+    Ok(bytes.saturating_add(all_instances.into_inner() * size_of::<glam::DAffine3>()))
 }
 
 fn mesh_size(json: &Value, mesh: usize) -> MeshSize {
@@ -61,7 +65,7 @@ fn mesh_size(json: &Value, mesh: usize) -> MeshSize {
         let attributes = &primitive["attributes"];
         let own = count_of(json, &attributes["POSITION"]).unwrap_or(0);
         let corners = count_of(json, &primitive["indices"]).unwrap_or(own);
-        let (triangles, loose) = match as_index(&primitive["mode"]).unwrap_or(4) {
+        let (triangles, points_and_lines) = match as_index(&primitive["mode"]).unwrap_or(4) {
             1 => (0, corners / 2),
             0 | 2 | 3 => (0, corners),
             4 => (corners / 3, 0),
@@ -73,9 +77,9 @@ fn mesh_size(json: &Value, mesh: usize) -> MeshSize {
         let further: usize =
             widths.iter().filter(|(name, _)| !attributes[name].is_null()).map(|(_, bytes)| bytes).sum();
         size.triangles = size.triangles.saturating_add(triangles);
-        size.points_and_lines = size.points_and_lines.saturating_add(loose);
+        size.points_and_lines = size.points_and_lines.saturating_add(points_and_lines);
         size.vertices = size.vertices.saturating_add(vertices);
-        size.bytes = size.bytes.saturating_add(vertices * (17 + further) + triangles * 12 + loose * 12);
+        size.bytes = size.bytes.saturating_add(vertices * (17 + further) + triangles * 12 + points_and_lines * 12);
     }
     // Lists that several primitives add to grow by doubling.
     size.bytes = size.bytes.saturating_mul(if primitives.len() > 1 { 2 } else { 1 });
@@ -89,7 +93,9 @@ pub(super) fn check_written(json: &Value) -> Result<(), Error> {
     let children =
         |node: usize| nodes[node].list("children").iter().filter_map(as_index).filter(|&child| child < nodes.len());
     let mut is_root = vec![true; nodes.len()];
-    (0..nodes.len()).flat_map(children).for_each(|child| is_root[child] = false);
+    for child in (0..nodes.len()).flat_map(children) {
+        is_root[child] = false;
+    }
     let (mut level, mut depth): (Vec<_>, _) = ((0..nodes.len()).filter(|&node| is_root[node]).collect(), 0);
     while !level.is_empty() {
         depth += 1;

@@ -12,7 +12,7 @@ use crate::formats::encoding::{self, Decoded};
 use crate::formats::{Error, Reading, limits};
 use crate::geom::area_vector;
 use crate::scene::{
-    Color, Home, MaterialId, MeshData, Model, Node, ObjSource, Origin, Scene, WHITE, color_from_linear,
+    Color, Home, MaterialId, MeshData, Model, Node, ObjSource, Origin, SceneData, WHITE, color_from_linear,
     linear_from_srgb,
 };
 
@@ -20,7 +20,7 @@ use crate::scene::{
 type Look = [u32; 3];
 const PLAIN: Look = [ABSENT, ABSENT, 0];
 
-pub(in crate::formats) fn read(file: Bytes, reading: &Reading) -> Result<Scene, Error> {
+pub(in crate::formats) fn read(file: Bytes, reading: &Reading) -> Result<SceneData, Error> {
     let Decoded { utf8, encoding, .. } = encoding::decode(&file);
     let mut pieces = parse(&utf8, reading)?;
     drop(utf8);
@@ -35,7 +35,7 @@ pub(in crate::formats) fn read(file: Bytes, reading: &Reading) -> Result<Scene, 
         }
     }
     limits::TRIANGLES.check(triangles)?;
-    let (pool, mut scene) = (Pool::take_from(&mut pieces), Scene::default());
+    let (pool, mut scene) = (Pool::take_from(&mut pieces), SceneData::default());
     let mut first_use = vec![0_u32; pool.positions.len()];
     let (mut draft, mut material, mut smoothing) = (Draft::named(&reading.stem), None, 0);
     let (mut has_inner_groups, mut details) = (false, Vec::new());
@@ -81,7 +81,9 @@ pub(in crate::formats) fn read(file: Bytes, reading: &Reading) -> Result<Scene, 
     }
     if draft.corners.is_empty() && scene.roots().is_empty() {
         let (size, slot) = (pool.positions.len() as u32, draft.slot(material));
-        (0..size).for_each(|position| draft.push_corner(position, PLAIN, &mut first_use));
+        for position in 0..size {
+            draft.push_corner(position, PLAIN, &mut first_use);
+        }
         draft.runs.push(Run { kind: Kind::Points, size, count: 1, slot });
     }
     details.extend(draft.finish(&pool, &mut scene, reading)?);
@@ -100,10 +102,12 @@ pub(in crate::formats) fn read(file: Bytes, reading: &Reading) -> Result<Scene, 
     Ok(scene)
 }
 
-fn has_unused_vertices(scene: &Scene, count: usize) -> bool {
+fn has_unused_vertices(scene: &SceneData, count: usize) -> bool {
     let mut unused = vec![true; count];
     let numbers = scene.all_nodes().filter_map(|(_, node)| node.mesh()).flat_map(|mesh| &mesh.numbers);
-    numbers.for_each(|&number| unused[number as usize] = false);
+    for &number in numbers {
+        unused[number as usize] = false;
+    }
     unused.contains(&true)
 }
 
@@ -210,7 +214,7 @@ impl Draft {
     }
 
     /// If that makes a node, returns the `vt` and `vn` line of each of its vertices.
-    fn finish(self, pool: &Pool, scene: &mut Scene, reading: &Reading) -> Result<Option<Vec<[u32; 2]>>, Error> {
+    fn finish(self, pool: &Pool, scene: &mut SceneData, reading: &Reading) -> Result<Option<Vec<[u32; 2]>>, Error> {
         if self.corners.is_empty() {
             return Ok(None);
         }
@@ -224,7 +228,9 @@ impl Draft {
             match kind {
                 Kind::Face => {
                     data.triangle_slots.start(data.triangles.len(), *slot);
-                    corners.chunks_exact(*size as usize).for_each(|face| data.push_polygon(face));
+                    for face in corners.chunks_exact(*size as usize) {
+                        data.push_polygon(face);
+                    }
                 }
                 Kind::Line => {
                     data.line_slots.start(data.lines.len(), *slot);
@@ -263,7 +269,9 @@ impl Draft {
             data.triangles.iter().enumerate().filter(|(_, triangle)| key(triangle[0] as usize).1 != 0)
         {
             let facing = area_vector(&data.triangle_corners(index));
-            triangle.iter().for_each(|&vertex| *sums.entry(key(vertex as usize)).or_default() += facing);
+            for &vertex in triangle {
+                *sums.entry(key(vertex as usize)).or_default() += facing;
+            }
         }
         let smoothed =
             |vertex: usize| sums.get(&key(vertex)).map_or(Vec3::ZERO, |sum| sum.normalize_or_zero().as_vec3());

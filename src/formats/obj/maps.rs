@@ -88,9 +88,10 @@ fn option_values(words: &mut Words, most: usize, default: f32) -> Vec2 {
 /// The colour texture with `map_d` as its alpha, and how that alpha is meant.
 pub(super) fn with_opacity(color: Option<TextureMap>, opacity: TextureMap) -> (Option<TextureMap>, AlphaMode) {
     // Blender names the colour texture again to say that its alpha counts, also where it has none.
-    let map = match color.as_ref().is_some_and(|color| color.image == opacity.image) {
-        true => color,
-        false => combine(Mix::Opacity, [color, Some(opacity)]),
+    let map = if color.as_ref().is_some_and(|color| color.image == opacity.image) {
+        color
+    } else {
+        combine(Mix::Opacity, [color, Some(opacity)])
     };
     let pixels = map.as_ref().and_then(|map| map.image.decode().ok()).unwrap_or_default();
     let alphas = || pixels.pixels().map(|texel| texel[3]);

@@ -13,7 +13,9 @@ use super::parse::logical_lines;
 use crate::formats::images::ImageBudget;
 use crate::formats::text::{self, Words};
 use crate::formats::{Error, Located, Reading, SideFiles, encoding};
-use crate::scene::{AlphaMode, Image, MapKind, Material, MaterialId, Mix, Origin, Role, Scene, TextureMap};
+use crate::scene::{
+    AlphaMode, Image, MapKind, Material, MaterialId, Mix, Origin, Provenance, Role, SceneData, TextureMap,
+};
 
 /// The library that defines a material, if one does, and the name that it has there.
 type DefinedIn = Option<(usize, String)>;
@@ -96,7 +98,7 @@ impl<'a> Libraries<'a> {
     }
 
     /// `has_colors` says that the file has vertex colours, which a stand-in for a lost material must not darken.
-    pub fn material(&mut self, name: &str, has_colors: bool, scene: &mut Scene) -> Option<MaterialId> {
+    pub fn material(&mut self, name: &str, has_colors: bool, scene: &mut SceneData) -> Option<MaterialId> {
         let name = if self.definitions.contains_key(name) || !self.definitions.contains_key(without_comment(name)) {
             name
         } else {
@@ -114,17 +116,17 @@ impl<'a> Libraries<'a> {
         let defined = self.definitions.get_key_value(name).or_else(in_any_case);
         let defined = defined.map(|(name, definition)| (name.clone(), definition.clone()));
         let material = match &defined {
-            Some((_, definition)) => self.make(name, definition),
+            Some((_, definition)) => self.make(definition),
             None if matches!(name, "" | "(null)" | "None") => return None,
             None => {
                 if self.complete && !self.loaded.is_empty() {
                     self.reading.warnings.add(format!("material \"{name}\" is in no material library"));
                 }
-                Material::plain(name, Vec3::splat(if has_colors { 1.0 } else { 0.6 }))
+                Material::plain(Vec3::splat(if has_colors { 1.0 } else { 0.6 }))
             }
         };
-        let origin = Some(Origin { source: self.reading.source, index: scene.materials.len() });
-        let made = scene.add_material(Material { origin, ..material });
+        let origin = Origin { source: self.reading.source, index: scene.materials.len() };
+        let made = scene.add_material(name, material, Provenance::Original(origin));
         self.defined_in.push(defined.map(|(name, definition)| (definition.library, name)));
         self.made.insert(name.to_owned(), made);
         Some(made)
@@ -137,7 +139,7 @@ impl<'a> Libraries<'a> {
         (self.found, self.defined_in, unread)
     }
 
-    fn make(&mut self, name: &str, definition: &Definition) -> Material {
+    fn make(&mut self, definition: &Definition) -> Material {
         let numbers = |keyword: &str| {
             let words = Words(definition.lines.get(keyword).map_or("", String::as_str).as_bytes());
             words
@@ -152,7 +154,7 @@ impl<'a> Libraries<'a> {
             [grey, ..] => Some(Vec3::splat(grey.max(0.0))),
             [] => None,
         };
-        let mut material = Material::plain(name, color("kd").unwrap_or(Vec3::splat(0.6)).min(Vec3::ONE));
+        let mut material = Material::plain(color("kd").unwrap_or(Vec3::splat(0.6)).min(Vec3::ONE));
         // Some exporters write Tr as an opacity, so a lone "Tr 1" means solid.
         let alpha = share("d").or(share("tr").filter(|&clear| clear < 1.0).map(|clear| 1.0 - clear)).unwrap_or(1.0);
         let from_shininess = numbers("ns").first().map(|exponent| (2.0 / (exponent.max(0.0) + 2.0)).powf(0.25));

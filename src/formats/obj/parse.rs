@@ -76,9 +76,9 @@ pub(super) fn parse(content: &[u8], reading: &Reading) -> Result<Vec<Piece>, Err
             piece.read_line(Words(&line), before, totals).at(|| text::line_at(content, range.start + offset))?;
         }
         piece.corners.shrink_to_fit();
-        std::mem::take(&mut piece.warnings)
-            .into_iter()
-            .for_each(|(warning, times)| reading.warnings.add_times(times, warning));
+        for (warning, times) in std::mem::take(&mut piece.warnings) {
+            reading.warnings.add_times(times, warning);
+        }
         Ok(piece)
     };
     // Collected in order first, so that the error reported is the earliest.
@@ -171,7 +171,9 @@ pub(super) fn paint_by_vertex(lines: &[(usize, Vec<u32>)], vertices: usize) -> V
     for block in lines.chunk_by(|a, b| a.0 == b.0) {
         let colors = block.iter().flat_map(|(_, colors)| colors);
         let first = block[0].0.saturating_sub(colors.clone().count());
-        painted[first..].iter_mut().zip(colors).for_each(|(vertex, &color)| *vertex = Some(color));
+        for (vertex, &color) in painted[first..].iter_mut().zip(colors) {
+            *vertex = Some(color);
+        }
     }
     painted
 }
@@ -296,7 +298,8 @@ impl Piece {
             let mut word = words.clone();
             let (mut indices, mut slashes) = ([integer(&mut words.0), None, None], 0);
             while let ([b'/', rest @ ..], ..2) = (words.0, slashes) {
-                (words.0, slashes) = (rest, slashes + 1);
+                words.0 = rest;
+                slashes += 1;
                 indices[slashes] = integer(&mut words.0);
             }
             let Some(position) = indices[0].filter(|_| matches!(words.0, [] | [..=b' ' | b'#', ..])) else {
@@ -331,7 +334,8 @@ fn integer(text: &mut &[u8]) -> Option<i64> {
     };
     let (length, mut value) = (rest.len(), 0_i64);
     while let [digit @ b'0'..=b'9', after @ ..] = rest {
-        (value, rest) = ((value * 10 + i64::from(digit - b'0')).min(1 << 50), after);
+        value = (value * 10 + i64::from(digit - b'0')).min(1 << 50);
+        rest = after;
     }
     (rest.len() < length).then(|| {
         *text = rest;

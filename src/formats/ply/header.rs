@@ -1,5 +1,6 @@
 use crate::formats::text::{self, Words, quoted};
 use crate::formats::{Error, Located, encoding};
+pub(super) use crate::scene::Scalar;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Encoding {
@@ -7,53 +8,24 @@ pub(super) enum Encoding {
     Binary { big_endian: bool },
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Scalar {
-    I8,
-    U8,
-    I16,
-    U16,
-    I32,
-    U32,
-    I64,
-    U64,
-    F32,
-    F64,
+fn scalar_named(name: &[u8]) -> Result<Scalar, Error> {
+    Ok(match &name.to_ascii_lowercase()[..] {
+        b"char" | b"int8" => Scalar::I8,
+        b"uchar" | b"uint8" => Scalar::U8,
+        b"short" | b"int16" => Scalar::I16,
+        b"ushort" | b"uint16" => Scalar::U16,
+        b"int" | b"int32" => Scalar::I32,
+        b"uint" | b"uint32" => Scalar::U32,
+        b"int64" => Scalar::I64,
+        b"uint64" => Scalar::U64,
+        b"float" | b"float32" => Scalar::F32,
+        b"double" | b"float64" => Scalar::F64,
+        _ => return Err(Error::new(format!("{} is not a property type", quoted(name)))),
+    })
 }
 
-impl Scalar {
-    fn named(name: &[u8]) -> Result<Self, Error> {
-        Ok(match &name.to_ascii_lowercase()[..] {
-            b"char" | b"int8" => Self::I8,
-            b"uchar" | b"uint8" => Self::U8,
-            b"short" | b"int16" => Self::I16,
-            b"ushort" | b"uint16" => Self::U16,
-            b"int" | b"int32" => Self::I32,
-            b"uint" | b"uint32" => Self::U32,
-            b"int64" => Self::I64,
-            b"uint64" => Self::U64,
-            b"float" | b"float32" => Self::F32,
-            b"double" | b"float64" => Self::F64,
-            _ => return Err(Error::new(format!("{} is not a property type", quoted(name)))),
-        })
-    }
-
-    pub fn name(self) -> &'static str {
-        ["char", "uchar", "short", "ushort", "int", "uint", "int64", "uint64", "float", "double"][self as usize]
-    }
-
-    /// Appends a value of this type in little-endian order.
-    pub fn encode(self, value: f64, out: &mut Vec<u8>) {
-        match self {
-            Self::F32 => out.extend((value as f32).to_le_bytes()),
-            Self::F64 => out.extend(value.to_le_bytes()),
-            _ => out.extend(&(value as i64).to_le_bytes()[..self.size()]),
-        }
-    }
-
-    pub fn size(self) -> usize {
-        [1, 1, 2, 2, 4, 4, 8, 8, 4, 8][self as usize]
-    }
+pub(super) fn type_name(scalar: Scalar) -> &'static str {
+    ["char", "uchar", "short", "ushort", "int", "uint", "int64", "uint64", "float", "double"][scalar as usize]
 }
 
 pub(super) struct Property {
@@ -121,8 +93,8 @@ impl Header {
             }
             b"property" => {
                 let kind = next();
-                let list = (kind == b"list").then(|| Scalar::named(&next())).transpose()?;
-                let scalar = Scalar::named(&if list.is_some() { next() } else { kind })?;
+                let list = (kind == b"list").then(|| scalar_named(&next())).transpose()?;
+                let scalar = scalar_named(&if list.is_some() { next() } else { kind })?;
                 let element =
                     self.elements.last_mut().ok_or_else(|| Error::new("a property comes before any element"))?;
                 let written_name = encoding::string(words.next().unwrap_or_default()).into_owned();

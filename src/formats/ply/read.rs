@@ -9,9 +9,12 @@ use super::rows::Rows;
 use crate::formats::images::ImageBudget;
 use crate::formats::{Error, Reading, TOO_FEW_CORNERS, limits};
 use crate::geom::Aabb;
-use crate::scene::{Color, Column, Fields, Home, MapKind, Material, MeshData, Model, Node, Scene, TextureMap, memory};
+use crate::scene::{
+    Attributes, Color, Column, Home, MapKind, Material, MeshData, Model, Node, Provenance, SceneData, TextureMap,
+    memory,
+};
 
-pub(in crate::formats) fn read(bytes: &[u8], reading: &Reading) -> Result<Scene, Error> {
+pub(in crate::formats) fn read(bytes: &[u8], reading: &Reading) -> Result<SceneData, Error> {
     let header = Header::read(bytes)?;
     read_body(Rows::new(bytes, &header, reading), &header, reading).or_else(|error| {
         // Going by lines names a damaged row, but the format lets a row break anywhere.
@@ -20,7 +23,7 @@ pub(in crate::formats) fn read(bytes: &[u8], reading: &Reading) -> Result<Scene,
     })
 }
 
-fn read_body(mut rows: Rows, header: &Header, reading: &Reading) -> Result<Scene, Error> {
+fn read_body(mut rows: Rows, header: &Header, reading: &Reading) -> Result<SceneData, Error> {
     let vertex_element = header.elements.iter().position(|element| element.name == "vertex");
     let vertex_element = vertex_element.ok_or_else(|| Error::new("the header has no \"vertex\" element"))?;
     let vertex_count = header.elements[vertex_element].count;
@@ -56,7 +59,9 @@ fn read_body(mut rows: Rows, header: &Header, reading: &Reading) -> Result<Scene
     rows.finish()?;
     // A stray vertex at the origin must not cost survey coordinates their offset.
     let mut used = vec![faces.corners.is_empty() && lines.is_empty(); positions.len()];
-    faces.corners.iter().chain(lines.as_flattened()).for_each(|&vertex| used[vertex as usize] = true);
+    for &vertex in faces.corners.iter().chain(lines.as_flattened()) {
+        used[vertex as usize] = true;
+    }
     let drawn = positions.iter().zip(used).filter(|(position, used)| *used && position.is_finite());
     data.offset = MeshData::offset_for(Aabb::around(drawn.map(|(position, _)| *position)));
     data.positions = positions.into_iter().map(|position| (position - data.offset).as_vec3()).collect();
@@ -67,13 +72,13 @@ fn read_body(mut rows: Rows, header: &Header, reading: &Reading) -> Result<Scene
         data.points = (0..data.positions.len() as u32).collect();
     }
     let home = Arc::new(Home { notes: header.notes.clone(), ..Home::default() });
-    let mut scene = Scene { unkept: Arc::new(unkept), home, ..Scene::default() };
+    let mut scene = SceneData { unkept: Arc::new(unkept), home, ..SceneData::default() };
     let images = ImageBudget::default();
     let mut textured = |name: &String| {
         let image = images.load(&reading.side_files, name, &reading.warnings)?;
-        let mut material = Material::plain(reading.stem.as_str(), Vec3::ONE);
+        let mut material = Material::plain(Vec3::ONE);
         material.maps[MapKind::BaseColor as usize] = Some(TextureMap::of(image));
-        Some(scene.add_material(material))
+        Some(scene.add_material(&reading.stem, material, Provenance::New))
     };
     let mut materials: Vec<_> =
         header.textures.iter().map(|name| (!data.uvs[0].is_empty()).then(|| textured(name)).flatten()).collect();
@@ -110,7 +115,9 @@ impl<'a> Columns<'a> {
         let found: [usize; N] = spellings
             .iter()
             .find_map(|names| names.iter().map(position).collect::<Option<Vec<_>>>()?.try_into().ok())?;
-        found.iter().for_each(|&column| self.used[column] = true);
+        for &column in &found {
+            self.used[column] = true;
+        }
         Some(found)
     }
 
@@ -131,7 +138,9 @@ impl<'a> Columns<'a> {
             |property: &Property| property.list.is_none() && !matches!(property.scalar, Scalar::I64 | Scalar::U64);
         let properties = self.element.properties.iter().enumerate();
         let rest: Vec<_> = properties.filter(|&(column, property)| !self.used[column] && is_plain(property)).collect();
-        rest.iter().for_each(|&(column, _)| self.used[column] = true);
+        for &(column, _) in &rest {
+            self.used[column] = true;
+        }
         rest
     }
 
@@ -156,24 +165,25 @@ fn read_vertices(rows: &mut Rows, columns: &mut Columns) -> Result<(Vec<DVec3>, 
     let mut positions = Vec::with_capacity(element.count);
     let (mut normals, mut uvs) = (Vec::with_capacity(room(normal.is_some())), Vec::with_capacity(room(uv.is_some())));
     let further = columns.rest();
-    let column = |(_, property): &(usize, &Property)| Column {
-        name: property.written_name.clone(),
-        scalar: property.scalar.name().to_owned(),
-        size: property.scalar.size(),
-    };
-    let mut fields = Fields { columns: further.iter().map(column).collect(), rows: Vec::new() };
-    fields.rows.reserve_exact(element.count * fields.row_size());
+    let column =
+        |(_, property): &(usize, &Property)| Column { name: property.written_name.clone(), scalar: property.scalar };
+    let mut attributes = Attributes { columns: further.iter().map(column).collect(), rows: Vec::new() };
+    attributes.rows.reserve_exact(element.count * attributes.row_size());
     rows.each(element, |row| {
         let vector = |[x, y, z]: [usize; 3]| DVec3::new(row.values[x], row.values[y], row.values[z]);
         positions.push(vector(xyz));
         normals.extend(normal.map(|columns| vector(columns).as_vec3()));
         uvs.extend(uv.map(|[u, v]| Vec2::new(row.values[u] as f32, (1.0 - row.values[v]) as f32)));
-        colors.iter_mut().for_each(|colors| colors.push(row));
-        further.iter().for_each(|(column, property)| property.scalar.encode(row.values[*column], &mut fields.rows));
+        if let Some(colors) = &mut colors {
+            colors.push(row);
+        }
+        for (column, property) in &further {
+            property.scalar.encode(row.values[*column], &mut attributes.rows);
+        }
         Ok(())
     })?;
     let colors = colors.map(Colors::finish).unwrap_or_default();
-    Ok((positions, MeshData { normals, uvs: [uvs, Vec::new()], colors, fields, ..MeshData::default() }))
+    Ok((positions, MeshData { normals, uvs: [uvs, Vec::new()], colors, attributes, ..MeshData::default() }))
 }
 
 #[inline]
@@ -237,7 +247,9 @@ impl Faces {
                 );
                 self.uvs.resize(self.corners.len(), Vec2::ZERO);
             }
-            colors.iter_mut().for_each(|colors| colors.push(row));
+            if let Some(colors) = &mut colors {
+                colors.push(row);
+            }
             self.textures.extend(texture.map(|[column]| row.values[column] as u32));
             Ok(())
         })?;

@@ -57,7 +57,8 @@ impl<'a> Rows<'a> {
                     let (skipped, line) = text::lines(&self.bytes[start..])
                         .find(|(_, line)| is_row(line))
                         .unwrap_or((self.bytes.len() - start, b""));
-                    (start, self.offset) = (start + skipped, start + skipped + line.len());
+                    start += skipped;
+                    self.offset = start + line.len();
                     let (mut words, ended) = (Words(line), self.offset == self.bytes.len());
                     let short = || Error::new(if ended { "the file is cut off" } else { "the row has too few values" });
                     fill(element, &mut row, |_| words.number().unwrap_or_else(|| Err(short())))

@@ -1,11 +1,11 @@
 use std::fmt::Write as _;
 
+use super::header::type_name;
 use crate::formats::bake::{Baked, bake};
 use crate::formats::output::Output;
 use crate::formats::{Error, limits};
 use crate::scene::{
-    Column, Format, MapKind, Mesh, NodeId, Scene, TextureMap, WHITE, linear_from_color, linear_from_srgb,
-    srgb_from_linear,
+    Column, MapKind, Mesh, NodeId, Scene, TextureMap, WHITE, linear_from_color, linear_from_srgb, srgb_from_linear,
 };
 use crate::world::Stage;
 
@@ -44,7 +44,7 @@ pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Ve
         output.warnings.add("vertex colours are rounded to 8 bits a channel");
     }
     let long_lists = total(|mesh| mesh.polygons().filter(|&polygon| mesh.polygon(polygon).len() > 255).count()) > 0;
-    let is_own_format = scene.format == Some(Format::Ply);
+    let is_own_format = super::is_own_format(scene);
     let mut header = String::new();
     if let Some(map) = texture {
         _ = writeln!(header, "comment TextureFile {}", output.texture(&map.image, is_own_format)?);
@@ -65,7 +65,9 @@ pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Ve
         .map(|part| {
             let order = part.vertices_by_number();
             let mut rows = vec![0_u32; order.len()];
-            order.iter().zip(&mut next_row).for_each(|(&vertex, row)| rows[vertex as usize] = row);
+            for (&vertex, row) in order.iter().zip(&mut next_row) {
+                rows[vertex as usize] = row;
+            }
             (part, order, rows)
         })
         .collect();
@@ -81,15 +83,15 @@ pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Ve
             Ok::<_, Error>(out.write_all(row).map(|()| row.clear())?)
         };
         for (part, order, _) in &orders {
-            let fields = &part.instance.mesh().fields;
+            let attributes = &part.instance.mesh().attributes;
             let (places, size): (Vec<_>, _) =
-                (layout.columns.iter().map(|column| fields.place_of(column)).collect(), fields.row_size());
+                (layout.columns.iter().map(|column| attributes.place_of(column)).collect(), attributes.row_size());
             for &vertex in order {
                 layout.encode(part, vertex, &mut row);
                 for (column, place) in layout.columns.iter().zip(&places) {
                     match place {
-                        Some(place) => row.extend(&fields.rows[vertex as usize * size..][place.clone()]),
-                        None => row.resize(row.len() + column.size, 0),
+                        Some(place) => row.extend(&attributes.rows[vertex as usize * size..][place.clone()]),
+                        None => row.resize(row.len() + column.scalar.size(), 0),
                     }
                 }
                 emit(&mut row)?;
@@ -98,7 +100,9 @@ pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Ve
         for (part, _, rows) in &orders {
             for corners in part.instance.mesh().polygons().map(|polygon| part.corners(polygon)) {
                 row.extend(&(corners.len() as u32).to_le_bytes()[..if long_lists { 4 } else { 1 }]);
-                corners.for_each(|corner| row.extend(rows[corner as usize].to_le_bytes()));
+                for corner in corners {
+                    row.extend(rows[corner as usize].to_le_bytes());
+                }
                 emit(&mut row)?;
             }
         }
@@ -117,7 +121,8 @@ pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Ve
 fn has_fine_colors(parts: &[Baked]) -> bool {
     let mut is_held = vec![false; 1 << 16];
     for level in (0..=u8::MAX).map(|byte| linear_from_srgb(f32::from(byte) / 255.0) * 65535.0) {
-        (is_held[level.floor() as usize], is_held[level.ceil().min(65535.0) as usize]) = (true, true);
+        is_held[level.floor() as usize] = true;
+        is_held[level.ceil().min(65535.0) as usize] = true;
     }
     let mut colors = parts.iter().flat_map(|part| &part.instance.mesh().colors);
     colors.any(|color| color[3] % 257 != 0 || color[..3].iter().any(|&channel| !is_held[usize::from(channel)]))
@@ -126,13 +131,15 @@ fn has_fine_colors(parts: &[Baked]) -> bool {
 /// The further properties of all the meshes. A mesh that lacks one has zeros there.
 fn columns_of(parts: &[Baked], output: &Output) -> Vec<Column> {
     let mut columns: Vec<Column> = Vec::new();
-    for column in parts.iter().flat_map(|part| &part.instance.mesh().fields.columns) {
+    for column in parts.iter().flat_map(|part| &part.instance.mesh().attributes.columns) {
         match columns.iter().find(|known| known.name == column.name) {
             None => columns.push(column.clone()),
             Some(known) if known == column => {}
-            Some(_) => output
-                .warnings
-                .add(format!("not saved: the vertex property {}, where it is a {}", column.name, column.scalar)),
+            Some(_) => output.warnings.add(format!(
+                "not saved: the vertex property {}, where it is a {}",
+                column.name,
+                type_name(column.scalar)
+            )),
         }
     }
     columns
@@ -158,7 +165,7 @@ impl VertexSchema {
         ];
         let present = groups.into_iter().filter(|(present, ..)| *present);
         let usual = present.flat_map(|(_, kind, names)| names.split(' ').map(move |name| (kind, name)));
-        let further = self.columns.iter().map(|column| (column.scalar.as_str(), column.name.as_str()));
+        let further = self.columns.iter().map(|column| (type_name(column.scalar), column.name.as_str()));
         usual.chain(further).map(|(kind, name)| format!("property {kind} {name}\n")).collect()
     }
 

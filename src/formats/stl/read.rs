@@ -5,7 +5,7 @@ use super::{FACET_BYTES, HEADER_BYTES};
 use crate::formats::text::{self, Words};
 use crate::formats::{Error, Located, Reading, encoding, limits};
 use crate::geom::{Aabb, Welder};
-use crate::scene::{MeshData, Model, Node, Scene, memory};
+use crate::scene::{MeshData, Model, Node, SceneData, memory};
 
 fn stated_count(bytes: &[u8]) -> Option<usize> {
     Some(u32::from_le_bytes(*bytes.get(80..)?.first_chunk()?) as usize)
@@ -36,10 +36,13 @@ pub(in crate::formats) fn starts_with_ascii_facet(bytes: &[u8]) -> bool {
         .all(|wanted| words.next().is_some_and(|word| word.eq_ignore_ascii_case(wanted.as_bytes())))
 }
 
-pub(in crate::formats) fn read(bytes: &Bytes, reading: &Reading) -> Result<Scene, Error> {
-    let mut scene = Scene::default();
-    let is_ascii = !has_binary_size(bytes) && (text::is_text(bytes) || starts_with_ascii_facet(bytes));
-    let solids = if is_ascii {
+pub(in crate::formats) fn is_ascii(bytes: &[u8]) -> bool {
+    !has_binary_size(bytes) && (text::is_text(bytes) || starts_with_ascii_facet(bytes))
+}
+
+pub(in crate::formats) fn read(bytes: &Bytes, reading: &Reading) -> Result<SceneData, Error> {
+    let mut scene = SceneData::default();
+    let solids = if is_ascii(bytes) {
         read_ascii(&encoding::decode(bytes).utf8, reading)?
     } else {
         vec![(String::new(), read_binary(bytes, reading, &mut scene)?)]
@@ -64,7 +67,7 @@ fn corners(facet: &[u8; FACET_BYTES]) -> [Vec3; 3] {
     [corner(3), corner(6), corner(9)]
 }
 
-fn read_binary(bytes: &[u8], reading: &Reading, scene: &mut Scene) -> Result<MeshData, Error> {
+fn read_binary(bytes: &[u8], reading: &Reading, scene: &mut SceneData) -> Result<MeshData, Error> {
     let stated = stated_count(bytes)
         .ok_or_else(|| Error::new(format!("byte {}: the file is cut off inside its header", bytes.len())))?;
     let (mut facets, tail) = bytes[HEADER_BYTES..].as_chunks::<FACET_BYTES>();
@@ -193,7 +196,9 @@ impl Solid {
         let mut welder = Welder::with_capacity(corners.len() / 6);
         let numbers: Vec<_> = corners.iter().map(|&corner| welder.number((corner - offset).as_vec3())).collect();
         let mut data = MeshData { offset, positions: welder.positions, ..MeshData::default() };
-        std::iter::once(&0).chain(&ends).zip(&ends).for_each(|(&start, &end)| data.push_polygon(&numbers[start..end]));
+        for (&start, &end) in std::iter::once(&0).chain(&ends).zip(&ends) {
+            data.push_polygon(&numbers[start..end]);
+        }
         solids.extend((!ends.is_empty()).then_some((name, data)));
         Ok(())
     }

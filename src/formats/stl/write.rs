@@ -6,7 +6,7 @@ use super::FACET_BYTES;
 use crate::formats::bake::{Baked, Coordinates, bake, numbers_in_order};
 use crate::formats::output::Output;
 use crate::formats::{Error, limits, text};
-use crate::scene::{Format, NodeId, Scene};
+use crate::scene::{NodeId, Scene};
 use crate::world::Stage;
 
 /// Binary, unless only ASCII can hold the coordinates' digits or an STL file's several solids.
@@ -15,7 +15,7 @@ pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Ve
     limits::TRIANGLES.check(stage.triangle_count)?;
     let mut parts = bake(&stage)?;
     parts.retain(|part| !part.instance.mesh().triangles.is_empty());
-    let several_solids = scene.format == Some(Format::Stl) && parts.len() > 1;
+    let several_solids = super::keeps_solids(scene) && parts.len() > 1;
     if several_solids {
         limits::NODES.check(parts.len())?;
     }
@@ -39,9 +39,10 @@ pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Ve
                 progress.step(written, || written as f64 / stage.triangle_count as f64)?;
                 let [a, b, c] = corners.map(|corner| part.instance.vertex(corner));
                 let normal = (b - a).cross(c - a).normalize_or_zero();
-                match ascii {
-                    true => write_ascii(out, normal, corners.map(|corner| part.coordinates(corner)))?,
-                    false => write_binary(out, [normal, a, b, c])?,
+                if ascii {
+                    write_ascii(out, normal, corners.map(|corner| part.coordinates(corner)))?
+                } else {
+                    write_binary(out, [normal, a, b, c])?
                 }
             }
             if ascii {
@@ -56,7 +57,9 @@ pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Ve
 fn write_binary(out: &mut dyn Write, facet: [DVec3; 4]) -> std::io::Result<()> {
     let mut bytes = [0; FACET_BYTES];
     let values = facet.into_iter().flat_map(|vector| vector.as_vec3().to_array());
-    bytes.as_chunks_mut().0.iter_mut().zip(values).for_each(|(word, value)| *word = value.to_le_bytes());
+    for (word, value) in bytes.as_chunks_mut().0.iter_mut().zip(values) {
+        *word = value.to_le_bytes();
+    }
     out.write_all(&bytes)
 }
 

@@ -42,8 +42,10 @@ fn chain(depth: usize) -> String {
     let mut json = workshop();
     let mut nodes: Vec<_> = (1..depth).map(|next| json!({"children": [next], "translation": [1, 0, 0]})).collect();
     nodes.push(json!({"mesh": 1}));
-    (json["nodes"], json["scenes"]) = (nodes.into(), json!([{"nodes": [0]}]));
-    (json["skins"], json["animations"]) = (Value::Null, Value::Null);
+    json["nodes"] = nodes.into();
+    json["scenes"] = json!([{"nodes": [0]}]);
+    json["skins"] = Value::Null;
+    json["animations"] = Value::Null;
     json.to_string()
 }
 

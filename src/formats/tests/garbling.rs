@@ -70,7 +70,9 @@ fn wrong_values_in_sound_json_get_a_scene_or_an_error() {
     fn pointers(value: &Value, at: String, all: &mut Vec<String>) {
         let items = value.as_array().into_iter().flatten().enumerate().map(|(index, item)| (index.to_string(), item));
         let members = value.as_object().into_iter().flatten().map(|(key, member)| (key.clone(), member));
-        items.chain(members).for_each(|(key, inner)| pointers(inner, format!("{at}/{key}"), all));
+        for (key, inner) in items.chain(members) {
+            pointers(inner, format!("{at}/{key}"), all);
+        }
         all.push(at);
     }
     let (folder, mut random, mut places) = (Folder::new(), fastrand::Rng::with_seed(5), Vec::new());

@@ -130,7 +130,9 @@ fn an_edit_that_a_stand_in_does_not_get_is_warned_of() {
     json["nodes"][1]["extensions"] = json!({"MSFT_lod": {"ids": [6]}});
     json["scenes"][0]["extensions"] = json!({"FB_geometry_metadata": {"vertexCount": 10}});
     let (_, warnings) = saved(&json, &[Edit::Translate(PLATE, DVec3::X)]);
-    ["what MSFT_lod shows", "FB_geometry_metadata is dropped"].iter().for_each(|words| assert_says(&warnings, words));
+    for words in &["what MSFT_lod shows", "FB_geometry_metadata is dropped"] {
+        assert_says(&warnings, words);
+    }
 }
 
 #[test]

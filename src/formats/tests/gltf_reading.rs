@@ -41,7 +41,7 @@ fn meshopt_is_decoded_kept_and_edited() {
     let (folder, scene) = (Folder::new(), scene_of("a.gltf", json.to_string()));
     assert_eq!(area_of(&scene), 6.0);
     let mut host = scene_of("a.gltf", WORKSHOP);
-    host.paste(&scene, scene.roots()).unwrap();
+    host.apply(&import_of(&scene)).unwrap();
     assert_same_shape(&folder.reopened(&host, "host.glb"), &host);
     let halved = edited(scene, &[Edit::DeletePolygons(NodeId(0), vec![PolygonId(0)])]);
     assert_eq!(area_of(&folder.reopened(&halved, "a.gltf")), 3.0);
@@ -64,8 +64,8 @@ fn specular_glossiness_keeps_its_texture_through_a_change_of_colour() {
     json["materials"][0] =
         json!({"pbrMetallicRoughness": {}, "extensions": {"KHR_materials_pbrSpecularGlossiness": glossy}});
     let mut scene = scene_of("a.gltf", json.to_string());
-    let material = std::sync::Arc::make_mut(&mut std::sync::Arc::make_mut(&mut scene.materials)[0]);
-    assert_eq!(std::mem::replace(&mut material.base_color, Vec4::ONE), Vec4::new(1.0, 0.0, 0.0, 1.0));
+    assert_eq!(scene.materials[0].base_color, Vec4::new(1.0, 0.0, 0.0, 1.0));
+    scene.apply(&set("/materials/0/pbrMetallicRoughness/baseColorFactor", json!("#FFFFFF"))).unwrap();
     let material = &Folder::new().reopened(&scene, "a.glb").materials[0];
     assert_eq!((material.base_color, material.metallic), (Vec4::ONE, 0.0));
     assert!(material.map(MapKind::BaseColor).is_some());
@@ -77,8 +77,8 @@ fn moving_an_animated_node_is_warned_of() {
     let pointer = json!({"KHR_animation_pointer": {"pointer": "/nodes/2/translation"}});
     json["animations"][0]["channels"][1]["target"] = json!({"path": "pointer", "extensions": pointer});
     for mut scene in [scene_of("a.gltf", WORKSHOP), scene_of("a.gltf", json.to_string())] {
-        assert_says(&scene.apply(&Edit::Translate(NodeId(2), DVec3::X)).unwrap(), "Flag is animated");
-        assert!(scene.apply(&Edit::Translate(PLATE, DVec3::X)).unwrap().is_empty());
+        assert_says(&scene.apply(&Edit::Translate(NodeId(2), DVec3::X)).unwrap().findings, "Flag is animated");
+        assert!(scene.apply(&Edit::Translate(PLATE, DVec3::X)).unwrap().findings.is_empty());
     }
 }
 

@@ -106,7 +106,7 @@ fn every_attribute_follows_edited_polygons() {
 fn an_import_brings_its_textures_skins_and_animations() {
     let (folder, guest) = (Folder::new(), scene_of("b.gltf", WORKSHOP));
     let mut scene = scene_of("a.gltf", WORKSHOP);
-    scene.paste(&guest, guest.roots()).unwrap();
+    scene.apply(&import_of(&guest)).unwrap();
     let reopened = folder.reopened(&scene, "a.gltf");
     assert_same_shape(&reopened, &scene);
     assert!(reopened.materials[2].map(MapKind::BaseColor).is_some());
@@ -132,7 +132,10 @@ fn a_copy_of_a_skinned_mesh_moves_without_its_original() {
     let scene = scene_of("a.gltf", WORKSHOP);
     let (body, mut moved) = (scene.find("Body").unwrap(), scene.clone());
     moved.apply(&Edit::Duplicate(body, "Copy".into())).unwrap();
-    assert_says(&moved.apply(&Edit::Translate(moved.find("Copy").unwrap(), DVec3::X * 9.0)).unwrap(), "joints");
+    assert_says(
+        &moved.apply(&Edit::Translate(moved.find("Copy").unwrap(), DVec3::X * 9.0)).unwrap().findings,
+        "joints",
+    );
     let stage = Stage::new(Folder::new().reopened(&moved, "a.glb"));
     let corner = |stage: &Stage, name| stage.instance(stage.scene.find(name).unwrap(), None).unwrap().vertex(0);
     assert_eq!(corner(&stage, "Body"), corner(&Stage::new(scene), "Body"));
@@ -152,8 +155,8 @@ fn a_node_stays_in_its_own_scene() {
     let text = r#"{"asset":{"version":"2.0"},"scenes":[{"nodes":[0]},{"nodes":[1]}],"nodes":[{},{"children":[2]},{}]}"#;
     let edits = [Edit::Parent(NodeId(2), None), Edit::Duplicate(NodeId(1), "Copy".into())];
     let mut scene = edited(scene_of("a.gltf", text), &edits);
-    assert_eq!((scene.roots(), &scene.root_sets[1].roots[..]), (&[NodeId(0)][..], &[1, 2, 3].map(NodeId)[..]));
-    assert_says(&scene.apply(&Edit::Parent(NodeId(2), Some(NodeId(0)))).unwrap(), "no longer in scene 1");
+    assert_eq!((scene.roots(), &scene.scenes[1][..]), (&[NodeId(0)][..], &[1, 2, 3].map(NodeId)[..]));
+    assert_says(&scene.apply(&Edit::Parent(NodeId(2), Some(NodeId(0)))).unwrap().findings, "no longer in scene 1");
 }
 
 #[test]
@@ -161,7 +164,7 @@ fn an_import_brings_its_copyright() {
     let owned_by =
         |name| scene_of("a.gltf", format!(r#"{{"asset":{{"version":"2.0","copyright":"{name}"}},"nodes":[{{}}]}}"#));
     let (folder, mut scene, other) = (Folder::new(), owned_by("first"), owned_by("second"));
-    scene.paste(&other, other.roots()).unwrap();
+    scene.apply(&import_of(&other)).unwrap();
     folder.save(&scene, "a.gltf");
     assert_eq!(folder.json("a.gltf")["asset"]["copyright"], "first; second");
 }

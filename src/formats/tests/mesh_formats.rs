@@ -81,7 +81,9 @@ fn polygons_and_survey_coordinates_survive_every_format() {
 fn a_save_says_what_it_loses() {
     let folder = Folder::new();
     let warnings = folder.save(&scene_of("a.gltf", WORKSHOP), "a.stl");
-    ["hierarchy", "textures", "animations"].iter().for_each(|loss| assert_says(&warnings, loss));
+    for loss in &["hierarchy", "textures", "animations"] {
+        assert_says(&warnings, loss);
+    }
     assert_says(&folder.save(&scene_of("a.obj", "v 0 0 0\nv 1 0 0\nv 2 0 0\nl 1 2\np 3"), "a.ply"), "points");
     assert_eq!(folder.save(&scene_of("a.obj", TRIANGLE_OBJ), "a.stl"), [""; 0]);
 }
@@ -113,7 +115,9 @@ fn a_conversion_says_what_only_obj_could_hold() {
     assert_eq!(Folder::new().save(&scene, "a.obj"), [""; 0]);
     let warnings = folder.save(&scene, "a.glb");
     let losses = ["statements ks, map_kd lost.png", "groups", "vertices that nothing uses"];
-    losses.iter().for_each(|loss| assert_says(&warnings, loss));
+    for loss in &losses {
+        assert_says(&warnings, loss);
+    }
 }
 
 #[test]
@@ -183,9 +187,9 @@ fn a_ply_keeps_its_other_columns_through_a_polygon_edit() {
     let saved = folder.read("a.ply");
     let rows = &saved[memchr::memmem::find(&saved, b"end_header\n").unwrap() + 11..];
     assert_eq!(rows.chunks(14).take(3).map(|row| row[12]).collect::<Vec<_>>(), [11, 12, 13]);
-    ["obj_info scanner 7", "property ushort intensity"]
-        .iter()
-        .for_each(|line| assert!(String::from_utf8_lossy(&saved).contains(line)));
+    for line in &["obj_info scanner 7", "property ushort intensity"] {
+        assert!(String::from_utf8_lossy(&saved).contains(line));
+    }
 }
 
 #[test]

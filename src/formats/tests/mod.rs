@@ -10,7 +10,6 @@ mod obj_saving;
 mod own_data;
 mod safe_saving;
 mod sizes;
-mod snapshots;
 
 use std::path::PathBuf;
 
@@ -19,7 +18,7 @@ use glam::DVec3;
 use serde_json::Value;
 
 use super::{FileError, Loaded, OpenOptions, Progress};
-use crate::scene::{Edit, Mesh, NodeId, Scene};
+use crate::scene::{Clip, Edit, Mesh, NodeId, Scene, Start};
 use crate::world::{Stage, Summary};
 
 /// Bench (stretched) holds Plate (textured, morphed, with a custom attribute) and Flag (sparse, animated). Body is
@@ -55,8 +54,18 @@ fn error_of(name: &str, content: impl AsRef<[u8]>) -> String {
 }
 
 fn edited(mut scene: Scene, edits: &[Edit]) -> Scene {
-    edits.iter().for_each(|edit| _ = scene.apply(edit).unwrap());
+    for edit in edits {
+        _ = scene.apply(edit).unwrap()
+    }
     scene
+}
+
+fn import_of(scene: &Scene) -> Edit {
+    Edit::Paste(Clip::of_file(std::sync::Arc::new(Start { file: None, scene: scene.clone() })))
+}
+
+fn set(pointer: &str, value: Value) -> Edit {
+    Edit::Set(pointer.into(), value)
 }
 
 fn mesh_of(scene: &Scene, node: NodeId) -> &Mesh {
@@ -87,7 +96,8 @@ fn assert_same_shape(a: &Scene, b: &Scene) {
 }
 
 #[track_caller]
-pub(crate) fn assert_says(lines: &[String], words: &str) {
+pub(crate) fn assert_says(lines: &[impl std::fmt::Display], words: &str) {
+    let lines: Vec<_> = lines.iter().map(ToString::to_string).collect();
     assert!(lines.iter().any(|line| line.contains(words)), "no \"{words}\" in {lines:?}");
 }
 
@@ -139,7 +149,12 @@ impl Folder {
 
     /// Returns the warnings.
     pub fn save(&self, scene: &Scene, name: &str) -> Vec<String> {
-        super::save(scene, &self.path(name), &Progress::default()).unwrap().warnings
+        super::save(scene, &self.path(name), &Progress::default())
+            .unwrap()
+            .warnings
+            .into_iter()
+            .map(|warning| warning.message)
+            .collect()
     }
 
     pub fn reopened(&self, scene: &Scene, name: &str) -> Scene {

@@ -86,7 +86,7 @@ fn what_is_added_comes_after_all_that_was_there() {
 #[test]
 fn an_edited_material_keeps_its_other_statements() {
     let (folder, mut scene) = tiles();
-    std::sync::Arc::make_mut(&mut std::sync::Arc::make_mut(&mut scene.materials)[0]).base_color = Vec4::ONE;
+    scene.apply(&set("/materials/0/pbrMetallicRoughness/baseColorFactor", "#FFFFFF".into())).unwrap();
     assert_eq!(folder.reopened(&scene, "a.obj").materials[0].base_color, Vec4::ONE);
     assert_eq!(folder.read("a.obj"), MODEL.replace("tiles.mtl", "a.mtl").as_bytes());
     assert_eq!(folder.read("a.mtl"), LIBRARY.replace("0.50 0.50 0.50", "1 1 1").as_bytes());
@@ -104,7 +104,7 @@ fn names_keep_their_bytes_until_their_code_page_lacks_a_letter() {
     assert_eq!(folder.read("b.obj"), gbk(&model.replace("木箱", "箱子")));
     assert_says(&folder.save(&edited(scene, &[Edit::Rename(LEFT, "상자".into())]), "c.obj"), "now UTF-8");
     let reopened = folder.open("c.obj").scene;
-    assert_eq!((reopened.name(LEFT), &*reopened.materials[0].name), ("상자", "木材质"));
+    assert_eq!((reopened.name(LEFT), reopened.materials[0].name()), ("상자", "木材质"));
     assert_eq!(reopened.materials[0].base_color, Vec4::new(1.0, 0.0, 0.0, 1.0));
 }
 

@@ -32,9 +32,8 @@ fn version_1_opens_whole() {
 fn polygons_spheres_markers_and_views_are_written_afresh() {
     let sample = scene_of("a.gltf", VERSION_1);
     let obj = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 2 0 0\nv 3 1 0\nv 4 0 0\nv 3 3 0\nf 1 2 3 4\nf 5 6 7 8";
-    let mut scene = Scene { views: sample.views.clone(), ..scene_of("a.obj", obj) };
-    let (node, original) = (scene.node_mut(NodeId(0)).unwrap(), sample.node(NodeId(0)).unwrap());
-    (node.sphere, node.markers) = (original.sphere, original.markers.clone());
+    let copy = |pointer: &str| set(pointer, sample.get(&pointer.into(), &Value::default).unwrap());
+    let scene = edited(scene_of("a.obj", obj), &[copy("/extras/raypick"), copy("/nodes/0/extras/raypick")]);
     assert_is_whole(&Folder::new().reopened(&scene, "a.glb"));
 }
 
@@ -49,9 +48,9 @@ fn nothing_is_added_to_a_file_that_needs_none() {
 fn a_newer_version_is_kept_and_warned_of() {
     let (folder, mut json) = (Folder::new(), workshop());
     json["nodes"][1]["extras"] = json!({"raypick": {"version": 99, "sphere": "new"}});
-    let Loaded { mut scene, warnings } = parse("a.gltf", json.to_string()).unwrap();
+    let Loaded { mut scene, warnings, .. } = parse("a.gltf", json.to_string()).unwrap();
     assert_says(&warnings, "version 99");
-    scene.node_mut(PLATE).unwrap().sphere = Some(Sphere { center: DVec3::ZERO, radius: 1.0 });
+    scene.apply(&set("/nodes/1/extras/raypick/sphere", json!(Sphere { center: DVec3::ZERO, radius: 1.0 }))).unwrap();
     assert_says(&folder.save(&scene, "a.gltf"), "were not saved");
     assert_eq!(folder.json("a.gltf"), json);
 }

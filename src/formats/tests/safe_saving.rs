@@ -9,9 +9,10 @@ use crate::scene::{MapKind, Shape};
 /// The workshop, with its buffer in a.bin and a red texture under this name.
 fn with_side_files(texture: &str) -> (Folder, Scene) {
     let (folder, mut json) = (Folder::new(), workshop());
-    folder.write("a.bin", scene_of("a.gltf", WORKSHOP).base.unwrap().buffers[0].as_ref().unwrap());
+    folder.write("a.bin", scene_of("a.gltf", WORKSHOP).base.as_ref().unwrap().buffers[0].as_ref().unwrap());
     folder.write(texture, png([255, 0, 0, 255]));
-    (json["buffers"][0]["uri"], json["images"][0]) = (json!("a.bin"), json!({"uri": texture}));
+    json["buffers"][0]["uri"] = json!("a.bin");
+    json["images"][0] = json!({"uri": texture});
     folder.write("a.gltf", json.to_string());
     let scene = folder.open("a.gltf").scene;
     (folder, scene)
@@ -36,7 +37,9 @@ fn side_files_come_along() {
 fn unrelated_files_are_not_overwritten() {
     let ((_home, scene), away) = (with_side_files("red.png"), Folder::new());
     let unrelated = ["a.bin", "a.mtl", "red.png"];
-    unrelated.iter().for_each(|name| away.write(name, "mine"));
+    for name in &unrelated {
+        away.write(name, "mine");
+    }
     for name in ["a.gltf", "a.obj"] {
         let reopened = away.reopened(&scene, name);
         assert_same_shape(&reopened, &scene);
@@ -56,7 +59,7 @@ fn a_model_plants_no_hidden_file() {
 fn repeated_saves_leave_no_trail_of_buffers() {
     let (folder, mut scene) = (Folder::new(), Scene::default());
     for _ in 0..4 {
-        scene.add_shape(Shape::Cube, "Cube");
+        scene.apply(&Edit::Add(Shape::Cube, "Cube".into())).unwrap();
         assert_same_shape(&folder.reopened(&scene, "a.gltf"), &scene);
     }
     assert_eq!(folder.names().len(), 3, "the model, its first buffer and its last: {:?}", folder.names());
@@ -107,7 +110,7 @@ fn a_second_save_elsewhere_names_its_side_files_as_the_first_did() {
 fn a_backup_keeps_its_buffer() {
     let (folder, mut scene) = (Folder::new(), Scene::default());
     for round in 0..3 {
-        scene.add_shape(Shape::Cube, "Cube");
+        scene.apply(&Edit::Add(Shape::Cube, "Cube".into())).unwrap();
         folder.save(&scene, "a.gltf");
         folder.write(&format!("a.gltf.{round}"), folder.read("a.gltf"));
     }
@@ -160,10 +163,10 @@ fn saved_twice() -> (Folder, Scene) {
     let (folder, mut scene) = (Folder::new(), Scene::default());
     for _ in 0..2 {
         folder.save(&scene, "a.gltf");
-        scene.add_shape(Shape::Cube, "Cube");
+        scene.apply(&Edit::Add(Shape::Cube, "Cube".into())).unwrap();
         folder.save(&scene, "a.gltf");
     }
-    scene.add_shape(Shape::Cone, "Cone");
+    scene.apply(&Edit::Add(Shape::Cone, "Cone".into())).unwrap();
     (folder, scene)
 }
 
@@ -185,7 +188,9 @@ fn cleaning_up_opens_no_pipe_and_no_model_of_another_kind() {
     let superseded = folder.names().into_iter().find(|name| name.starts_with("a-")).unwrap();
     assert!(std::process::Command::new("mkfifo").arg(folder.path("pipe.gltf")).status().unwrap().success());
     // Were these read, the name in them would keep the buffer.
-    ["scan.ply", "part.stl", "scene.glb"].iter().for_each(|name| folder.write(name, &superseded));
+    for name in &["scan.ply", "part.stl", "scene.glb"] {
+        folder.write(name, &superseded);
+    }
     folder.save(&scene, "a.gltf");
     assert!(!folder.path(&superseded).exists());
     assert!(save(&scene, &folder.path("pipe.gltf"), &Progress::default()).is_err());
@@ -196,7 +201,9 @@ fn a_name_may_be_as_long_as_the_system_allows() {
     let ((_home, scene), folder) = (with_side_files("red.png"), Folder::new());
     for name in [format!("{}.gltf", "n".repeat(250)), format!("{}.obj", "木".repeat(83))] {
         let scene = edited(scene.clone(), &[Edit::Add(Shape::Cube, "Box".into())]);
-        (0..2).for_each(|_| assert_same_shape(&folder.reopened(&scene, &name), &scene));
+        for _ in 0..2 {
+            assert_same_shape(&folder.reopened(&scene, &name), &scene);
+        }
     }
 }
 

@@ -52,7 +52,9 @@ fn a_texture_is_decoded_only_when_its_pixels_are_needed() {
         json["materials"][0]["alphaMode"] = mode.into();
         let stage = Stage::new(scene_of("a.gltf", json.to_string()));
         let image = &stage.scene.materials[0].map(MapKind::BaseColor).unwrap().image;
-        ["a.glb", "a.gltf"].iter().for_each(|name| _ = Folder::new().save(&stage.scene, name));
+        for name in &["a.glb", "a.gltf"] {
+            _ = Folder::new().save(&stage.scene, name)
+        }
         assert!(!image.is_decoded());
         let ray = crate::Ray::new(DVec3::new(0.5, 0.1, 1.0), DVec3::NEG_Z).unwrap();
         crate::pick::cast_ray(&stage, ray, &crate::Rules::default());
@@ -67,7 +69,9 @@ fn an_image_that_is_damaged_past_its_header_counts_as_white_and_is_named() {
     folder.write("a.gltf", json.to_string());
     folder.write("cut.png", &png([1, 2, 3, 4])[..45]);
     let loaded = folder.open("a.gltf");
-    assert_says(&[loaded.warnings, Stage::new(loaded.scene).decode_images()].concat(), "cut.png");
+    let said =
+        loaded.warnings.into_iter().map(|warning| warning.message).chain(Stage::new(loaded.scene).decode_images());
+    assert_says(&said.collect::<Vec<_>>(), "cut.png");
 }
 
 #[test]
@@ -100,7 +104,7 @@ fn a_save_that_could_not_be_opened_again_is_refused() {
     let (folder, mut scene) = (Folder::new(), scene_of("a.gltf", json.to_string()));
     folder.save(&scene, "a.glb");
     let whole = folder.read("a.glb");
-    scene.group(&[NodeId(0)], DVec3::ZERO).unwrap();
+    scene.apply(&Edit::Group(vec![NodeId(0)], DVec3::ZERO)).unwrap();
     let refusal = save(&scene, &folder.path("a.glb"), &Progress::default()).err().unwrap();
     assert_says(&[refusal.to_string()], "levels of nodes is more than the limit");
     assert!(folder.read("a.glb") == whole);

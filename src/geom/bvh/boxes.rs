@@ -93,10 +93,12 @@ pub(in crate::geom) fn meet_portable(node: &Node, ray: &BoxRay, limit: f32) -> M
     while mask != 0 {
         let (slot, mut place) = (mask.trailing_zeros() as usize % WIDTH, met.count);
         while place > 0 && met.entries[place - 1] < entries[slot] {
-            (met.entries[place], met.children[place]) = (met.entries[place - 1], met.children[place - 1]);
+            met.entries[place] = met.entries[place - 1];
+            met.children[place] = met.children[place - 1];
             place -= 1;
         }
-        (met.entries[place], met.children[place]) = (entries[slot], node.children[slot]);
+        met.entries[place] = entries[slot];
+        met.children[place] = node.children[slot];
         met.count += 1;
         mask &= mask - 1;
     }

@@ -126,9 +126,10 @@ impl Subtree {
         let children = divide(group, leaf_size, level).into_iter().flatten();
         for (slot, child) in children.filter(|child| !child.items.is_empty()).enumerate() {
             self.nodes[index].set_box(slot, child.bounds);
-            self.nodes[index].children[slot] = match child.items.len() <= leaf_size {
-                true => self.add_leaf(child.offset as u32),
-                false => self.grow(child, leaf_size, level + 1),
+            self.nodes[index].children[slot] = if child.items.len() <= leaf_size {
+                self.add_leaf(child.offset as u32)
+            } else {
+                self.grow(child, leaf_size, level + 1)
             };
         }
         index as u32
@@ -167,16 +168,15 @@ fn divide(group: Cluster, leaf_size: usize, level: usize) -> [Option<Cluster>; W
     let worth_splitting = if group.items.len() > WIDTH * leaf_size { WIDTH * leaf_size * 3 / 4 } else { leaf_size };
     children[0] = Some(group);
     for count in 1..WIDTH {
-        let weight = |child: &Cluster| match level < HEURISTIC_LEVELS {
-            true => half_area(child.bounds),
-            false => child.items.len() as f32,
-        };
+        let weight =
+            |child: &Cluster| if level < HEURISTIC_LEVELS { half_area(child.bounds) } else { child.items.len() as f32 };
         let splittable = children.iter().flatten().enumerate().filter(|(_, child)| child.items.len() > worth_splitting);
         let Some((index, _)) = splittable.max_by(|a, b| weight(a.1).total_cmp(&weight(b.1))) else { break };
         let Some(parent) = children[index].take() else { break };
         children[index + 1..=count].rotate_right(1);
         let [left, right] = split(parent, leaf_size, level);
-        (children[index], children[index + 1]) = (Some(left), Some(right));
+        children[index] = Some(left);
+        children[index + 1] = Some(right);
     }
     children
 }
@@ -194,9 +194,10 @@ fn split(group: Cluster, leaf_size: usize, level: usize) -> [Cluster; 2] {
         middle
     });
     let (left, right) = items.split_at_mut(middle);
-    let (left_bounds, right_bounds) = match middle > 4 * PARALLEL_ABOVE {
-        true => rayon::join(|| bounds_of(left), || bounds_of(right)),
-        false => (bounds_of(left), bounds_of(right)),
+    let (left_bounds, right_bounds) = if middle > 4 * PARALLEL_ABOVE {
+        rayon::join(|| bounds_of(left), || bounds_of(right))
+    } else {
+        (bounds_of(left), bounds_of(right))
     };
     [
         Cluster { bounds: left_bounds, items: left, offset },
@@ -217,7 +218,8 @@ fn cheapest_plane(items: &[Item]) -> Option<(usize, f32)> {
         let places = ((item.doubled_center() - centers.min) * scale).to_array();
         for (axis_bins, place) in bins.iter_mut().zip(places) {
             let (bounds, count) = &mut axis_bins[(place as usize).min(BINS - 1)];
-            (*bounds, *count) = (bounds.union(item.bounds()), *count + 1);
+            *bounds = bounds.union(item.bounds());
+            *count += 1;
         }
     }
     let mut best = (f32::INFINITY, None);
@@ -225,12 +227,14 @@ fn cheapest_plane(items: &[Item]) -> Option<(usize, f32)> {
         let mut right_costs = [f32::INFINITY; BINS];
         let (mut bounds, mut count) = (Box32::EMPTY, 0);
         for bin in (1..BINS).rev() {
-            (bounds, count) = (bounds.union(bins[bin].0), count + bins[bin].1);
+            bounds = bounds.union(bins[bin].0);
+            count += bins[bin].1;
             right_costs[bin] = half_area(bounds) * count as f32;
         }
         let (mut bounds, mut count) = (Box32::EMPTY, 0);
         for bin in 1..BINS {
-            (bounds, count) = (bounds.union(bins[bin - 1].0), count + bins[bin - 1].1);
+            bounds = bounds.union(bins[bin - 1].0);
+            count += bins[bin - 1].1;
             // An empty side costs infinity times zero, which is not less than anything.
             let cost = half_area(bounds) * count as f32 + right_costs[bin];
             if cost < best.0 {

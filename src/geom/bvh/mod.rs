@@ -142,7 +142,9 @@ impl Bvh {
                 if child & LEAF == 0 {
                     ancestry.node_places[child as usize] = place;
                 } else {
-                    self.leaf(child & !LEAF).iter().for_each(|&item| ancestry.item_places[item as usize] = place);
+                    for &item in self.leaf(child & !LEAF) {
+                        ancestry.item_places[item as usize] = place;
+                    }
                 }
             }
         }

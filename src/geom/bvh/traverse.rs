@@ -79,7 +79,9 @@ impl Bvh {
         for (index, walk) in walks.iter_mut().enumerate() {
             let (ray, span) = ray_at(index);
             if let Some(ray) = BoxRay::new(&self.bounds, &ray, span) {
-                (walk.limit, walk.current, walk.height) = (ray.limit_at(span.end), 0, 0);
+                walk.limit = ray.limit_at(span.end);
+                walk.current = 0;
+                walk.height = 0;
                 walk.ray = ray;
                 at_nodes |= 1 << index;
             }
@@ -104,7 +106,8 @@ impl Bvh {
                 walk.limit = walk.limit.min(walk.ray.limit_at(visit(index, walk.current & !LEAF)));
                 move_on(index, walk);
             }
-            (at_nodes, at_leaves) = (going & !to_leaves, to_leaves);
+            at_nodes = going & !to_leaves;
+            at_leaves = to_leaves;
         }
     }
 }

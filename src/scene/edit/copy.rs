@@ -6,23 +6,39 @@ use glam::DAffine3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::EditError;
-use crate::scene::{Material, MaterialId, Node, NodeId, Role, Scene, Skin, Transform};
+use super::adopt::Adoption;
+use crate::scene::{
+    CameraId, Finding, Item, LightId, MaterialId, MeshId, Node, NodeId, Owner, Role, SceneData, Skin, SkinId, Transform,
+};
 
-impl Scene {
-    /// Copies the nodes and their children in place. Returns the copies of the topmost.
-    pub fn duplicate(&mut self, nodes: &[NodeId]) -> Result<Vec<NodeId>, EditError> {
+impl SceneData {
+    /// Copies the nodes and their children in place. Returns the copies of the topmost, which `name` names.
+    pub(super) fn duplicate(
+        &mut self,
+        nodes: &[NodeId],
+        name: impl Fn(&str) -> String,
+    ) -> Result<Vec<NodeId>, EditError> {
         let (from, chosen) = (self.clone(), self.topmost(nodes));
         // A skinned mesh goes where its joints go, so a copy that shared them could never leave its original.
         let tops = from.topmost(&chosen.iter().copied().chain(from.joints_below(&chosen)).collect::<Vec<_>>());
-        let copies = self.copy_subtrees(&from, &tops, true);
+        let copies = self.copy_subtrees(&from, &tops, None);
+        self.copy_channels(|original| copies.get(&original).copied());
         for original in tops {
-            self.attach(copies[&original], from.parent(original), &from.root_sets_showing(original));
+            self.attach(copies[&original], from.parent(original), &from.scenes_showing(original));
+        }
+        for original in &chosen {
+            self.node_mut(copies[original])?.name = name(from.name(*original));
         }
         Ok(chosen.iter().map(|original| copies[original]).collect())
     }
 
-    /// Adds nodes of another scene as roots, where they stand there. Returns the new roots, and warnings.
-    pub fn paste(&mut self, from: &Scene, nodes: &[NodeId]) -> Result<(Vec<NodeId>, Vec<String>), EditError> {
+    /// Adds nodes of another scene as roots, where they stand there. Returns the new roots.
+    pub(super) fn paste(
+        &mut self,
+        from: &Self,
+        nodes: &[NodeId],
+        findings: &mut Vec<Finding>,
+    ) -> Result<Vec<NodeId>, EditError> {
         // A skin can't do without its skeleton, which is whole only from its root down.
         let inside: FxHashSet<_> = from.subtrees(nodes).map(|(id, _)| id).collect();
         let skeletons = from
@@ -30,8 +46,10 @@ impl Scene {
             .filter(|joint| !inside.contains(joint))
             .filter_map(|joint| from.lineage(joint).last());
         let tops = from.topmost(&nodes.iter().copied().chain(skeletons).collect::<Vec<_>>());
-        let copies = self.copy_subtrees(from, &tops, false);
-        let (mut roots, mut warnings) = (Vec::new(), Vec::new());
+        let mut adoption = Adoption::new(from, self);
+        let copies = self.copy_subtrees(from, &tops, Some(&mut adoption));
+        adoption.take_channels(self, &copies);
+        let mut roots = Vec::new();
         for original in tops {
             let (copy, parent) = (copies[&original], from.parent(original));
             let world_from_parent = from.world_from_parent(original);
@@ -52,15 +70,16 @@ impl Scene {
                 roots.push(copy);
             }
             if let Some(mover) = from.animated_lineage(parent).first() {
-                warnings.push(format!("{} no longer moves with {}", from.label(original), from.label(*mover)));
+                let message = format!("{} no longer moves with {}", from.label(original), from.label(*mover));
+                findings.push(Finding::side_effect(copy, message));
             }
         }
         self.adopt_sources(from);
-        Ok((roots, warnings))
+        Ok(roots)
     }
 
     /// Takes over what a save needs to know of the files that another scene was read from.
-    fn adopt_sources(&mut self, from: &Scene) {
+    fn adopt_sources(&mut self, from: &Self) {
         for source in from.base.iter().chain(from.imports.iter()) {
             if !self.base.iter().chain(self.imports.iter()).any(|known| known.id == source.id) {
                 Arc::make_mut(&mut self.imports).push(source.clone());
@@ -76,56 +95,56 @@ impl Scene {
         Arc::make_mut(&mut self.unkept).extend(unkept);
     }
 
-    /// A scene of only these nodes.
-    pub fn excerpt(&self, nodes: &[NodeId]) -> Result<Self, EditError> {
-        let mut excerpt = Self::default();
-        excerpt.paste(self, nodes)?;
-        Ok(excerpt)
-    }
-
     /// Returns each original's copy. Those of `tops` keep their `parent`, but are in no list of children yet.
-    fn copy_subtrees(&mut self, from: &Scene, tops: &[NodeId], same_scene: bool) -> FxHashMap<NodeId, NodeId> {
+    /// Nodes from another scene need an `adoption`.
+    fn copy_subtrees(
+        &mut self,
+        from: &Self,
+        tops: &[NodeId],
+        mut adoption: Option<&mut Adoption>,
+    ) -> FxHashMap<NodeId, NodeId> {
         let mut originals: Vec<_> = from.subtrees(tops).collect();
         originals.sort_by_key(|(id, _)| *id);
         let first = self.nodes.len();
         let copies: FxHashMap<_, _> =
             originals.iter().enumerate().map(|(i, (id, _))| (*id, NodeId::at(first + i))).collect();
         let copy_of = |id: &NodeId| copies.get(id).copied().unwrap_or(*id);
-        let mut materials = FxHashMap::default();
-        let mut slot_lists = FxHashMap::default();
+        let gltf_sources = self.base.iter().chain(self.imports.iter()).map(|source| source.id);
+        let known: FxHashSet<_> = gltf_sources.chain(self.home.obj.as_ref().map(|obj| obj.source.id)).collect();
+        let (mut skins, mut slot_lists) = (FxHashMap::default(), FxHashMap::default());
         for (_, original) in originals {
+            // Only the first nodes to come from a file stand for that file's.
+            let is_first = original.provenance.origin().is_some_and(|origin| !known.contains(&origin.source));
             let mut node = Node {
                 parent: original.parent.as_ref().map(copy_of),
                 children: original.children.iter().map(copy_of).collect(),
+                provenance: if is_first { original.provenance } else { original.provenance.copied() },
                 ..original.clone()
             };
-            if let Some(skin) =
-                node.skin.as_mut().filter(|skin| skin.joints.iter().any(|joint| copies.contains_key(joint)))
-            {
-                *skin = Arc::new(Skin { joints: skin.joints.iter().map(copy_of).collect(), ..Skin::clone(skin) });
+            let needs_own =
+                |skin: &&Item<Skin>| adoption.is_some() || skin.joints.iter().any(|joint| copies.contains_key(joint));
+            if let Some(skin) = from.skin(original).filter(needs_own) {
+                let copy = || {
+                    let content = Skin { joints: skin.joints.iter().map(copy_of).collect(), ..skin.content.clone() };
+                    let provenance = if is_first { skin.provenance } else { skin.provenance.copied() };
+                    SkinId::at(self.skins.push(Item { properties: skin.properties.clone(), provenance, content }))
+                };
+                node.skin = Some(*skins.entry(original.skin).or_insert_with(copy));
             }
-            if let Some(model) = node.model.as_mut().filter(|_| !same_scene) {
-                let mut adopt = |id: MaterialId| *materials.entry(id).or_insert_with(|| self.adopt_material(from, id));
-                let adopted = || Arc::new(model.materials.iter().map(|slot| slot.map(&mut adopt)).collect::<Vec<_>>());
-                model.materials = slot_lists.entry(Arc::as_ptr(&model.materials)).or_insert_with(adopted).clone();
+            if let Some(adoption) = &mut adoption {
+                let mut take = |owner: Owner, index: usize| adoption.take(self, owner, index);
+                node.camera = node.camera.map(|camera| CameraId::at(take(Owner::Camera, camera.index())));
+                node.light = node.light.map(|light| LightId::at(take(Owner::Light, light.index())));
+                if let Some(model) = &mut node.model {
+                    let mut material = |id: MaterialId| MaterialId::at(take(Owner::Material, id.index()));
+                    let adopted =
+                        || Arc::new(model.materials.iter().map(|slot| slot.map(&mut material)).collect::<Vec<_>>());
+                    model.materials = slot_lists.entry(Arc::as_ptr(&model.materials)).or_insert_with(adopted).clone();
+                    model.entry = model.entry.map(|mesh| MeshId::at(take(Owner::Mesh, mesh.index())));
+                }
             }
             self.nodes.push(Some(Arc::new(node)));
         }
         copies
-    }
-
-    fn adopt_material(&mut self, from: &Scene, id: MaterialId) -> MaterialId {
-        let material = &from.materials[id.index()];
-        if let Some(known) = self.materials.iter().position(|own| Arc::ptr_eq(own, material)) {
-            return MaterialId::at(known);
-        }
-        // The clipboard may hold an older version of a material, which must not take the place of the newer one.
-        let is_taken = |own: &Arc<Material>| own.origin.is_some() && own.origin == material.origin && !own.is_copy;
-        let adopted = match !material.is_copy && self.materials.iter().any(is_taken) {
-            true => Arc::new(Material { is_copy: true, ..Material::clone(material) }),
-            false => material.clone(),
-        };
-        Arc::make_mut(&mut self.materials).push(adopted);
-        MaterialId::at(self.materials.len() - 1)
     }
 }

@@ -1,47 +1,27 @@
-//! Changes to a scene. The window and the command line both go through these.
-//!
-//! An edit that fails may leave the scene half changed, so callers work on a clone and keep it only on success.
+//! Changes to a scene. [`Scene::apply`] is the only way to make one.
 
+mod adopt;
+mod arguments;
+mod clip;
 mod copy;
+mod extras;
+mod line;
+mod list;
 mod placement;
 mod polygons;
+mod properties;
 mod remesh;
 mod tree;
 
+pub(crate) use arguments::polygon_ranges;
+pub use clip::Clip;
+pub(crate) use clip::{ClipRecord, Start};
 use glam::{DMat3, DVec3};
-pub(crate) use placement::Motion;
+pub(crate) use line::{Journal, Line};
+pub use list::Edit;
+pub use placement::Motion;
 
-use super::{NodeId, PolygonId, Scene, Shape};
-
-/// One change to a scene.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Edit {
-    /// Moves a node by an offset in world space.
-    Translate(NodeId, DVec3),
-    /// Turns a node about its own origin: degrees about world X, then Y, then Z.
-    Rotate(NodeId, DVec3),
-    /// Multiplies a node's own scale.
-    Scale(NodeId, DVec3),
-    /// Gives a node a new name.
-    Rename(NodeId, String),
-    /// Deletes a node and its children.
-    Delete(NodeId),
-    /// Hides a node and its children.
-    Hide(NodeId),
-    /// Shows a node again.
-    Show(NodeId),
-    /// Copies a node and its children in place, sharing their meshes, and names the copy.
-    Duplicate(NodeId, String),
-    /// Moves a node under another, or with `None` to the top. Its place and shape in the world stay.
-    Parent(NodeId, Option<NodeId>),
-    /// Adds a generated mesh at the origin, under this name.
-    Add(Shape, String),
-    /// Deletes polygons from this node's mesh only.
-    DeletePolygons(NodeId, Vec<PolygonId>),
-    /// Turns polygons of this node's mesh over.
-    FlipPolygons(NodeId, Vec<PolygonId>),
-}
+use super::{Finding, MaterialId, Node, NodeId, Owner, Scene, SceneData};
 
 /// Why an edit was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -58,48 +38,94 @@ impl EditError {
     }
 }
 
+/// What edits made, and what they gave reason to mention.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The new nodes, without those that came as their children.
+    pub nodes: Vec<NodeId>,
+    /// The materials that [`Edit::AddMaterial`] made.
+    pub materials: Vec<MaterialId>,
+    /// Warnings.
+    pub findings: Vec<Finding>,
+}
+
+impl Outcome {
+    pub(crate) fn extend(&mut self, other: Self) {
+        self.nodes.extend(other.nodes);
+        self.materials.extend(other.materials);
+        self.findings.extend(other.findings);
+    }
+}
+
 impl Scene {
-    /// Returns warnings.
-    pub fn apply(&mut self, edit: &Edit) -> Result<Vec<String>, EditError> {
+    /// An edit that fails may leave the scene half changed, so callers work on a clone and keep it only on success.
+    pub fn apply(&mut self, edit: &Edit) -> Result<Outcome, EditError> {
+        let (scene, mut outcome) = (&mut self.0, Outcome::default());
+        scene.check_ids(edit)?;
+        let Outcome { nodes: made, materials, findings } = &mut outcome;
         match *edit {
-            Edit::Translate(node, offset) => {
-                self.require(node)?;
-                return self.translate(&[node], offset);
-            }
+            Edit::Translate(node, offset) => scene.place(&[node], Motion::by(offset), findings)?,
             Edit::Rotate(node, degrees) => {
-                self.require(node)?;
-                let pivot = self.world_from_local(node).translation;
-                return self.place(&[node], Motion::about(pivot, rotation_from_degrees(degrees)));
+                let pivot = scene.world_from_local(node).translation;
+                scene.place(&[node], Motion::about(pivot, rotation_from_degrees(degrees)), findings)?;
             }
-            Edit::Scale(node, factors) => return self.scale_in_place(node, factors),
-            Edit::Rename(node, ref name) => self.node_mut(node)?.name.clone_from(name),
-            Edit::Delete(node) => {
-                self.require(node)?;
-                self.delete(&[node])?;
+            Edit::Scale(node, factors) => scene.scale_in_place(node, factors, findings)?,
+            Edit::MoveNodes(ref nodes, motion) => scene.place(nodes, motion, findings)?,
+            Edit::Rename(node, ref name) => scene.node_mut(node)?.name.clone_from(name),
+            Edit::Set(ref pointer, ref value) => scene.set(pointer, Some(value), findings)?,
+            Edit::Unset(ref pointer) => scene.set(pointer, None, findings)?,
+
+            Edit::Delete(node) => scene.delete(&[node])?,
+            Edit::DeleteNodes(ref nodes) => scene.delete(nodes)?,
+            Edit::Hide(node) => scene.set_hidden(&[node], true, findings)?,
+            Edit::Show(node) => scene.set_hidden(&[node], false, findings)?,
+            Edit::SetHidden(ref nodes, hidden) => scene.set_hidden(nodes, hidden, findings)?,
+            Edit::SetLocked(ref nodes, locked) => scene.set_locked(nodes, locked, findings)?,
+            Edit::Duplicate(node, ref name) => *made = scene.duplicate(&[node], |_| name.clone())?,
+            Edit::DuplicateNodes(ref nodes) => *made = scene.duplicate(nodes, Edit::name_of_copy)?,
+            Edit::Parent(node, parent) => scene.reparent(&[node], parent, findings)?,
+            Edit::ParentNodes(ref nodes, parent) => scene.reparent(nodes, parent, findings)?,
+            Edit::Group(ref nodes, origin) => made.push(scene.group(nodes, origin, findings)?),
+            Edit::Add(shape, ref name) => made.push(scene.add_shape(shape, name)),
+            Edit::AddEmpty(ref name) => made.push(scene.add_node(Node::named(name))),
+            Edit::AddCamera(ref name, ref camera) => made.push(scene.add_camera(name, camera)?),
+            Edit::Paste(ref clip) => *made = scene.paste(&clip.scene, &clip.nodes, findings)?,
+            Edit::UseScene(index) => scene.shown = scene.find_item(Owner::Scene, &index.to_string())?,
+
+            Edit::DeletePolygons(node, ref polygons) => scene.delete_parts(node, polygons, &[], &[])?,
+            Edit::DeleteParts(node, ref polygons, ref edges, ref vertices) => {
+                scene.delete_parts(node, polygons, edges, vertices)?
             }
-            Edit::Hide(node) => self.node_mut(node)?.hidden = true,
-            Edit::Show(node) => {
-                self.node_mut(node)?.hidden = false;
-                let warning = || format!("{} stays out of sight, since a node above it is hidden", self.label(node));
-                return Ok(self.is_hidden(node).then(warning).into_iter().collect());
-            }
-            Edit::Duplicate(node, ref name) => {
-                let copy = *self.duplicate(&[node])?.first().ok_or_else(|| EditError::no_node(node))?;
-                self.node_mut(copy)?.name.clone_from(name);
-            }
-            Edit::Parent(node, parent) => {
-                self.require(node)?;
-                return self.reparent(&[node], parent);
-            }
-            Edit::Add(shape, ref name) => _ = self.add_shape(shape, name),
-            Edit::DeletePolygons(node, ref polygons) => self.delete_polygons(node, polygons)?,
-            Edit::FlipPolygons(node, ref polygons) => self.flip_polygons(node, polygons)?,
+            Edit::FlipPolygons(node, ref polygons) => scene.flip_polygons(node, polygons)?,
+            Edit::MoveVertices(node, ref vertices, motion) => scene.move_vertices(node, vertices, motion)?,
+            Edit::ExtrudePolygons(node, ref polygons, distance) => scene.extrude_polygons(node, polygons, distance)?,
+            Edit::CopyPolygons(node, ref polygons, ref name) => made.push(scene.copy_polygons(node, polygons, name)?),
+            Edit::SeparatePolygons(node, ref polygons) => made.push(scene.separate_polygons(node, polygons)?),
+
+            Edit::AddMaterial(ref name, like) => materials.push(scene.new_material(name, like)),
+            Edit::AssignMaterial(ref nodes, material) => scene.assign_material(nodes, material)?,
+            Edit::PaintPolygons(node, ref polygons, material) => scene.paint_polygons(node, polygons, material)?,
         }
-        Ok(Vec::new())
+        Ok(outcome)
+    }
+}
+
+impl SceneData {
+    /// Past this, the nodes and materials that an edit names exist.
+    fn check_ids(&self, edit: &Edit) -> Result<(), EditError> {
+        arguments::Weigher::of(edit, self).missing.map_or(Ok(()), Err)
+    }
+}
+
+impl Edit {
+    /// About how long it takes, in the time for one triangle of a mesh that is made anew.
+    pub(crate) fn work(&self, scene: &SceneData) -> usize {
+        arguments::Weigher::of(self, scene).work
     }
 
-    fn require(&self, id: NodeId) -> Result<(), EditError> {
-        self.node(id).map(drop).ok_or_else(|| EditError::no_node(id))
+    pub(crate) fn name_of_copy(original: &str) -> String {
+        format!("{original} copy").trim_start().to_owned()
     }
 }
 

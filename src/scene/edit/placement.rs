@@ -5,37 +5,42 @@ use rustc_hash::FxHashSet;
 
 use super::EditError;
 use crate::geom::is_flat;
-use crate::scene::{NodeId, Scene, Transform};
+use crate::scene::{Finding, NodeId, SceneData, Transform};
 
 /// A change of world space: `linear` about `pivot`, then `offset`. Kept apart, they leave exact what they don't change.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Motion {
-    pub pivot: DVec3,
-    pub linear: DMat3,
-    pub offset: DVec3,
+pub struct Motion {
+    pub(crate) pivot: DVec3,
+    pub(crate) linear: DMat3,
+    pub(crate) offset: DVec3,
 }
 
 impl Motion {
-    pub const NONE: Self = Self::about(DVec3::ZERO, DMat3::IDENTITY);
+    pub(crate) const NONE: Self = Self::by(DVec3::ZERO);
 
+    /// A move without a turn.
+    pub const fn by(offset: DVec3) -> Self {
+        Self { pivot: DVec3::ZERO, linear: DMat3::IDENTITY, offset }
+    }
+
+    /// A turn or a scaling that leaves `pivot` where it is.
     pub const fn about(pivot: DVec3, linear: DMat3) -> Self {
         Self { pivot, linear, offset: DVec3::ZERO }
     }
 
     /// How far a point moves.
-    pub fn shift(&self, point: DVec3) -> DVec3 {
+    pub(crate) fn shift(&self, point: DVec3) -> DVec3 {
         (self.linear - DMat3::IDENTITY) * (point - self.pivot) + self.offset
     }
 }
 
-impl Scene {
-    /// Moves the nodes by an offset in world space. Returns warnings.
-    pub fn translate(&mut self, nodes: &[NodeId], offset: DVec3) -> Result<Vec<String>, EditError> {
-        self.place(nodes, Motion { offset, ..Motion::NONE })
-    }
-
-    /// Returns warnings.
-    pub fn place(&mut self, nodes: &[NodeId], motion: Motion) -> Result<Vec<String>, EditError> {
+impl SceneData {
+    pub(super) fn place(
+        &mut self,
+        nodes: &[NodeId],
+        motion: Motion,
+        findings: &mut Vec<Finding>,
+    ) -> Result<(), EditError> {
         let carriers = self.carriers(nodes);
         for &id in &carriers {
             let parent = self.world_from_parent(id);
@@ -48,22 +53,27 @@ impl Scene {
             }
             self.set_transform(id, transform.changed_to(local))?;
         }
-        let mut warnings = self.animation_warning(&carriers);
+        findings.extend(self.animation_warning(&carriers));
         let chosen: FxHashSet<_> = nodes.iter().collect();
-        warnings.extend(carriers.iter().find(|id| !chosen.contains(id)).map(|&joint| {
-            format!(
-                "a skinned mesh follows its joints, so {} was moved, with all that depends on it",
-                self.label(joint)
-            )
-        }));
-        Ok(warnings)
+        if let Some(&joint) = carriers.iter().find(|id| !chosen.contains(id)) {
+            let label = self.label(joint);
+            let message =
+                format!("a skinned mesh follows its joints, so {label} was moved, with all that depends on it");
+            findings.push(Finding::side_effect(joint, message));
+        }
+        Ok(())
     }
 
-    pub(super) fn scale_in_place(&mut self, id: NodeId, factors: DVec3) -> Result<Vec<String>, EditError> {
+    pub(super) fn scale_in_place(
+        &mut self,
+        id: NodeId,
+        factors: DVec3,
+        findings: &mut Vec<Finding>,
+    ) -> Result<(), EditError> {
         let transform = self.node_mut(id)?.transform;
         if self.carriers(&[id]) != [id] {
             let pivot = self.world_from_local(id).translation;
-            return self.place(&[id], Motion::about(pivot, DMat3::from_diagonal(factors)));
+            return self.place(&[id], Motion::about(pivot, DMat3::from_diagonal(factors)), findings);
         }
         let scaled = match transform {
             Transform::Parts { translation, rotation, scale } => {
@@ -72,10 +82,11 @@ impl Scene {
             Transform::Matrix(matrix) => Transform::Matrix(matrix * DAffine3::from_scale(factors)),
         };
         self.set_transform(id, scaled)?;
-        Ok(self.animation_warning(&[id]))
+        findings.extend(self.animation_warning(&[id]));
+        Ok(())
     }
 
-    pub fn set_transform(&mut self, id: NodeId, transform: Transform) -> Result<(), EditError> {
+    pub(super) fn set_transform(&mut self, id: NodeId, transform: Transform) -> Result<(), EditError> {
         if !transform.is_in_range() {
             return Err(EditError::new(format!("that would take {} beyond the largest number", self.label(id))));
         }
@@ -93,23 +104,23 @@ impl Scene {
 
     /// The joints that the skins of these nodes and their children need.
     pub(super) fn joints_below(&self, nodes: &[NodeId]) -> impl Iterator<Item = NodeId> + use<'_> {
-        self.subtrees(nodes).filter_map(|(_, node)| node.skin.as_ref()).flat_map(|skin| skin.joints.iter().copied())
+        self.subtrees(nodes).filter_map(|(_, node)| self.skin(node)).flat_map(|skin| skin.joints.iter().copied())
     }
 
     pub(super) fn inverse_of_parent(&self, id: NodeId, world_from_parent: &DAffine3) -> Result<DAffine3, EditError> {
-        match is_flat(&world_from_parent.matrix3) {
-            true => Err(EditError::new(format!(
+        if is_flat(&world_from_parent.matrix3) {
+            Err(EditError::new(format!(
                 "{} can't be placed under a parent that is flattened by a zero scale",
                 self.label(id)
-            ))),
-            false => Ok(world_from_parent.inverse()),
+            )))
+        } else {
+            Ok(world_from_parent.inverse())
         }
     }
 
-    pub fn animation_warning(&self, nodes: &[NodeId]) -> Vec<String> {
-        let animated = nodes.iter().find(|&&id| self.node(id).is_some_and(|node| node.animated));
-        let warn =
-            |&id| format!("{} is animated: while the animation plays, it overrides this placement", self.label(id));
-        animated.map(warn).into_iter().collect()
+    pub(super) fn animation_warning(&self, nodes: &[NodeId]) -> Option<Finding> {
+        let &id = nodes.iter().find(|&&id| self.node(id).is_some_and(|node| node.animated))?;
+        let message = format!("{} is animated: while the animation plays, it overrides this placement", self.label(id));
+        Some(Finding::overridden(id, message))
     }
 }

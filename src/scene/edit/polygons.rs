@@ -8,9 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::remesh::Remesh;
 use super::{EditError, Motion};
 use crate::geom::is_flat;
-use crate::scene::{MaterialId, Mesh, Model, Node, NodeId, PolygonId, Scene, memory};
+use crate::scene::{Channel, MaterialId, Mesh, Model, Node, NodeId, PolygonId, SceneData, VertexId, memory};
 
-impl Scene {
+impl SceneData {
     fn model_of(&self, id: NodeId) -> Result<Model, EditError> {
         let node = self.node(id).ok_or_else(|| EditError::no_node(id))?;
         node.model.clone().ok_or_else(|| EditError::new(format!("{} has no mesh", self.label(id))))
@@ -34,31 +34,44 @@ impl Scene {
 
     fn set_mesh(&mut self, id: NodeId, model: &Model, mesh: Mesh) -> Result<(), EditError> {
         let node = self.node_mut(id)?;
-        node.model =
-            (mesh.element_count() > 0).then(|| Model { mesh: Arc::new(mesh), materials: model.materials.clone() });
+        node.model = (mesh.element_count() > 0).then(|| Model { mesh: Arc::new(mesh), ..model.clone() });
         if node.model.is_none() {
-            (node.skin, node.gpu_instances) = (None, None);
+            node.skin = None;
+            node.gpu_instances = None;
+            let is_of_weights =
+                |channel: &Channel| channel.target.as_ref().is_some_and(|target| target.path.starts_with("weights"));
+            self.remove_channels(|channel| channel.node() == Some(id) && is_of_weights(channel));
         }
         Ok(())
     }
 
-    pub fn delete_polygons(&mut self, id: NodeId, polygons: &[PolygonId]) -> Result<(), EditError> {
-        self.delete_parts(id, polygons, &[], &[])
+    /// For each number, one of the mesh's vertices that has it. All that have it are at one position.
+    fn indices_of(&self, id: NodeId, mesh: &Mesh, numbers: &[VertexId]) -> Result<Vec<u32>, EditError> {
+        let mut indices: FxHashMap<_, _> = numbers.iter().map(|&number| (number, None)).collect();
+        for vertex in 0..mesh.positions.len() as u32 {
+            if let Some(index) = indices.get_mut(&mesh.number(vertex)) {
+                index.get_or_insert(vertex);
+            }
+        }
+        let missing = |number| EditError::new(format!("{} has no vertex {number}", self.label(id)));
+        numbers.iter().map(|number| indices[number].ok_or_else(|| missing(number))).collect()
     }
 
     /// Deletes polygons, and all that has one of the edges or one of the vertices at its position.
-    pub fn delete_parts(
+    pub(super) fn delete_parts(
         &mut self,
         id: NodeId,
         polygons: &[PolygonId],
-        edges: &[[u32; 2]],
-        vertices: &[u32],
+        edges: &[[VertexId; 2]],
+        vertices: &[VertexId],
     ) -> Result<(), EditError> {
         let (model, chosen) = self.chosen(id, polygons)?;
         if edges.is_empty() && vertices.is_empty() {
             return self.set_mesh(id, &model, filtered(&model.mesh, |polygon| !chosen[polygon.index()], |_| true));
         }
-        let welded = model.mesh.welded();
+        let (ends, vertices) =
+            (self.indices_of(id, &model.mesh, edges.as_flattened())?, self.indices_of(id, &model.mesh, vertices)?);
+        let (edges, welded) = (ends.as_chunks().0, model.mesh.welded());
         let place = |ends: [u32; 2]| ends.map(|end| welded[end as usize]);
         let doomed: FxHashSet<_> = edges
             .iter()
@@ -80,23 +93,39 @@ impl Scene {
     }
 
     /// Copies the polygons into a new node beside this one.
-    pub fn copy_polygons(&mut self, id: NodeId, polygons: &[PolygonId], name: String) -> Result<NodeId, EditError> {
+    pub(super) fn copy_polygons(
+        &mut self,
+        id: NodeId,
+        polygons: &[PolygonId],
+        name: &str,
+    ) -> Result<NodeId, EditError> {
         let (model, chosen) = self.chosen(id, polygons)?;
-        let Node { parent, transform, skin, gpu_instances, animated, origin, .. } = self.node_mut(id)?.clone();
-        let part =
-            self.add_node(Node { parent, transform, skin, gpu_instances, animated, origin, ..Node::named(name) });
+        let Node { parent, transform, skin, gpu_instances, animated, properties, provenance, .. } =
+            self.node_mut(id)?.clone();
+        let provenance = provenance.copied();
+        let part = self.add_node(Node {
+            parent,
+            transform,
+            skin,
+            gpu_instances,
+            animated,
+            properties,
+            provenance,
+            ..Node::named(name)
+        });
+        self.copy_channels(|original| (original == id).then_some(part));
         self.set_mesh(part, &model, filtered(&model.mesh, |polygon| chosen[polygon.index()], |_| false))?;
         Ok(part)
     }
 
     /// Moves the polygons into a new node beside this one.
-    pub fn separate_polygons(&mut self, id: NodeId, polygons: &[PolygonId]) -> Result<NodeId, EditError> {
-        let part = self.copy_polygons(id, polygons, format!("{} part", self.label(id)))?;
-        self.delete_polygons(id, polygons)?;
+    pub(super) fn separate_polygons(&mut self, id: NodeId, polygons: &[PolygonId]) -> Result<NodeId, EditError> {
+        let part = self.copy_polygons(id, polygons, &format!("{} part", self.label(id)))?;
+        self.delete_parts(id, polygons, &[], &[])?;
         Ok(part)
     }
 
-    pub fn flip_polygons(&mut self, id: NodeId, polygons: &[PolygonId]) -> Result<(), EditError> {
+    pub(super) fn flip_polygons(&mut self, id: NodeId, polygons: &[PolygonId]) -> Result<(), EditError> {
         let (model, chosen) = self.chosen(id, polygons)?;
         let (mesh, mut remesh) = (&model.mesh, Remesh::new(&model.mesh));
         let mut turned = FxHashMap::default();
@@ -125,19 +154,21 @@ impl Scene {
         self.set_mesh(id, &model, remesh.finish())
     }
 
-    /// Gives a material to the polygons, or with `None` to the whole node.
-    pub fn assign_material(
-        &mut self,
-        id: NodeId,
-        polygons: Option<&[PolygonId]>,
-        material: MaterialId,
-    ) -> Result<(), EditError> {
-        let Some(polygons) = polygons else {
+    pub(super) fn assign_material(&mut self, nodes: &[NodeId], material: MaterialId) -> Result<(), EditError> {
+        for &id in nodes {
             let mut model = self.model_of(id)?;
             Arc::make_mut(&mut model.materials).fill(Some(material));
             self.node_mut(id)?.model = Some(model);
-            return Ok(());
-        };
+        }
+        Ok(())
+    }
+
+    pub(super) fn paint_polygons(
+        &mut self,
+        id: NodeId,
+        polygons: &[PolygonId],
+        material: MaterialId,
+    ) -> Result<(), EditError> {
         let (mut model, chosen) = self.chosen(id, polygons)?;
         let (mesh, materials) = (model.mesh.clone(), Arc::make_mut(&mut model.materials));
         // One new slot for each old one: the slots of a glTF mesh may differ in their attributes.
@@ -156,12 +187,12 @@ impl Scene {
     }
 
     /// Moves the vertices, and all others at their positions so that no seam opens.
-    pub fn move_vertices(&mut self, id: NodeId, vertices: &[u32], motion: Motion) -> Result<(), EditError> {
+    pub(super) fn move_vertices(&mut self, id: NodeId, vertices: &[VertexId], motion: Motion) -> Result<(), EditError> {
         let (model, _) = self.chosen(id, &[])?;
         let (mesh, mut remesh) = (&model.mesh, Remesh::new(&model.mesh));
-        let moved = mesh.coincident(vertices.iter().copied());
+        let moved = mesh.coincident(self.indices_of(id, mesh, vertices)?);
         let node = self.node(id).ok_or_else(|| EditError::no_node(id))?;
-        let joints = node.skin.as_ref().filter(|_| !mesh.influences.is_empty()).map(|skin| skin.joint_matrices(self));
+        let joints = self.skin(node).filter(|_| !mesh.influences.is_empty()).map(|skin| skin.joint_matrices(self));
         let first_instance = node.gpu_instances.as_ref().and_then(|all| all.first().copied()).unwrap_or_default();
         let world_from_local = self.world_from_local(id) * first_instance;
         for vertex in (0..moved.len()).filter(|&vertex| moved[vertex]) {
@@ -199,15 +230,21 @@ impl Scene {
         self.set_mesh(id, &model, Mesh::new(remesh.data))
     }
 
-    /// Lifts the polygons along their mean normal, by a distance in the node's own units, and walls in the gap.
+    /// Lifts the polygons along their mean normal, by a distance in the world, and walls in the gap.
     /// They keep their numbers; the walls come last.
-    pub fn extrude_polygons(&mut self, id: NodeId, polygons: &[PolygonId], distance: f64) -> Result<(), EditError> {
+    pub(super) fn extrude_polygons(
+        &mut self,
+        id: NodeId,
+        polygons: &[PolygonId],
+        distance: f64,
+    ) -> Result<(), EditError> {
         let (model, chosen) = self.chosen(id, polygons)?;
         let (mesh, mut remesh) = (&model.mesh, Remesh::new(&model.mesh));
         let welded = mesh.welded();
         let direction: glam::DVec3 =
             polygons.iter().map(|&polygon| mesh.area_vector(polygon, &DAffine3::IDENTITY)).sum();
-        let lift = (direction.normalize_or_zero() * distance).as_vec3();
+        let stretch = self.world_from_local(id).transform_vector3(direction.normalize_or(glam::DVec3::Y)).length();
+        let lift = (direction.normalize_or_zero() * (distance / stretch)).as_vec3();
         if lift == Vec3::ZERO || !lift.is_finite() {
             return Err(EditError::new("these polygons face no common way, so there is no direction to extrude in"));
         }
@@ -250,9 +287,9 @@ impl Scene {
 
 fn filtered(mesh: &Arc<Mesh>, keep_polygon: impl Fn(PolygonId) -> bool, keep_ends: impl Fn([u32; 2]) -> bool) -> Mesh {
     let mut remesh = Remesh::new(mesh);
-    mesh.polygons()
-        .filter(|&polygon| keep_polygon(polygon))
-        .for_each(|polygon| remesh.keep(polygon, mesh.slot_of(polygon)));
+    for polygon in mesh.polygons().filter(|&polygon| keep_polygon(polygon)) {
+        remesh.keep(polygon, mesh.slot_of(polygon));
+    }
     remesh.retain_points_and_lines(keep_ends);
     remesh.finish()
 }
@@ -262,7 +299,9 @@ fn surface_directions(mesh: &crate::scene::MeshData) -> Vec<Vec3> {
     let mut sums = vec![Vec3::ZERO; mesh.positions.len()];
     for triangle in &mesh.triangles {
         let [a, b, c] = triangle.map(|vertex| mesh.positions[vertex as usize]);
-        triangle.iter().for_each(|&vertex| sums[vertex as usize] += (b - a).cross(c - a));
+        for &vertex in triangle {
+            sums[vertex as usize] += (b - a).cross(c - a);
+        }
     }
     sums
 }

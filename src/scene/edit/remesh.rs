@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use crate::scene::mesh_data::retain_with_slots;
-use crate::scene::{Mesh, MeshData, PolygonId, Provenance};
+use crate::scene::{Derivation, Mesh, MeshData, PolygonId};
 
 pub(super) struct Remesh<'a> {
     old: &'a Mesh,
@@ -28,12 +28,12 @@ impl<'a> Remesh<'a> {
         (data.triangles, data.corners, data.corner_ends, data.triangle_slots) = Default::default();
         if data.origin.take().is_some() {
             let vertices = (0..old.positions.len() as u32).collect();
-            data.provenance = Some(Provenance { loaded: old.clone(), vertices, polygons: Vec::new() });
+            data.derivation = Some(Derivation { loaded: old.clone(), vertices, polygons: Vec::new() });
         }
-        if let Some(provenance) = &mut data.provenance {
-            provenance.polygons.clear();
+        if let Some(derivation) = &mut data.derivation {
+            derivation.polygons.clear();
         }
-        data.first_new_number.get_or_insert_with(|| first_unused_number(old));
+        data.first_new_number.get_or_insert_with(|| old.first_unused_number());
         Self { old, data, added: Vec::new() }
     }
 
@@ -60,8 +60,8 @@ impl<'a> Remesh<'a> {
 
     fn begin(&mut self, like: PolygonId, slot: u32) {
         self.data.triangle_slots.start(self.data.triangles.len(), slot);
-        if let Some(provenance) = &mut self.data.provenance {
-            provenance.polygons.push(self.old.provenance.as_ref().map_or(like, |old| old.polygons[like.index()]));
+        if let Some(derivation) = &mut self.data.derivation {
+            derivation.polygons.push(self.old.derivation.as_ref().map_or(like, |old| old.polygons[like.index()]));
         }
     }
 
@@ -83,7 +83,9 @@ impl<'a> Remesh<'a> {
         let Self { old, mut data, added } = self;
         let old_count = old.positions.len();
         let mut used = vec![false; data.positions.len()];
-        data.indices_mut().for_each(|index| used[*index as usize] = true);
+        for index in data.indices_mut() {
+            used[*index as usize] = true;
+        }
         let kept: Vec<_> = (0..used.len()).filter(|&vertex| used[vertex]).collect();
         if added.is_empty() && kept.len() == old_count {
             return Mesh::new(data);
@@ -94,7 +96,7 @@ impl<'a> Remesh<'a> {
             &kept.iter().map(|&vertex| addition(vertex).map_or(vertex as u32, |new| new.like)).collect::<Vec<_>>(),
         );
         data.positions = positions;
-        let first_free = first_unused_number(old).max(data.first_new_number.unwrap_or(0));
+        let first_free = old.first_unused_number().max(data.first_new_number.unwrap_or(0));
         let mut new_indices = vec![0; used.len()];
         for (index, &vertex) in kept.iter().enumerate() {
             new_indices[vertex] = index as u32;
@@ -108,11 +110,9 @@ impl<'a> Remesh<'a> {
                 data.numbers[index] = first_free + number;
             }
         }
-        data.indices_mut().for_each(|index| *index = new_indices[*index as usize]);
+        for index in data.indices_mut() {
+            *index = new_indices[*index as usize];
+        }
         Mesh::new(data)
     }
-}
-
-fn first_unused_number(mesh: &Mesh) -> u32 {
-    mesh.numbers.iter().max().map_or(mesh.positions.len() as u32, |highest| highest + 1)
 }

@@ -1,24 +1,24 @@
 //! Adding, deleting and rearranging nodes.
 
-use std::sync::Arc;
-
 use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashSet;
 
-use super::EditError;
-use crate::scene::{Model, Node, NodeId, Scene, Shape, Transform};
+use super::{Edit, EditError};
+use crate::scene::{Finding, Model, Node, NodeId, SceneData, Shape, Transform};
 
-impl Scene {
-    pub fn add_shape(&mut self, shape: Shape, name: &str) -> NodeId {
+impl SceneData {
+    pub(super) fn add_shape(&mut self, shape: Shape, name: &str) -> NodeId {
         self.add_node(Node::with_model(name, Model::new(shape.mesh(), vec![None])))
     }
 
     /// Children go with their parents.
-    pub fn delete(&mut self, nodes: &[NodeId]) -> Result<(), EditError> {
+    pub(super) fn delete(&mut self, nodes: &[NodeId]) -> Result<(), EditError> {
         let tops = self.topmost(nodes);
         let doomed: FxHashSet<_> = self.subtrees(&tops).map(|(id, _)| id).collect();
         for (id, node) in self.all_nodes().filter(|(id, node)| node.skin.is_some() && !doomed.contains(id)) {
-            if let Some(&joint) = node.skin.iter().flat_map(|skin| &skin.joints).find(|joint| doomed.contains(joint)) {
+            if let Some(&joint) =
+                self.skin(node).into_iter().flat_map(|skin| &skin.joints).find(|joint| doomed.contains(joint))
+            {
                 let (joint, skinned) = (self.label(joint), self.label(id));
                 return Err(EditError::new(format!(
                     "{joint} is a joint that the skin of {skinned} needs: delete that node too, or neither"
@@ -26,6 +26,7 @@ impl Scene {
             }
         }
         self.detach(&tops);
+        self.remove_channels(|channel| channel.node().is_some_and(|node| doomed.contains(&node)));
         for id in doomed {
             if let Some(slot) = self.nodes.get_mut(id.index()) {
                 *slot = None;
@@ -34,47 +35,52 @@ impl Scene {
         Ok(())
     }
 
-    /// Takes the nodes out of their parents' lists and out of every root set.
+    /// Takes the nodes out of their parents' lists and out of every scene.
     fn detach(&mut self, nodes: &[NodeId]) {
         let leaving: FxHashSet<_> = nodes.iter().copied().collect();
         for parent in nodes.iter().map(|&id| self.parent(id)).collect::<FxHashSet<_>>() {
             match parent {
                 Some(_) => self.siblings_mut(parent).retain(|id| !leaving.contains(id)),
-                None => Arc::make_mut(&mut self.root_sets)
-                    .iter_mut()
-                    .for_each(|set| set.roots.retain(|id| !leaving.contains(id))),
+                None => {
+                    for scene in 0..self.scenes.len() {
+                        self.scenes.item_mut(scene).content.retain(|id| !leaving.contains(id));
+                    }
+                }
             }
         }
     }
 
-    /// The root sets that show the node, or else the one that is shown.
-    pub(super) fn root_sets_showing(&self, id: NodeId) -> Vec<usize> {
-        let (top, count) = (self.lineage(id).last().unwrap_or(id), self.root_sets.len());
-        let holding: Vec<_> =
-            (0..count).filter(|&set| count == 1 || self.root_sets[set].roots.contains(&top)).collect();
+    /// The scenes that show the node, or else the one that is shown.
+    pub(super) fn scenes_showing(&self, id: NodeId) -> Vec<usize> {
+        let (top, count) = (self.lineage(id).last().unwrap_or(id), self.scenes.len());
+        let holding: Vec<_> = (0..count).filter(|&set| count == 1 || self.scenes[set].contains(&top)).collect();
         if holding.is_empty() { vec![self.shown] } else { holding }
     }
 
-    /// Lists a node among its parent's children, or without one in these root sets.
-    pub(super) fn attach(&mut self, id: NodeId, parent: Option<NodeId>, root_sets: &[usize]) {
-        match parent {
-            Some(_) => self.siblings_mut(parent).push(id),
-            None => root_sets.iter().for_each(|&set| Arc::make_mut(&mut self.root_sets)[set].roots.push(id)),
+    /// Lists a node among its parent's children, or without one in these scenes.
+    pub(super) fn attach(&mut self, id: NodeId, parent: Option<NodeId>, scenes: &[usize]) {
+        if parent.is_some() {
+            return self.siblings_mut(parent).push(id);
+        }
+        for &scene in scenes {
+            self.scenes.item_mut(scene).content.push(id);
         }
     }
 
-    /// Keeps each node's place and shape in the world. Returns warnings.
-    pub fn reparent(&mut self, nodes: &[NodeId], parent: Option<NodeId>) -> Result<Vec<String>, EditError> {
+    /// Keeps each node's place and shape in the world.
+    pub(super) fn reparent(
+        &mut self,
+        nodes: &[NodeId],
+        parent: Option<NodeId>,
+        findings: &mut Vec<Finding>,
+    ) -> Result<(), EditError> {
         let mut tops = self.topmost(nodes);
         tops.retain(|&id| self.parent(id) != parent);
-        if let Some(parent) = parent {
-            self.node(parent).ok_or_else(|| EditError::no_node(parent))?;
-            if let Some(own) = self.lineage(parent).find(|above| tops.contains(above)) {
-                return Err(EditError::new(format!(
-                    "{} can't go under itself or one of its own children",
-                    self.label(own)
-                )));
-            }
+        if let Some(own) = parent.and_then(|parent| self.lineage(parent).find(|above| tops.contains(above))) {
+            return Err(EditError::new(format!(
+                "{} can't go under itself or one of its own children",
+                self.label(own)
+            )));
         }
         let world_from_parent = parent.map(|parent| self.world_from_local(parent)).unwrap_or_default();
         let mut placed = Vec::new();
@@ -82,22 +88,23 @@ impl Scene {
             let (inverse, old) = (self.inverse_of_parent(id, &world_from_parent)?, self.world_from_parent(id));
             // Where the space stays, not even rounding may change the node's transform.
             let parent_from_old = if old == world_from_parent { DAffine3::IDENTITY } else { inverse * old };
-            placed.push((id, parent_from_old, self.root_sets_showing(id)));
+            placed.push((id, parent_from_old, self.scenes_showing(id)));
         }
-        let mut warnings: Vec<_> =
-            placed.iter().find_map(|(id, change, _)| self.motion_warning(*id, parent, change)).into_iter().collect();
+        findings.extend(placed.iter().find_map(|(id, change, _)| self.motion_warning(*id, parent, change)));
         self.detach(&tops);
-        let new_sets = parent.map(|parent| self.root_sets_showing(parent));
+        let new_sets = parent.map(|parent| self.scenes_showing(parent));
         for (id, parent_from_old, sets) in placed {
             self.attach(id, parent, &sets);
             let left = sets.iter().filter(|set| new_sets.as_ref().is_some_and(|new| !new.contains(set)));
-            warnings.extend(left.map(|set| format!("{} is no longer in scene {set}", self.label(id))));
+            findings.extend(
+                left.map(|set| Finding::side_effect(id, format!("{} is no longer in scene {set}", self.label(id)))),
+            );
             let node = self.node_mut(id)?;
             node.parent = parent;
             let transform = node.transform.changed_to(parent_from_old * node.transform.matrix());
             self.set_transform(id, transform)?;
         }
-        self.check_skeletons().map(|()| warnings)
+        self.check_skeletons()
     }
 
     /// The node, if there is one, and those above it, as far as animations move them.
@@ -107,7 +114,7 @@ impl Scene {
     }
 
     /// Says so, if animations would move the node otherwise under its new parent.
-    fn motion_warning(&self, id: NodeId, parent: Option<NodeId>, parent_from_old: &DAffine3) -> Option<String> {
+    fn motion_warning(&self, id: NodeId, parent: Option<NodeId>, parent_from_old: &DAffine3) -> Option<Finding> {
         let (before, after) = (self.animated_lineage(self.parent(id)), self.animated_lineage(parent));
         let change = if let Some(&left) = before.iter().find(|mover| !after.contains(mover)) {
             format!("no longer moves with {}", self.label(left))
@@ -118,19 +125,18 @@ impl Scene {
         } else {
             return None;
         };
-        Some(format!("{} {change} when an animation plays", self.label(id)))
+        Some(Finding::side_effect(id, format!("{} {change} when an animation plays", self.label(id))))
     }
 
     /// glTF wants the joints of a skin under one root.
     fn check_skeletons(&self) -> Result<(), EditError> {
-        for (id, skin) in self.all_nodes().filter_map(|(id, node)| Some((id, node.skin.as_ref()?))) {
-            let roots_in = |scene: &Scene, joints: &[NodeId]| {
+        for (id, skin) in self.all_nodes().filter_map(|(id, node)| Some((id, self.skin(node)?))) {
+            let roots_in = |scene: &Self, joints: &[NodeId]| {
                 joints.iter().map(|&joint| scene.lineage(joint).last()).collect::<FxHashSet<_>>().len()
             };
-            let sources = self.base.iter().chain(self.imports.iter());
-            let loaded = sources.filter(|source| source.id == skin.origin.source).find_map(|source| {
-                let same = |(_, node): (NodeId, &Node)| node.skin.clone().filter(|other| other.origin == skin.origin);
-                source.loaded.all_nodes().find_map(same).map(|other| roots_in(&source.loaded, &other.joints))
+            let loaded = skin.provenance.origin().and_then(|origin| {
+                let source = self.base.iter().chain(self.imports.iter()).find(|source| source.id == origin.source)?;
+                Some(roots_in(&source.loaded, &source.loaded.skins[origin.index].joints))
             });
             if roots_in(self, &skin.joints) > loaded.unwrap_or(1) {
                 return Err(EditError::new(format!("the joints of {} must stay under one root", self.label(id))));
@@ -139,8 +145,13 @@ impl Scene {
         Ok(())
     }
 
-    /// Puts the nodes under a new one at `center`. Returns that, and warnings.
-    pub fn group(&mut self, nodes: &[NodeId], center: DVec3) -> Result<(NodeId, Vec<String>), EditError> {
+    /// Puts the nodes under a new one at `center`. Returns that.
+    pub(super) fn group(
+        &mut self,
+        nodes: &[NodeId],
+        center: DVec3,
+        findings: &mut Vec<Finding>,
+    ) -> Result<NodeId, EditError> {
         let tops = self.topmost(nodes);
         let first = *tops.first().ok_or_else(|| EditError::new("select the nodes to group"))?;
         let parent = self.parent(first).filter(|&parent| tops.iter().all(|&id| self.parent(id) == Some(parent)));
@@ -149,27 +160,59 @@ impl Scene {
         // An animation's keys are in the parent's space, and hold only under a group that doesn't change it.
         let is_animated = tops.iter().any(|&id| self.node(id).is_some_and(|node| node.animated));
         let transform = Transform::at(if is_animated { DVec3::ZERO } else { center });
-        let group = self.add_node(Node { parent, transform, ..Node::named("Group") });
-        Ok((group, self.reparent(&tops, Some(group))?))
+        let group = self.add_node(Node { parent, ..Node::named("Group") });
+        self.set_transform(group, transform)?;
+        self.reparent(&tops, Some(group), findings).map(|()| group)
     }
 
     /// Changes only the nodes that differ, so that the others stay shared with earlier versions.
-    pub fn set_hidden(&mut self, nodes: impl IntoIterator<Item = NodeId>, hidden: bool) -> Result<(), EditError> {
-        for id in nodes {
+    pub(super) fn set_hidden(
+        &mut self,
+        nodes: &[NodeId],
+        hidden: bool,
+        findings: &mut Vec<Finding>,
+    ) -> Result<(), EditError> {
+        for &id in nodes {
             if self.node(id).is_some_and(|node| node.hidden != hidden) {
                 self.node_mut(id)?.hidden = hidden;
             }
         }
+        if let Some((id, above)) = self.held_from_above(nodes, |node| node.hidden).filter(|_| !hidden) {
+            let message = format!("{} stays out of sight, since a node above it is hidden", self.label(id));
+            findings.push(Finding {
+                fix: Some(Box::new(Edit::SetHidden(above, false))),
+                ..Finding::overridden(id, message)
+            });
+        }
         Ok(())
     }
 
-    /// Hides every branch that neither holds one of the nodes nor lies below one.
-    pub fn isolate(&mut self, nodes: &[NodeId]) -> Result<(), EditError> {
-        let tops: FxHashSet<_> = self.topmost(nodes).into_iter().collect();
-        let path: FxHashSet<_> = tops.iter().flat_map(|&id| self.lineage(id)).collect();
-        let above = path.difference(&tops).filter_map(|&id| self.node(id)).flat_map(|node| &node.children);
-        let others: Vec<_> = self.roots().iter().chain(above).copied().filter(|id| !path.contains(id)).collect();
-        self.set_hidden(others, true)?;
-        self.set_hidden(path, false)
+    pub(super) fn set_locked(
+        &mut self,
+        nodes: &[NodeId],
+        locked: bool,
+        findings: &mut Vec<Finding>,
+    ) -> Result<(), EditError> {
+        for &id in nodes {
+            if self.node(id).is_some_and(|node| node.locked != locked) {
+                self.node_mut(id)?.locked = locked;
+            }
+        }
+        if let Some((id, above)) = self.held_from_above(nodes, |node| node.locked).filter(|_| !locked) {
+            let message = format!("{} still can't be picked, since a node above it is locked", self.label(id));
+            findings.push(Finding {
+                fix: Some(Box::new(Edit::SetLocked(above, false))),
+                ..Finding::overridden(id, message)
+            });
+        }
+        Ok(())
+    }
+
+    /// The first of the nodes that has ancestors which pass the test, and those.
+    fn held_from_above(&self, nodes: &[NodeId], test: fn(&Node) -> bool) -> Option<(NodeId, Vec<NodeId>)> {
+        let holding = |id: NodeId| {
+            self.lineage(id).skip(1).filter(|&above| self.node(above).is_some_and(test)).collect::<Vec<_>>()
+        };
+        nodes.iter().map(|&id| (id, holding(id))).find(|(_, above)| !above.is_empty())
     }
 }

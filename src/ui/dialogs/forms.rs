@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use egui::Ui;
 
-use crate::editor::{Action, Change, Command, FileAction, GoTo, LogAction, PathPurpose, words};
+use crate::editor::{Action, Command, Control, FileAction, GoTo, LogAction, PathPurpose, operations, words};
 use crate::formats::{parse_ray, text};
 use crate::pick::Mode;
 use crate::scene::{PolygonId, Shape, VertexId};
@@ -57,8 +57,8 @@ impl Panels<'_> {
         }
         let confirmed = self.buttons(ui, &[verb]).is_some() || entered;
         match action {
-            Ok(action) if confirmed => self.actions.extend([action, Action::Show(None)]),
-            Ok(Action::Edit(change @ Change::Extrude(_))) if changed => self.act(Action::Preview(change)),
+            Ok(action) if confirmed => self.actions.extend([action, Action::Commit, Action::Show(None)]),
+            Ok(preview @ Action::Preview(..)) if changed => self.act(preview),
             _ => {}
         }
     }
@@ -68,13 +68,19 @@ impl Panels<'_> {
         let whole = typed.trim().parse::<u32>().map_err(|_| "That is not a whole number".to_owned());
         Ok(match command {
             Command::Rename => {
-                Action::Edit(Change::Rename(self.editor.selection.active().ok_or("Nothing is selected")?, typed))
+                Action::Edit(operations::rename(self.editor.selection.active().ok_or("Nothing is selected")?, typed))
             }
             Command::Extrude => {
                 let distance = text::number(typed.trim().as_bytes()).filter(|distance| distance.is_normal());
-                Action::Edit(Change::Extrude(distance.ok_or("The distance must be a number other than zero")?))
+                Action::Preview(
+                    Control::Dialog,
+                    operations::extrude(
+                        self.editor.workspace(),
+                        distance.ok_or("The distance must be a number other than zero")?,
+                    ),
+                )
             }
-            Command::AddPolygon => Action::Edit(Change::Add(Shape::Polygon(
+            Command::AddPolygon => Action::Run(Command::Add(Shape::Polygon(
                 whole.ok().filter(|sides| (3..=4096).contains(sides)).ok_or("A polygon has 3 to 4,096 sides")?,
             ))),
             Command::GoTo if typed.trim().is_empty() => return Err(String::new()),
@@ -85,7 +91,8 @@ impl Panels<'_> {
                 GoTo::Vertex(VertexId(whole?))
             }),
             Command::CastRay => Action::Log(LogAction::CastRay(parse_ray(&typed)?)),
-            _ => Action::Edit(Change::StoreView(
+            _ => Action::Edit(operations::store_view(
+                self.editor.workspace(),
                 Some(typed).filter(|name| !name.trim().is_empty()).ok_or("The view needs a name")?,
             )),
         })

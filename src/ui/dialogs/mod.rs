@@ -75,7 +75,8 @@ impl Panels<'_> {
     fn entry(&mut self, ui: &mut Ui, name: &str, initial: impl FnOnce() -> String) -> (bool, bool) {
         let (form, id) = (&mut self.memory.form, Id::unique("dialog entry"));
         if form.is_new {
-            (form.text, form.selects_all) = (initial(), true);
+            form.text = initial();
+            form.selects_all = true;
         }
         // A field forgets its selection while it has no focus, which it gets only once the dialog is laid out.
         if form.selects_all && ui.memory(|memory| memory.has_focus(id)) && !ui.is_sizing_pass() {

@@ -2,9 +2,10 @@
 
 use egui::{Key, Ui};
 
-use crate::editor::{Action, Dialog, FileAction, LoadPurpose, Recovery, Request, SaveJob};
+use crate::editor::words::counted;
+use crate::editor::{Action, Dialog, FileAction, LoadPurpose, PathPurpose, Recovery, Request, SaveJob};
 use crate::formats::text::printable;
-use crate::scene::Format;
+use crate::scene::Finding;
 use crate::ui::{Panels, widgets};
 
 fn ask(request: Request) -> Vec<Action> {
@@ -24,15 +25,13 @@ impl Panels<'_> {
                 ],
             ),
             Dialog::Losses(job, losses) => {
-                let is_gltf = matches!(Format::of_path(&job.path), Some(Format::Glb | Format::Gltf));
-                let as_glb = (!is_gltf
-                    && losses.len() > crate::formats::losses(&job.scene, &job.path.with_extension("glb")).len())
-                .then(|| ("Save as GLB…", file(FileAction::SaveAsGlb(job.clone()))));
+                let glb_loses_less = losses.len() > crate::formats::losses(&job.scene, &job.path.with_extension("glb")).len();
+                let as_glb = glb_loses_less.then(|| ("Save as GLB…", file(FileAction::SaveAsGlb(Box::new(job.clone())))));
                 let elsewhere = (as_glb.is_none() && job.path.exists())
-                    .then(|| ("Save a GLB copy…", file(FileAction::SaveAsGlb(job.clone()))));
+                    .then(|| ("Save a GLB copy…", file(FileAction::SaveAsGlb(Box::new(job.clone())))));
                 (
                     "This save would lose something",
-                    losses,
+                    losses.into_iter().map(|loss| loss.message).collect(),
                     as_glb.into_iter().chain(elsewhere).chain([("Save anyway", ask(Request::Save(job)))]).collect(),
                 )
             }
@@ -40,22 +39,36 @@ impl Panels<'_> {
                 "The file has changed on disk",
                 vec![format!("Something else changed {} after it was opened.", changed.display())],
                 vec![
-                    ("Save as…", file(FileAction::SaveAsGlb(job.clone()))),
+                    ("Save as…", file(FileAction::SaveAsGlb(Box::new(job.clone())))),
                     ("Overwrite", ask(Request::Save(SaveJob { overwrite: true, ..job }))),
                 ],
             ),
             Dialog::AllowOutside(path, purpose, message) => (
                 "Read a file outside the model's folder?",
-                vec![message.replace(": give --allow-outside to read it", ".")],
+                vec![message],
                 vec![("Allow", ask(Request::Load { path, purpose, allow_outside: true }))],
             ),
+            Dialog::SavedSteps(saved) => (
+                "Does the new file have your saved edits?",
+                vec![
+                    format!("You saved {} before the file changed.", counted(saved, "edit", "edits")),
+                    "If it was exported again, apply all your edits. If it was made from your save, apply only those since.".into(),
+                ],
+                vec![("Apply all", file(FileAction::ReloadKeepingEdits(0))), ("Only those since", file(FileAction::ReloadKeepingEdits(saved)))],
+            ),
+            Dialog::Refused(refused) => {
+                let title = counted(refused.len(), "edit doesn't fit", "edits don't fit");
+                return self.modal(ui, &title, |panels, ui| panels.refusals(ui, &refused));
+            }
             Dialog::Recover(found) => {
                 return self.modal(ui, "Recover unsaved work?", |panels, ui| panels.recoveries(ui, &found));
             }
             Dialog::For(_) | Dialog::Path(_) => return,
         };
         self.modal(ui, title, |panels, ui| {
-            text.iter().for_each(|line| _ = ui.label(printable(line)));
+            for line in &text {
+                _ = ui.label(printable(line))
+            }
             // Leave to read another file is given by a click only.
             let by_key = is_entered(ui) && !matches!(dialog, Dialog::AllowOutside(..));
             let chosen = panels
@@ -65,6 +78,30 @@ impl Panels<'_> {
                 chosen.and_then(|index| answers.into_iter().nth(index)).into_iter().flat_map(|(_, actions)| actions),
             );
         });
+    }
+
+    fn refusals(&mut self, ui: &mut Ui, refused: &[Finding]) {
+        const MOST_LISTED: usize = 500;
+        egui::ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
+            for refusal in refused.iter().take(MOST_LISTED) {
+                ui.add(egui::Label::new(printable(&refusal.message)).selectable(true).wrap());
+            }
+        });
+        widgets::hint(ui, "All the others are applied.");
+        let row = |ui: &mut Ui| {
+            ui.spacing_mut().button_padding = egui::vec2(12.0, 4.0);
+            if ui.add(egui::Button::new("Close").selected(true)).clicked() || is_entered(ui) {
+                self.act(Action::Show(None));
+            }
+            if self.editor.document.former_story.is_some() && ui.button("Export the edits from before…").clicked() {
+                self.act(Action::File(FileAction::AskForPath(PathPurpose::ExportFormerScript)));
+            }
+        };
+        ui.allocate_ui_with_layout(
+            egui::vec2(ui.available_width(), 26.0),
+            egui::Layout::right_to_left(egui::Align::Center),
+            row,
+        );
     }
 
     /// Offers the newest. The others come up once it is discarded, or at the next start.

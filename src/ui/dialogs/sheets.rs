@@ -2,8 +2,10 @@
 
 use egui::{Grid, RichText, ScrollArea, Ui, Window};
 
+use crate::document::HISTORY_BUDGET;
 use crate::editor::{Action, Command};
 use crate::formats::text::printable;
+use crate::ui::names::for_painting;
 use crate::ui::{Panels, widgets};
 
 const MOUSE: [(&str, &str); 12] = [
@@ -35,9 +37,9 @@ impl Panels<'_> {
                 ui.set_width(460.0);
                 let warnings = &self.editor.document.warnings;
                 ScrollArea::vertical().max_height(400.0).show(ui, |ui| {
-                    warnings
-                        .iter()
-                        .for_each(|warning| _ = ui.add(egui::Label::new(printable(warning)).selectable(true)))
+                    for warning in warnings {
+                        _ = ui.add(egui::Label::new(printable(&warning.message)).selectable(true))
+                    }
                 });
                 warnings.is_empty().then(|| widgets::hint(ui, "Nothing was odd about this file."));
             }
@@ -56,28 +58,27 @@ impl Panels<'_> {
     }
 
     fn history(&mut self, ui: &mut Ui) {
-        let document = &self.editor.document;
-        ui.set_width(200.0);
-        ScrollArea::vertical().max_height(360.0).stick_to_bottom(true).show_rows(
-            ui,
-            widgets::ROW_HEIGHT,
-            document.steps.len() + 1,
-            |ui, rows| {
-                for done in rows {
-                    let label = RichText::new(
-                        done.checked_sub(1)
-                            .map_or("Start".into(), |step| format!("{done}  {}", document.steps[step].label)),
-                    );
-                    let button = egui::Button::selectable(
-                        done == document.done,
-                        (if done > document.done { label.weak() } else { label }, egui::Atom::grow()),
-                    );
-                    if ui.add(button.min_size(egui::vec2(ui.available_width(), widgets::ROW_HEIGHT))).clicked() {
-                        self.act(Action::JumpInHistory(done));
-                    }
+        let history = self.editor.document.history();
+        ui.set_width(280.0);
+        let area = ScrollArea::vertical().max_height(360.0).stick_to_bottom(true);
+        area.show_rows(ui, widgets::ROW_HEIGHT, history.len() + 1, |ui, rows| {
+            for done in rows {
+                let text = done
+                    .checked_sub(1)
+                    .map_or("Start".into(), |step| format!("{done}  {}", for_painting(&history.step(step).label, 200)));
+                let label = if done > history.done() { RichText::new(text).weak() } else { RichText::new(text) };
+                let button = egui::Button::selectable(done == history.done(), (label, egui::Atom::grow())).truncate();
+                let row = ui.add_enabled(
+                    done >= history.forgotten(),
+                    button.min_size(egui::vec2(ui.available_width(), widgets::ROW_HEIGHT)),
+                );
+                if row.on_disabled_hover_text("The history had no room left to go back this far").clicked() {
+                    self.act(Action::JumpInHistory(done));
                 }
-            },
-        );
+            }
+        });
+        let megabytes = |bytes: usize| bytes.div_ceil(1_000_000);
+        widgets::hint(ui, &format!("It takes {} of its {} MB.", megabytes(history.bytes()), megabytes(HISTORY_BUDGET)));
     }
 }
 

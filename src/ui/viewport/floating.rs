@@ -4,7 +4,7 @@ use egui::{Align2, Area, Frame, Id, Label, Order, Pos2, Rect, RichText, ScrollAr
 
 use super::ViewportLayout;
 use crate::editor::words::{count, duration, number};
-use crate::editor::{Action, Command, Level};
+use crate::editor::{Action, Command, Level, Overlay};
 use crate::formats::text::printable;
 use crate::ui::icons::Icon;
 use crate::ui::names::for_painting;
@@ -25,7 +25,7 @@ fn card(ui: &Ui, name: &str, at: Pos2, pivot: Align2, content: impl FnOnce(&mut 
 }
 
 impl Panels<'_> {
-    pub(super) fn floating(&mut self, ui: &mut Ui, layout: &ViewportLayout) {
+    pub(super) fn floating(&mut self, ui: &mut Ui, layout: &ViewportLayout, overlay: &Overlay) {
         let (editor, whole) = (self.editor, layout.whole);
         if let Some(inset) = layout.inset() {
             self.inset_frame(ui, inset, layout.swapped);
@@ -41,13 +41,9 @@ impl Panels<'_> {
         if editor.document.is_demo && editor.log.total() < 4 && editor.dialog.is_none() {
             stack("first steps", &mut |ui| _ = ui.label(FIRST_STEPS));
         }
-        if let Some((figure, more)) = &editor.measure.result {
-            stack("measure", &mut |ui| {
-                ui.add(
-                    Label::new(RichText::new(format!("{}: {figure}", editor.measure.kind.name())).size(16.0))
-                        .selectable(true)
-                        .extend(),
-                );
+        if let Some((figure, more)) = &overlay.card {
+            stack("tool", &mut |ui| {
+                ui.add(Label::new(RichText::new(figure).size(16.0)).selectable(true).extend());
                 ui.add(Label::new(RichText::new(more).weak()).extend());
             });
         }
@@ -65,7 +61,7 @@ impl Panels<'_> {
         for notice in &editor.notices {
             stack(&notice.text, &mut |ui| _ = ui.horizontal(|ui| self.notice(ui, notice)));
         }
-        if editor.planes_hide_everything() {
+        if editor.workspace().planes_hide_everything() {
             // The middle of the observer is where the planes are being watched.
             let (at, pivot) =
                 if layout.swapped { (top, Align2::LEFT_TOP) } else { (whole.center(), Align2::CENTER_CENTER) };
@@ -85,9 +81,11 @@ impl Panels<'_> {
         };
         let mut dismissed =
             widgets::icon_button(ui, Icon::CLOSE, "Dismiss", None, 18.0).on_hover_text("Dismiss (Escape)").clicked();
-        if let Some((_, command)) = notice.offer.filter(|(label, _)| ui.button(*label).clicked()) {
-            self.act(Action::Run(command));
-            dismissed = true;
+        for (label, offer) in &notice.offers {
+            if ui.button(*label).clicked() {
+                self.act(offer.action());
+                dismissed = true;
+            }
         }
         let rect = ui
             .add(Label::new(printable(&notice.text)).selectable(notice.level != Level::Info).wrap())
@@ -138,19 +136,22 @@ impl Panels<'_> {
                 record.hits.len(),
                 |ui, rows| {
                     for (index, hit) in rows.clone().zip(&record.hits[rows]) {
-                        let label = format!("{}  {}", index + 1, for_painting(&self.editor.describe(hit), 200));
+                        let label =
+                            format!("{}  {}", index + 1, for_painting(&self.editor.workspace().describe(hit), 200));
                         let button =
                             egui::Button::selectable(false, label).shortcut_text(number(hit.distance, 4)).truncate();
                         let response = ui.add(button.min_size(vec2(ui.available_width(), widgets::ROW_HEIGHT)));
-                        (pointed, chosen) = (
-                            pointed.or((response.hovered() || response.has_focus()).then_some(index)),
-                            chosen.or(response.clicked().then_some(index)),
-                        );
+                        if response.hovered() || response.has_focus() {
+                            pointed.get_or_insert(index);
+                        }
+                        if response.clicked() {
+                            chosen = Some(index);
+                        }
                     }
                 },
             );
-            record.skipped.iter().take(5).for_each(|skip| {
-                _ = ui.add(
+            for skip in record.skipped.iter().take(5) {
+                ui.add(
                     Label::new(
                         RichText::new(printable(&format!(
                             "{}: {}",
@@ -160,8 +161,8 @@ impl Panels<'_> {
                         .weak(),
                     )
                     .truncate(),
-                )
-            });
+                );
+            }
         });
         if chosen.is_some() || (list.clicked_elsewhere() && ui.input(|input| input.pointer.primary_clicked())) {
             self.act(Action::ChooseListed(chosen));

@@ -95,7 +95,7 @@ pub(crate) fn main_frame(editor: &Editor) -> Frame {
     Frame {
         selection: editor.selection.clone(),
         hover: editor.pointer.hover.clone(),
-        ..Frame::plain(editor.document.stage.clone(), editor.rig.view, look)
+        ..Frame::plain(editor.document.stage().clone(), editor.rig.view, look)
     }
 }
 
@@ -108,14 +108,15 @@ impl Panels<'_> {
         show: &mut dyn FnMut(&Ui, Rect, Port, Frame),
     ) -> Vec<Action> {
         let editor = self.editor;
+        let overlay = editor.tools.active().overlay(editor.workspace(), editor.pointer.hover_hit.as_ref());
         // The inset comes last, on top.
         for is_main in [!layout.swapped, layout.swapped] {
             let frame = main_frame(editor);
             if is_main {
                 show(ui, layout.main.rect, Port::Main, frame);
-                overlays::draw(ui, editor, layout.main);
+                overlays::draw(ui, editor, &overlay, layout.main);
             } else if let Some(area) = layout.observer {
-                let view = editor.observer_view(area.size());
+                let view = editor.observer.view(editor.workspace(), area.size());
                 let dimmed_beyond = Some(editor.rig.view.camera().clip_planes());
                 let darker = frame
                     .look
@@ -129,7 +130,7 @@ impl Panels<'_> {
         if !layout.swapped {
             self.axis_widget(ui, layout.whole);
         }
-        self.floating(ui, layout);
+        self.floating(ui, layout, &overlay);
 
         self.dialog(ui);
         self.actions

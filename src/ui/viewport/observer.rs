@@ -45,7 +45,7 @@ pub(super) fn draw(ui: &Ui, editor: &Editor, area: Area, view: &View) {
             );
         }
     }
-    if let Some(entry) = editor.current_pick() {
+    if let Some(entry) = editor.log.current_pick() {
         ray(&sketch, editor, &entry.record, colors);
     }
     if let Some(eye) = sketch.position(main.view.eye) {

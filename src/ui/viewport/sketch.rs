@@ -53,10 +53,11 @@ impl Sketch {
         let whole: Option<Vec<_>> = points.iter().map(|&point| self.position(point)).collect();
         match whole {
             Some(positions) if positions.len() > 2 => _ = self.painter.line(positions, Stroke::new(width, color)),
-            _ => points
-                .windows(2)
-                .filter_map(|ends| self.clipped([ends[0], ends[1]]))
-                .for_each(|ends| _ = self.painter.line_segment(ends, (width, color))),
+            _ => {
+                for ends in points.windows(2).filter_map(|ends| self.clipped([ends[0], ends[1]])) {
+                    self.painter.line_segment(ends, (width, color));
+                }
+            }
         }
     }
 
@@ -70,13 +71,16 @@ impl Sketch {
     pub fn pane(&self, corners: &[DVec3], color: Color32, fill: f32) {
         let clipped = self.walls.iter().fold(corners.to_vec(), |outline, wall| wall.clip(&outline));
         let mut mesh = egui::Mesh::default();
-        clipped
-            .into_iter()
-            .filter_map(|corner| self.project(corner))
-            .for_each(|position| mesh.colored_vertex(position, color.gamma_multiply(fill)));
-        (2..mesh.vertices.len() as u32).for_each(|corner| mesh.add_triangle(0, corner - 1, corner));
+        for position in clipped.into_iter().filter_map(|corner| self.project(corner)) {
+            mesh.colored_vertex(position, color.gamma_multiply(fill));
+        }
+        for corner in 2..mesh.vertices.len() as u32 {
+            mesh.add_triangle(0, corner - 1, corner);
+        }
         self.painter.add(mesh);
-        corners.iter().zip(corners.iter().cycle().skip(1)).for_each(|(&a, &b)| self.line(&[a, b], 1.25, color));
+        for (&a, &b) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+            self.line(&[a, b], 1.25, color);
+        }
     }
 
     pub fn arrow_head(&self, from: DVec3, tip: DVec3, color: Color32) {
@@ -92,9 +96,9 @@ impl Sketch {
     }
 
     pub fn dot(&self, point: DVec3, radius: f32, color: Color32) {
-        self.position(point)
-            .into_iter()
-            .for_each(|at| _ = self.painter.circle(at, radius, color, (1.0, Color32::from_black_alpha(170))));
+        if let Some(at) = self.position(point) {
+            self.painter.circle(at, radius, color, (1.0, Color32::from_black_alpha(170)));
+        }
     }
 
     /// Text on a plate, kept inside the picture.
@@ -109,9 +113,9 @@ impl Sketch {
     }
 
     pub fn label(&self, point: DVec3, text: &str, color: Color32) {
-        self.position(point)
-            .into_iter()
-            .for_each(|at| self.caption(at + Vec2::new(7.0, -6.0), Align2::LEFT_BOTTOM, text, color));
+        if let Some(at) = self.position(point) {
+            self.caption(at + Vec2::new(7.0, -6.0), Align2::LEFT_BOTTOM, text, color);
+        }
     }
 
     fn circle(&self, center: DVec3, normal: DVec3, radius: f64, width: f32, color: Color32) {
@@ -170,7 +174,9 @@ impl Sketch {
                 let edges = (0..8).flat_map(|corner| {
                     [1, 2, 4].into_iter().filter(move |bit| corner & bit == 0).map(move |bit| [corner, corner | bit])
                 });
-                edges.for_each(|ends| self.line(&ends.map(|corner| corners[corner]), width, color));
+                for ends in edges {
+                    self.line(&ends.map(|corner| corners[corner]), width, color);
+                }
             }
         }
     }

@@ -5,12 +5,15 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::Reader;
-use crate::formats::gltf::accessor::{Accessor, Primitive};
+use crate::formats::gltf::accessor::{Accessor, ElementType, Primitive};
 use crate::formats::gltf::extensions::{DRACO, RESTART};
 use crate::formats::gltf::json::{Json, as_index};
 use crate::formats::gltf::{own_data, size};
 use crate::formats::{Error, Located, limits};
-use crate::scene::{MaterialId, MeshData, Model, WHITE, color_from_linear};
+use crate::scene::{Attributes, Column, MaterialId, MeshData, MeshId, Model, Scalar, WHITE, color_from_linear};
+
+/// A glTF save keeps any number of attributes; so many are enough for the other formats.
+const MOST_COLUMNS: usize = 64;
 
 /// Vertices are numbered through all of a mesh's primitives.
 struct Numbering {
@@ -37,6 +40,7 @@ impl Reader<'_> {
     pub(super) fn model(&self, index: usize, weights: &[f32]) -> Result<Model, Error> {
         let json = &self.json["meshes"][index];
         let mut data = MeshData { is_gltf: true, origin: Some(self.origin(index)), ..MeshData::default() };
+        data.attributes.columns = self.custom_columns(json);
         let (mut materials, mut first_vertices) = (Vec::new(), Vec::new());
         let positions = json.list("primitives").iter().map(|primitive| &primitive["attributes"]["POSITION"]);
         let declared = positions.filter_map(|index| size::count_of(self.json, index)).fold(0, usize::saturating_add);
@@ -55,7 +59,29 @@ impl Reader<'_> {
                 .warnings
                 .add("the polygons stored in extras.raypick no longer match their mesh, which is read as triangles");
         }
-        Ok(Model::new(self.reading.finish_mesh(data), materials))
+        Ok(Model { entry: Some(MeshId::at(index)), ..Model::new(self.reading.finish_mesh(data), materials) })
+    }
+
+    /// An application's own attributes, by their names without the underscore. A vector is a column for each part.
+    fn custom_columns(&self, mesh: &Value) -> Vec<Column> {
+        let mut columns: Vec<Column> = Vec::new();
+        let attributes =
+            mesh.list("primitives").iter().filter_map(|primitive| primitive["attributes"].as_object()).flatten();
+        for (name, accessor) in attributes.filter(|(name, _)| name.starts_with('_')) {
+            let Some(Ok(element)) = as_index(accessor).map(|index| ElementType::of(&self.json["accessors"][index]))
+            else {
+                continue;
+            };
+            for name in column_names(name, element.width) {
+                if columns.len() < MOST_COLUMNS && columns.iter().all(|known| known.name != name) {
+                    columns.push(Column {
+                        name,
+                        scalar: if element.normalized { Scalar::F32 } else { element.component.scalar() },
+                    });
+                }
+            }
+        }
+        columns
     }
 
     fn add_primitive(
@@ -97,7 +123,9 @@ impl Reader<'_> {
         if used.len() < count {
             used.sort_unstable();
             used.dedup();
-            indices.iter_mut().for_each(|index| *index = used.partition_point(|vertex| vertex < index) as u32);
+            for index in &mut indices {
+                *index = used.partition_point(|vertex| vertex < index) as u32;
+            }
         }
         let first = data.positions.len();
         if used.len() < count || first != first_number {
@@ -105,6 +133,7 @@ impl Reader<'_> {
             data.numbers.extend(used.iter().map(|vertex| first_number as u32 + vertex));
         }
         add_vertices(&primitive, &used, data);
+        add_custom_values(&primitive, &used, &mut data.attributes);
         for (target, &weight) in json.list("targets").iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
             let has_normals = primitive.attribute("NORMAL").is_some();
             for (name, values) in
@@ -113,17 +142,42 @@ impl Reader<'_> {
                 if let (Some(deltas), Some(values)) =
                     (self.binary.accessor(target, name)?.filter(|deltas| deltas.count >= count), values)
                 {
-                    values[first..]
-                        .iter_mut()
-                        .zip(&used)
-                        .for_each(|(value, &vertex)| *value += Vec3::from(deltas.get(vertex as usize)) * weight);
+                    for (value, &vertex) in values[first..].iter_mut().zip(&used) {
+                        *value += Vec3::from(deltas.get(vertex as usize)) * weight;
+                    }
                 }
             }
         }
         if first > 0 {
-            indices.iter_mut().for_each(|index| *index += first as u32);
+            for index in &mut indices {
+                *index += first as u32;
+            }
         }
         add_elements(mode, indices, slot, data)
+    }
+}
+
+fn column_names(attribute: &str, width: usize) -> impl Iterator<Item = String> {
+    (0..width)
+        .map(move |lane| if width == 1 { attribute[1..].to_owned() } else { format!("{}_{lane}", &attribute[1..]) })
+}
+
+/// A primitive that lacks a column has zeros there.
+fn add_custom_values(primitive: &Primitive, used: &[u32], attributes: &mut Attributes) {
+    let source_of = |column: &Column| {
+        let mut custom = primitive.attributes.iter().filter(|(name, _)| name.starts_with('_'));
+        custom.find_map(|(name, from)| {
+            Some((from, column_names(name, from.layout.width).position(|own| own == column.name)?))
+        })
+    };
+    let sources: Vec<_> = attributes.columns.iter().map(|column| (column.scalar, source_of(column))).collect();
+    for vertex in used.iter().map(|&vertex| vertex as usize).take_while(|_| !sources.is_empty()) {
+        for &(scalar, source) in &sources {
+            let value = |(from, lane): (&Accessor, usize)| {
+                if from.layout.normalized { from.get::<16>(vertex)[lane].into() } else { from.raw(vertex, lane) }
+            };
+            scalar.encode(source.map_or(0.0, value), &mut attributes.rows);
+        }
     }
 }
 

@@ -1,9 +1,10 @@
 //! From a glTF file to a scene that remembers it.
 
-mod materials;
+mod images;
 mod meshes;
 mod nodes;
 mod polygons;
+mod tables;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -16,13 +17,15 @@ use super::container::{self, Chunks};
 use super::extensions::{self, Effect};
 use super::json::{Json, as_index, ensure_memory_for};
 use super::own_data::{self, RootData};
+use super::samples::Accessors;
 use super::size;
 use crate::formats::{Error, Located, Reading, encoding};
-use crate::scene::{Format, GltfSource, Origin, Role, Scene, memory};
+use crate::scene::{GltfSource, Item, Origin, Owner, Properties, Role, SampleStore, SceneData, memory};
 
 struct Reader<'a> {
     json: &'a Value,
     binary: Binary<'a>,
+    accessors: Arc<dyn SampleStore>,
     reading: &'a Reading<'a>,
 }
 
@@ -36,9 +39,13 @@ impl Reader<'_> {
     }
 }
 
-pub(in crate::formats) fn read(file: Bytes, content: Bytes, format: Format, reading: &Reading) -> Result<Scene, Error> {
-    let chunks =
-        if format == Format::Glb { container::split(&file)? } else { Chunks { json: content, ..Chunks::default() } };
+/// `text` is the content of a file that is not a GLB.
+pub(in crate::formats) fn read(file: Bytes, text: Option<Bytes>, reading: &Reading) -> Result<SceneData, Error> {
+    let is_glb = text.is_none();
+    let chunks = match text {
+        Some(json) => Chunks { json, ..Chunks::default() },
+        None => container::split(&file)?,
+    };
     let json_text = as_utf8(&chunks.json);
     ensure_memory_for(&json_text, 1)?;
     let json: Value = serde_json::from_slice(&json_text).map_err(|error| {
@@ -55,16 +62,36 @@ pub(in crate::formats) fn read(file: Bytes, content: Bytes, format: Format, read
     let buffers = json.list("buffers").iter().enumerate().map(read_buffer).collect::<Result<Vec<_>, _>>()?;
     warn_of_short_buffers(&json, &buffers, reading);
     memory::ensure(size::check(&json)?)?;
-    let reader = Reader { json: &json, binary: Binary::new(&json, &buffers), reading };
-    let (appearance, structure) = rayon::join(|| reader.materials(), || reader.nodes());
-    let ((materials, image_files), mut scene) = (appearance, structure?);
-    scene.materials = Arc::new(materials);
+    let accessors = Arc::new(Accessors::new(json_text.clone(), buffers.clone()));
+    let reader = Reader { json: &json, binary: Binary::new(&json, &buffers), accessors, reading };
+    let ((images, image_files), structure) = rayon::join(|| reader.images(), || reader.nodes());
+    let mut scene = SceneData {
+        images,
+        textures: reader.table(Owner::Texture, &[], |texture| reader.texture(texture)),
+        samplers: reader.table(Owner::Sampler, &[], |_| ()),
+        meshes: reader.table(Owner::Mesh, &["primitives"], |mesh| reader.mesh_entry(mesh)),
+        cameras: reader.table(Owner::Camera, &[], |_| ()),
+        lights: reader.table(Owner::Light, &[], |_| ()),
+        variants: reader.table(Owner::Variant, &[], |_| ()),
+        properties: root_properties(&json),
+        ..structure?
+    };
+    let material = |index| {
+        let Item { properties, provenance, content: () } = reader.item(Owner::Material, index, &[], ());
+        Item { content: scene.material_of(&properties), properties, provenance }
+    };
+    scene.materials = (0..reader.count("materials")).map(material).collect();
     scene.views = Arc::new(own_data::read::<RootData>(&json, &reading.warnings).views);
     let (source, other_chunks) = (reading.source_of(file, &scene), chunks.others);
-    scene.base = Some(Arc::new(GltfSource { source, format, json: json_text, other_chunks, buffers, image_files }));
+    scene.base = Some(Arc::new(GltfSource { source, is_glb, json: json_text, other_chunks, buffers, image_files }));
     // Freeing the tree of a large file takes longer than the caller should wait.
     rayon::spawn(move || drop(json));
     Ok(scene)
+}
+
+fn root_properties(json: &Value) -> Properties {
+    let members = json.as_object().into_iter().flat_map(|members| members.keys()).map(String::as_str);
+    Properties::read(json, &members.filter(|key| !["asset", "extras", "scene"].contains(key)).collect::<Vec<_>>())
 }
 
 /// Without a byte-order mark, and without the zeros that some exporters pad with.
@@ -155,9 +182,7 @@ fn load_buffer(buffer: &Value, binary_chunk: Option<&Bytes>, reading: &Reading) 
         Some(uri) if container::is_data_uri(uri) => container::decode_data_uri(uri).map(Some),
         Some(uri) => match reading.side_files.find(uri, Role::Buffer)? {
             found if found.is_outside && !reading.options.allow_outside => {
-                let message = format!(
-                    "{uri} is outside the model's folder, and a save would copy it: give --allow-outside to read it"
-                );
+                let message = format!("{uri} is outside the model's folder, and a save would copy it");
                 Err(Error { message, needs_allow_outside: true })
             }
             found => found.read().map(Some).at(|| uri.to_owned()),

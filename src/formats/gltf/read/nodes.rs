@@ -1,4 +1,4 @@
-//! Nodes, with their cameras, lights, skins and instances, and the tree that they form.
+//! Nodes, with their skins and instances, and the tree that they form.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -9,19 +9,20 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::Reader;
-use crate::formats::gltf::extensions::{INSTANCING, LIGHTS, POINTER, SELECTABILITY, VISIBILITY};
+use crate::formats::gltf::extensions::{INSTANCING, LIGHTS, SELECTABILITY, VISIBILITY};
 use crate::formats::gltf::json::{Json, as_index};
 use crate::formats::gltf::own_data::{self, NodeData};
 use crate::formats::{Error, Located, limits};
 use crate::scene::{
-    Lens, Light, LightKind, Model, Node, NodeId, Projection, RootSet, Scene, SceneCamera, Skin, Transform,
+    CameraId, Channel, Item, LightId, Model, Node, NodeId, Owner, Properties, Provenance, SceneData, Skin, SkinId,
+    Table, Transform,
 };
 
 /// A mesh's index, and the bits of the morph weights that a node gives it.
 type Variant = (usize, Vec<u32>);
 
 impl Reader<'_> {
-    pub(super) fn nodes(&self) -> Result<Scene, Error> {
+    pub(super) fn nodes(&self) -> Result<SceneData, Error> {
         let jsons = self.json.list("nodes");
         let skins = self
             .json
@@ -29,8 +30,8 @@ impl Reader<'_> {
             .iter()
             .enumerate()
             .map(|(index, skin)| self.skin(index, skin).at(|| format!("skins[{index}]")));
-        let skins = skins.collect::<Result<Vec<_>, _>>()?;
-        let read = |(index, json)| self.node(index, json, &skins).at(|| format!("nodes[{index}]"));
+        let skins = skins.collect::<Result<Table<_>, _>>()?;
+        let read = |(index, json)| self.node(index, json).at(|| format!("nodes[{index}]"));
         let read: Vec<_> = jsons.par_iter().with_min_len(1024).enumerate().map(read).collect();
         let (mut shared, variants): (Vec<_>, Vec<_>) = read.into_iter().collect::<Result<_, _>>()?;
         let models = self.models(&variants)?;
@@ -38,20 +39,20 @@ impl Reader<'_> {
         for (node, variant) in nodes.iter_mut().zip(&variants) {
             node.model = variant.as_ref().map(|variant| models[variant].clone());
         }
-        let channels = self.json.list("animations").iter().flat_map(|animation| animation.list("channels"));
-        for index in channels.filter_map(|channel| node_moved_by(&channel["target"])) {
-            if let Some(node) = nodes.get_mut(index) {
-                node.animated = true;
-            }
+        let animations = self.table(Owner::Animation, &["channels", "samplers"], |animation| self.animation(animation));
+        for moved in animations.iter().flat_map(|animation| &animation.channels).filter_map(Channel::moved_node) {
+            nodes[moved.index()].animated = true;
         }
         link_parents(&mut nodes)?;
-        let root_sets = self.root_sets(&mut nodes)?;
-        let shown = self.json.reference("scene", root_sets.len())?.unwrap_or(0);
-        Ok(Scene {
+        let scenes = self.scenes(&mut nodes)?;
+        let shown = self.json.reference("scene", scenes.len())?.unwrap_or(0);
+        Ok(SceneData {
             nodes: shared.into_iter().map(Some).collect(),
-            root_sets: Arc::new(root_sets),
+            scenes,
             shown,
-            ..Scene::default()
+            skins,
+            animations,
+            ..SceneData::default()
         })
     }
 
@@ -67,12 +68,11 @@ impl Reader<'_> {
         wanted.par_iter().map(read).collect::<Vec<_>>().into_iter().collect()
     }
 
-    fn node(&self, index: usize, json: &Value, skins: &[Arc<Skin>]) -> Result<(Arc<Node>, Option<Variant>), Error> {
+    fn node(&self, index: usize, json: &Value) -> Result<(Arc<Node>, Option<Variant>), Error> {
         let variant = json.reference("mesh", self.count("meshes"))?.map(|mesh| {
             let weights = if json["weights"].is_array() { json } else { &self.json["meshes"][mesh] }.list("weights");
             (mesh, weights.iter().map(|weight| (weight.as_f64().unwrap_or(0.0) as f32).to_bits()).collect())
         });
-        let lights = self.json.extension(LIGHTS).list("lights");
         let NodeData { sphere, markers } = own_data::read(json, &self.reading.warnings);
         let node = Node {
             name: json.text("name").to_owned(),
@@ -82,11 +82,12 @@ impl Reader<'_> {
             locked: json.extension(SELECTABILITY)["selectable"] == false,
             sphere: sphere.filter(|sphere| sphere.radius >= 0.0),
             markers,
-            camera: json.reference("camera", self.count("cameras"))?.map(|camera| self.camera(camera)),
-            light: as_index(&json.extension(LIGHTS)["light"]).and_then(|light| lights.get(light)).map(light),
-            skin: json.reference("skin", skins.len())?.map(|skin| skins[skin].clone()),
+            camera: json.reference("camera", self.count("cameras"))?.map(CameraId::at),
+            light: self.link(Owner::Light, &json.extension(LIGHTS)["light"]).map(LightId::at),
+            skin: json.reference("skin", self.count("skins"))?.map(SkinId::at),
             gpu_instances: self.gpu_instances(&json.extension(INSTANCING)["attributes"]).at(|| INSTANCING.into())?,
-            origin: Some(self.origin(index)),
+            properties: node_properties(json),
+            provenance: Provenance::Original(self.origin(index)),
             ..Node::default()
         };
         Ok((Arc::new(node), variant))
@@ -110,7 +111,7 @@ impl Reader<'_> {
         Ok(Some(Arc::new((0..count).map(|index| transform(index).matrix()).collect())))
     }
 
-    fn skin(&self, index: usize, json: &Value) -> Result<Arc<Skin>, Error> {
+    fn skin(&self, index: usize, json: &Value) -> Result<Item<Skin>, Error> {
         let joints: Vec<_> = json.references("joints", self.count("nodes"))?.into_iter().map(NodeId::at).collect();
         let binds = self.binary.accessor(json, "inverseBindMatrices")?;
         if binds.as_ref().is_some_and(|binds| binds.count < joints.len()) {
@@ -118,38 +119,14 @@ impl Reader<'_> {
         }
         let bind =
             |joint: usize| binds.as_ref().map_or(DAffine3::IDENTITY, |binds| affine(binds.get(joint).map(f64::from)));
-        Ok(Arc::new(Skin {
-            joint_from_mesh: (0..joints.len()).map(bind).collect(),
-            joints,
-            origin: self.origin(index),
-        }))
+        let skin = Skin { joint_from_mesh: (0..joints.len()).map(bind).collect(), joints };
+        Ok(self.item(Owner::Skin, index, &["joints"], skin))
     }
 
-    fn camera(&self, index: usize) -> Arc<SceneCamera> {
-        let json = &self.json["cameras"][index];
-        let orthographic = json["type"] == "orthographic";
-        let number = |key: &str| {
-            json[if orthographic { "orthographic" } else { "perspective" }][key]
-                .as_f64()
-                .filter(|value| value.abs() < 1e38)
-        };
-        let projection = match orthographic {
-            true => {
-                Projection::Orthographic(number("ymag").map(f64::abs).filter(|&half| half > 0.0).unwrap_or(1.0) * 2.0)
-            }
-            false => Projection::Perspective(number("yfov").map_or(45.0, f64::to_degrees).clamp(0.001, 179.0)),
-        };
-        let near = number("znear").filter(|&near| orthographic || near > 0.0).unwrap_or(0.01);
-        Arc::new(SceneCamera {
-            lens: Lens { projection, near, far: number("zfar").filter(|&far| far > near) },
-            origin: Some(self.origin(index)),
-        })
-    }
-
-    fn root_sets(&self, nodes: &mut [&mut Node]) -> Result<Vec<RootSet>, Error> {
+    fn scenes(&self, nodes: &mut [&mut Node]) -> Result<Table<Vec<NodeId>>, Error> {
         let shown = &self.json["scenes"][as_index(&self.json["scene"]).unwrap_or(0)];
         let shown_roots: FxHashSet<_> = shown.list("nodes").iter().filter_map(as_index).collect();
-        let mut sets = Vec::new();
+        let mut scenes = Vec::new();
         for (index, json) in self.json.list("scenes").iter().enumerate() {
             let listed = json.references("nodes", nodes.len()).at(|| format!("scenes[{index}]"))?;
             let (all, mut seen): (FxHashSet<_>, FxHashSet<_>) = (listed.iter().copied().collect(), Default::default());
@@ -167,30 +144,34 @@ impl Reader<'_> {
                 }
                 !is_taken
             });
-            sets.push(RootSet { name: json.text("name").to_owned(), roots: roots.map(NodeId::at).collect() });
+            scenes.push(self.item(Owner::Scene, index, &["nodes"], roots.map(NodeId::at).collect::<Vec<_>>()));
         }
         // Some exporters list a root that has a parent outside the scene. That parent plays no part.
-        for root in sets.iter().flat_map(|set| &set.roots) {
+        for root in scenes.iter().flat_map(|set| &set.content) {
             if let Some(parent) = nodes[root.index()].parent.take() {
                 nodes[parent.index()].children.retain(|child| child != root);
             }
         }
-        if sets.is_empty() {
-            sets.push(RootSet {
-                name: String::new(),
-                roots: (0..nodes.len()).filter(|&node| nodes[node].parent.is_none()).map(NodeId::at).collect(),
-            });
+        if scenes.is_empty() {
+            let roots = (0..nodes.len()).filter(|&node| nodes[node].parent.is_none()).map(NodeId::at);
+            scenes.push(Item::new(Properties::NONE, roots.collect()));
         }
-        Ok(sets)
+        Ok(scenes.into_iter().collect())
     }
 }
 
-fn node_moved_by(target: &Value) -> Option<usize> {
-    let pointed =
-        target.extension(POINTER).text("pointer").strip_prefix("/nodes/").and_then(|rest| rest.split_once('/'));
-    let (node, path) =
-        pointed.map_or((as_index(&target["node"]), target.text("path")), |(node, path)| (node.parse().ok(), path));
-    node.filter(|_| ["translation", "rotation", "scale"].contains(&path))
+/// What a node's JSON has besides the fields of a [`Node`].
+fn node_properties(json: &Value) -> Properties {
+    let held = ["name", "children", "translation", "rotation", "scale", "matrix", "mesh", "skin", "camera"];
+    let properties = Properties::read(json, &held);
+    if properties.json().get("extensions").is_none() {
+        return properties;
+    }
+    let mut rest = properties.json().clone();
+    for (extension, key) in [(VISIBILITY, "visible"), (SELECTABILITY, "selectable"), (LIGHTS, "light")] {
+        rest.remove_at(&["extensions", extension, key]);
+    }
+    rest.into()
 }
 
 fn link_parents(nodes: &mut [&mut Node]) -> Result<(), Error> {
@@ -208,7 +189,9 @@ fn link_parents(nodes: &mut [&mut Node]) -> Result<(), Error> {
     while !level.is_empty() {
         depth += 1;
         limits::DEPTH.check(depth)?;
-        level.iter().for_each(|&node| reached[node] = true);
+        for &node in &level {
+            reached[node] = true;
+        }
         level = level.iter().flat_map(|&node| &nodes[node].children).map(|child| child.index()).collect();
     }
     match reached.iter().position(|&reached| !reached) {
@@ -242,17 +225,4 @@ fn transform(json: &Value) -> Result<Transform, Error> {
     } else {
         Err(Error::new("its transform holds a number that is too large"))
     }
-}
-
-fn light(json: &Value) -> Arc<Light> {
-    let kind = match json.text("type") {
-        "directional" => LightKind::Directional,
-        "spot" => LightKind::Spot(
-            json["spot"].factor("innerConeAngle", 0.0),
-            json["spot"].factor("outerConeAngle", std::f32::consts::FRAC_PI_4),
-        ),
-        _ => LightKind::Point,
-    };
-    let radiance = Vec3::from(json.factors("color", [1.0; 3])) * json.factor("intensity", 1.0);
-    Arc::new(Light { kind, radiance, range: Some(json.factor("range", 0.0)).filter(|&range| range > 0.0) })
 }

@@ -1,35 +1,84 @@
-//! Keeps animation channels with what they move: a copy gets its original's, and what is gone loses its own.
+//! Writes the channels of the animations that edits have changed.
 
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
+use super::Writer;
 use super::references::{Kind, parse_pointer, pointer_to};
 use crate::formats::gltf::extensions::POINTER;
 use crate::formats::gltf::json::{Json, as_index};
+use crate::scene::{Channel, Origin};
 
-/// The indices of the copies of each item that has some.
-pub(super) type Copies = FxHashMap<(Kind, usize), Vec<usize>>;
+/// By a stored mesh's index, those of the edited copies of it.
+pub(super) type MeshCopies = FxHashMap<usize, Vec<usize>>;
 
-/// The item that a channel animates, and which property of it.
-fn target_of(channel: &Value) -> Option<(Kind, usize, String)> {
-    let target = &channel["target"];
-    let plain = || Some((Kind::Node, as_index(&target["node"])?, target.text("path").to_owned()));
-    parse_pointer(&target.extension(POINTER)["pointer"]).or_else(plain)
+impl Writer<'_> {
+    /// Returns the animations that have no channel left.
+    pub(super) fn write_channels(&mut self) -> Vec<usize> {
+        let scene = self.scene;
+        let by_origin: FxHashMap<_, _> =
+            scene.animations.iter().map(|all| (all.provenance.origin(), &all.channels[..])).collect();
+        let mut emptied = Vec::new();
+        for source in self.sources.values() {
+            let is_base = scene.base.as_ref().is_some_and(|base| base.id == source.file.id);
+            for (index, loaded) in source.file.loaded.animations.iter().enumerate() {
+                let channels =
+                    by_origin.get(&Some(Origin { source: source.file.id, index })).copied().unwrap_or_default();
+                if is_base && channels == loaded.channels {
+                    continue;
+                }
+                let place = source.starts[Kind::Animation as usize] + index;
+                set_channels(self.document.item(Kind::Animation, place), channels, &loaded.channels);
+                emptied.extend(channels.is_empty().then_some(place));
+            }
+        }
+        emptied
+    }
 }
 
-pub(super) fn copy_channels(json: &mut Value, copies: &Copies) {
+/// The samplers that only the lost channels used go with them.
+fn set_channels(animation: &mut Value, channels: &[Channel], loaded: &[Channel]) {
+    let samplers_of =
+        |channels: &[Channel]| channels.iter().filter_map(|channel| channel.sampler).collect::<BTreeSet<_>>();
+    let lost = &samplers_of(loaded) - &samplers_of(channels);
+    let written = |channel: &Channel| {
+        let mut json = animation["channels"][channel.in_file].clone();
+        if let Some(node) = channel.node() {
+            aim(&mut json, node.index());
+        }
+        if let Some(sampler) = channel.sampler.filter(|_| !lost.is_empty()) {
+            json["sampler"] = (sampler - lost.range(..sampler).count()).into();
+        }
+        json
+    };
+    animation["channels"] = channels.iter().map(written).collect();
+    let kept = animation.list("samplers").iter().enumerate().filter(|(index, _)| !lost.contains(index));
+    animation["samplers"] = kept.map(|(_, sampler)| sampler.clone()).collect();
+}
+
+/// Points a channel at another item of the same kind.
+fn aim(channel: &mut Value, index: usize) {
+    let target = &mut channel["target"];
+    match parse_pointer(&target.extension(POINTER)["pointer"]) {
+        Some((kind, _, property)) => target["extensions"][POINTER]["pointer"] = pointer_to(kind, index, &property),
+        None if as_index(&target["node"]) == Some(index) => {}
+        None => target["node"] = index.into(),
+    }
+}
+
+/// A mesh's edited copy is one only in the file, so it gets its original's channels here.
+pub(super) fn copy_mesh_channels(json: &mut Value, copies: &MeshCopies) {
     for animation in Kind::Animation.of_mut(json).iter_mut().filter(|_| !copies.is_empty()) {
         let mut added = Vec::new();
         for channel in animation.list("channels") {
-            let Some((kind, index, property)) = target_of(channel) else { continue };
-            for &copy in copies.get(&(kind, index)).into_iter().flatten() {
+            let Some((Kind::Mesh, mesh, _)) = parse_pointer(&channel["target"].extension(POINTER)["pointer"]) else {
+                continue;
+            };
+            for &copy in copies.get(&mesh).into_iter().flatten() {
                 let mut channel = channel.clone();
-                match channel["target"].extension(POINTER).is_object() {
-                    true => channel["target"]["extensions"][POINTER]["pointer"] = pointer_to(kind, copy, &property),
-                    false => channel["target"]["node"] = copy.into(),
-                }
+                aim(&mut channel, copy);
                 added.push(channel);
             }
         }
@@ -37,38 +86,4 @@ pub(super) fn copy_channels(json: &mut Value, copies: &Copies) {
             animation["channels"].items().extend(added);
         }
     }
-}
-
-/// Removes the channels whose target is gone, and their samplers. Returns the animations that this emptied.
-pub(super) fn prune_animations(json: &mut Value, alive: &[bool]) -> Vec<usize> {
-    let has_mesh: Vec<_> = Kind::Node.of(json).iter().map(|node| !node["mesh"].is_null()).collect();
-    let has_target = |channel: &Value| {
-        let node = target_of(channel).filter(|(kind, ..)| *kind == Kind::Node);
-        node.is_none_or(|(_, node, property)| {
-            alive.get(node) == Some(&true) && (has_mesh[node] || !property.starts_with("weights"))
-        })
-    };
-    let mut emptied = Vec::new();
-    for (index, animation) in Kind::Animation.of_mut(json).iter_mut().enumerate() {
-        if animation.list("channels").iter().all(has_target) {
-            continue;
-        }
-        let mut channels: Vec<_> =
-            animation.list("channels").iter().filter(|channel| has_target(channel)).cloned().collect();
-        let used: Vec<_> = channels
-            .iter()
-            .filter_map(|channel| as_index(&channel["sampler"]))
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .collect();
-        for channel in &mut channels {
-            if let Some(old) = as_index(&channel["sampler"]) {
-                channel["sampler"] = used.partition_point(|&sampler| sampler < old).into();
-            }
-        }
-        emptied.extend(channels.is_empty().then_some(index));
-        animation["samplers"] = used.iter().map(|&sampler| animation["samplers"][sampler].clone()).collect();
-        animation["channels"] = channels.into();
-    }
-    emptied
 }

@@ -36,7 +36,9 @@ pub(super) fn update(json: &mut Value, original: &Value, is_reshaped: bool, warn
         names
     };
     let (before, now, is_quantized) = (present_in(original), present_in(json), is_quantized(json));
-    now.difference(&before).for_each(|name| declare(json, LISTS[0], name));
+    for name in now.difference(&before) {
+        declare(json, LISTS[0], name);
+    }
     for list in LISTS {
         let stays = |name: &&Value| match name.as_str().unwrap_or_default() {
             SINGLE_ROOT if has_lost_root => false,

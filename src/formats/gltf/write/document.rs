@@ -30,7 +30,7 @@ pub(super) struct Blob {
     pub file: Option<Arc<SideFile>>,
 }
 
-pub(super) struct Document {
+pub(super) struct Gltf {
     pub json: Value,
     pub blobs: Vec<Blob>,
     /// New data, and the buffer that stands for it.
@@ -44,9 +44,23 @@ pub(super) fn parse(source: &GltfSource) -> Result<Value, Error> {
     serde_json::from_slice(&source.json).map_err(Error::new)
 }
 
-impl Document {
+pub(super) fn empty() -> Value {
+    json!({"asset": {"version": "2.0", "generator": "raypick"}, "scene": 0, "scenes": [{}]})
+}
+
+/// Where an imported file's items are in the document.
+#[derive(Default)]
+pub(super) struct Imported {
+    /// Where each of its arrays starts.
+    pub starts: PerKind<usize>,
+    /// The index of each of its variants.
+    pub variants: Vec<usize>,
+    /// Its nodes, which are not in the document yet.
+    pub nodes: Vec<Value>,
+}
+
+impl Gltf {
     pub fn new(base: Option<(&GltfSource, &Value)>) -> Self {
-        let empty = || json!({"asset": {"version": "2.0", "generator": "raypick"}, "scene": 0, "scenes": [{}]});
         let mut document = Self { json: Value::Null, blobs: Vec::new(), fresh: Vec::new(), fresh_buffer: None };
         let mut json = base.map_or_else(empty, |(_, json)| json.clone());
         if let Some((source, _)) = base {
@@ -100,19 +114,18 @@ impl Document {
     }
 
     /// Appends all of another file but its scenes and nodes, whose new indices `node_index` gives.
-    /// Returns where each of its arrays now starts, and its nodes.
     pub fn import(
         &mut self,
         source: &GltfSource,
         node_index: impl Fn(usize) -> usize,
         warnings: &Warnings,
-    ) -> Result<(PerKind<usize>, Vec<Value>), Error> {
+    ) -> Result<Imported, Error> {
         let mut json = parse(source)?;
         let mut unknown = BTreeSet::new();
         strip_unknown(&mut json, &mut unknown);
-        unknown.iter().for_each(|name| {
+        for name in &unknown {
             warnings.add(format!("{name} is left out of what was imported: it can't do without the rest of its file"))
-        });
+        }
         self.attach_blobs(&mut json, source, false);
         let starts = Kind::ALL.map(|kind| self.count(kind));
         let (mut nodes, variants) = (Vec::new(), self.merge_variants(Kind::Variant.of(&json)));
@@ -133,13 +146,13 @@ impl Document {
         }
         // These are dropped again at the end unless something that is left uses them.
         for list in ["extensionsUsed", "extensionsRequired"] {
-            json.list(list)
-                .iter()
-                .filter_map(Value::as_str)
-                .filter(|name| indices_of(name) == Indices::Mended)
-                .for_each(|name| declare(&mut self.json, list, name));
+            for name in
+                json.list(list).iter().filter_map(Value::as_str).filter(|name| indices_of(name) == Indices::Mended)
+            {
+                declare(&mut self.json, list, name);
+            }
         }
-        Ok((starts, nodes))
+        Ok(Imported { starts, variants, nodes })
     }
 
     /// Another file's variants join those of the same name, so that one switch serves both. Returns the index of each.
@@ -216,7 +229,9 @@ impl Document {
                 self.json
                     .set_at(kind.path(), (!kept.is_empty()).then(|| kept.into_iter().map(|(_, item)| item).collect()));
             }
-            kind.of_mut(&mut self.json).iter_mut().for_each(|item| kind.map_links(item, &mut map));
+            for item in kind.of_mut(&mut self.json).iter_mut() {
+                kind.map_links(item, &mut map);
+            }
         }
         map_root_links(&mut self.json, &mut map);
     }
@@ -228,11 +243,16 @@ fn strip_unknown(value: &mut Value, stripped: &mut BTreeSet<String>) {
         stripped.insert(name);
     }
     match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| strip_unknown(item, stripped)),
-        Value::Object(members) => members
-            .iter_mut()
-            .filter(|(key, _)| *key != "extras")
-            .for_each(|(_, member)| strip_unknown(member, stripped)),
+        Value::Array(items) => {
+            for item in items.iter_mut() {
+                strip_unknown(item, stripped);
+            }
+        }
+        Value::Object(members) => {
+            for (_, member) in members.iter_mut().filter(|(key, _)| *key != "extras") {
+                strip_unknown(member, stripped);
+            }
+        }
         _ => {}
     }
 }

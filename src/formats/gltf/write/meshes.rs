@@ -6,13 +6,13 @@ use super::Writer;
 use super::document::{self, INDEX_TARGET, VERTEX_TARGET};
 use super::parts::{Part, Stored, divide};
 use super::references::Kind;
-use super::vertices::{Attributes, floats, gather_from_file, own_attributes};
+use super::vertices::{Attributes, custom_attributes, floats, gather_from_file, own_attributes};
 use crate::formats::gltf::accessor::{Accessor, Binary, Component, ElementType};
 use crate::formats::gltf::extensions::{DRACO, Effect, FEATURES, Indices, effect_of, indices_of, names_on};
 use crate::formats::gltf::json::{Json, as_index};
 use crate::formats::gltf::own_data;
 use crate::formats::{Error, Warnings};
-use crate::scene::{Mesh, Model, Origin, Provenance};
+use crate::scene::{Derivation, Mesh, Model, Origin, Owner};
 
 impl Writer<'_> {
     /// Its index in the document, if it is as a glTF file has it.
@@ -43,12 +43,12 @@ impl Writer<'_> {
         if let Some(&index) = self.meshes.get(&key) {
             return Ok(index);
         }
-        let provenance = mesh.provenance.as_ref().filter(|_| mesh.is_gltf);
-        let edited = provenance.and_then(|provenance| Some((provenance, provenance.loaded.origin?)));
+        let derivation = mesh.derivation.as_ref().filter(|_| mesh.is_gltf);
+        let edited = derivation.and_then(|derivation| Some((derivation, derivation.loaded.origin?)));
         let (json, stored) = match (self.stored_mesh(mesh), edited) {
             (Some(stored), _) => (self.with_materials(stored, model)?, Some(stored)),
-            (_, Some((provenance, origin))) => {
-                (self.edited_mesh(model, provenance, origin)?, Some(self.index_of(Kind::Mesh, origin)))
+            (_, Some((derivation, origin))) => {
+                (self.edited_mesh(model, derivation, origin)?, Some(self.index_of(Kind::Mesh, origin)))
             }
             _ => (self.new_mesh(model)?, None),
         };
@@ -58,13 +58,29 @@ impl Writer<'_> {
                 self.replaced_meshes.push((stored, json));
                 stored
             }
-            _ => self.document.push(Kind::Mesh, json),
+            _ => {
+                let index = self.document.push(Kind::Mesh, json);
+                self.written_meshes.extend(model.entry.map(|entry| (index, entry.index())));
+                index
+            }
         };
         if let Some(stored) = stored.filter(|&stored| stored != index) {
-            self.copies.entry((Kind::Mesh, stored)).or_default().push(index);
+            self.mesh_copies.entry(stored).or_default().push(index);
         }
         self.meshes.insert(key, index);
         Ok(index)
+    }
+
+    /// Puts edited meshes in their originals' places, now that no copy has to start from those, and gives the others
+    /// their entries' properties.
+    pub(super) fn finish_meshes(&mut self) -> Result<(), Error> {
+        for (index, mesh) in std::mem::take(&mut self.replaced_meshes) {
+            *self.document.item(Kind::Mesh, index) = mesh;
+        }
+        for (index, entry) in std::mem::take(&mut self.written_meshes) {
+            self.patch_item(Owner::Mesh, entry, index)?;
+        }
+        Ok(())
     }
 
     /// The stored mesh on the same data, with the model's materials.
@@ -99,7 +115,8 @@ impl Writer<'_> {
         let ((parts, polygons), mut primitives) = (divide(&model.mesh), Vec::new());
         for part in &parts {
             let mut primitive = json!({});
-            let attributes = own_attributes(&model.mesh, part, self.scene.material_in(model, part.group.slot));
+            let mut attributes = own_attributes(&model.mesh, part, self.scene.material_in(model, part.group.slot));
+            attributes.extend(custom_attributes(&model.mesh, part, self.warnings));
             self.set_geometry(&mut primitive, part, &attributes, &[]);
             self.set_material(&mut primitive, model, part.group.slot)?;
             primitives.push(primitive);
@@ -109,8 +126,8 @@ impl Writer<'_> {
         Ok(json)
     }
 
-    fn edited_mesh(&mut self, model: &Model, provenance: &Provenance, origin: Origin) -> Result<Value, Error> {
-        let (mesh, (parts, polygons), stored) = (&*model.mesh, divide(&model.mesh), Stored::of(provenance));
+    fn edited_mesh(&mut self, model: &Model, derivation: &Derivation, origin: Origin) -> Result<Value, Error> {
+        let (mesh, (parts, polygons), stored) = (&*model.mesh, divide(&model.mesh), Stored::of(derivation));
         let source = &self.sources[&origin.source];
         let file_json = source.json.get_or_init(|| document::parse(source.file)).as_ref().map_err(Error::clone)?;
         let (binary, in_file) =
@@ -121,8 +138,8 @@ impl Writer<'_> {
                 return Ok(None);
             }
             let primitive = stored.primitive_of(part);
-            let from = (&in_file[primitive], provenance.loaded.first_numbers[primitive]);
-            gather_from_file((mesh, provenance), part, from, &binary, self.warnings).map(Some)
+            let from = (&in_file[primitive], derivation.loaded.first_numbers[primitive]);
+            gather_from_file((mesh, derivation), part, from, &binary, self.warnings).map(Some)
         };
         let contents = parts.iter().map(content_of).collect::<Result<Vec<_>, _>>()?;
         let mut json = Kind::Mesh.of(&self.document.json)[self.index_of(Kind::Mesh, origin)].clone();
@@ -153,9 +170,10 @@ impl Writer<'_> {
         });
         primitive["attributes"] = pushed.next().unwrap_or_default();
         primitive.set_at(&["targets"], (!targets.is_empty()).then(|| pushed.collect()));
-        let (component, bytes) = match part.vertices.len() < 65_535 {
-            true => (Component::U16, part.indices.iter().flat_map(|&index| (index as u16).to_le_bytes()).collect()),
-            false => (Component::U32, part.indices.iter().flat_map(|index| index.to_le_bytes()).collect()),
+        let (component, bytes) = if part.vertices.len() < 65_535 {
+            (Component::U16, part.indices.iter().flat_map(|&index| (index as u16).to_le_bytes()).collect())
+        } else {
+            (Component::U32, part.indices.iter().flat_map(|index| index.to_le_bytes()).collect())
         };
         let indices = Accessor::packed(bytes, ElementType { component, ..ElementType::floats(1) });
         primitive["indices"] = self.document.push_accessor(&indices, INDEX_TARGET, false).into();

@@ -3,7 +3,7 @@
 mod animations;
 mod declarations;
 mod document;
-mod materials;
+mod items;
 mod meshes;
 mod nodes;
 mod pack;
@@ -18,7 +18,6 @@ mod vertices;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::DAffine3;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
@@ -29,10 +28,9 @@ use super::own_data::{self, RootData};
 use super::size;
 use crate::formats::output::Output;
 use crate::formats::{Error, Warnings};
-use crate::scene::{
-    EditError, Format, GltfSource, MaterialId, Node, NodeId, Origin, Scene, SourceId, Transform, memory,
-};
-use document::Document;
+use crate::scene::property::patch;
+use crate::scene::{GltfSource, MaterialId, Node, NodeId, Origin, Owner, Scene, SkinId, SourceId, memory};
+use document::{Gltf, Imported};
 use references::{Kind, PerKind};
 use unknown::Unknown;
 
@@ -41,12 +39,19 @@ struct Source<'a> {
     file: &'a GltfSource,
     /// Where each of its arrays starts in the document.
     starts: PerKind<usize>,
+    /// For an import, the index of each of its variants, which have joined those of the same name.
+    variants: Vec<usize>,
     /// Its nodes before any edit, with their links already pointing into the document.
     nodes: Vec<Value>,
-    /// For an import, the first node of the scene that each of its own became.
-    first_copies: FxHashMap<usize, usize>,
     /// Its own JSON, parsed when an edited mesh needs it.
     json: std::cell::OnceCell<Result<Value, Error>>,
+}
+
+impl<'a> Source<'a> {
+    fn new(file: &'a GltfSource, imported: Imported) -> Self {
+        let Imported { starts, variants, nodes } = imported;
+        Self { file, starts, variants, nodes, json: std::cell::OnceCell::new() }
+    }
 }
 
 /// A mesh's id, and the materials in its slots.
@@ -55,74 +60,89 @@ type ModelKey = (u64, Arc<Vec<Option<MaterialId>>>);
 /// Writes the scene's nodes, meshes and materials into the document. A node's index there is its number in the scene.
 struct Writer<'a> {
     scene: &'a Scene,
-    document: Document,
+    document: Gltf,
     sources: HashMap<SourceId, Source<'a>>,
     warnings: &'a Warnings,
     /// What has been written so far, so that shared things stay shared.
     meshes: FxHashMap<ModelKey, usize>,
-    materials: FxHashMap<materials::Key, usize>,
-    images: FxHashMap<*const crate::scene::Image, usize>,
-    skins: FxHashMap<(Origin, Vec<NodeId>), usize>,
+    written: FxHashMap<items::Key, usize>,
+    skins: FxHashMap<SkinId, usize>,
     /// The stored meshes whose places no edited mesh can take, and the edited ones that have taken a place.
     taken_meshes: FxHashSet<usize>,
     replaced_meshes: Vec<(usize, Value)>,
-    copies: animations::Copies,
+    mesh_copies: animations::MeshCopies,
+    /// The meshes that were written anew, with the entry of each.
+    written_meshes: Vec<(usize, usize)>,
     /// A JSON pointer needs the object that holds its property, so none may be removed for holding only defaults.
     has_pointers: bool,
 }
 
 impl Writer<'_> {
     fn index_of(&self, kind: Kind, origin: Origin) -> usize {
-        self.sources[&origin.source].starts[kind as usize] + origin.index
+        let source = &self.sources[&origin.source];
+        let merged = source.variants.get(origin.index).filter(|_| kind == Kind::Variant);
+        merged.copied().unwrap_or(source.starts[kind as usize] + origin.index)
     }
+}
+
+pub(in crate::formats) fn source_json(scene: &Scene) -> Value {
+    scene.base.as_deref().and_then(|base| document::parse(base).ok()).unwrap_or_else(document::empty)
 }
 
 /// Returns each node's number in the saved file.
 pub(in crate::formats) fn write(
     scene: &Scene,
-    format: Format,
+    as_glb: bool,
     output: &mut Output,
 ) -> Result<Vec<Option<NodeId>>, Error> {
-    let scene = &with_offsets_in_nodes(scene).map_err(Error::new)?;
+    let scene = &scene.with_offsets_in_nodes();
     let base = scene.base.as_deref();
     let original = base.map(document::parse).transpose()?.unwrap_or_default();
     memory::ensure(memory_for(scene))?;
-    let mut document = Document::new(base.map(|base| (base, &original)));
+    let mut document = Gltf::new(base.map(|base| (base, &original)));
     let mut spared = prune::orphans(&mut document.json);
     spare_replaced_materials(scene, &mut spared[Kind::Material as usize]);
+    // This comes before the imports, which add their copyright to the file's.
+    let loaded = base.map(|base| base.loaded.properties.clone()).unwrap_or_default();
+    patch(&mut document.json, loaded.json(), scene.properties.json());
     let sources = sources_of(scene, &original, &mut document, &output.warnings)?;
-    let (meshes, materials, images, skins, taken_meshes, replaced_meshes, copies) = Default::default();
     let mut writer = Writer {
         scene,
         has_pointers: unknown::has_pointers(&document.json),
         document,
         sources,
         warnings: &output.warnings,
-        meshes,
-        materials,
-        images,
-        skins,
-        taken_meshes,
-        replaced_meshes,
-        copies,
+        meshes: FxHashMap::default(),
+        written: FxHashMap::default(),
+        skins: FxHashMap::default(),
+        taken_meshes: FxHashSet::default(),
+        replaced_meshes: Vec::new(),
+        mesh_copies: FxHashMap::default(),
+        written_meshes: Vec::new(),
     };
     let alive = writer.write_nodes()?;
-    writer.patch_stored_materials();
-    let Writer { mut document, replaced_meshes, copies, .. } = writer;
-    replaced_meshes.into_iter().for_each(|(index, mesh)| *document.item(Kind::Mesh, index) = mesh);
-    animations::copy_channels(&mut document.json, &copies);
-    if scene.views != base.map(|base| base.loaded.views.clone()).unwrap_or_default() {
+    writer.finish_meshes()?;
+    writer.patch_originals()?;
+    let emptied = writer.write_channels();
+    let Writer { mut document, mesh_copies, .. } = writer;
+    animations::copy_mesh_channels(&mut document.json, &mesh_copies);
+    let has_other_extras = scene.properties.json()["extras"] != loaded.json()["extras"] && !scene.views.is_empty();
+    if has_other_extras || scene.views != base.map(|base| base.loaded.views.clone()).unwrap_or_default() {
         own_data::write(&mut document.json, &RootData { views: scene.views.to_vec() }, &output.warnings);
     }
     document.seal();
     output.progress.advance(0.4)?;
     let unknown = Unknown::of(&document.json);
-    for (_, index) in copies.keys().filter(|(kind, index)| *kind == Kind::Mesh && unknown.numbers.contains(index)) {
+    for &index in mesh_copies.keys().filter(|index| unknown.numbers.contains(index)) {
         let names = unknown.names();
-        output.warnings.add(format!("what {names} may say of meshes[{index}] doesn't hold for its edited copy"));
+        output.warnings.add_at(
+            Owner::Mesh,
+            index,
+            format!("what {names} may say of meshes[{index}] doesn't hold for its edited copy"),
+        );
     }
-    let numbers = prune::prune(&mut document, &alive, &spared, &unknown, &output.warnings);
-    let binary = pack::pack(&mut document, format, base.map(|base| base.format), &unknown, output)?;
+    let numbers = prune::prune(&mut document, &alive, &emptied, &spared, &unknown, &output.warnings);
+    let binary = pack::pack(&mut document, as_glb, base.map(|base| base.is_glb), &unknown, output)?;
     declarations::update(&mut document.json, &original, is_reshaped(scene), &output.warnings);
     size::check_written(&document.json).map_err(|error| error.prefixed("raypick couldn't open it again"))?;
     if !output.is_at_home {
@@ -136,7 +156,7 @@ pub(in crate::formats) fn write(
     let same_binary =
         |base: &GltfSource| binary.is_none() || binary.as_ref() == base.buffers.first().and_then(Option::as_ref);
     let json = match base {
-        Some(base) if base.format == format && document.json == original && same_binary(base) => {
+        Some(base) if base.is_glb == as_glb && document.json == original && same_binary(base) => {
             return output.model(|out| Ok(out.write_all(&base.file)?)).map(|()| numbers);
         }
         Some(base) => {
@@ -146,12 +166,12 @@ pub(in crate::formats) fn write(
             }
             splice::splice(&base.json, &original, &document.json)
         }
-        None if format == Format::Gltf => serde_json::to_vec_pretty(&document.json),
+        None if !as_glb => serde_json::to_vec_pretty(&document.json),
         None => serde_json::to_vec(&document.json),
     };
     let mut json = bytes::Bytes::from(json.map_err(Error::new)?);
     let others = base.map(|base| base.other_chunks.clone()).unwrap_or_default();
-    if format == Format::Gltf {
+    if !as_glb {
         output.warnings.add_times(others.len(), "a GLB chunk that raypick doesn't know can't be kept in .gltf");
         return output.model(|out| Ok(out.write_all(&json)?)).map(|()| numbers);
     }
@@ -163,31 +183,34 @@ pub(in crate::formats) fn write(
 fn sources_of<'a>(
     scene: &'a Scene,
     original: &Value,
-    document: &mut Document,
+    document: &mut Gltf,
     warnings: &Warnings,
 ) -> Result<HashMap<SourceId, Source<'a>>, Error> {
     let mut sources = HashMap::new();
     if let Some(file) = &scene.base {
-        let (starts, first_copies, json) = Default::default();
-        sources.insert(file.id, Source { file, starts, nodes: Kind::Node.of(original).to_vec(), first_copies, json });
+        let nodes = Kind::Node.of(original).to_vec();
+        sources.insert(file.id, Source::new(file, Imported { nodes, ..Imported::default() }));
     }
     for file in scene.imports.iter() {
+        // The first node of the scene that each of the file's own became.
         let is_from_here = |origin: &Origin| origin.source == file.id;
         let mut first_copies = FxHashMap::default();
-        for (id, origin) in scene.all_nodes().filter_map(|(id, node)| Some((id, node.origin.filter(is_from_here)?))) {
+        for (id, origin) in
+            scene.all_nodes().filter_map(|(id, node)| Some((id, node.provenance.origin().filter(is_from_here)?)))
+        {
             first_copies.entry(origin.index).or_insert(id.index());
         }
         // Its meshes, skins and cameras go only with its nodes. A material may have been given to others.
         let materials =
             scene.all_nodes().filter_map(|(_, node)| node.model.as_ref()).flat_map(|model| model.materials.iter());
         if first_copies.is_empty()
-            && !materials.filter_map(|&id| scene.material(id)?.origin).any(|origin| is_from_here(&origin))
+            && !materials.filter_map(|&id| scene.material(id)?.provenance.origin()).any(|origin| is_from_here(&origin))
         {
             continue;
         }
         let node_index = |index| first_copies.get(&index).copied().unwrap_or(prune::NOWHERE);
-        let (starts, nodes) = document.import(file, node_index, warnings)?;
-        sources.insert(file.id, Source { file, starts, nodes, first_copies, json: Default::default() });
+        let imported = document.import(file, node_index, warnings)?;
+        sources.insert(file.id, Source::new(file, imported));
     }
     Ok(sources)
 }
@@ -201,7 +224,9 @@ fn base_nodes(scene: &Scene) -> impl Iterator<Item = (&Node, Option<&Node>)> {
 fn spare_replaced_materials(scene: &Scene, spared: &mut [bool]) {
     for (old, new) in base_nodes(scene).filter_map(|(old, new)| old.model.as_ref().zip(new?.model.as_ref())) {
         if old.materials != new.materials {
-            old.materials.iter().flatten().for_each(|material| spared[material.index()] = true);
+            for material in old.materials.iter().flatten() {
+                spared[material.index()] = true;
+            }
         }
     }
 }
@@ -232,28 +257,4 @@ fn warn_of_overrides(json: &Value, label: &str, warnings: &Warnings) {
     for name in extensions::names_on(json).iter().filter(|name| extensions::effect_of(name) == Effect::Overrides) {
         warnings.add(format!("{label} was edited, but what {name} shows in its place was not"));
     }
-}
-
-/// glTF positions are f32 with no offset, so a mesh's offset goes into its node, and out again of all that the node holds.
-fn with_offsets_in_nodes(original: &Scene) -> Result<Scene, EditError> {
-    let mut scene = original.clone();
-    for (id, offset) in original
-        .all_nodes()
-        .filter_map(|(id, node)| Some((id, node.mesh()?.offset)))
-        .filter(|(_, offset)| *offset != glam::DVec3::ZERO)
-    {
-        let shifted = |transform: Transform, by: &dyn Fn(DAffine3) -> glam::DVec3| {
-            let matrix = transform.matrix();
-            transform.changed_to(DAffine3 { translation: by(matrix), ..matrix })
-        };
-        let node = scene.node_mut(id)?;
-        node.transform = shifted(node.transform, &|matrix| matrix.transform_point3(offset));
-        node.markers.iter_mut().for_each(|marker| marker.point -= offset);
-        node.sphere.iter_mut().for_each(|sphere| sphere.center -= offset);
-        for child in node.children.clone() {
-            let child = scene.node_mut(child)?;
-            child.transform = shifted(child.transform, &|matrix| matrix.translation - offset);
-        }
-    }
-    Ok(scene)
 }

@@ -10,7 +10,8 @@ use crate::formats::gltf::extensions::{INSTANCING, LIGHTS, SELECTABILITY, VISIBI
 use crate::formats::gltf::json::{Json, as_index};
 use crate::formats::gltf::own_data::{self, NodeData};
 use crate::geom::{is_flat, split_shear};
-use crate::scene::{Lens, Node, NodeId, Projection, Skin, Transform};
+use crate::scene::property::patch;
+use crate::scene::{Node, NodeId, Owner, SkinId, Transform};
 
 impl Writer<'_> {
     /// Returns, for each node of the document, whether it is still there.
@@ -23,13 +24,9 @@ impl Writer<'_> {
         let mut originals = Vec::new();
         self.note_unchanged_meshes()?;
         for (id, node) in scene.all_nodes() {
-            let source = node.origin.map(|origin| (&self.sources[&origin.source], origin.index));
+            let source = node.provenance.origin().map(|origin| (&self.sources[&origin.source], origin.index));
             let old = source.and_then(|(source, index)| source.file.loaded.node(NodeId::at(index))).unwrap_or(&blank);
             let mut json = source.map_or(json!({}), |(source, index)| source.nodes[index].clone());
-            let first = source.map(|(source, index)| source.first_copies.get(&index).copied().unwrap_or(index));
-            if let Some(first) = first.filter(|&first| first != id.index()) {
-                self.copies.entry((Kind::Node, first)).or_default().push(id.index());
-            }
             self.patch_content(&mut json, old, node)?;
             if (node.transform, &node.model) != (old.transform, &old.model) {
                 warn_of_overrides(&json, &scene.label(id), self.warnings);
@@ -64,15 +61,26 @@ impl Writer<'_> {
                 json.set_at(&["children"], listed(&node.children));
             }
         }
-        for (index, set) in scene.root_sets.iter().enumerate().take(self.document.count(Kind::Scene)) {
+        // A scene that the file doesn't list has to be written once there is something to say of it.
+        let unlisted = &scene.scenes[0];
+        if unlisted.provenance.origin().is_none()
+            && !(unlisted.properties.json().is_null() && scene.properties.json()["scene"].is_null())
+        {
+            if self.document.count(Kind::Scene) == 0 {
+                self.document.push(Kind::Scene, json!({}));
+                self.document.item(Kind::Scene, 0).set_at(&["nodes"], listed(&unlisted.content));
+            }
+            self.patch_item(Owner::Scene, 0, 0)?;
+        }
+        for (index, set) in scene.scenes.iter().enumerate().take(self.document.count(Kind::Scene)) {
             let json = self.document.item(Kind::Scene, index);
             let stands = |root: &Value| {
                 as_index(root).is_some_and(|root| heads[root] == root && scene.node(NodeId::at(root)).is_some())
             };
-            if !(scene.base.as_ref().is_some_and(|base| base.loaded.root_sets[index] == *set)
+            if !(scene.base.as_ref().is_some_and(|base| base.loaded.scenes[index].content == set.content)
                 && json.list("nodes").iter().all(stands))
             {
-                json.set_at(&["nodes"], listed(&set.roots));
+                json.set_at(&["nodes"], listed(&set.content));
             }
         }
         let alive = scene.nodes.iter().map(Option::is_some).chain(helpers.iter().map(|_| true)).collect();
@@ -87,6 +95,10 @@ impl Writer<'_> {
         if node.name != old.name {
             json.set_at(&["name"], (!node.name.is_empty()).then(|| node.name.as_str().into()));
         }
+        let has_other_properties = node.properties != old.properties;
+        if has_other_properties {
+            patch(json, old.properties.json(), node.properties.json());
+        }
         for (extension, key, was, is) in
             [(VISIBILITY, "visible", old.hidden, node.hidden), (SELECTABILITY, "selectable", old.locked, node.locked)]
         {
@@ -94,7 +106,8 @@ impl Writer<'_> {
                 json.set_at(&["extensions", extension, key], (is || self.has_pointers).then_some((!is).into()));
             }
         }
-        if (node.sphere, &node.markers) != (old.sphere, &old.markers) {
+        let has_own_data = node.sphere.is_some() || !node.markers.is_empty();
+        if (node.sphere, &node.markers) != (old.sphere, &old.markers) || (has_own_data && has_other_properties) {
             own_data::write(json, &NodeData { sphere: node.sphere, markers: node.markers.clone() }, self.warnings);
         }
         // glTF allows no mesh without primitives.
@@ -103,11 +116,8 @@ impl Writer<'_> {
             .as_ref()
             .filter(|model| self.stored_mesh(&model.mesh).is_some() || model.mesh.element_count() > 0);
         let mesh = model.map(|model| self.mesh_index(model)).transpose()?;
-        let skin = node.skin.as_ref().map(|skin| self.skin_index(skin));
-        let camera = node.camera.as_ref().map(|camera| match camera.origin {
-            Some(origin) => self.index_of(Kind::Camera, origin),
-            None => self.document.push(Kind::Camera, camera_json(&camera.lens)),
-        });
+        let skin = node.skin.map(|skin| self.skin_index(skin)).transpose()?;
+        let camera = node.camera.map(|camera| self.item_index(Owner::Camera, camera.index())).transpose()?;
         for (key, index) in [("mesh", mesh), ("skin", skin), ("camera", camera)] {
             if as_index(&json[key]) != index {
                 json.set_at(&[key], index.map(Value::from));
@@ -117,18 +127,24 @@ impl Writer<'_> {
             json.remove_at(&["weights"]);
             json.remove_at(&["extensions", INSTANCING]);
         }
-        if old.light.is_some() && node.light.is_none() {
-            json.remove_at(&["extensions", LIGHTS]);
+        match node.light.map(|light| self.item_index(Owner::Light, light.index())).transpose()? {
+            Some(light) if as_index(&json.extension(LIGHTS)["light"]) != Some(light) => {
+                json.set_at(&["extensions", LIGHTS, "light"], Some(light.into()))
+            }
+            None if old.light.is_some() => _ = json.remove_at(&["extensions", LIGHTS]),
+            _ => {}
         }
         Ok(())
     }
 
-    fn skin_index(&mut self, skin: &Skin) -> usize {
-        let key = (skin.origin, skin.joints.clone());
-        if let Some(&index) = self.skins.get(&key) {
-            return index;
+    fn skin_index(&mut self, id: SkinId) -> Result<usize, Error> {
+        if let Some(&index) = self.skins.get(&id) {
+            return Ok(index);
         }
-        let mut index = self.index_of(Kind::Skin, skin.origin);
+        let skin = &self.scene.skins[id.index()];
+        let origin =
+            skin.provenance.origin().ok_or_else(|| Error::new("a skin has no file to take its bind matrices from"))?;
+        let mut index = self.index_of(Kind::Skin, origin);
         let json = self.document.item(Kind::Skin, index);
         if !json.list("joints").iter().map(as_index).eq(skin.joints.iter().map(|joint| Some(joint.index()))) {
             index = self.document.push_copy(Kind::Skin, index);
@@ -143,12 +159,13 @@ impl Writer<'_> {
             }
             copy["joints"] = json!(skin.joints);
         }
+        self.patch_item(Owner::Skin, id.index(), index)?;
         // The skeleton must stay above every joint, if it was.
         let skeleton = as_index(&self.document.item(Kind::Skin, index)["skeleton"]).map(NodeId::at);
         let is_above = |scene: &crate::scene::Scene| {
             skin.joints.iter().all(|&joint| scene.lineage(joint).any(|above| Some(above) == skeleton))
         };
-        let base = self.scene.base.as_ref().filter(|base| base.id == skin.origin.source && index == skin.origin.index);
+        let base = self.scene.base.as_ref().filter(|base| base.id == origin.source && index == origin.index);
         if !is_above(self.scene) && base.is_none_or(|base| is_above(&base.loaded)) {
             self.document.item(Kind::Skin, index).remove_at(&["skeleton"]);
             if base.is_some() {
@@ -156,8 +173,8 @@ impl Writer<'_> {
                     .add(format!("skins[{index}] loses its skeleton, which is no longer above all its joints"));
             }
         }
-        self.skins.insert(key, index);
-        index
+        self.skins.insert(id, index);
+        Ok(index)
     }
 }
 
@@ -184,19 +201,6 @@ fn write_transform(json: &mut Value, old: Option<&Transform>, new: &Transform) {
     for (index, (key, value)) in ["translation", "rotation", "scale"].into_iter().zip(spell(new.parts())).enumerate() {
         if before.as_ref().is_none_or(|before| before[index] != value) {
             json.set_at(&[key], Some(value).filter(|value| *value != unset[index]));
-        }
-    }
-}
-
-fn camera_json(lens: &Lens) -> Value {
-    let near = lens.near.max(0.0);
-    let far = lens.far.filter(|&far| far > near).unwrap_or(near + 1000.0);
-    match lens.projection {
-        Projection::Perspective(fov) => {
-            json!({"type": "perspective", "perspective": {"yfov": fov.to_radians(), "znear": near, "zfar": far}})
-        }
-        Projection::Orthographic(height) => {
-            json!({"type": "orthographic", "orthographic": {"xmag": height * 0.8, "ymag": height * 0.5, "znear": near, "zfar": far}})
         }
     }
 }

@@ -4,7 +4,7 @@ use bytes::Bytes;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::Value;
 
-use super::document::{Blob, Document};
+use super::document::{Blob, Gltf};
 use super::references::{Kind, PerKind};
 use super::trim::{each_range, set_offset, span_of};
 use super::unknown::Unknown;
@@ -13,33 +13,35 @@ use crate::formats::gltf::extensions::is_fallback;
 use crate::formats::gltf::json::Json;
 use crate::formats::output::Output;
 use crate::formats::{Error, images};
-use crate::scene::Format;
 
 const URI_ESCAPES: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 /// Things stay where the opened file had them while its format stays. Returns a GLB's binary chunk.
 pub(super) fn pack(
-    document: &mut Document,
-    format: Format,
-    opened_as: Option<Format>,
+    document: &mut Gltf,
+    as_glb: bool,
+    was_glb: Option<bool>,
     unknown: &Unknown,
     output: &mut Output,
 ) -> Result<Option<Bytes>, Error> {
-    let stays = |blob: &Blob| blob.in_base && opened_as == Some(format);
+    let stays = |blob: &Blob| blob.in_base && was_glb == Some(as_glb);
     for index in 0..document.count(Kind::Image) {
         let Some(blob) = document.take_blob(Kind::Image, index) else { continue };
-        if format == Format::Gltf || stays(&blob) {
+        if (!as_glb || stays(&blob)) && !output.is_in_memory() {
             bring_along(document.item(Kind::Image, index), &blob, output)?;
             continue;
         }
-        blob.file.iter().for_each(|file| output.note_outside(file));
+        if let Some(file) = &blob.file {
+            output.note_outside(file);
+        }
         let view = document.push_view(&blob.bytes);
         let image = document.item(Kind::Image, index);
         image.remove_at(&["uri"]);
-        (image["bufferView"], image["mimeType"]) = (view.into(), images::kind_of(&blob.bytes).0.into());
+        image["bufferView"] = view.into();
+        image["mimeType"] = images::kind_of(&blob.bytes).0.into();
     }
     document.seal();
-    let (mut merged, mut inline) = (Vec::new(), false);
+    let (mut merged, mut inline) = (Vec::new(), output.is_in_memory());
     for index in 0..document.count(Kind::Buffer) {
         let Some(blob) = document.take_blob(Kind::Buffer, index) else { continue };
         let buffer = document.item(Kind::Buffer, index);
@@ -47,21 +49,25 @@ pub(super) fn pack(
         inline |= is_inline && blob.in_base;
         // Nothing else may share a fallback, and what an unknown extension reads must not move.
         let is_apart = is_fallback(buffer) || (index > 0 && blob.in_base && unknown.buffers.contains(&index));
-        match (stays(&blob) || is_apart) && buffer["uri"].is_string() {
-            true if is_inline && blob.changed => buffer["uri"] = encode_data_uri(&blob.bytes).into(),
-            true if is_inline => {}
-            true if !blob.changed || is_apart => bring_along(buffer, &blob, output)?,
-            _ => merged.push((index, blob.bytes)),
+        let keeps_uri = (stays(&blob) || is_apart) && buffer["uri"].is_string();
+        if keeps_uri && (is_inline || (is_apart && output.is_in_memory())) {
+            if blob.changed || !is_inline {
+                buffer["uri"] = encode_data_uri(&blob.bytes).into();
+            }
+        } else if keeps_uri && (!blob.changed || is_apart) && !output.is_in_memory() {
+            bring_along(buffer, &blob, output)?;
+        } else {
+            merged.push((index, blob.bytes));
         }
     }
-    let Some((index, bytes)) = merge(document, merged, format == Format::Glb) else { return Ok(None) };
-    let uri = match format {
-        Format::Glb => None,
-        _ if inline => Some(encode_data_uri(&bytes)),
+    let Some((index, bytes)) = merge(document, merged, as_glb) else { return Ok(None) };
+    let uri = match (as_glb, inline) {
+        (true, _) => None,
+        (_, true) => Some(encode_data_uri(&bytes)),
         _ => Some(escaped(&output.side_file(&format!("{}.bin", output.stem()), &bytes)?)),
     };
     document.item(Kind::Buffer, index).set_at(&["uri"], uri.map(Value::from));
-    Ok((format == Format::Glb).then_some(bytes))
+    Ok(as_glb.then_some(bytes))
 }
 
 fn escaped(name: &str) -> String {
@@ -84,7 +90,7 @@ fn bring_along(item: &mut Value, blob: &Blob, output: &mut Output) -> Result<(),
 }
 
 /// Joins buffers into the first of them, which a GLB wants first of all. Returns its index and its bytes.
-fn merge(document: &mut Document, parts: Vec<(usize, Bytes)>, to_front: bool) -> Option<(usize, Bytes)> {
+fn merge(document: &mut Gltf, parts: Vec<(usize, Bytes)>, to_front: bool) -> Option<(usize, Bytes)> {
     let (first, mut bytes) = parts.first().cloned()?;
     let count = document.count(Kind::Buffer);
     let mut offsets = vec![None; count];

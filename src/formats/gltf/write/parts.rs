@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use crate::formats::gltf::own_data::MeshPolygons;
 use crate::geom::is_fan;
-use crate::scene::{Mesh, Provenance};
+use crate::scene::{Derivation, Mesh};
 
 /// What goes into one primitive. Flat and smooth polygons can't share one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,7 +26,7 @@ pub(super) struct Part {
 
 /// The primitives of a mesh as its file has it.
 pub(super) struct Stored<'a> {
-    provenance: &'a Provenance,
+    derivation: &'a Derivation,
     /// The corners of each one's triangles, lines or points.
     corners: Vec<Vec<u32>>,
     /// Each vertex's primitive.
@@ -34,26 +34,20 @@ pub(super) struct Stored<'a> {
 }
 
 impl<'a> Stored<'a> {
-    pub fn of(provenance: &'a Provenance) -> Self {
-        let loaded = &provenance.loaded;
+    pub fn of(derivation: &'a Derivation) -> Self {
+        let loaded = &derivation.loaded;
         let (mut corners, mut owners) = (vec![Vec::new(); loaded.first_numbers.len()], vec![0; loaded.positions.len()]);
-        let lists = [
-            (&loaded.triangle_slots, loaded.triangles.as_flattened(), 3),
-            (&loaded.line_slots, loaded.lines.as_flattened(), 2),
-            (&loaded.point_slots, &loaded.points[..], 1),
-        ];
-        for (slots, all, width) in lists {
-            for (slot, run) in slots.runs(all.len() / width) {
-                let own = &all[run.start * width..run.end * width];
-                own.iter().for_each(|&vertex| owners[vertex as usize] = slot);
-                corners[slot as usize].extend_from_slice(own);
+        for (slot, own) in loaded.corners_by_slot() {
+            for &vertex in own {
+                owners[vertex as usize] = slot;
             }
+            corners[slot as usize].extend_from_slice(own);
         }
-        Self { provenance, corners, owners }
+        Self { derivation, corners, owners }
     }
 
     pub fn primitive_of(&self, part: &Part) -> usize {
-        self.owners[self.provenance.vertices[part.vertices[0] as usize] as usize] as usize
+        self.owners[self.derivation.vertices[part.vertices[0] as usize] as usize] as usize
     }
 
     /// Those that raypick draws nothing of.
@@ -63,7 +57,7 @@ impl<'a> Stored<'a> {
 
     /// Whether the part is all of its primitive, and just as it was.
     pub fn is_untouched(&self, mesh: &Mesh, part: &Part) -> bool {
-        let (loaded, was) = (&self.provenance.loaded, |vertex: u32| self.provenance.vertices[vertex as usize]);
+        let (loaded, was) = (&self.derivation.loaded, |vertex: u32| self.derivation.vertices[vertex as usize]);
         let is_in_place = |&vertex: &u32| {
             let [is, was] = [vertex, was(vertex)].map(|vertex| vertex as usize);
             mesh.positions[is] == loaded.positions[was] && mesh.normals.get(is) == loaded.normals.get(was)
@@ -117,14 +111,19 @@ pub(super) fn divide(mesh: &Mesh) -> (Vec<Part>, MeshPolygons) {
                 .map(|&(_, polygon)| (polygon.0, mesh.polygon(polygon)))
         };
         // A lone primitive keeps all the vertices, so that they keep their numbers.
-        let mut vertices: Vec<_> = match keys.len() == 1 && !mesh.is_gltf && mesh.positions.len() <= 2 * indices.len() {
-            true => (0..local.len() as u32).collect(),
-            false => indices.iter().chain(outlined().flat_map(|(_, corners)| corners)).copied().collect(),
+        let mut vertices: Vec<_> = if keys.len() == 1 && !mesh.is_gltf && mesh.positions.len() <= 2 * indices.len() {
+            (0..local.len() as u32).collect()
+        } else {
+            indices.iter().chain(outlined().flat_map(|(_, corners)| corners)).copied().collect()
         };
         vertices.sort_unstable_by_key(|&vertex| (mesh.number(vertex), vertex));
         vertices.dedup();
-        vertices.iter().zip(0..).for_each(|(&vertex, index)| local[vertex as usize] = index);
-        indices.iter_mut().for_each(|index| *index = local[*index as usize]);
+        for (&vertex, index) in vertices.iter().zip(0..) {
+            local[vertex as usize] = index;
+        }
+        for index in &mut indices {
+            *index = local[*index as usize];
+        }
         stored.outlines.extend(
             outlined()
                 .map(|(polygon, corners)| (polygon, corners.iter().map(|&corner| local[corner as usize]).collect())),

@@ -2,14 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::animations::prune_animations;
-use super::document::Document;
+use super::document::Gltf;
 use super::references::{Kind, PerKind, root_links};
 use super::trim;
 use super::unknown::Unknown;
 use crate::formats::Warnings;
 use crate::formats::gltf::json::{Json, as_index};
-use crate::scene::NodeId;
+use crate::scene::{NodeId, Owner};
 
 /// The index of an imported file's node that was not imported.
 pub(super) const NOWHERE: usize = u32::MAX as usize;
@@ -22,27 +21,33 @@ pub(super) fn orphans(json: &mut Value) -> PerKind<Vec<bool>> {
     for kind in Kind::ALL {
         for item in kind.of_mut(json) {
             kind.each_link(item, |kind, index| {
-                orphans[kind as usize].get_mut(index).into_iter().for_each(|orphan| *orphan = false)
+                if let Some(orphan) = orphans[kind as usize].get_mut(index) {
+                    *orphan = false;
+                }
             });
         }
     }
     orphans
 }
 
-/// `spared` are the opened file's items that stay though nothing refers to them. Returns each node's new number.
+/// `emptied` are the animations without channels. `spared` are the opened file's items that stay though nothing refers to them. Returns each node's new number.
 pub(super) fn prune(
-    document: &mut Document,
+    document: &mut Gltf,
     alive: &[bool],
+    emptied: &[usize],
     spared: &PerKind<Vec<bool>>,
     unknown: &Unknown,
     warnings: &Warnings,
 ) -> Vec<Option<NodeId>> {
     let keep_numbering = !unknown.numbers.is_empty();
     let is_alive = |node: &Value| as_index(node).is_none_or(|node| alive.get(node) == Some(&true));
-    let emptied = prune_animations(&mut document.json, alive);
     for &index in emptied.iter().filter(|&&index| index < spared[Kind::Animation as usize].len()) {
         let name = document.item(Kind::Animation, index).text("name").to_owned();
-        warnings.add(format!("animations[{index}] \"{name}\" is gone with all that it moved"));
+        warnings.add_at(
+            Owner::Animation,
+            index,
+            format!("animations[{index}] \"{name}\" is gone with all that it moved"),
+        );
     }
     let mut waiting = root_links(&mut document.json);
     for kind in Kind::ALL {
@@ -52,6 +57,7 @@ pub(super) fn prune(
                 item.remove_at(&["skeleton"]);
             }
             let is_root = match kind {
+                Kind::Scene => true,
                 Kind::Node => alive[index],
                 Kind::Animation => !emptied.contains(&index),
                 Kind::Skin if !item.list("joints").iter().all(is_alive) => false,
@@ -83,7 +89,8 @@ pub(super) fn prune(
                 && let Some(placeholder) = placeholder(kind, document, &mut kept)
             {
                 *document.item(kind, index) = placeholder;
-                (kept[kind as usize][index], placeholders) = (true, placeholders + 1);
+                kept[kind as usize][index] = true;
+                placeholders += 1;
             }
         }
     }
@@ -110,7 +117,7 @@ pub(super) fn prune(
 }
 
 /// The least that is valid in an item's place. Buffers need none: they are merged anyway when they change.
-fn placeholder(kind: Kind, document: &mut Document, kept: &mut PerKind<Vec<bool>>) -> Option<Value> {
+fn placeholder(kind: Kind, document: &mut Gltf, kept: &mut PerKind<Vec<bool>>) -> Option<Value> {
     let mut zeros = |width: usize| {
         let (name, zero) = (if width == 1 { "SCALAR" } else { "VEC3" }, vec![0; width]);
         document

@@ -7,6 +7,8 @@ use crate::formats::gltf::extensions::{
     TEXTURE_SOURCES, VARIANTS,
 };
 use crate::formats::gltf::json::as_index;
+use crate::scene::Owner;
+use crate::scene::property::map_textures;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Kind {
@@ -66,6 +68,24 @@ impl Kind {
             View, Buffer,
         ]
     };
+
+    /// The root has no array, and counts as a scene.
+    pub fn of_owner(owner: Owner) -> Self {
+        match owner {
+            Owner::Root | Owner::Scene => Self::Scene,
+            Owner::Node => Self::Node,
+            Owner::Mesh => Self::Mesh,
+            Owner::Material => Self::Material,
+            Owner::Texture => Self::Texture,
+            Owner::Image => Self::Image,
+            Owner::Sampler => Self::Sampler,
+            Owner::Skin => Self::Skin,
+            Owner::Camera => Self::Camera,
+            Owner::Light => Self::Light,
+            Owner::Variant => Self::Variant,
+            Owner::Animation => Self::Animation,
+        }
+    }
 
     /// Where its array is.
     pub fn path(self) -> &'static [&'static str] {
@@ -201,26 +221,26 @@ pub(super) fn parse_pointer(pointer: &Value) -> Option<(Kind, usize, String)> {
 pub(super) fn each_at(value: &mut Value, path: &[&str], visit: &mut dyn FnMut(&mut Value)) {
     match (path, value) {
         ([], value) => visit(value),
-        (["*", rest @ ..], Value::Array(items)) => items.iter_mut().for_each(|item| each_at(item, rest, visit)),
-        (["*", rest @ ..], Value::Object(members)) => {
-            members.values_mut().for_each(|member| each_at(member, rest, visit))
+        (["*", rest @ ..], Value::Array(items)) => {
+            for item in items.iter_mut() {
+                each_at(item, rest, visit);
+            }
         }
-        ([key, rest @ ..], value) => value.get_mut(key).into_iter().for_each(|member| each_at(member, rest, visit)),
+        (["*", rest @ ..], Value::Object(members)) => {
+            for member in members.values_mut() {
+                each_at(member, rest, visit);
+            }
+        }
+        ([key, rest @ ..], value) => {
+            if let Some(member) = value.get_mut(key) {
+                each_at(member, rest, visit);
+            }
+        }
     }
 }
 
 fn map_index(value: &mut Value, map: &mut dyn FnMut(usize) -> usize) {
     if let Some(new) = as_index(value).and_then(|old| Some(map(old)).filter(|&new| new != old)) {
         *value = new.into();
-    }
-}
-
-/// In materials and their extensions, a member whose name ends in "Texture" names a texture.
-fn map_textures(value: &mut Value, map: &mut dyn FnMut(usize) -> usize) {
-    for (key, member) in value.as_object_mut().into_iter().flatten().filter(|(key, _)| *key != "extras") {
-        match member.get_mut("index") {
-            Some(index) if key.ends_with("Texture") => map_index(index, map),
-            _ => map_textures(member, map),
-        }
     }
 }

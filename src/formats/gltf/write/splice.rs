@@ -50,7 +50,8 @@ fn write_value(text: &str, old: &Value, new: &Value, out: &mut Vec<u8>) -> Resul
                 // Where items were removed, the match is a little further on.
                 let skipped =
                     old[next.min(old.len())..].iter().take(spare.min(64) + 1).position(|old| old == value).unwrap_or(0);
-                (next, spare) = (next + skipped + 1, spare - skipped);
+                next += skipped + 1;
+                spare -= skipped;
                 (None, value, old.get(next - 1).map(|old| (next - 1, old)))
             };
             (

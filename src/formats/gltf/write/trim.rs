@@ -5,14 +5,14 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
-use super::document::Document;
+use super::document::Gltf;
 use super::references::{Kind, PerKind, root_links};
 use crate::formats::gltf::accessor::ElementType;
 use crate::formats::gltf::extensions::MESHOPT;
 use crate::formats::gltf::json::{Json, as_index};
 
 /// `views_are_shared` says that an unknown extension may read any part of a view that stays.
-pub(super) fn trim(document: &mut Document, kept: &PerKind<Vec<bool>>, views_are_shared: bool) {
+pub(super) fn trim(document: &mut Gltf, kept: &PerKind<Vec<bool>>, views_are_shared: bool) {
     let partly_used = if views_are_shared { FxHashMap::default() } else { partly_used_views(document, kept) };
     let (mut holed, mut ranges) = (FxHashSet::default(), FxHashMap::<usize, Vec<Range<usize>>>::default());
     for (index, view) in Kind::View.of_mut(&mut document.json).iter_mut().enumerate() {
@@ -35,7 +35,8 @@ pub(super) fn trim(document: &mut Document, kept: &PerKind<Vec<bool>>, views_are
             continue;
         };
         let length = bytes.len();
-        (blob.bytes, blob.changed) = (bytes.into(), true);
+        blob.bytes = bytes.into();
+        blob.changed = true;
         document.item(Kind::Buffer, buffer)["byteLength"] = length.into();
         compactions.insert(buffer, compaction);
     }
@@ -63,16 +64,13 @@ pub(super) fn trim(document: &mut Document, kept: &PerKind<Vec<bool>>, views_are
             range["byteLength"] = (end - first).into();
         });
     }
-    accessor_offsets
-        .into_iter()
-        .for_each(|(accessor, offset)| set_offset(document.item(Kind::Accessor, accessor), offset));
+    for (accessor, offset) in accessor_offsets {
+        set_offset(document.item(Kind::Accessor, accessor), offset);
+    }
 }
 
 /// The views that lost an accessor and are read by plain accessors only, with the part that each of those reads.
-fn partly_used_views(
-    document: &mut Document,
-    kept: &PerKind<Vec<bool>>,
-) -> FxHashMap<usize, Vec<(usize, Range<usize>)>> {
+fn partly_used_views(document: &mut Gltf, kept: &PerKind<Vec<bool>>) -> FxHashMap<usize, Vec<(usize, Range<usize>)>> {
     let (mut users, mut lost, mut whole) =
         (FxHashMap::<_, Vec<_>>::default(), FxHashSet::default(), FxHashSet::default());
     for kind in [Kind::Accessor, Kind::Image, Kind::Mesh] {
@@ -110,7 +108,9 @@ fn part_read_by(json: &Value, accessor: usize) -> Option<(usize, Range<usize>)> 
 pub(super) fn each_range(view: &mut Value, mut visit: impl FnMut(&mut Value)) {
     visit(view);
     for name in MESHOPT {
-        view.get_mut("extensions").and_then(|all| all.get_mut(name)).into_iter().for_each(&mut visit);
+        if let Some(extension) = view.get_mut("extensions").and_then(|all| all.get_mut(name)) {
+            visit(extension);
+        }
     }
 }
 

@@ -68,8 +68,16 @@ pub(super) fn names_a_file(content: &Value) -> bool {
 fn each_member(value: &Value, key: &str, visit: &mut impl FnMut(&str, &Value)) {
     visit(key, value);
     match value {
-        Value::Array(items) => items.iter().for_each(|item| each_member(item, key, visit)),
-        Value::Object(members) => members.iter().for_each(|(key, member)| each_member(member, key, visit)),
+        Value::Array(items) => {
+            for item in items {
+                each_member(item, key, visit);
+            }
+        }
+        Value::Object(members) => {
+            for (key, member) in members {
+                each_member(member, key, visit);
+            }
+        }
         _ => {}
     }
 }

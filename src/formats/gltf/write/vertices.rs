@@ -7,21 +7,21 @@ use super::parts::Part;
 use crate::formats::gltf::accessor::{Accessor, Binary, Component, ElementType, Primitive};
 use crate::formats::gltf::json::Json;
 use crate::formats::{Error, Warnings};
-use crate::scene::{Material, Mesh, Provenance};
+use crate::scene::{Column, Derivation, Material, Mesh};
 
 pub(super) type Attributes = Vec<(String, Accessor)>;
 
 /// The attributes of the part's vertices, and those of each morph target, out of the file's primitive `stored`.
 pub(super) fn gather_from_file(
-    (mesh, provenance): (&Mesh, &Provenance),
+    (mesh, derivation): (&Mesh, &Derivation),
     part: &Part,
     (stored, first_number): (&Value, u32),
     binary: &Binary,
     warnings: &Warnings,
 ) -> Result<(Attributes, Vec<Attributes>), Error> {
-    let loaded = &provenance.loaded;
+    let loaded = &derivation.loaded;
     let pairs: Vec<_> =
-        part.vertices.iter().map(|&vertex| (vertex as usize, provenance.vertices[vertex as usize] as usize)).collect();
+        part.vertices.iter().map(|&vertex| (vertex as usize, derivation.vertices[vertex as usize] as usize)).collect();
     let rows: Vec<_> =
         pairs.iter().map(|&(_, was)| loaded.number(was as u32).0.saturating_sub(first_number) as usize).collect();
     let is_flipped =
@@ -53,9 +53,10 @@ pub(super) fn gather_from_file(
         (name.clone(), data)
     };
     let deltas = |(name, from): &(String, Accessor)| {
-        let data = match name == "NORMAL" && pairs.iter().any(is_flipped) {
-            true => vectors(from, &|delta, pair| if is_flipped(pair) { -delta } else { delta }),
-            false => gather(from, &rows),
+        let data = if name == "NORMAL" && pairs.iter().any(is_flipped) {
+            vectors(from, &|delta, pair| if is_flipped(pair) { -delta } else { delta })
+        } else {
+            gather(from, &rows)
         };
         (name.clone(), data)
     };
@@ -115,4 +116,30 @@ pub(super) fn own_attributes(mesh: &Mesh, part: &Part, material: &Material) -> A
         (if mesh.colors_tint(material) { "COLOR_0" } else { "_COLOR" }, (!mesh.colors.is_empty()).then(colors)),
     ];
     attributes.into_iter().filter_map(|(name, data)| Some((name.to_owned(), data?))).collect()
+}
+
+/// A mesh's further values, each under its name with an underscore before it, as glTF wants of an application's own.
+pub(super) fn custom_attributes(mesh: &Mesh, part: &Part, warnings: &Warnings) -> Attributes {
+    let attribute = |column: &Column| {
+        // glTF allows vertices no wider numbers than these.
+        let narrow = [Component::I8, Component::U8, Component::I16, Component::U16];
+        let component =
+            narrow.into_iter().find(|component| component.scalar() == column.scalar).unwrap_or(Component::F32);
+        let (value_of, mut bytes, mut is_exact) = (mesh.attributes.values(column), Vec::new(), true);
+        for value in part.vertices.iter().map(|&vertex| value_of(vertex as usize)) {
+            let stored = Some(value as f32).filter(|stored| stored.is_finite()).map_or(0.0, f64::from);
+            is_exact &= stored == value;
+            component.scalar().encode(stored, &mut bytes);
+            bytes.resize(bytes.len().next_multiple_of(4), 0);
+        }
+        if !is_exact {
+            warnings.add(format!(
+                "the vertex property {} is rounded to finite 32-bit floats, which is all that glTF holds",
+                column.name
+            ));
+        }
+        let layout = ElementType { component, ..ElementType::floats(1) };
+        (format!("_{}", column.name), Accessor { bytes: bytes.into(), stride: 4, count: part.vertices.len(), layout })
+    };
+    mesh.attributes.columns.iter().map(attribute).collect()
 }

@@ -14,7 +14,7 @@ use crate::formats::obj::mtl::{picture_name, statement_of};
 use crate::formats::obj::parse::logical_lines;
 use crate::formats::output::{Output, stays_inside};
 use crate::formats::{Error, SideFiles, images, text};
-use crate::scene::{AlphaMode, MapKind, Material, MaterialId, ObjSource, Role, Scene, SideFile, Wrap};
+use crate::scene::{AlphaMode, Item, MapKind, Material, MaterialId, ObjSource, Role, Scene, SideFile, Wrap};
 
 pub(super) type MaterialNames = BTreeMap<MaterialId, String>;
 
@@ -52,7 +52,7 @@ pub(super) fn write(
         libraries =
             source.libraries.iter().map(|name| Library::read(name, &side_files, obj)).collect::<Result<_, _>>()?;
     }
-    let loaded = source.map_or(&[][..], |source| &source.source.loaded.materials);
+    let loaded = source.map_or(&[][..], |source| &source.source.loaded.materials[..]);
     let mut result = Libraries { names: name_materials(scene, used, loaded, &libraries), ..Libraries::default() };
     let (mut new_definitions, mut textures) = (String::new(), HashMap::new());
     // Copies come first, and start from the definitions as the file has them.
@@ -61,7 +61,8 @@ pub(super) fn write(
         if is_own && *material == *loaded[id.index()] {
             continue;
         }
-        let origin = material.origin.zip(source).filter(|(origin, source)| origin.source == source.source.id);
+        let origin =
+            material.provenance.origin().zip(source).filter(|(origin, source)| origin.source == source.source.id);
         let edit = |(origin, source): (crate::scene::Origin, &ObjSource)| {
             let (library, defined_as) = source.definitions[origin.index].as_ref()?;
             libraries[*library].edit(defined_as, (!is_own, name), [&loaded[origin.index], material], output)
@@ -107,16 +108,16 @@ fn encoded(text: String, spelling: Option<&Decoded>) -> Vec<u8> {
 fn name_materials(
     scene: &Scene,
     used: &BTreeSet<MaterialId>,
-    loaded: &[Arc<Material>],
+    loaded: &[Arc<Item<Material>>],
     libraries: &[Library],
 ) -> MaterialNames {
     let defined = libraries.iter().flat_map(|library| &library.blocks[1..]).map(|block| statement(&block[0]).1);
-    let mut taken: BTreeSet<_> = defined.chain(loaded.iter().map(|material| material.name.clone())).collect();
+    let mut taken: BTreeSet<_> = defined.chain(loaded.iter().map(|material| material.name().to_owned())).collect();
     taken.extend(["", "None", "(null)"].map(String::from));
     let mut name_of = |id: MaterialId| {
-        let wanted = &scene.materials[id.index()].name;
-        if loaded.get(id.index()).is_some_and(|material| material.name == *wanted) {
-            return wanted.clone();
+        let wanted = scene.materials[id.index()].name();
+        if loaded.get(id.index()).is_some_and(|material| material.name() == wanted) {
+            return wanted.to_owned();
         }
         let mut name = text::one_line(wanted);
         while !taken.insert(name.clone()) {
@@ -186,7 +187,7 @@ impl<'a> Library<'a> {
         &mut self,
         defined_as: &str,
         (is_copy, name): (bool, &str),
-        [old, new]: [&Material; 2],
+        [old, new]: [&Item<Material>; 2],
         output: &Output,
     ) -> Option<()> {
         let mut index = self.blocks.iter().skip(1).position(|block| statement(&block[0]).1 == defined_as)? + 1;
@@ -195,7 +196,7 @@ impl<'a> Library<'a> {
             index = self.blocks.len() - 1;
         }
         let (block, end) = (&mut self.blocks[index], self.line_end);
-        if name != old.name {
+        if name != old.name() {
             block[0] = format!("newmtl {name}{end}");
         }
         let find = |block: &[String], keyword: &str| {
@@ -222,7 +223,9 @@ impl<'a> Library<'a> {
             block.retain(|line| statement(line).0 != "map_d");
         } else if old.alpha_mode == AlphaMode::Opaque && uses_texture_alpha(new) && find(block, "map_d").is_none() {
             let color = find(block, "map_Kd").map(|at| statement(&block[at]).1);
-            color.into_iter().for_each(|color| set(block, "map_d", &color));
+            if let Some(color) = color {
+                set(block, "map_d", &color);
+            }
         }
         Some(())
     }

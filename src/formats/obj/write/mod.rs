@@ -81,7 +81,7 @@ fn write_patched(
 fn can_keep_encoding(scene: &Scene, file: &[u8], decoded: &Decoded, stem: &str) -> bool {
     let images = scene.materials.iter().flat_map(|material| material.maps.iter().flatten()).map(|map| &*map.image.name);
     let names =
-        scene.all_nodes().map(|(_, node)| &*node.name).chain(scene.materials.iter().map(|material| &*material.name));
+        scene.all_nodes().map(|(_, node)| &*node.name).chain(scene.materials.iter().map(|material| material.name()));
     names.chain(images).chain([stem]).all(|name| decoded.encode(name).is_some())
         && decoded.encode(&decoded.text()).is_some_and(|bytes| bytes == file)
 }

@@ -73,7 +73,9 @@ impl<'a> Outline<'a> {
         let group = Kind::Setting(Setting::Group);
         let goes_by_groups = !kinds.contains(&Kind::Header) && kinds.contains(&group);
         if goes_by_groups {
-            kinds.iter_mut().filter(|kind| **kind == group).for_each(|kind| *kind = Kind::Header);
+            for kind in kinds.iter_mut().filter(|kind| **kind == group) {
+                *kind = Kind::Header;
+            }
         }
         let (vertex_lines, control_points, paint, objects) = Default::default();
         let node_keyword = if goes_by_groups { "g" } else { "o" };

@@ -114,7 +114,7 @@ fn decide(
         for step in part.steps.iter().filter(|step| !step.is_extra) {
             let [group, smoothing, material] = step.element.settings.map(|line| line.map(|line| line as usize));
             decisions.extend(group.into_iter().chain(smoothing).map(|line| (line, Decision::Keep)));
-            let is_named_alike = |id: MaterialId| libraries.names[&id] == loaded.materials[id.index()].name;
+            let is_named_alike = |id: MaterialId| libraries.names[&id] == loaded.materials[id.index()].name();
             let decision = || match part.materials(step) {
                 [is, was] if is == was && is.is_none_or(is_named_alike) => Decision::KeepMaterial(is),
                 _ => Decision::Drop,
@@ -126,7 +126,9 @@ fn decide(
     }
     for object in &outline.objects {
         let settings = object.elements.iter().flat_map(|element| element.settings).flatten().map(|line| line as usize);
-        settings.chain(object.header).for_each(|line| _ = decisions.entry(line).or_insert(Decision::Drop));
+        for line in settings.chain(object.header) {
+            decisions.entry(line).or_insert(Decision::Drop);
+        }
     }
     decisions
 }

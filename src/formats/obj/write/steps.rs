@@ -47,7 +47,7 @@ impl<'a> Part<'a> {
         uses: &mut [u32],
     ) -> Result<Option<Self>, Error> {
         let mesh = baked.instance.mesh();
-        let origin = mesh.provenance.as_ref().map_or(mesh.origin, |provenance| provenance.loaded.origin);
+        let origin = mesh.derivation.as_ref().map_or(mesh.origin, |derivation| derivation.loaded.origin);
         let Some(object) = origin.filter(|origin| origin.source == source.source.id).map(|origin| origin.index) else {
             return Ok(None);
         };
@@ -56,7 +56,9 @@ impl<'a> Part<'a> {
         let steps = steps_of(mesh, &lines.elements, outline)?;
         let own_lines = steps.iter().filter(|step| !step.is_extra).map(|step| step.element.line);
         let generation = own_lines.clone().map(|line| uses[line]).max().unwrap_or(0);
-        own_lines.for_each(|line| uses[line] = generation + 1);
+        for line in own_lines {
+            uses[line] = generation + 1;
+        }
         Ok(Some(Self { baked, object, loaded, is_in_place: baked.instance.node.index() == object, generation, steps }))
     }
 
@@ -66,7 +68,7 @@ impl<'a> Part<'a> {
 
     /// The loaded mesh's vertex that one of its own came from.
     pub fn loaded_vertex(&self, vertex: usize) -> usize {
-        self.baked.instance.mesh().provenance.as_ref().map_or(vertex, |provenance| provenance.vertices[vertex] as usize)
+        self.baked.instance.mesh().derivation.as_ref().map_or(vertex, |derivation| derivation.vertices[vertex] as usize)
     }
 
     /// The material that a step has now, and the one that the file gave it.
@@ -88,7 +90,7 @@ fn steps_of<'a>(mesh: &Mesh, elements: &'a [Element], outline: &Outline) -> Resu
     let faces: Vec<_> = of_shape(Shape::Face).collect();
     let (mut steps, mut last, mut is_extra) = (Vec::with_capacity(mesh.polygon_count()), None, false);
     for polygon in mesh.polygons() {
-        let was = mesh.provenance.as_ref().map_or(polygon, |provenance| provenance.polygons[polygon.index()]);
+        let was = mesh.derivation.as_ref().map_or(polygon, |derivation| derivation.polygons[polygon.index()]);
         is_extra |= last.replace(was) >= Some(was);
         steps.push(Step { element: faces[was.index()], content: Content::Polygon(polygon, was), is_extra });
     }

@@ -77,7 +77,9 @@ impl Pool {
         let mut order: Vec<_> = places.enumerate().filter_map(|(index, place)| Some((place?, index))).collect();
         order.sort();
         self.numbers = vec![ABSENT; self.fates.len() + self.added.len()];
-        (0..).zip(order).for_each(|(number, (_, index))| self.numbers[index] = number);
+        for (number, (_, index)) in (0..).zip(order) {
+            self.numbers[index] = number;
+        }
     }
 }
 
@@ -101,7 +103,9 @@ pub(super) fn plan(
             mark([number, uv, normal], Fate::Dropped);
         }
     }
-    outline.control_points.iter().for_each(|&lines| mark(lines, Fate::Kept));
+    for &lines in &outline.control_points {
+        mark(lines, Fate::Kept);
+    }
     let needs_of = |part| needs(part, scene.world_from_local(Part::node(part)), source, outline);
     let as_it_is = |need: Option<Need>| need.filter(|need| need.value.is_none() && need.may_use_old_line());
     for needs in parts.iter().flat_map(needs_of) {
@@ -115,7 +119,9 @@ pub(super) fn plan(
         needs_of(part).map(serve).collect()
     };
     let indices = parts.iter().map(serve_part).collect();
-    pools.iter_mut().zip(&outline.vertex_lines).for_each(|(pool, lines)| pool.assign_numbers(lines));
+    for (pool, lines) in pools.iter_mut().zip(&outline.vertex_lines) {
+        pool.assign_numbers(lines);
+    }
     (pools, indices)
 }
 

@@ -1,0 +1,216 @@
+//! A random run of the window's edits of every kind. Its exported script and its recovery give the bytes of its save.
+
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+use glam::DVec2;
+use serde_json::json;
+
+use super::*;
+use crate::editor::{
+    Action, Button, Command, Control, FileAction, Input, Keys, LogAction, Operation, PathPurpose, ToolKind, operations,
+};
+use crate::formats::tests::{Folder, case, workshop};
+use crate::formats::{self, Progress};
+use crate::pick::{Combine, Mode};
+use crate::scene::{Edit, MaterialId, Owner, Pointer, Shape};
+
+/// The edits that only a script brings into the window.
+const SCRIPT: &str = r#"raypick-script 1
+add "torus" "ring"
+rotate "ring" [10,20,30]
+scale "ring" [1,2,1]
+duplicate "ring" "other ring"
+parent "other ring" "ring"
+hide "ring"
+show "ring"
+delete "ring"
+import "wall.obj"
+"#;
+
+impl Window {
+    fn act(&mut self, actions: impl IntoIterator<Item = Action>) {
+        let editor = &mut self.harness.state_mut().editor;
+        editor.apply(actions);
+        editor.apply([Action::Commit, Action::Show(None)]);
+        if editor.requests.iter().any(|request| !matches!(request, crate::editor::Request::AppendToHitLog(_))) {
+            self.settle();
+        }
+    }
+
+    fn run(&mut self, command: Command) {
+        self.act([Action::Run(command)]);
+    }
+
+    /// Selects a node or some of its parts, and returns the node.
+    fn select_at_random(&mut self, random: &mut Rng) -> NodeId {
+        let nodes: Vec<_> = self.editor().scene().subtrees(self.editor().scene().roots()).map(|(id, _)| id).collect();
+        let Some(&node) = random.choice(&nodes) else {
+            self.run(Command::Add(Shape::Cube));
+            return self.select_at_random(random);
+        };
+        let others = nodes.iter().copied().filter(|_| random.usize(..nodes.len() * 2) == 0);
+        self.act([
+            Action::Run(Command::UseMode(Mode::Object)),
+            Action::SelectNodes(others.chain([node]).collect(), Combine::Replace),
+        ]);
+        let Some(instance) = self.editor().stage().instance(node, None).filter(|_| random.bool()).cloned() else {
+            return node;
+        };
+        let Some(corners) = random.choice(&instance.mesh().triangles) else { return node };
+        let middle = corners.iter().map(|&corner| instance.vertex(corner)).sum::<DVec3>() / 3.0;
+        let pixel = self.editor().rig.view.camera().project(middle).unwrap_or_default();
+        let mode = random.choice([Mode::Polygon, Mode::Polygon, Mode::Polygon, Mode::Edge, Mode::Vertex]).unwrap();
+        self.act([Action::Run(Command::UseMode(mode)), Action::Input(Input::Click(pixel, Keys::default()))]);
+        node
+    }
+
+    fn drag_gizmo(&mut self, random: &mut Rng) {
+        self.run(Command::UseTool(random.choice([ToolKind::Move, ToolKind::Scale]).unwrap()));
+        let Some(from) =
+            self.editor().tools.active().pivot().and_then(|pivot| self.editor().rig.view.camera().project(pivot))
+        else {
+            return;
+        };
+        let [first, second] = [0; 2].map(|_| Input::DragTo(from + DVec2::new(random.f64(), random.f64()) * 30.0));
+        self.act(
+            [Input::DragStart(from, Button::Left, Keys::default()), first, second, Input::DragEnd].map(Action::Input),
+        );
+    }
+
+    fn operation_at_random(&self, random: &mut Rng, node: NodeId) -> Operation {
+        let (workspace, scene) = (self.editor().workspace(), self.editor().scene());
+        let material = random.usize(..scene.materials.len().max(1));
+        let set = |owner, index, path: &str, value| Edit::Set(Pointer::to(owner, index).path(path), value);
+        let edit = match random.u8(..16) {
+            0 => return operations::rename(node, random.choice(["Twin", "Twin", "", "7", "a/b"]).unwrap().into()),
+            1 => return operations::reparent(vec![node], Some(NodeId::at(random.usize(..scene.nodes.len())))),
+            2 | 3 => return operations::extrude(workspace, random.f64() + 0.1),
+            4 | 5 => return operations::assign_material(workspace, MaterialId::at(material)),
+            6 => return operations::assign_new_material(workspace, random.bool().then(|| MaterialId::at(material))),
+            7 => return operations::store_view(workspace, format!("View {}", random.u8(..2))),
+            8 => return if random.bool() { operations::forget_view(0) } else { operations::unpin(node, 0) },
+            9 => set(Owner::Node, node.index(), "translation/1", json!(random.f64())),
+            10 => set(
+                Owner::Node,
+                node.index(),
+                "extras/raypick/sphere",
+                json!({"center": [0, 0, 0], "radius": random.f64()}),
+            ),
+            11 => set(Owner::Node, node.index(), "extras/stock", json!({"count": random.u8(..)})),
+            12 => set(Owner::Node, scene.find("Plate").unwrap_or(node).index(), "weights/0", json!(random.f64())),
+            13 => set(
+                Owner::Material,
+                material,
+                "extensions/KHR_materials_sheen/sheenRoughnessFactor",
+                json!(random.f64()),
+            ),
+            14 => set(Owner::Camera, 0, "perspective/yfov", json!(random.f64() + 0.1)),
+            _ => set(Owner::Light, 0, "intensity", json!(random.f64())),
+        };
+        Operation::new("Set", [edit])
+    }
+
+    fn edit_at_random(&mut self, random: &mut Rng, folder: &Folder) {
+        use Command::*;
+        let node = self.select_at_random(random);
+        let commands = [
+            Delete,
+            Duplicate,
+            Group,
+            Unparent,
+            Drop,
+            Flip,
+            Separate,
+            Hide,
+            Isolate,
+            ShowAll,
+            Lock,
+            UnlockAll,
+            Cut,
+            Copy,
+            Copy,
+            Paste,
+            Paste,
+            Add(Shape::Cone),
+            Add(Shape::Polygon(5)),
+            AddEmpty,
+            AddCamera,
+            Repeat,
+            Undo,
+            Undo,
+            Undo,
+            Redo,
+        ];
+        let use_file = |purpose, name: &str| Action::File(FileAction::UsePath(purpose, folder.path(name)));
+        match random.u8(..40) {
+            _ if self.editor().can_run(Flip) && random.bool() => {
+                self.run(random.choice([Flip, Separate, Duplicate, Delete]).unwrap())
+            }
+            0 => self.act([use_file(PathPurpose::Import, random.choice(["wall.obj", "guest.gltf"]).unwrap())]),
+            1 => self.act([use_file(PathPurpose::ApplyScript, "given.txt")]),
+            2 => self.act([Action::ShowScene(random.usize(..2))]),
+            3 => self.act(self.editor().log.current.map(|row| Action::Log(LogAction::TogglePin(row)))),
+            4 => self.act([Duplicate, Copy, Undo, Paste].map(Action::Run)),
+            5..8 => self.drag_gizmo(random),
+            8..13 => self.act([Action::Edit(self.operation_at_random(random, node))]),
+            13..18 => self.act([Action::Preview(Control::Dialog, self.operation_at_random(random, node))]),
+            _ => self.run(random.choice(commands).unwrap()),
+        }
+    }
+}
+
+/// The files that a save of the scene makes in an empty folder.
+fn saved(window: &Window, name: &str) -> Vec<Vec<u8>> {
+    let folder = Folder::new();
+    formats::save(window.editor().scene(), &folder.path(name), &Progress::default()).unwrap();
+    folder.names().iter().map(|name| folder.read(name)).collect()
+}
+
+#[test]
+fn the_script_and_the_recovery_of_random_edits_give_the_same_bytes() {
+    let (mut verbs, mut json) = (BTreeSet::new(), workshop());
+    json["scenes"].as_array_mut().unwrap().push(json!({"name": "Empty"}));
+    let seeds = std::env::var("RAYPICK_SEEDS").map_or(16, |count| count.parse().unwrap());
+    for seed in 0..seeds {
+        let (folder, random) = (Folder::new(), &mut Rng::with_seed(seed));
+        for name in ["wall.obj", "wall.mtl"] {
+            folder.write(name, std::fs::read(case(name)).unwrap());
+        }
+        folder.write("guest.gltf", json.to_string());
+        folder.write("given.txt", SCRIPT);
+        let (model, out) =
+            [("guest.gltf", "out.glb"), ("guest.gltf", "out.gltf"), ("wall.obj", "out.glb"), ("wall.obj", "out.obj")]
+                [seed as usize % 4];
+
+        // The clipboard starts with something from another document.
+        let mut window = Window::launch(Vec::new(), folders(&folder.path("home")));
+        window.select_at_random(random);
+        window.act([Command::Duplicate, Command::Copy].map(Action::Run));
+        window.act([Action::File(FileAction::Proceed(crate::editor::Intent::Open(vec![folder.path(model)])))]);
+        for _ in 0..70 {
+            window.edit_at_random(random, &folder);
+        }
+        window.run(Command::AddEmpty);
+        let expected = saved(&window, out);
+
+        window.act([Action::File(FileAction::UsePath(PathPurpose::ExportScript, folder.path("edits.txt")))]);
+        let (script, replayed) = (String::from_utf8(folder.read("edits.txt")).unwrap(), Folder::new());
+        verbs.extend(script.lines().filter_map(|line| Some(line.split_whitespace().next()?.to_owned())));
+        let [model, edits, output] = [folder.path(model), folder.path("edits.txt"), replayed.path(out)];
+        let arguments = [model.as_os_str(), "--script".as_ref(), edits.as_os_str(), "-o".as_ref(), output.as_os_str()];
+        assert_eq!(crate::cli::edit_in_process(&arguments), Ok(()), "seed {seed}");
+        assert!(replayed.names().iter().map(|name| replayed.read(name)).eq(expected.clone()), "seed {seed}");
+
+        // This is what the autosave does. Dropping the window tells it nothing, as a kill doesn't.
+        window.harness.state().autosave.keeper.write().unwrap();
+        let steps = window.editor().document.history().done();
+        drop(window);
+        let mut window = Window::launch(Vec::new(), folders(&folder.path("home")));
+        window.press("Recover");
+        assert!(saved(&window, out) == expected && window.editor().document.history().done() == steps, "seed {seed}");
+    }
+    let missing: Vec<_> =
+        Edit::VERBS.iter().chain(&["import", "aside", "from"]).filter(|verb| !verbs.contains(**verb)).collect();
+    assert!(missing.is_empty(), "no run made {missing:?}");
+}

@@ -1,0 +1,268 @@
+//! From what is selected and seen to edits. These functions only read; the editor applies what they return.
+
+use glam::{DAffine3, DQuat, DVec2, DVec3};
+use rustc_hash::FxHashSet;
+use serde_json::{Value, json};
+
+use super::{Command, Workspace};
+use crate::pick::Selection;
+use crate::scene::{Edit, Lens, Marker, MaterialId, Motion, NodeId, Owner, Pointer, Shape, Transform, VertexId};
+
+/// One step of the history, before it is made.
+#[derive(Clone)]
+pub(crate) struct Operation {
+    /// Its row in the history begins so, and goes on with what it changed.
+    pub action: String,
+    pub edits: Vec<Edit>,
+    pub(super) then: Then,
+    /// The command to run again to repeat it. Without one, its edits are aimed at the new selection.
+    pub(super) command: Option<Command>,
+}
+
+/// What is selected afterwards.
+#[derive(Clone)]
+pub(super) enum Then {
+    Keep,
+    SelectMade,
+    Select(Selection),
+}
+
+impl Operation {
+    pub fn new(action: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Self {
+        Self { action: action.into(), edits: edits.into_iter().collect(), then: Then::Keep, command: None }
+    }
+
+    pub(super) fn then(self, then: Then) -> Self {
+        Self { then, ..self }
+    }
+}
+
+/// The operation of a command that edits and asks nothing more.
+pub(super) fn of_command(workspace: Workspace, command: Command) -> Option<Operation> {
+    let (scene, selection) = (workspace.scene(), workspace.selection);
+    let every_node = || scene.subtrees(scene.roots());
+    let of_polygons = |edit: fn(NodeId, Vec<_>) -> Edit| {
+        selection.polygons().map(move |(node, polygons)| edit(node, polygons.to_vec()))
+    };
+    let operation = match command {
+        Command::Delete => delete(workspace),
+        Command::Duplicate => duplicate(workspace),
+        Command::Group => {
+            Operation::new("Group", [Edit::Group(selection.owners(), workspace.selection_bounds().center())])
+                .then(Then::SelectMade)
+        }
+        Command::Unparent => reparent(selection.owners(), None),
+        Command::Drop => Operation::new("Drop", super::drop::edits(workspace)),
+        // Flipping gives vertices new indices, so only polygons can stay selected.
+        Command::Flip => {
+            let flipped =
+                Selection::of_polygons(selection.polygons().map(|(node, polygons)| (node, polygons.to_vec())));
+            Operation::new("Flip polygons of", of_polygons(Edit::FlipPolygons)).then(Then::Select(flipped))
+        }
+        Command::Separate => {
+            Operation::new("Separate polygons of", of_polygons(Edit::SeparatePolygons)).then(Then::SelectMade)
+        }
+        Command::Hide => set_hidden(selection.owners(), true).then(Then::Select(Selection::default())),
+        Command::Isolate => isolate(workspace),
+        Command::ShowAll => set_hidden(every_node().filter(|(_, node)| node.hidden).map(|(id, _)| id).collect(), false),
+        Command::Lock => set_locked(selection.owners(), true),
+        Command::UnlockAll => {
+            set_locked(every_node().filter(|(_, node)| node.locked).map(|(id, _)| id).collect(), false)
+        }
+        Command::Add(shape) => add_shape(workspace, shape),
+        Command::AddEmpty => Operation::new("Add", [Edit::AddEmpty("Empty".into())]).then(Then::SelectMade),
+        Command::AddCamera => add_camera(workspace),
+        _ => return None,
+    };
+    Some(Operation { command: Some(command), ..operation })
+}
+
+pub(crate) fn rename(node: NodeId, name: String) -> Operation {
+    Operation::new("Rename", [Edit::Rename(node, name)])
+}
+
+pub(crate) fn reparent(nodes: Vec<NodeId>, parent: Option<NodeId>) -> Operation {
+    Operation::new("Reparent", [Edit::ParentNodes(nodes, parent)])
+}
+
+pub(crate) fn set_hidden(nodes: Vec<NodeId>, hidden: bool) -> Operation {
+    Operation::new(if hidden { "Hide" } else { "Show" }, [Edit::SetHidden(nodes, hidden)])
+}
+
+pub(crate) fn set_locked(nodes: Vec<NodeId>, locked: bool) -> Operation {
+    Operation::new(if locked { "Lock" } else { "Unlock" }, [Edit::SetLocked(nodes, locked)])
+}
+
+/// The selected nodes as one edit, unless there are none.
+fn of_nodes(workspace: Workspace, edit: impl FnOnce(Vec<NodeId>) -> Edit) -> Option<Edit> {
+    Some(workspace.selection.nodes().to_vec()).filter(|nodes| !nodes.is_empty()).map(edit)
+}
+
+/// The numbers that edits know vertices by, sorted.
+fn numbers(workspace: Workspace, node: NodeId, vertices: impl Iterator<Item = u32>) -> Vec<VertexId> {
+    let Some(mesh) = workspace.document.scene_before().node(node).and_then(|node| node.mesh()) else {
+        return Vec::new();
+    };
+    let mut numbers: Vec<_> = vertices.map(|vertex| mesh.number(vertex)).collect();
+    numbers.sort_unstable();
+    numbers.dedup();
+    numbers
+}
+
+fn delete(workspace: Workspace) -> Operation {
+    let of_parts = workspace.selection.parts().iter().filter_map(|(&node, parts)| {
+        if parts.edges.is_empty() && parts.vertices.is_empty() {
+            return Some(Edit::DeletePolygons(node, parts.polygons.clone()));
+        }
+        let mesh = workspace.scene().node(node)?.mesh()?;
+        let edges = parts.edges.iter().map(|ends| ends.map(|end| mesh.number(end))).collect();
+        Some(Edit::DeleteParts(
+            node,
+            parts.polygons.clone(),
+            edges,
+            numbers(workspace, node, parts.vertices.iter().copied()),
+        ))
+    });
+    let action = if workspace.selection.nodes().is_empty() { "Delete parts of" } else { "Delete" };
+    Operation::new(action, of_nodes(workspace, Edit::DeleteNodes).into_iter().chain(of_parts))
+        .then(Then::Select(Selection::default()))
+}
+
+fn duplicate(workspace: Workspace) -> Operation {
+    // Within their own mesh, copies would be welded to the polygons under them, and could never be moved off.
+    let of_polygons = workspace.selection.polygons().map(|(node, polygons)| {
+        Edit::CopyPolygons(node, polygons.to_vec(), Edit::name_of_copy(workspace.scene().name(node)))
+    });
+    Operation::new("Duplicate", of_nodes(workspace, Edit::DuplicateNodes).into_iter().chain(of_polygons))
+        .then(Then::SelectMade)
+}
+
+/// Hides every branch that neither holds a selected node nor lies below one.
+fn isolate(workspace: Workspace) -> Operation {
+    let scene = workspace.scene();
+    let tops = scene.topmost(&workspace.selection.owners());
+    let (chosen, mut on_path) = (tops.iter().copied().collect::<FxHashSet<_>>(), FxHashSet::default());
+    let path: Vec<_> = tops.iter().flat_map(|&id| scene.lineage(id)).filter(|&id| on_path.insert(id)).collect();
+    let beside =
+        path.iter().filter(|id| !chosen.contains(id)).filter_map(|&id| scene.node(id)).flat_map(|node| &node.children);
+    let others = scene.roots().iter().chain(beside).copied().filter(|id| !on_path.contains(id)).collect();
+    Operation::new("Isolate", [Edit::SetHidden(path, false), Edit::SetHidden(others, true)])
+}
+
+/// Moves the selected nodes, or the vertices of the selected parts.
+pub(super) fn transform(workspace: Workspace, action: &str, motion: Motion) -> Operation {
+    let is_still = motion.linear == Motion::NONE.linear && motion.offset == DVec3::ZERO;
+    let of_parts = workspace.selection.parts().iter().filter(|_| !is_still).filter_map(|(&node, parts)| {
+        let mesh = workspace.document.scene_before().node(node)?.mesh()?;
+        Some(Edit::MoveVertices(node, numbers(workspace, node, parts.touched(mesh)), motion))
+    });
+    Operation::new(action, of_nodes(workspace, |nodes| Edit::MoveNodes(nodes, motion)).into_iter().chain(of_parts))
+}
+
+/// By a distance in the world.
+pub(crate) fn extrude(workspace: Workspace, distance: f64) -> Operation {
+    let edits =
+        workspace.selection.polygons().map(|(node, polygons)| Edit::ExtrudePolygons(node, polygons.to_vec(), distance));
+    Operation::new("Extrude polygons of", edits)
+}
+
+/// To the selected polygons, or else to the selected nodes and all below them.
+pub(crate) fn assign_material(workspace: Workspace, material: MaterialId) -> Operation {
+    let (scene, selection) = (workspace.scene(), workspace.selection);
+    let mut edits: Vec<_> =
+        selection.polygons().map(|(node, polygons)| Edit::PaintPolygons(node, polygons.to_vec(), material)).collect();
+    if edits.is_empty() {
+        let whole = scene.subtrees(&scene.topmost(&selection.owners())).filter(|(_, node)| node.model.is_some());
+        edits.push(Edit::AssignMaterial(whole.map(|(id, _)| id).collect(), material));
+    }
+    Operation::new("Assign a material to", edits)
+}
+
+/// A new material starts as a copy of the one that it replaces.
+pub(crate) fn assign_new_material(workspace: Workspace, like: Option<MaterialId>) -> Operation {
+    let next = workspace.scene().materials.len();
+    let add = Edit::AddMaterial(format!("Material {next}"), like);
+    Operation::new(
+        "New material for",
+        std::iter::once(add).chain(assign_material(workspace, MaterialId::at(next)).edits),
+    )
+}
+
+/// Adds one node, and puts it in its place.
+fn add_at(workspace: Workspace, add: Edit, place: Transform) -> Operation {
+    let (node, unset) = (Pointer::to(Owner::Node, workspace.scene().nodes.len()), Transform::default().parts());
+    let (translation, rotation, scale) = place.parts();
+    let parts = [
+        ("translation", json!(translation), translation != unset.0),
+        ("rotation", json!(rotation), rotation != unset.1),
+        ("scale", json!(scale), scale != unset.2),
+    ];
+    let placing = parts.into_iter().filter(|part| part.2).map(|(key, value, _)| Edit::Set(node.key(key), value));
+    Operation::new("Add", std::iter::once(add).chain(placing)).then(Then::SelectMade)
+}
+
+/// At the origin if that is in view, and at the power of ten that suits the view.
+fn add_shape(workspace: Workspace, shape: Shape) -> Operation {
+    let (view, camera) = (&workspace.rig.view, workspace.rig.view.camera());
+    let is_in_view = |pixel: DVec2| pixel.clamp(DVec2::ZERO, camera.size) == pixel;
+    let translation = if camera.project(DVec3::ZERO).is_some_and(is_in_view) { DVec3::ZERO } else { view.target };
+    let shown_height = camera.pixel_size(camera.depth(translation)) * camera.size.y;
+    let scale = DVec3::splat(10_f64.powi((shown_height * 0.1).log10().round() as i32));
+    add_at(
+        workspace,
+        Edit::Add(shape, shape.name().into()),
+        Transform::Parts { translation, rotation: DQuat::IDENTITY, scale },
+    )
+}
+
+fn add_camera(workspace: Workspace) -> Operation {
+    let mut view = workspace.rig.view;
+    // Fitted planes would clip the scene as soon as anything moved.
+    if workspace.rig.fit && view.is_perspective() {
+        view.near = view.near.min(view.distance() * 0.01);
+        view.far *= 10.0;
+    }
+    // glTF has no near plane behind the eye, so the camera steps back.
+    let back = (-view.near).max(0.0);
+    let lens = Lens { projection: view.projection, near: view.near + back, far: Some(view.far + back) };
+    let turn = view.camera().view_from_world().transpose();
+    let place = Transform::default().changed_to(DAffine3::from_mat3_translation(turn, view.eye + turn.z_axis * back));
+    add_at(workspace, Edit::AddCamera("Camera".into(), lens.json()), place)
+}
+
+/// Into `extras/raypick`, which stands for spheres, markers and views.
+pub(crate) fn own_data(owner: Owner, index: usize, path: &str) -> Pointer {
+    Pointer::to(owner, index).path("extras/raypick").path(path)
+}
+
+pub(super) fn pin(node: NodeId, marker: &Marker) -> Operation {
+    Operation::new("Pin a marker on", [Edit::Set(own_data(Owner::Node, node.index(), "markers/-"), json!(marker))])
+}
+
+pub(crate) fn unpin(node: NodeId, marker: usize) -> Operation {
+    Operation::new(
+        "Unpin a marker of",
+        [Edit::Unset(own_data(Owner::Node, node.index(), &format!("markers/{marker}")))],
+    )
+}
+
+pub(crate) fn rename_marker(node: NodeId, marker: usize, name: String) -> Operation {
+    let pointer = own_data(Owner::Node, node.index(), &format!("markers/{marker}/name"));
+    Operation::new("Rename a marker of", [Edit::Set(pointer, Value::String(name))])
+}
+
+/// It replaces the view of that name, if there is one.
+pub(crate) fn store_view(workspace: Workspace, name: String) -> Operation {
+    let place = workspace
+        .scene()
+        .views
+        .iter()
+        .position(|known| known.name == name)
+        .map_or("-".into(), |index| index.to_string());
+    let pointer = own_data(Owner::Root, 0, &format!("views/{place}"));
+    Operation::new(format!("Store {name} in"), [Edit::Set(pointer, json!(workspace.rig.stored(name.clone())))])
+}
+
+pub(crate) fn forget_view(view: usize) -> Operation {
+    Operation::new("Forget a view of", [Edit::Unset(own_data(Owner::Root, 0, &format!("views/{view}")))])
+}

@@ -1,0 +1,76 @@
+//! Aims the last edit at another selection.
+
+use glam::DVec3;
+use rustc_hash::FxHashSet;
+
+use super::tools::center_of_selection;
+use super::{Operation, Workspace, operations};
+use crate::scene::{Edit, Motion, NodeId, Owner, Pointer};
+
+impl Workspace<'_> {
+    /// The material slot that stands for a node: that of its selected or clicked polygon, else its first.
+    pub fn shown_slot(self, node: NodeId) -> u32 {
+        let selected = self.selection.parts().get(&node).and_then(|parts| parts.polygons.first().copied());
+        let polygon = selected.or(self.picked.filter(|hit| hit.node == node).and_then(|hit| hit.polygon));
+        let mesh = self.scene().node(node).and_then(|node| node.mesh());
+        mesh.zip(polygon).map_or(0, |(mesh, polygon)| mesh.slot_of(polygon))
+    }
+
+    /// The selected nodes, or their materials, cameras or lights, each once. The active node's comes first.
+    pub fn holders(self, owner: Owner) -> Vec<usize> {
+        let of_node = |id: NodeId| {
+            let node = self.scene().node(id)?;
+            match owner {
+                Owner::Node => Some(id.index()),
+                Owner::Material => Some(node.model.as_ref()?.material(self.shown_slot(id))?.index()),
+                Owner::Camera => Some(node.camera?.index()),
+                Owner::Light => Some(node.light?.index()),
+                _ => None,
+            }
+        };
+        let mut seen = FxHashSet::default();
+        self.selection.owners().into_iter().rev().filter_map(of_node).filter(|&index| seen.insert(index)).collect()
+    }
+}
+
+/// For an operation that no command stands for. It has no edits if nothing selected can take them.
+/// `pivot` is the tool's, if that has one.
+pub(super) fn on_selection(workspace: Workspace, last: &Operation, pivot: Option<DVec3>) -> Operation {
+    let (mut edits, mut done) = (Vec::new(), FxHashSet::default());
+    let owners = || workspace.selection.owners();
+    for edit in &last.edits {
+        // An operation on several nodes has an edit for each, of which one is enough to go by.
+        let place = match edit {
+            Edit::Set(pointer, _) | Edit::Unset(pointer) => pointer.split().map(|(owner, _, rest)| (owner, rest)),
+            _ => None,
+        };
+        if workspace.selection.is_empty() || !done.insert((std::mem::discriminant(edit), place)) {
+            continue;
+        }
+        let pointers = || {
+            let (owner, rest) = place.filter(|(_, rest)| !rest.starts_with("/extras/raypick/markers")).unzip();
+            let holders = owner.map(|owner| workspace.holders(owner)).unwrap_or_default();
+            holders.into_iter().filter_map(move |index| Some(Pointer(Pointer::to(owner?, index).0 + rest?)))
+        };
+        match *edit {
+            Edit::Set(_, ref value) => edits.extend(pointers().map(|pointer| Edit::Set(pointer, value.clone()))),
+            Edit::Unset(_) => edits.extend(pointers().map(Edit::Unset)),
+            Edit::MoveNodes(_, motion) | Edit::MoveVertices(_, _, motion) => {
+                let pivot = pivot.or_else(|| center_of_selection(workspace)).unwrap_or(motion.pivot);
+                edits.extend(operations::transform(workspace, &last.action, Motion { pivot, ..motion }).edits);
+            }
+            Edit::ExtrudePolygons(_, _, distance) => edits.extend(operations::extrude(workspace, distance).edits),
+            Edit::AssignMaterial(_, material) | Edit::PaintPolygons(_, _, material) => {
+                return operations::assign_material(workspace, material);
+            }
+            Edit::Rename(_, ref name) => {
+                edits.extend(owners().into_iter().map(|node| Edit::Rename(node, name.clone())))
+            }
+            Edit::ParentNodes(_, parent) => edits.push(Edit::ParentNodes(owners(), parent)),
+            Edit::SetHidden(_, hidden) => edits.push(Edit::SetHidden(owners(), hidden)),
+            Edit::SetLocked(_, locked) => edits.push(Edit::SetLocked(owners(), locked)),
+            _ => {}
+        }
+    }
+    Operation::new(last.action.clone(), edits)
+}

@@ -1,0 +1,128 @@
+//! What tools and commands read: the document, the selection and the view, with the questions that they all ask.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+
+use super::{OpenDocument, Preferences, Rig};
+use crate::geom::Aabb;
+use crate::pick::{self, Hit, Rules, Selection, csv_text};
+use crate::scene::{Marker, NodeId, Pose, Scene};
+use crate::world::Stage;
+
+/// In logical pixels.
+const ICON_REACH: f64 = 11.0;
+/// More than this can't be tried one by one within a frame, so hovering waits for the trees.
+const MOST_WITHOUT_TREES: usize = 300_000;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Workspace<'a> {
+    pub document: &'a OpenDocument,
+    pub selection: &'a Arc<Selection>,
+    /// The hit that made the selection, while the scene is as it was then.
+    pub picked: Option<&'a Hit>,
+    pub rig: &'a Rig,
+    pub rules: &'a Rules,
+    pub preferences: &'a Preferences,
+}
+
+/// The workspace of an editor, borrowed field by field so that its tool and its pointer can be changed meanwhile.
+macro_rules! workspace_of {
+    ($editor:ident) => {
+        $crate::editor::Workspace {
+            document: &$editor.document,
+            selection: &$editor.selection,
+            picked: $editor.picked.as_ref(),
+            rig: &$editor.rig,
+            rules: &$editor.rules,
+            preferences: &$editor.preferences,
+        }
+    };
+}
+pub(super) use workspace_of;
+
+impl<'a> Workspace<'a> {
+    pub fn stage(self) -> &'a Stage {
+        self.document.stage()
+    }
+
+    pub fn scene(self) -> &'a Scene {
+        self.document.scene()
+    }
+
+    pub fn selection_bounds(self) -> Aabb {
+        self.selection.bounds(self.stage())
+    }
+
+    /// The stage with the selected nodes hidden, so that rays pass through them.
+    pub fn stage_without_selection(self) -> Stage {
+        self.stage().at(&Pose { hidden: self.selection.nodes().to_vec(), ..Pose::default() })
+    }
+
+    pub fn picks_are_quick(self) -> bool {
+        let without_trees = self.stage().meshes.iter().filter(|mesh| !mesh.has_trees());
+        without_trees.map(|mesh| mesh.element_count()).sum::<usize>() <= MOST_WITHOUT_TREES
+    }
+
+    pub fn nearest_hit(self, pixel: DVec2, rules: &Rules) -> Option<Hit> {
+        pick::cast_pixel(self.stage(), &self.rig.view, pixel, &Rules { all: false, ..*rules }, 1).hits.pop()
+    }
+
+    pub fn surface_under(self, pixel: DVec2) -> Option<DVec3> {
+        let rules = Rules { max_distance: None, ..self.rules.nearest_surface() };
+        self.picks_are_quick().then(|| self.nearest_hit(pixel, &rules)).flatten().map(|hit| hit.point)
+    }
+
+    /// On the surface under the pixel, else as deep as the target.
+    pub fn point_under(self, pixel: DVec2) -> DVec3 {
+        self.surface_under(pixel).unwrap_or_else(|| self.rig.view.camera().unproject(pixel, self.rig.view.distance()))
+    }
+
+    /// The cameras and lights that show as icons, and where.
+    pub fn icons(self) -> impl Iterator<Item = (NodeId, DVec2)> + 'a {
+        let (scene, camera) = (self.scene(), self.rig.view.camera());
+        let is_shown = move |id: &&NodeId| {
+            let has_icon = scene.node(**id).is_some_and(|node| node.camera.is_some() || node.light.is_some());
+            has_icon && !scene.is_hidden(**id)
+        };
+        self.stage().landmarks.iter().filter(is_shown).take(1000).filter_map(move |&id| {
+            let place = scene.world_from_local(id).translation;
+            let is_ahead = camera.depth(place) > camera.view.distance() * 1e-6;
+            camera.project(place).filter(|_| is_ahead).map(|pixel| (id, pixel))
+        })
+    }
+
+    pub fn icon_at(self, pixel: DVec2) -> Option<NodeId> {
+        let near = self.icons().filter(|&(id, at)| {
+            self.rules.mode.picks_nodes()
+                && at.distance(pixel) <= ICON_REACH * self.rig.view.scale
+                && !self.scene().is_locked(id)
+        });
+        near.min_by(|a, b| a.1.distance(pixel).total_cmp(&b.1.distance(pixel))).map(|(id, _)| id)
+    }
+
+    /// Names what a click on this hit selects.
+    pub fn describe(self, hit: &Hit) -> String {
+        let (name, part) = (self.document.label(hit.node), hit.part());
+        if part.is_empty() || self.rules.mode.picks_nodes() { name } else { format!("{name}, {part}") }
+    }
+
+    /// The pinned markers, each with its node and its place in the world.
+    pub fn markers(self) -> impl Iterator<Item = (NodeId, &'a Marker, DVec3)> {
+        let nodes = self.stage().landmarks.iter().filter_map(move |&id| Some((id, self.scene().node(id)?)));
+        nodes.filter(|(_, node)| !node.markers.is_empty()).flat_map(move |(id, node)| {
+            let world = self.scene().world_from_local(id);
+            node.markers.iter().map(move |marker| (id, marker, world.transform_point3(marker.point)))
+        })
+    }
+
+    pub(super) fn markers_as_csv(self) -> csv::Result<Vec<u8>> {
+        let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
+        table.write_record(["label", "node", "name", "x", "y", "z"])?;
+        for (node, marker, place) in self.markers() {
+            let (number, name) = (self.document.number(node).0, csv_text(self.scene().name(node)));
+            table.serialize((csv_text(&marker.name), number, name, place.to_array()))?;
+        }
+        table.into_inner().map_err(|error| error.into_error().into())
+    }
+}

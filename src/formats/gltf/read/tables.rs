@@ -1,0 +1,95 @@
+//! The tables that need no decoding: meshes' entries, animations, cameras, lights and variants.
+
+use serde_json::Value;
+
+use super::Reader;
+use crate::formats::gltf::extensions::{LIGHTS, POINTER, VARIANTS};
+use crate::formats::gltf::json::{Json, as_index};
+use crate::scene::{
+    Animation, Channel, Interpolation, Item, Keys, Mapping, MaterialId, MeshEntry, MorphTarget, Owner, Pointer,
+    Properties, Provenance, Samples, Table, Target, VariantId,
+};
+
+impl Reader<'_> {
+    pub(super) fn list(&self, owner: Owner) -> &[Value] {
+        match owner {
+            Owner::Light => self.json.extension(LIGHTS).list("lights"),
+            Owner::Variant => self.json.extension(VARIANTS).list("variants"),
+            _ => self.json.list(&owner.list_pointer()[1..]),
+        }
+    }
+
+    /// `held` are the members that `content` stands for.
+    pub(super) fn item<T>(&self, owner: Owner, index: usize, held: &[&str], content: T) -> Item<T> {
+        let properties = Properties::read(&self.list(owner)[index], held);
+        Item { properties, provenance: Provenance::Original(self.origin(index)), content }
+    }
+
+    pub(super) fn table<T>(&self, owner: Owner, held: &[&str], content: impl Fn(&Value) -> T) -> Table<T> {
+        self.list(owner).iter().enumerate().map(|(index, json)| self.item(owner, index, held, content(json))).collect()
+    }
+
+    /// An index that points at nothing counts as absent.
+    pub(super) fn link(&self, owner: Owner, index: &Value) -> Option<usize> {
+        as_index(index).filter(|&index| index < self.list(owner).len())
+    }
+
+    fn samples(&self, accessor: &Value) -> Samples {
+        Samples { store: self.accessors.clone(), list: as_index(accessor) }
+    }
+
+    pub(super) fn mesh_entry(&self, mesh: &Value) -> MeshEntry {
+        let mut entry = MeshEntry::default();
+        for (primitive, json) in mesh.list("primitives").iter().enumerate() {
+            let deltas = |accessor: &Value| as_index(accessor).map(|_| self.samples(accessor));
+            let target = |target: &Value| MorphTarget {
+                positions: deltas(&target["POSITION"]),
+                normals: deltas(&target["NORMAL"]),
+            };
+            entry.targets.push(json.list("targets").iter().map(target).collect());
+            for mapping in json.extension(VARIANTS).list("mappings") {
+                let Some(material) = self.link(Owner::Material, &mapping["material"]).map(MaterialId::at) else {
+                    continue;
+                };
+                let variants = mapping.list("variants").iter().filter_map(|variant| self.link(Owner::Variant, variant));
+                entry.mappings.extend(variants.map(|variant| Mapping {
+                    primitive,
+                    variant: VariantId::at(variant),
+                    material,
+                }));
+            }
+        }
+        entry
+    }
+
+    pub(super) fn animation(&self, animation: &Value) -> Animation {
+        let keys = |sampler: &Value| Keys {
+            times: self.samples(&sampler["input"]),
+            values: self.samples(&sampler["output"]),
+            interpolation: match sampler.text("interpolation") {
+                "STEP" => Interpolation::Step,
+                "CUBICSPLINE" => Interpolation::CubicSpline,
+                _ => Interpolation::Linear,
+            },
+        };
+        let samplers = animation.list("samplers");
+        let channel = |(in_file, channel): (usize, &Value)| Channel {
+            in_file,
+            sampler: as_index(&channel["sampler"]).filter(|&sampler| sampler < samplers.len()),
+            target: self.target(&channel["target"]),
+        };
+        Animation {
+            samplers: samplers.iter().map(keys).collect(),
+            channels: animation.list("channels").iter().enumerate().map(channel).collect(),
+        }
+    }
+
+    fn target(&self, target: &Value) -> Option<Target> {
+        let pointer = Pointer::from(target.extension(POINTER).text("pointer"));
+        let (owner, index, path) = match pointer.split() {
+            Some((owner, index, rest)) => (owner, index.parse().ok()?, rest.strip_prefix('/')?),
+            None => (Owner::Node, as_index(&target["node"])?, target.text("path")),
+        };
+        (index < self.list(owner).len()).then(|| Target { owner, index, path: path.to_owned() })
+    }
+}

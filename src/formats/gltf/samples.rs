@@ -1,0 +1,43 @@
+//! Reads a file's accessors long after the file, for animation keys and morph targets.
+
+use std::sync::OnceLock;
+
+use bytes::Bytes;
+use serde_json::{Value, json};
+
+use super::accessor::Binary;
+use crate::formats::Error;
+use crate::scene::{SampleStore, memory};
+
+pub(super) struct Accessors {
+    text: Bytes,
+    buffers: Vec<Option<Bytes>>,
+    /// Only the accessors and buffer views of the text.
+    json: OnceLock<Value>,
+}
+
+impl Accessors {
+    pub fn new(text: Bytes, buffers: Vec<Option<Bytes>>) -> Self {
+        Self { text, buffers, json: OnceLock::new() }
+    }
+
+    fn numbers(&self, index: usize) -> Result<Vec<f32>, Error> {
+        let json = self.json.get_or_init(|| {
+            let mut whole: Value = serde_json::from_slice(&self.text).unwrap_or_default();
+            json!({"accessors": whole["accessors"].take(), "bufferViews": whole["bufferViews"].take()})
+        });
+        let Some(accessor) = Binary::new(json, &self.buffers).accessor(&json!({"accessor": index}), "accessor")? else {
+            return Ok(Vec::new());
+        };
+        memory::ensure(accessor.count * accessor.layout.width * 4)?;
+        Ok((0..accessor.count)
+            .flat_map(|element| accessor.get::<16>(element).into_iter().take(accessor.layout.width))
+            .collect())
+    }
+}
+
+impl SampleStore for Accessors {
+    fn read(&self, list: usize) -> Result<Vec<f32>, String> {
+        self.numbers(list).map_err(|error| error.message)
+    }
+}

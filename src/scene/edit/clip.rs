@@ -1,0 +1,62 @@
+//! Nodes that were copied, with the story of where they came from, so that a script can copy them again.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::Journal;
+use crate::scene::{NodeId, OpenedFile, Scene};
+
+/// Nodes to paste, as they were when [`Document::copy`](crate::Document::copy) took them.
+#[derive(Clone)]
+pub struct Clip {
+    pub(super) scene: Scene,
+    pub(super) nodes: Vec<NodeId>,
+    pub(super) record: Arc<ClipRecord>,
+}
+
+/// What a document began as.
+#[derive(Default)]
+pub(crate) struct Start {
+    /// `None` for an empty scene.
+    pub file: Option<OpenedFile>,
+    pub scene: Scene,
+}
+
+impl Start {
+    pub fn path(&self) -> Option<&std::path::Path> {
+        Some(&self.file.as_ref()?.on_disk.as_ref()?.0)
+    }
+}
+
+pub(crate) struct ClipRecord {
+    pub start: Arc<Start>,
+    /// The edits that its document had had.
+    pub journal: Journal,
+    /// As a script names them. `None` is the whole file: an import.
+    pub nodes: Option<Value>,
+}
+
+impl Clip {
+    pub(crate) fn new(scene: Scene, nodes: Vec<NodeId>, record: ClipRecord) -> Self {
+        Self { scene, nodes, record: Arc::new(record) }
+    }
+
+    /// All that a file shows.
+    pub(crate) fn of_file(start: Arc<Start>) -> Self {
+        let (scene, nodes) = (start.scene.clone(), start.scene.roots().to_vec());
+        Self::new(scene, nodes, ClipRecord { start, journal: Journal::default(), nodes: None })
+    }
+}
+
+impl PartialEq for Clip {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.record, &other.record)
+    }
+}
+
+impl std::fmt::Debug for Clip {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_tuple("Clip").field(&self.nodes).finish()
+    }
+}

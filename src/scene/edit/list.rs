@@ -1,0 +1,118 @@
+//! The one list of edits. Each row gives the library a variant and scripts a verb.
+
+use glam::DVec3;
+use serde_json::Value;
+
+use super::arguments::{Argument, Reader, Weigher, Writer};
+use super::{Clip, EditError, Motion};
+use crate::scene::{MaterialId, NodeId, Pointer, PolygonId, Shape, VertexId};
+
+macro_rules! edits {
+    ($($(#[$doc:meta])* $verb:literal $variant:ident($($field:ident: $kind:ty),*);)*) => {
+        /// One change to a scene. It is plain data: whatever the window can do is a list of these, and so is a script.
+        #[derive(Clone, Debug, PartialEq)]
+        #[non_exhaustive]
+        pub enum Edit {
+            $($(#[$doc])* $variant($($kind),*),)*
+        }
+
+        impl Edit {
+            #[cfg(test)]
+            pub(crate) const VERBS: &[&str] = &[$($verb),*];
+
+            pub(super) fn write(&self, writer: &mut Writer) -> (&'static str, Vec<Value>) {
+                match self {
+                    $(Self::$variant($($field),*) => ($verb, vec![$($field.write(writer)),*]),)*
+                }
+            }
+
+            pub(super) fn read(verb: &str, reader: &mut Reader) -> Result<Self, EditError> {
+                match verb {
+                    $($verb => Ok(Self::$variant($(reader.next(stringify!($field))?),*)),)*
+                    _ => Err(EditError::new(format!("\"{verb:.40}\" is no edit that this raypick knows"))),
+                }
+            }
+
+            pub(super) fn weigh(&self, weigher: &mut Weigher) {
+                match self {
+                    $(Self::$variant($($field),*) => { $($field.weigh(weigher);)* })*
+                }
+            }
+        }
+    };
+}
+
+// Users' programs and scripts hold these: add rows, but never change one.
+edits! {
+    /// Moves a node by an offset in world space.
+    "translate" Translate(node: NodeId, offset: DVec3);
+    /// Turns a node about its own origin: degrees about world X, then Y, then Z.
+    "rotate" Rotate(node: NodeId, degrees: DVec3);
+    /// Multiplies a node's own scale.
+    "scale" Scale(node: NodeId, factors: DVec3);
+    /// Gives a node a new name.
+    "rename" Rename(node: NodeId, name: String);
+    /// Deletes a node and its children.
+    "delete" Delete(node: NodeId);
+    /// Hides a node and its children.
+    "hide" Hide(node: NodeId);
+    /// Shows a node again.
+    "show" Show(node: NodeId);
+    /// Copies a node and its children in place, sharing their meshes, and names the copy.
+    "duplicate" Duplicate(node: NodeId, name: String);
+    /// Moves a node under another, or with `None` to the top. Its place and shape in the world stay.
+    "parent" Parent(node: NodeId, parent: Option<NodeId>);
+    /// Adds a generated mesh at the origin, under this name.
+    "add" Add(shape: Shape, name: String);
+    /// Deletes polygons from this node's mesh only.
+    "delete-polygons" DeletePolygons(node: NodeId, polygons: Vec<PolygonId>);
+    /// Turns polygons of this node's mesh over.
+    "flip-polygons" FlipPolygons(node: NodeId, polygons: Vec<PolygonId>);
+
+    /// Sets a property, or anything under `extras`. A colour may be `"#RRGGBB"` in sRGB. A node's sphere and markers
+    /// and the scene's stored views are under `extras/raypick`.
+    "set" Set(pointer: Pointer, value: Value);
+    /// Removes a property, so that its default applies.
+    "unset" Unset(pointer: Pointer);
+
+    /// Moves, turns or scales nodes together in world space.
+    "move-nodes" MoveNodes(nodes: Vec<NodeId>, motion: Motion);
+    /// Deletes nodes together, as a skinned mesh and its joints must be.
+    "delete-nodes" DeleteNodes(nodes: Vec<NodeId>);
+    /// Copies nodes together. Each copy has its original's name and "copy".
+    "duplicate-nodes" DuplicateNodes(nodes: Vec<NodeId>);
+    /// As [`Self::Parent`], for nodes that go together.
+    "parent-nodes" ParentNodes(nodes: Vec<NodeId>, parent: Option<NodeId>);
+    /// Hides nodes, or with `false` shows them.
+    "set-hidden" SetHidden(nodes: Vec<NodeId>, hidden: bool);
+    /// Has picks pass through nodes and their children, or with `false` hit them again.
+    "set-locked" SetLocked(nodes: Vec<NodeId>, locked: bool);
+    /// Puts nodes under a new one, whose origin is at this point of the world.
+    "group" Group(nodes: Vec<NodeId>, origin: DVec3);
+    /// Adds a node with nothing in it at the origin, under this name.
+    "add-empty" AddEmpty(name: String);
+    /// Adds a node at the origin, under this name, with a camera as glTF spells one.
+    "add-camera" AddCamera(name: String, camera: Value);
+    /// Adds nodes as roots, where they stood in the world that they were copied from.
+    "paste" Paste(clip: Clip);
+    /// Shows another of the file's scenes, which is where new nodes go. A save doesn't keep this.
+    "use-scene" UseScene(scene: usize);
+
+    /// Deletes polygons, and all that has one of these edges or vertices.
+    "delete-parts" DeleteParts(node: NodeId, polygons: Vec<PolygonId>, edges: Vec<[VertexId; 2]>, vertices: Vec<VertexId>);
+    /// Moves vertices in world space, with all others at their positions so that no seam opens.
+    "move-vertices" MoveVertices(node: NodeId, vertices: Vec<VertexId>, motion: Motion);
+    /// Lifts polygons along their mean normal by a distance in the world, and walls in the gap.
+    "extrude-polygons" ExtrudePolygons(node: NodeId, polygons: Vec<PolygonId>, distance: f64);
+    /// Copies polygons into a new node of this name, beside their own.
+    "copy-polygons" CopyPolygons(node: NodeId, polygons: Vec<PolygonId>, name: String);
+    /// Moves polygons into a new node beside their own.
+    "separate-polygons" SeparatePolygons(node: NodeId, polygons: Vec<PolygonId>);
+
+    /// Adds a material of this name: a copy of another, or else matt grey. It is saved once something uses it.
+    "add-material" AddMaterial(name: String, like: Option<MaterialId>);
+    /// Gives a material to all of these nodes' polygons, and to no other node's.
+    "assign-material" AssignMaterial(nodes: Vec<NodeId>, material: MaterialId);
+    /// Gives a material to some polygons.
+    "paint-polygons" PaintPolygons(node: NodeId, polygons: Vec<PolygonId>, material: MaterialId);
+}

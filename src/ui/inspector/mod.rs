@@ -1,0 +1,186 @@
+//! What is selected, in numbers. With several nodes it shows which values differ, and a change goes to all of them.
+
+mod angles;
+mod extras;
+mod holders;
+mod material;
+mod parts;
+mod properties;
+mod transform;
+
+use egui::Ui;
+use glam::DVec3;
+use serde_json::json;
+
+use super::Panels;
+use super::icons::Icon;
+use super::widgets::{self, fact, row, section};
+use crate::editor::words::{count, counted, vector};
+use crate::editor::{Action, CameraAction, Command, Control, Operation, operations};
+use crate::geom::Sphere;
+use crate::scene::{Edit, Node, NodeId, Owner, Property};
+use crate::world::Instance;
+
+#[derive(Default)]
+pub(super) struct Memory {
+    angles: angles::Memory,
+    comparison: holders::Comparison,
+    /// The sections of a material that were asked for, and show though it says nothing in them yet.
+    opened_sections: Vec<(usize, &'static str)>,
+}
+
+impl Panels<'_> {
+    pub(super) fn inspector(&mut self, ui: &mut Ui) {
+        let (editor, selection) = (self.editor, &self.editor.selection);
+        self.memory.inspector.comparison.follow(editor);
+        ui.label(widgets::title("Inspector"));
+        let Some((id, node)) = selection.active().and_then(|id| Some((id, editor.scene().node(id)?))) else {
+            widgets::hint(ui, "Click something in the viewport or the outliner to see and change it here.");
+            return self.file_section(ui);
+        };
+        self.count_of_selection(ui);
+        let nodes = self.holders(Owner::Node);
+        self.property_row(ui, &nodes, Property::Name);
+        if selection.nodes().len() < 2 {
+            fact(ui, "Node", editor.document.number(id).to_string());
+        }
+        let instance = editor
+            .stage()
+            .instance(id, editor.picked.as_ref().filter(|hit| hit.node == id).and_then(|hit| hit.instance));
+        if let Some((parts, instance)) = selection.parts().get(&id).zip(instance) {
+            section(ui, "Selection", |ui| self.part_facts(ui, parts, instance));
+        }
+        section(ui, "Transform", |ui| self.transform_fields(ui, &nodes));
+        if node.camera.is_some() {
+            let cameras = self.holders(Owner::Camera);
+            section(ui, "Lens", |ui| {
+                self.property_rows(ui, &cameras, "Lens");
+                if ui.button("Look through this camera").clicked() {
+                    self.act(Action::Camera(CameraAction::LookThrough(id)));
+                }
+            });
+        }
+        if node.light.is_some() {
+            let lights = self.holders(Owner::Light);
+            section(ui, "Light", |ui| self.property_rows(ui, &lights, "Light"));
+        }
+        if !node.markers.is_empty() {
+            section(ui, "Markers", |ui| self.markers(ui, id, node));
+        }
+        if let Some(instance) = instance {
+            if selection.nodes().len() < 2 {
+                section(ui, "Mesh", |ui| mesh_facts(ui, node, instance));
+                section(ui, "Bounding sphere (local)", |ui| self.sphere_fields(ui, id, node, instance));
+            }
+            section(ui, "Material", |ui| self.material_panel(ui, id, &instance.model));
+        }
+        if !editor.scene().weights(node).is_empty() {
+            folded(ui, "Morph targets", |ui| self.property_rows(ui, &nodes, "Morph targets"));
+        }
+        folded(ui, "Flags", |ui| self.property_rows(ui, &nodes, "Node"));
+        self.extras_section(ui, "Extras", &nodes);
+    }
+
+    fn count_of_selection(&self, ui: &mut Ui) {
+        let selection = &self.editor.selection;
+        if selection.nodes().len() > 1 {
+            let nodes = counted(selection.nodes().len(), "node", "nodes");
+            widgets::hint(
+                ui,
+                &format!(
+                    "{nodes} selected. A change goes to all of them, and {} marks what differs.",
+                    widgets::DIFFERS
+                ),
+            );
+        }
+        if selection.parts().len() > 1 {
+            let parts = selection.parts().values();
+            let total = parts.map(|parts| parts.polygons.len() + parts.edges.len() + parts.vertices.len()).sum();
+            let (total, nodes) = (count(total), count(selection.parts().len()));
+            widgets::hint(ui, &format!("{total} parts of {nodes} nodes selected. The figures are the last node's."));
+        }
+    }
+
+    fn file_section(&mut self, ui: &mut Ui) {
+        let file = self.holders(Owner::Root);
+        folded(ui, "The file", |ui| {
+            self.property_rows(ui, &file, "Asset");
+            self.extras_section(ui, "Its extras", &file);
+        });
+    }
+
+    fn markers(&mut self, ui: &mut Ui, id: NodeId, node: &Node) {
+        let world = self.editor.scene().world_from_local(id);
+        self.command_button(ui, "Export all as CSV…", Command::ExportMarkers);
+        for (index, marker) in node.markers.iter().enumerate().take(200) {
+            ui.horizontal(|ui| {
+                let remove = widgets::icon_button(ui, Icon::CLOSE, "Remove marker", None, widgets::ROW_HEIGHT);
+                if remove.on_hover_text("Remove this marker").clicked() {
+                    self.act(Action::Edit(operations::unpin(id, index)));
+                }
+                if let Some(name) = widgets::text_field(ui, "Marker name", (id, index), &marker.name) {
+                    self.act(Action::Edit(operations::rename_marker(id, index, name)));
+                }
+            });
+            fact(ui, "", vector(world.transform_point3(marker.point), 5));
+        }
+    }
+
+    fn sphere_fields(&mut self, ui: &mut Ui, id: NodeId, node: &Node, instance: &Instance) {
+        let (mesh, pointer) = (instance.mesh(), operations::own_data(Owner::Node, id.index(), "sphere"));
+        // The smallest sphere of a large mesh is worked out in the background, along with its trees.
+        let smallest =
+            || (instance.placed.has_trees() || mesh.positions.len() < 200_000).then(|| mesh.sphere()).flatten();
+        let Some(sphere) =
+            node.sphere.or_else(|| smallest().map(|sphere| Sphere { center: sphere.center + mesh.offset, ..sphere }))
+        else {
+            return;
+        };
+        let speed = sphere.radius.max(mesh.bounds.radius()) * 0.005;
+        let shown = sphere.center.map(|part| if part.abs() < sphere.radius * 1e-6 { 0.0 } else { part });
+        let center = widgets::vector(ui, "Centre", shown, speed);
+        let radius = row(ui, "Radius", |ui| {
+            let radius = widgets::number(ui, "Radius", sphere.radius, speed, widgets::share(ui, 3));
+            if ui.add_enabled(node.sphere.is_some(), egui::Button::new("Reset to smallest")).clicked() {
+                self.act(Action::Edit(Operation::new("Reset the sphere of", [Edit::Unset(pointer.clone())])));
+            }
+            radius
+        });
+        if center.is_some() || radius.is_some() {
+            let sphere =
+                Sphere { center: center.unwrap_or(sphere.center), radius: radius.unwrap_or(sphere.radius).max(0.0) };
+            let operation = Operation::new("Set the sphere of", [Edit::Set(pointer, json!(sphere))]);
+            self.act(Action::Preview(Control::Field("sphere".into()), operation));
+        }
+    }
+}
+
+/// A section that starts shut.
+fn folded(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
+    egui::CollapsingHeader::new(widgets::title(name)).show_unindented(ui, content);
+    ui.add_space(2.0);
+}
+
+fn mesh_facts(ui: &mut Ui, node: &Node, instance: &Instance) {
+    let mesh = instance.mesh();
+    fact(
+        ui,
+        "Polygons",
+        format!("{} ({})", count(mesh.polygon_count()), counted(mesh.triangles.len(), "triangle", "triangles")),
+    );
+    fact(ui, "Vertices", count(mesh.positions.len()));
+    let instances = node.gpu_instances.as_ref().map_or(0, |all| all.len());
+    for (name, amount) in [("Lines", mesh.lines.len()), ("Points", mesh.points.len()), ("Instances", instances)] {
+        if amount > 0 {
+            fact(ui, name, count(amount));
+        }
+    }
+    if !mesh.attributes.columns.is_empty() {
+        fact(
+            ui,
+            "Attributes",
+            mesh.attributes.columns.iter().map(|column| column.name.as_str()).collect::<Vec<_>>().join(", "),
+        );
+    }
+    fact(ui, "World size", vector(instance.bounds.size().max(DVec3::ZERO), 4));
+}

@@ -3,12 +3,18 @@
 // Most of what the modules offer is there for the editor.
 #![allow(dead_code, unused_imports)]
 
+#[path = "../../src/document/mod.rs"]
+mod document;
 #[path = "../../src/formats/mod.rs"]
 mod formats;
 #[path = "../../src/geom/mod.rs"]
 mod geom;
+#[path = "../../src/pick/mod.rs"]
+mod pick;
 #[path = "../../src/scene/mod.rs"]
 mod scene;
+#[path = "../../src/view/mod.rs"]
+mod view;
 #[path = "../../src/world/mod.rs"]
 mod world;
 
@@ -17,11 +23,12 @@ mod json;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
-use formats::{OpenOptions, Progress};
+use document::Document;
+use formats::{Format, OpenOptions, Progress};
 use glam::DVec3;
 pub use json::mutate_json;
-use scene::{Edit, Format, PolygonId, Scene};
-use world::{Stage, Summary};
+use scene::{Edit, PolygonId};
+use world::Summary;
 
 /// Replaces libFuzzer's panic hook, which aborts even on a decoder's panic that the readers contain.
 /// A panic that reaches the target still ends the run.
@@ -31,8 +38,8 @@ pub fn start() {
 }
 
 pub fn model(name: &str, data: &[u8]) {
-    if let Some(scene) = parse(name, data, None) {
-        exercise(scene, data, &Scratch::new());
+    if let Some(document) = parse(name, data, None) {
+        exercise(document, data, &Scratch::new());
     }
 }
 
@@ -52,23 +59,33 @@ pub fn ray_table(data: &[u8]) {
     let _ray_or_message = formats::parse_ray(&String::from_utf8_lossy(data));
 }
 
-fn parse(name: &str, data: &[u8], folder: Option<&Path>) -> Option<Scene> {
+pub fn script(data: &[u8]) {
+    let scratch = Scratch::new();
+    let path = scratch.0.join("edits.txt");
+    std::fs::write(&path, data).expect("the scratch folder is writable");
+    let mut document = parse("cart.gltf", include_bytes!("../../tests/cases/cart.gltf"), None).expect("it is a sample");
+    if document.apply_script(path).is_ok() {
+        exercise(document, data, &scratch);
+    }
+}
+
+fn parse(name: &str, data: &[u8], folder: Option<&Path>) -> Option<Document> {
     // This is the pool's only thread, so what earlier inputs left for it to free would pile up.
     while rayon::yield_now() == Some(rayon::Yield::Executed) {}
     let bytes = Bytes::copy_from_slice(data);
-    Some(formats::parse(bytes, Path::new(name), folder, OpenOptions::default(), &Progress::default()).ok()?.scene)
+    let loaded = formats::parse(bytes, Path::new(name), folder, OpenOptions::default(), &Progress::default());
+    loaded.ok().map(Document::from_loaded)
 }
 
 /// Stages the scene, makes one edit and saves it. What was saved must open again. The input's length picks the node,
 /// the edit and the format.
-fn exercise(mut scene: Scene, data: &[u8], scratch: &Scratch) {
-    let stage = Stage::new(scene.clone());
-    if stage.triangle_count > 100_000 {
+fn exercise(mut document: Document, data: &[u8], scratch: &Scratch) {
+    if document.stage().triangle_count > 100_000 {
         return;
     }
-    stage.prepare();
-    std::hint::black_box(Summary::of(&stage));
-    let nodes: Vec<_> = stage.scene.all_nodes().map(|(id, _)| id).collect();
+    document.prepare();
+    std::hint::black_box(Summary::of(document.stage()));
+    let nodes: Vec<_> = document.scene().all_nodes().map(|(id, _)| id).collect();
     if let Some(&node) = nodes.get(data.len() / 40 % nodes.len().max(1)) {
         let edits = [
             Edit::Show(node),
@@ -79,17 +96,19 @@ fn exercise(mut scene: Scene, data: &[u8], scratch: &Scratch) {
             Edit::FlipPolygons(node, vec![PolygonId(0)]),
             Edit::DeletePolygons(node, vec![PolygonId(0)]),
         ];
-        let edited = match edits.get(data.len() % (edits.len() + 1)) {
-            Some(edit) => scene.apply(edit).map(drop),
-            None => scene.excerpt(&[node]).map(|excerpt| scene = excerpt),
+        let _outcome_or_refusal = match edits.get(data.len() % (edits.len() + 1)) {
+            Some(edit) => document.apply(edit),
+            None => {
+                let clip = document.copy(&[node]);
+                document = Document::default();
+                document.apply(&Edit::Paste(clip))
+            }
         };
-        if edited.is_err() {
-            scene = stage.scene.clone();
-        }
     }
-    let path = scratch.0.join("saved").with_extension(Format::EXTENSIONS[data.len() % Format::EXTENSIONS.len()].0);
-    if formats::save(&scene, &path, &Progress::default()).is_ok()
-        && let Err(error) = formats::open(&path, OpenOptions::default(), &Progress::default())
+    let extensions = Format::all_extensions();
+    let path = scratch.0.join("saved").with_extension(extensions[data.len() % extensions.len()]);
+    if document.save(&path).is_ok()
+        && let Err(error) = Document::open(&path)
     {
         panic!("what was saved doesn't open: {error}");
     }

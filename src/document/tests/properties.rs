@@ -170,6 +170,7 @@ fn a_refusal_names_the_property_and_what_it_takes() {
         ("/materials/0/alphaMode", json!("blend"), "\"BLEND\""),
         ("/materials/0/roughness", json!(1), "did you mean pbrMetallicRoughness/roughnessFactor"),
         ("/materials/1/normalTexture/scale", json!(1), "no normalTexture"),
+        ("/materials/0/pbrMetallicRoughness/baseColorTexture/texCoord", json!(1), "has no UV set 1"),
         ("/materials/9/name", json!("a"), "no material 9"),
         ("/nodes/0/rotation", json!([1, 1, 1, 1]), "length is 1"),
         ("/nodes/0/translation/3", json!(1), "no such part"),

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::EditError;
 use crate::scene::property::{Type, at, numbers, put, remove, remove_if_empty};
 use crate::scene::{
-    CameraId, Finding, FindingKind, Item, Material, MaterialId, Node, NodeId, Owner, Place, Pointer, Properties,
+    CameraId, Finding, FindingKind, Item, Material, MaterialId, Model, Node, NodeId, Owner, Place, Pointer, Properties,
     Property, Provenance, SceneData, Transform,
 };
 
@@ -155,6 +155,10 @@ impl SceneData {
                     self.find_item(Owner::Scene, &or_default.as_u64().unwrap_or(0).to_string()).map_err(refused)?;
                 self.set_stored(holder, property, keys, value)?;
             }
+            Property::TexCoord | Property::TransformedTexCoord => {
+                self.set_stored(holder, property, keys, value)?;
+                self.require_uv_set(MaterialId::at(index), or_default.as_u64().unwrap_or(0))?;
+            }
             _ => self.set_stored(holder, property, keys, value)?,
         }
         if let Some(animation) = self.animations_of(owner, index, &keys.join("/")).next() {
@@ -200,6 +204,16 @@ impl SceneData {
         }
         self.store(holder.0, holder.1, json.into());
         Ok(())
+    }
+
+    /// glTF wants every mesh to have the coordinates that its textures use. Sets count up from 0 without a gap.
+    fn require_uv_set(&self, material: MaterialId, set: u64) -> Result<(), String> {
+        let lacks =
+            |model: &Model| set > 0 && model.mesh.uvs[1].is_empty() && model.materials.contains(&Some(material));
+        match self.all_nodes().find(|(_, node)| node.model.as_ref().is_some_and(lacks)) {
+            Some((id, _)) => Err(format!("the mesh of {} has no UV set {set}", self.label(id))),
+            None => Ok(()),
+        }
     }
 
     /// Removes the objects above `keys` that are empty now and mean nothing by being there.

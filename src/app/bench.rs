@@ -20,7 +20,7 @@ use crate::editor::{
 };
 use crate::pick::Combine;
 use crate::pick::Mode;
-use crate::scene::{Edit, Mesh, MeshData, Model, Node, NodeId, SceneData, Start};
+use crate::scene::{Edit, Mesh, MeshData, Model, Node, NodeId, PolygonId, SceneData, Start};
 
 const MIDDLE: Pos2 = pos2(622.0, 417.0);
 
@@ -48,6 +48,7 @@ pub fn run(folder: &Path, large: Option<&Path>, megabytes_in_use: fn() -> f64) -
         println!("| work | median | longest |\n| --- | --- | --- |");
         driver.city(&folder.join("city.glb"), megabytes_in_use);
         driver.blob(&folder.join("blob.glb"));
+        driver.flips(megabytes_in_use);
         driver.points();
         driver.long_log();
         if let Some(large) = large {
@@ -196,11 +197,16 @@ impl Driver {
             .collect();
         report("city: select all, with its frame", rounds.iter().map(|round| round[0]));
         report("city: delete all and undo, with their frames", rounds.iter().map(|round| round[1] + round[2]));
+        let mut move_nodes = |steps: std::ops::Range<u32>| {
+            for step in steps {
+                let edit = Edit::Translate(NodeId(step * 89), glam::DVec3::Y * f64::from(step + 1));
+                self.app.editor.apply([Action::Edit(Operation::new("Move", [edit]))]);
+            }
+        };
+        // The first free what the steps above still hold.
+        move_nodes(0..100);
         let before = megabytes_in_use();
-        for step in 0..1000 {
-            let edit = Edit::Translate(NodeId(step * 97), glam::DVec3::Y * f64::from(step + 1));
-            self.app.editor.apply([Action::Edit(Operation::new("Move", [edit]))]);
-        }
+        move_nodes(100..1100);
         println!("| city: more memory after 1,000 undo steps of moves | {:.0} MB | |", megabytes_in_use() - before);
     }
 
@@ -233,6 +239,21 @@ impl Driver {
             self.app.editor.apply([Command::SelectThrough, Command::SelectNone].map(Action::Run));
         }
         self.drag("blob: a frame while orbiting", MIDDLE);
+    }
+
+    /// In the blob, which is open.
+    fn flips(&mut self, megabytes_in_use: fn() -> f64) {
+        self.settle();
+        let (before, mut times) = (megabytes_in_use(), Vec::new());
+        for step in 0..30 {
+            let flip = Edit::FlipPolygons(NodeId(0), vec![PolygonId(step * 33_333)]);
+            times.push(self.frame([Action::Edit(Operation::new("Flip", [flip]))], Vec::new()));
+            times.extend(self.settle());
+        }
+        let history = self.app.editor.document.history();
+        assert_eq!(history.done() - history.forgotten(), 30);
+        report("blob: frames while single polygons are flipped", times);
+        println!("| blob: memory before and after 30 such steps | {before:.0} MB; {:.0} MB | |", megabytes_in_use());
     }
 
     fn points(&mut self) {

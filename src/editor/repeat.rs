@@ -16,20 +16,23 @@ impl Workspace<'_> {
         mesh.zip(polygon).map_or(0, |(mesh, polygon)| mesh.slot_of(polygon))
     }
 
-    /// The selected nodes, or their materials, cameras or lights, each once. The active node's comes first.
-    pub fn holders(self, owner: Owner) -> Vec<usize> {
-        let of_node = |id: NodeId| {
-            let node = self.scene().node(id)?;
-            match owner {
-                Owner::Node => Some(id.index()),
-                Owner::Material => Some(node.model.as_ref()?.material(self.shown_slot(id))?.index()),
-                Owner::Camera => Some(node.camera?.index()),
-                Owner::Light => Some(node.light?.index()),
-                _ => None,
-            }
-        };
+    /// The node itself, or its material, camera or light.
+    pub fn holder_of(self, id: NodeId, owner: Owner) -> Option<usize> {
+        let node = self.scene().node(id)?;
+        match owner {
+            Owner::Node => Some(id.index()),
+            Owner::Material => Some(node.model.as_ref()?.material(self.shown_slot(id))?.index()),
+            Owner::Camera => Some(node.camera?.index()),
+            Owner::Light => Some(node.light?.index()),
+            _ => None,
+        }
+    }
+
+    /// Those of the selected nodes, each once. The active node's comes first.
+    pub fn holders(self, owner: Owner) -> impl Iterator<Item = usize> {
         let mut seen = FxHashSet::default();
-        self.selection.owners().into_iter().rev().filter_map(of_node).filter(|&index| seen.insert(index)).collect()
+        let all = self.selection.owners_from_active().filter_map(move |id| self.holder_of(id, owner));
+        all.filter(move |&index| seen.insert(index))
     }
 }
 
@@ -49,8 +52,8 @@ pub(super) fn on_selection(workspace: Workspace, last: &Operation, pivot: Option
         }
         let pointers = || {
             let (owner, rest) = place.filter(|(_, rest)| !rest.starts_with("/extras/raypick/markers")).unzip();
-            let holders = owner.map(|owner| workspace.holders(owner)).unwrap_or_default();
-            holders.into_iter().filter_map(move |index| Some(Pointer(Pointer::to(owner?, index).0 + rest?)))
+            let holders = owner.into_iter().flat_map(move |owner| workspace.holders(owner));
+            holders.filter_map(move |index| Some(Pointer(Pointer::to(owner?, index).0 + rest?)))
         };
         match *edit {
             Edit::Set(_, ref value) => edits.extend(pointers().map(|pointer| Edit::Set(pointer, value.clone()))),

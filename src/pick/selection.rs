@@ -135,9 +135,13 @@ impl Selection {
         self.nodes.iter().chain(self.parts.keys()).copied().collect()
     }
 
+    pub fn owners_from_active(&self) -> impl Iterator<Item = NodeId> {
+        self.parts.keys().chain(&self.nodes).rev().copied()
+    }
+
     /// The node that the inspector shows.
     pub fn active(&self) -> Option<NodeId> {
-        self.nodes.last().or(self.parts.keys().next_back()).copied()
+        self.owners_from_active().next()
     }
 
     pub fn polygons(&self) -> impl Iterator<Item = (NodeId, &[PolygonId])> {

@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::editor::Action;
+use crate::editor::{Action, Operation};
 use crate::formats::tests::{Folder, workshop};
 use crate::pick::Combine;
+use crate::scene::{Edit, NodeId};
 
 impl Window {
     /// Tall enough for the whole inspector.
@@ -106,4 +107,18 @@ fn a_new_colour_goes_to_the_specular_glossiness_model_too() {
     {
         assert_eq!(window.get(&format!("/materials/0/{pointer}")), json!([1.0, 0.0, 0.0, 0.5]));
     }
+}
+
+#[test]
+fn all_of_a_large_selection_is_compared() {
+    let mut window = Window::demo();
+    let first = window.editor().scene().nodes.len();
+    let nodes: Vec<_> = (first..first + 2500).map(NodeId::at).collect();
+    let added = nodes.iter().map(|node| Edit::AddEmpty(format!("empty {node}")));
+    // The comparison starts from the active node, which is the last.
+    let edits = added.chain([Edit::Translate(nodes[0], DVec3::Y)]);
+    let actions = [Action::Edit(Operation::new("Add", edits)), Action::SelectNodes(nodes.clone(), Combine::Replace)];
+    window.harness.state_mut().editor.apply(actions);
+    window.settle();
+    assert_eq!(["Position X", "Position Y"].map(|label| window.differs(label)), [false, true]);
 }

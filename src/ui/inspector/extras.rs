@@ -45,10 +45,8 @@ impl<'a> Panels<'a> {
     fn extras_at<'b>(&self, holders: &'b Holders, keys: &'b [&str]) -> impl Iterator<Item = &'a Value> + use<'a, 'b> {
         let scene = self.editor.scene();
         holders
-            .indices
-            .iter()
-            .take(MOST_LISTED_HOLDERS)
-            .filter_map(move |&index| at(scene.properties(holders.owner, index)?.json(), keys))
+            .some(self.editor, MOST_LISTED_HOLDERS)
+            .filter_map(move |index| at(scene.properties(holders.owner, index)?.json(), keys))
     }
 
     fn members(&mut self, ui: &mut Ui, holders: &Holders, keys: &[&str]) {
@@ -104,7 +102,7 @@ impl<'a> Panels<'a> {
                 widgets::hinted_text_field(
                     ui,
                     (&path, if differs { DIFFERS } else { "" }),
-                    (holders.owner.word(), holders.first()),
+                    (holders.owner.word(), holders.first),
                     &text,
                 )
             })

@@ -9,26 +9,48 @@ use crate::pick::Selection;
 use crate::scene::{Edit, Owner, Pointer};
 use crate::ui::Panels;
 
-/// The selected nodes, or their materials, cameras or lights.
-#[derive(Clone)]
+/// The selected nodes, or their materials, cameras or lights; or the file.
 pub(super) struct Holders {
     pub owner: Owner,
-    /// Never empty. The first is the one whose values show.
-    pub indices: Arc<[usize]>,
+    /// The one whose values show.
+    pub first: usize,
 }
 
 impl Holders {
-    pub fn first(&self) -> usize {
-        self.indices[0]
+    pub fn all<'a>(&self, editor: &'a Editor) -> impl Iterator<Item = usize> + use<'a> {
+        editor.workspace().holders(self.owner).chain(self.file())
+    }
+
+    /// Those of the first so many selected nodes. One may come several times.
+    pub fn some<'a>(&self, editor: &'a Editor, nodes: usize) -> impl Iterator<Item = usize> + use<'a> {
+        let (owner, nodes) = (self.owner, editor.selection.owners_from_active().take(nodes));
+        nodes.filter_map(move |node| editor.workspace().holder_of(node, owner)).chain(self.file())
+    }
+
+    fn file(&self) -> Option<usize> {
+        (self.owner == Owner::Root).then_some(self.first)
     }
 }
 
-/// Going through a large selection takes too long for every frame, so what is found is kept until something changes.
+/// Nodes for one field, in one frame.
+const MOST_COMPARED: usize = 1000;
+
+#[derive(Clone, Copy)]
+enum Agreement {
+    /// Among so many of the selected nodes.
+    SoFar(usize),
+    Same,
+    Differs,
+}
+
+/// Going through a large selection takes too long for a frame. So it is spread over several, and what is found is kept
+/// until something changes.
 #[derive(Default)]
 pub(super) struct Comparison {
     made_for: Option<(Arc<Selection>, u64)>,
-    holders: FxHashMap<Owner, Arc<[usize]>>,
-    differs: FxHashMap<(Owner, String), bool>,
+    agreements: FxHashMap<(Owner, String), Agreement>,
+    /// A field needs another frame.
+    pub is_unfinished: bool,
 }
 
 impl Comparison {
@@ -40,30 +62,44 @@ impl Comparison {
         if !self.made_for.as_ref().is_some_and(holds) {
             *self = Self { made_for: Some((editor.selection.clone(), revision)), ..Self::default() };
         }
+        self.is_unfinished = false;
     }
 }
 
 impl Panels<'_> {
     /// The active node has one of this kind.
-    pub(super) fn holders(&mut self, owner: Owner) -> Holders {
-        let find =
-            || Some(self.editor.workspace().holders(owner)).filter(|all| !all.is_empty()).unwrap_or(vec![0]).into();
-        Holders { owner, indices: self.memory.inspector.comparison.holders.entry(owner).or_insert_with(find).clone() }
+    pub(super) fn holders(&self, owner: Owner) -> Holders {
+        Holders { owner, first: self.editor.workspace().holders(owner).next().unwrap_or(0) }
     }
 
-    /// Whether `value_of` gives them different values. `name` tells this question from the others.
+    /// Whether `value_of` gives them different values, which is taken to be so until all are compared.
+    /// `name` tells this question from the others.
     pub(super) fn differs<T: PartialEq>(
         &mut self,
         holders: &Holders,
         name: &str,
         value_of: impl Fn(usize) -> T,
     ) -> bool {
-        let compare = || {
-            let first = value_of(holders.first());
-            holders.indices[1..].iter().any(|&index| value_of(index) != first)
-        };
-        holders.indices.len() > 1
-            && *self.memory.inspector.comparison.differs.entry((holders.owner, name.to_owned())).or_insert_with(compare)
+        let (workspace, comparison) = (self.editor.workspace(), &mut self.memory.inspector.comparison);
+        let nodes = || workspace.selection.owners_from_active();
+        if nodes().nth(1).is_none() {
+            return false;
+        }
+        let agreement = comparison.agreements.entry((holders.owner, name.to_owned())).or_insert(Agreement::SoFar(0));
+        if let Agreement::SoFar(count) = *agreement {
+            let first = value_of(holders.first);
+            let mut others =
+                nodes().skip(count).take(MOST_COMPARED).filter_map(|node| workspace.holder_of(node, holders.owner));
+            *agreement = if others.any(|index| index != holders.first && value_of(index) != first) {
+                Agreement::Differs
+            } else if nodes().nth(count + MOST_COMPARED).is_some() {
+                comparison.is_unfinished = true;
+                Agreement::SoFar(count + MOST_COMPARED)
+            } else {
+                Agreement::Same
+            };
+        }
+        !matches!(agreement, Agreement::Same)
     }
 
     /// Makes edits in each holder. A drag goes on as one step with the earlier changes from the field `name`.
@@ -74,7 +110,7 @@ impl Panels<'_> {
         name: &str,
         edits: impl Fn(usize, Pointer) -> E,
     ) {
-        let all = holders.indices.iter().flat_map(|&index| edits(index, Pointer::to(holders.owner, index)));
+        let all = holders.all(self.editor).flat_map(|index| edits(index, Pointer::to(holders.owner, index)));
         self.act(Action::Preview(
             Control::Field(format!("{} {name}", holders.owner.word())),
             Operation::new(action, all),

@@ -59,7 +59,7 @@ impl Panels<'_> {
 
     /// An extension shows once the material has it, or it is asked for.
     fn extension_sections(&mut self, ui: &mut Ui, materials: &Holders) {
-        let (index, json) = (materials.first(), self.editor.scene().materials[materials.first()].properties.json());
+        let (index, json) = (materials.first, self.editor.scene().materials[materials.first].properties.json());
         let mut sections: Vec<_> = Property::of(Owner::Material)
             .filter(|property| !["", "Surface"].contains(&property.spec().section))
             .collect();

@@ -79,6 +79,9 @@ impl Panels<'_> {
         }
         folded(ui, "Flags", |ui| self.property_rows(ui, &nodes, "Node"));
         self.extras_section(ui, "Extras", &nodes);
+        if self.memory.inspector.comparison.is_unfinished {
+            ui.ctx().request_repaint();
+        }
     }
 
     fn count_of_selection(&self, ui: &mut Ui) {

@@ -69,7 +69,7 @@ fn edits(scene: &Scene, (owner, index): (Owner, usize), item: &Pointer, property
 impl Panels<'_> {
     pub(super) fn property_rows(&mut self, ui: &mut Ui, holders: &Holders, section: &str) {
         for property in Property::of(holders.owner).filter(|property| property.spec().section == section) {
-            if applies(self.editor.scene(), holders.owner, holders.first(), property) {
+            if applies(self.editor.scene(), holders.owner, holders.first, property) {
                 self.property_row(ui, holders, property);
             }
         }
@@ -85,7 +85,7 @@ impl Panels<'_> {
 
     pub(super) fn property_row(&mut self, ui: &mut Ui, holders: &Holders, property: Property) {
         let (scene, spec, owner) = (self.editor.scene(), property.spec(), holders.owner);
-        let (name, value) = (full_name(owner, property), shown_value(scene, owner, holders.first(), property));
+        let (name, value) = (full_name(owner, property), shown_value(scene, owner, holders.first, property));
         let differs =
             self.differs(holders, spec.path, |index| comparable(shown_value(scene, owner, index, property), spec.kind));
         let typed = match spec.kind {
@@ -94,7 +94,7 @@ impl Panels<'_> {
             Type::Text => row(ui, spec.label, |ui| {
                 let (hint, text) =
                     if differs { (DIFFERS, "") } else { (name.as_str(), value.as_str().unwrap_or_default()) };
-                let typed = widgets::hinted_text_field(ui, (&name, hint), (owner.word(), holders.first()), text);
+                let typed = widgets::hinted_text_field(ui, (&name, hint), (owner.word(), holders.first), text);
                 typed.map(|typed| if typed.is_empty() { Value::Null } else { json!(typed) })
             }),
             Type::Flag | Type::Switch => row(ui, "", |ui| {
@@ -155,7 +155,7 @@ impl Panels<'_> {
         if is_changed {
             self.set_each(holders, property, |old| lanes(old, color.map(as_typed), None));
         }
-        if length < 4 || scene.value(owner, holders.first(), Property::AlphaMode) == "OPAQUE" {
+        if length < 4 || scene.value(owner, holders.first, Property::AlphaMode) == "OPAQUE" {
             return;
         }
         let differs = self.differs(holders, "opacity", |index| shown_value(scene, owner, index, property)[3].as_f64());
@@ -170,10 +170,10 @@ impl Panels<'_> {
     fn weight_rows(&mut self, ui: &mut Ui, nodes: &Holders) {
         let scene = self.editor.scene();
         let weights_of = |index| numbers(&scene.value(Owner::Node, index, Property::Weights)).unwrap_or_default();
-        let entry = scene.node(NodeId::at(nodes.first())).and_then(|node| node.model.as_ref()?.entry);
+        let entry = scene.node(NodeId::at(nodes.first)).and_then(|node| node.model.as_ref()?.entry);
         let names =
             entry.map_or(&Value::Null, |mesh| &scene.meshes[mesh.index()].properties.json()["extras"]["targetNames"]);
-        for (target, weight) in weights_of(nodes.first()).into_iter().enumerate().take(MOST_WEIGHTS) {
+        for (target, weight) in weights_of(nodes.first).into_iter().enumerate().take(MOST_WEIGHTS) {
             let name = names[target]
                 .as_str()
                 .map_or(format!("Target {target}"), |name| crate::ui::names::for_painting(name, 60));

@@ -10,7 +10,7 @@ use crate::ui::{Panels, widgets};
 
 impl Panels<'_> {
     pub(super) fn transform_fields(&mut self, ui: &mut Ui, nodes: &Holders) {
-        let (scene, id) = (self.editor.scene(), NodeId::at(nodes.first()));
+        let (scene, id) = (self.editor.scene(), NodeId::at(nodes.first));
         let transform_of =
             |index: usize| scene.node(NodeId::at(index)).map_or(Transform::default(), |node| node.transform);
         let parent_stretch = crate::geom::largest_stretch(&scene.world_from_parent(id).matrix3).max(1e-30);
@@ -21,12 +21,12 @@ impl Panels<'_> {
         let degrees_of = |index: usize| angles.degrees(NodeId::at(index), transform_of(index).parts().1);
         let typed = self.shared_vector(ui, nodes, Property::Rotation, 0.5, degrees_of);
         let turned = typed.map(|(axis, angle)| {
-            let with_angle = |&index: &usize| {
+            let with_angle = |index: usize| {
                 let mut degrees = degrees_of(index);
                 degrees[axis] = angle;
                 (index, degrees)
             };
-            (axis, nodes.indices.iter().map(with_angle).collect::<Vec<_>>())
+            (axis, nodes.all(self.editor).map(with_angle).collect::<Vec<_>>())
         });
         self.memory.inspector.angles = angles;
         if let Some((axis, all)) = turned {
@@ -56,7 +56,7 @@ impl Panels<'_> {
         let label = property.spec().label;
         let differs =
             [0, 1, 2].map(|axis| self.differs(nodes, &format!("{label} {axis}"), |index| value_of(index)[axis] as f32));
-        widgets::shared_vector(ui, label, (value_of(nodes.first()), differs), speed)
+        widgets::shared_vector(ui, label, (value_of(nodes.first), differs), speed)
     }
 
     fn axis_fields(

@@ -31,10 +31,16 @@ impl Mesh {
     pub fn new(data: MeshData) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let mut drawn = vec![false; data.positions.len()];
-        let real_triangles = data.triangles.iter().filter(|[a, b, c]| a != b || b != c);
-        for &v in real_triangles.flatten().chain(data.lines.as_flattened()).chain(&data.points) {
-            drawn[v as usize] = true;
+        let mut mark = |vertices: &[u32]| {
+            for &vertex in vertices {
+                drawn[vertex as usize] = true;
+            }
+        };
+        for triangle in data.triangles.iter().filter(|[a, b, c]| a != b || b != c) {
+            mark(triangle);
         }
+        mark(data.lines.as_flattened());
+        mark(&data.points);
         let positions = data.positions.iter().zip(&drawn).filter(|(_, drawn)| **drawn).map(|(position, _)| *position);
         Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),

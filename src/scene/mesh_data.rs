@@ -288,8 +288,10 @@ impl MeshData {
         for normal in self.normals.iter_mut().filter(|normal| !normal.is_finite()) {
             *normal = Vec3::ZERO;
         }
-        for uv in self.uvs.iter_mut().flatten().filter(|uv| !uv.is_finite()) {
-            *uv = Vec2::ZERO;
+        for set in &mut self.uvs {
+            for uv in set.iter_mut().filter(|uv| !uv.is_finite()) {
+                *uv = Vec2::ZERO;
+            }
         }
         let usable = |position: &Vec3| position.abs().cmplt(Vec3::splat(FARTHEST)).all();
         if self.positions.iter().all(usable) {

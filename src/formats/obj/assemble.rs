@@ -104,9 +104,10 @@ pub(in crate::formats) fn read(file: Bytes, reading: &Reading) -> Result<SceneDa
 
 fn has_unused_vertices(scene: &SceneData, count: usize) -> bool {
     let mut unused = vec![true; count];
-    let numbers = scene.all_nodes().filter_map(|(_, node)| node.mesh()).flat_map(|mesh| &mesh.numbers);
-    for &number in numbers {
-        unused[number as usize] = false;
+    for mesh in scene.all_nodes().filter_map(|(_, node)| node.mesh()) {
+        for &number in &mesh.numbers {
+            unused[number as usize] = false;
+        }
     }
     unused.contains(&true)
 }

@@ -59,8 +59,10 @@ fn read_body(mut rows: Rows, header: &Header, reading: &Reading) -> Result<Scene
     rows.finish()?;
     // A stray vertex at the origin must not cost survey coordinates their offset.
     let mut used = vec![faces.corners.is_empty() && lines.is_empty(); positions.len()];
-    for &vertex in faces.corners.iter().chain(lines.as_flattened()) {
-        used[vertex as usize] = true;
+    for list in [&faces.corners[..], lines.as_flattened()] {
+        for &vertex in list {
+            used[vertex as usize] = true;
+        }
     }
     let drawn = positions.iter().zip(used).filter(|(position, used)| *used && position.is_finite());
     data.offset = MeshData::offset_for(Aabb::around(drawn.map(|(position, _)| *position)));

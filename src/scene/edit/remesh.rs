@@ -83,9 +83,8 @@ impl<'a> Remesh<'a> {
         let Self { old, mut data, added } = self;
         let old_count = old.positions.len();
         let mut used = vec![false; data.positions.len()];
-        for index in data.indices_mut() {
-            used[*index as usize] = true;
-        }
+        // `for_each` runs a chain of lists faster than `for` does.
+        data.indices_mut().for_each(|index| used[*index as usize] = true);
         let kept: Vec<_> = (0..used.len()).filter(|&vertex| used[vertex]).collect();
         if added.is_empty() && kept.len() == old_count {
             return Mesh::new(data);
@@ -110,9 +109,7 @@ impl<'a> Remesh<'a> {
                 data.numbers[index] = first_free + number;
             }
         }
-        for index in data.indices_mut() {
-            *index = new_indices[*index as usize];
-        }
+        data.indices_mut().for_each(|index| *index = new_indices[*index as usize]);
         Mesh::new(data)
     }
 }

@@ -94,7 +94,7 @@ impl Document {
         self.scene = self.history.go_to(done, self.scene.clone());
         let has_moved = self.history.done() != before;
         if has_moved {
-            self.names.follow(&self.scene);
+            self.names.follow_if_quick(&self.scene);
             self.update_stage();
         }
         has_moved
@@ -242,7 +242,7 @@ impl Document {
             (Title::Action(action), Some(first), count) => format!("{action} {first} and {} more", count - 1),
         };
         self.history.push(label, self.journal.len(), Patch::between(&self.scene, &open.scene));
-        self.names.follow(&self.scene);
+        self.names.follow_if_quick(&self.scene);
         if previewed.is_empty() {
             self.update_stage();
         }

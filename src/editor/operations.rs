@@ -109,6 +109,11 @@ fn numbers(workspace: Workspace, node: NodeId, vertices: impl Iterator<Item = u3
     numbers
 }
 
+/// For an edit that takes a node's children along. A script that doesn't name those still fits when they change.
+fn of_trees(workspace: Workspace, edit: fn(Vec<NodeId>) -> Edit) -> Option<Edit> {
+    of_nodes(workspace, |nodes| edit(workspace.scene().topmost(&nodes)))
+}
+
 fn delete(workspace: Workspace) -> Operation {
     let of_parts = workspace.selection.parts().iter().filter_map(|(&node, parts)| {
         if parts.edges.is_empty() && parts.vertices.is_empty() {
@@ -124,7 +129,7 @@ fn delete(workspace: Workspace) -> Operation {
         ))
     });
     let action = if workspace.selection.nodes().is_empty() { "Delete parts of" } else { "Delete" };
-    Operation::new(action, of_nodes(workspace, Edit::DeleteNodes).into_iter().chain(of_parts))
+    Operation::new(action, of_trees(workspace, Edit::DeleteNodes).into_iter().chain(of_parts))
         .then(Then::Select(Selection::default()))
 }
 
@@ -133,7 +138,7 @@ fn duplicate(workspace: Workspace) -> Operation {
     let of_polygons = workspace.selection.polygons().map(|(node, polygons)| {
         Edit::CopyPolygons(node, polygons.to_vec(), Edit::name_of_copy(workspace.scene().name(node)))
     });
-    Operation::new("Duplicate", of_nodes(workspace, Edit::DuplicateNodes).into_iter().chain(of_polygons))
+    Operation::new("Duplicate", of_trees(workspace, Edit::DuplicateNodes).into_iter().chain(of_polygons))
         .then(Then::SelectMade)
 }
 

@@ -111,7 +111,7 @@ impl Names {
         }
         for index in scene.nodes.unshared(&self.seen).chain(scene.nodes.len()..self.seen.len()) {
             let (id, old, new) = (NodeId::at(index), name_in(&self.seen, index), name_in(&scene.nodes, index));
-            if old == new {
+            if std::ptr::eq(old, new) || old == new {
                 continue;
             }
             let by_name = Arc::make_mut(&mut self.by_name);
@@ -126,6 +126,13 @@ impl Names {
             }
         }
         self.seen = scene.nodes.clone();
+    }
+
+    /// Following lets go of the old nodes and their meshes. After a change of very many, that can wait for the next use.
+    pub fn follow_if_quick(&mut self, scene: &SceneData) {
+        if scene.nodes.unshared(&self.seen).nth(10_000).is_none() {
+            self.follow(scene);
+        }
     }
 
     fn named(&self, name: &str) -> &[NodeId] {

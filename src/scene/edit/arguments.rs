@@ -53,6 +53,11 @@ impl<'a> Weigher<'a> {
         weigher
     }
 
+    /// Counting stops where it would be long work itself.
+    pub fn work_on_trees(scene: &SceneData, tops: &[NodeId]) -> usize {
+        Self::NODE * scene.subtrees(tops).take(20_000).count()
+    }
+
     fn require(&mut self, owner: Owner, index: usize) {
         if self.scene.properties(owner, index).is_none() {
             self.missing = Some(EditError::new(format!("there is no {} {index}", owner.word())));
@@ -295,6 +300,6 @@ impl Argument for Clip {
     }
 
     fn weigh(&self, weigher: &mut Weigher) {
-        weigher.work += Weigher::NODE * self.scene.subtrees(&self.nodes).count();
+        weigher.work += Weigher::work_on_trees(&self.scene, &self.nodes);
     }
 }

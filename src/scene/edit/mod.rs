@@ -121,7 +121,12 @@ impl SceneData {
 impl Edit {
     /// About how long it takes, in the time for one triangle of a mesh that is made anew.
     pub(crate) fn work(&self, scene: &SceneData) -> usize {
-        arguments::Weigher::of(self, scene).work
+        let trees = match self {
+            Self::Delete(node) | Self::Duplicate(node, _) => std::slice::from_ref(node),
+            Self::DeleteNodes(nodes) | Self::DuplicateNodes(nodes) => nodes,
+            _ => return arguments::Weigher::of(self, scene).work,
+        };
+        arguments::Weigher::work_on_trees(scene, trees)
     }
 
     pub(crate) fn name_of_copy(original: &str) -> String {

@@ -178,9 +178,19 @@ impl Jobs {
                     mesh.sphere();
                 }
                 stage.prepare();
+                return_freed_memory();
                 // Late enough for this thread to have ended, so that a newer stage gets its turn.
                 context.request_repaint_after(std::time::Duration::from_millis(30));
             }));
         }
+    }
+}
+
+/// glibc keeps what each thread has freed, which after a few edits of a large mesh is several copies of it.
+fn return_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes no pointer, and may be called from any thread.
+    unsafe {
+        libc::malloc_trim(0);
     }
 }

@@ -66,13 +66,14 @@ impl Panels<'_> {
                 let text = done
                     .checked_sub(1)
                     .map_or("Start".into(), |step| format!("{done}  {}", for_painting(&history.step(step).label, 200)));
-                let label = if done > history.done() { RichText::new(text).weak() } else { RichText::new(text) };
+                let label = if done > history.done() { RichText::new(&text).weak() } else { RichText::new(&text) };
                 let button = egui::Button::selectable(done == history.done(), (label, egui::Atom::grow())).truncate();
                 let row = ui.add_enabled(
                     done >= history.forgotten(),
                     button.min_size(egui::vec2(ui.available_width(), widgets::ROW_HEIGHT)),
                 );
-                if row.on_disabled_hover_text("The history had no room left to go back this far").clicked() {
+                let row = row.on_disabled_hover_text("The history had no room left to go back this far");
+                if row.on_hover_text(text).clicked() {
                     self.act(Action::JumpInHistory(done));
                 }
             }

@@ -1,6 +1,6 @@
 //! A field for each row of the table of properties, chosen by its type.
 
-use egui::{Checkbox, Slider, SliderClamping, Ui};
+use egui::{Button, Checkbox, Slider, SliderClamping, Ui};
 use serde_json::{Value, json};
 
 use super::holders::Holders;
@@ -210,11 +210,16 @@ fn comparable(value: Value, kind: Type) -> Value {
     }
 }
 
+/// Each button is as wide as its word: equal shares would cut the long ones short.
 fn choice(ui: &mut Ui, words: &[&str], current: Option<&str>) -> Option<Value> {
-    let labels: Vec<_> = words.iter().map(|word| word[..1].to_uppercase() + &word[1..].to_lowercase()).collect();
-    let options: Vec<_> =
-        words.iter().zip(&labels).map(|(&word, label)| (Some(word), label.as_str(), label.as_str())).collect();
-    widgets::choice(ui, current, &options).map(|word| json!(word))
+    let mut chosen = None;
+    for &word in words {
+        let label = word[..1].to_uppercase() + &word[1..].to_lowercase();
+        if ui.add(Button::new(label).selected(current == Some(word)).truncate()).clicked() {
+            chosen = Some(json!(word));
+        }
+    }
+    chosen
 }
 
 /// A slider and a number, from 0 to 1.

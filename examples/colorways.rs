@@ -46,7 +46,7 @@ fn describe(document: &Document) -> Result<(), Box<dyn Error>> {
         waiting.extend(document.children(node).iter().rev().map(|&child| (child, depth + 1)));
     }
     for material in 0..document.get("/materials.length")?.as_u64().unwrap_or(0) {
-        let name = document.get(format!("/materials/{material}/name")).unwrap_or_default();
+        let name = document.get(format!("/materials/{material}/name")).unwrap_or(json!(""));
         writeln!(
             out,
             "material {material} {name}: {}",

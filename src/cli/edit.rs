@@ -142,6 +142,12 @@ pub(super) fn run(args: &EditArgs, matches: Option<&ArgMatches>) -> Result<(), F
     let Some(record) = &args.record else { return save(document, &args.output) };
     document.commit(Title::Action("Edit"));
     check_record(record, args, document)?;
+    let is_record =
+        |path: &Path| path.canonicalize().is_ok_and(|path| record.canonicalize().is_ok_and(|own| own == path));
+    if scripts.iter().any(|(_, file, _)| is_record(file)) {
+        let cause = "this call applies that script, whose comments and refused lines would be lost: give another name";
+        return Err(FileError::new(record, cause).into());
+    }
     save(document, &args.output)?;
     Ok(document.story().script(0).save(record)?)
 }

@@ -27,6 +27,8 @@ pub enum Shape {
 }
 
 impl Shape {
+    pub(crate) const SIDES: std::ops::RangeInclusive<u32> = 3..=4096;
+
     pub(crate) const NAMED: [Self; 6] =
         [Self::Cube, Self::Sphere, Self::Plane, Self::Cylinder, Self::Cone, Self::Torus];
 
@@ -66,7 +68,7 @@ impl Shape {
             }
             Self::Plane => data.push_flat(square(Vec3::Y, Vec3::X, 0.0)),
             Self::Polygon(sides) => {
-                let sides = sides.clamp(3, 4096);
+                let sides = sides.clamp(*Self::SIDES.start(), *Self::SIDES.end());
                 data.push_flat((0..sides).map(|i| turn(i, sides).perp().extend(0.0)));
             }
             Self::Sphere => data.push_turned((0..=24).map(|i| turn(i, 48)).map(|at| (-at.perp(), -at.perp()))),

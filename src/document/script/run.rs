@@ -84,7 +84,8 @@ impl<'a> Run<'a> {
             match done {
                 Ok(more) => outcome.extend(more),
                 Err(refusal) if self.options.keep_going && !self.progress.is_cancelled() => {
-                    outcome.findings.push(refusal)
+                    names.doubt(&document.scene, &statement.line.values);
+                    outcome.findings.push(refusal);
                 }
                 Err(refusal) => return Err(refusal),
             }

@@ -28,7 +28,12 @@ fn parse_line(text: &str) -> Result<Option<Line>, String> {
         let mut stream = serde_json::Deserializer::from_str(rest).into_iter();
         match stream.next().filter(|_| !rest.starts_with('#')) {
             Some(Ok(value)) => values.push(value),
-            Some(Err(_)) => return Err(format!("{rest:.40} is not JSON: names and other text stand in double quotes")),
+            Some(Err(_)) => {
+                return Err(format!("{rest:.40} is not JSON: text stands in double quotes, and a vector in brackets"));
+            }
+            None if verb == "set" && values.len() == 1 && rest.starts_with('#') => {
+                return Err(format!("{rest:.40} begins a comment: a colour stands in double quotes"));
+            }
             None => return Ok(Some(Line::new(verb, values))),
         }
         rest = &rest[stream.byte_offset()..];

@@ -279,3 +279,11 @@ fn all_of_the_file_can_be_read_and_some_more() {
     assert_eq!(document.get("/animations/0/samplers/0/times").unwrap(), json!([0.0, 1.0]));
     assert!(document.get("/nodes/0/camera").is_err() && document.get("/nodes/0/nonsense").is_err());
 }
+
+#[test]
+fn what_no_edit_sets_has_its_default_too() {
+    let document = cart();
+    assert_eq!(document.get("/meshes/0/primitives/0/mode").unwrap(), 4);
+    assert_eq!(document.get("/accessors/0/normalized").unwrap(), false);
+    assert!(document.get("/accessors/99/normalized").is_err());
+}

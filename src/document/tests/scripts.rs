@@ -219,3 +219,57 @@ fn a_bad_script_names_its_line_and_the_cause() {
         assert_says(&findings, "line 2");
     }
 }
+
+/// Records the edits in one file and applies them to another. Returns that, and how many lines were refused.
+fn carried_over(recorded_on: &Value, edits: &[Edit], applied_to: &Value) -> (Document, usize) {
+    let with_asset = |json: &Value| {
+        let mut json = json.clone();
+        json["asset"] = json!({"version": "2.0"});
+        document_of(&json)
+    };
+    let (mut first, mut second) = (with_asset(recorded_on), with_asset(applied_to));
+    first.edit(edits).unwrap();
+    let findings = run(&mut second, text_of(&first)).unwrap().findings;
+    (second, findings.iter().filter(|finding| finding.kind == FindingKind::Refused).count())
+}
+
+#[test]
+fn what_has_no_name_is_found_by_the_node_that_has_it() {
+    let lens = json!({"type": "perspective", "perspective": {"yfov": 1.0, "znear": 0.1}});
+    let file = |[first, second]: [&str; 2]| {
+        let parent = |name, child, camera| json!({"name": name, "children": [child], "camera": camera});
+        json!({"nodes": [parent(first, 1, 0), {}, parent(second, 3, 1), {}], "cameras": [lens, lens]})
+    };
+    let edits = [Edit::Rename(NodeId(1), "left child".into()), set("/cameras/0/perspective/yfov", json!(0.5))];
+    let (document, refused) = carried_over(&file(["L", "R"]), &edits, &file(["R", "L"]));
+    assert_eq!((names_of(&document).as_str(), refused), ("R,,L,left child", 0));
+    assert_eq!([0, 1].map(|camera| document.get(format!("/cameras/{camera}/perspective/yfov")).unwrap()), [1.0, 0.5]);
+}
+
+#[test]
+fn a_scene_is_found_by_its_name() {
+    let file = |names: [&str; 2]| json!({"scene": 0, "scenes": names.map(|name| json!({"name": name}))});
+    let (document, refused) =
+        carried_over(&file(["Day", "Night"]), &[set("/scene", json!(1))], &file(["Night", "Day"]));
+    assert_eq!((document.get("/scene").unwrap(), refused), (json!(0), 0));
+}
+
+#[test]
+fn a_line_that_relies_on_a_refused_one_is_refused_too() {
+    let file = |names: &[&str]| json!({"nodes": names.iter().map(|name| json!({"name": name})).collect::<Value>()});
+    let edits = [Edit::Rename(NodeId(0), "kept".into()), Edit::Delete(NodeId(1))];
+    let (document, refused) = carried_over(&file(&["bolt", "bolt"]), &edits, &file(&["bolt"]));
+    assert_eq!((names_of(&document).as_str(), refused), ("bolt", 2));
+
+    let edits =
+        [Edit::Duplicate(NodeId(0), "".into()), Edit::AddEmpty("".into()), Edit::Rename(NodeId(1), "copy".into())];
+    let (document, refused) = carried_over(&file(&["gone"]), &edits, &file(&["other"]));
+    assert_eq!((names_of(&document).as_str(), refused), ("other,", 2));
+}
+
+#[test]
+fn a_colour_without_quotes_and_a_polygon_of_two_sides_are_refused() {
+    let error = run(&mut cart(), "raypick-script 1\nset \"/materials/0/emissiveFactor\" #FF0000").unwrap_err();
+    assert_says(&[error], "a colour stands in double quotes");
+    assert_says(&run(&mut cart(), "raypick-script 1\nadd {\"polygon\":2} \"a\"").unwrap().findings, "3 to 4096 sides");
+}

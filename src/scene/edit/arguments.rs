@@ -242,13 +242,19 @@ impl Argument for Motion {
 impl Argument for Shape {
     fn write(&self, _: &mut Writer) -> Value {
         match self {
-            Self::Polygon(sides) => json!({"polygon": sides}),
+            Self::Polygon(sides) => json!({"polygon": sides.clamp(Self::SIDES.start(), Self::SIDES.end())}),
             named => json!(named.name().to_lowercase()),
         }
     }
 
     fn read(value: &Value, _: &mut Reader) -> Result<Option<Self>, EditError> {
-        Ok(value.as_str().and_then(Self::named).or(u32::deserialize(&value["polygon"]).ok().map(Self::Polygon)))
+        match u32::deserialize(&value["polygon"]) {
+            Ok(sides) if Self::SIDES.contains(&sides) => Ok(Some(Self::Polygon(sides))),
+            Ok(_) => {
+                Err(EditError::new(format!("a polygon has {} to {} sides", Self::SIDES.start(), Self::SIDES.end())))
+            }
+            Err(_) => Ok(value.as_str().and_then(Self::named)),
+        }
     }
 }
 

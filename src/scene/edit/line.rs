@@ -28,13 +28,24 @@ impl Line {
     pub fn of(edit: &Edit, scene: &SceneData, names: &Names) -> Self {
         let mut writer = Writer { scene, names, clip: None };
         let (verb, mut values) = edit.write(&mut writer);
+        if let Some(number) = scene_in(verb, &mut values)
+            && let Some(index) =
+                number.as_u64().and_then(|index| scene.find_item(Owner::Scene, &index.to_string()).ok())
+            && let name @ Value::String(_) = names.refer_to(scene, Owner::Scene, index)
+        {
+            *number = name;
+        }
         values.extend(Weigher::of(edit, scene).mesh_of.and_then(|node| mesh_mark(scene, node)));
         Self { verb: verb.to_owned(), values, clip: writer.clip }
     }
 
     /// The edit that it means in this scene.
     pub fn edit(&self, scene: &SceneData, names: &Names) -> Result<Edit, EditError> {
-        let mut reader = Reader { scene, names, values: self.values.iter(), node: None };
+        let mut values = self.values.clone();
+        if let Some(name) = scene_in(&self.verb, &mut values).filter(|value| value.is_string()) {
+            *name = names.resolve(scene, Owner::Scene, name)?.into();
+        }
+        let mut reader = Reader { scene, names, values: values.iter(), node: None };
         let edit = Edit::read(&self.verb, &mut reader)?;
         let is_mark = |value: &&Value| value["mesh"].is_string();
         if let Some(node) = Weigher::of(&edit, scene).mesh_of
@@ -66,6 +77,15 @@ impl Edit {
     /// The items that it changes.
     pub(crate) fn subjects(&self, scene: &SceneData) -> Vec<(Owner, usize)> {
         Weigher::of(self, scene).subjects
+    }
+}
+
+/// The value that is a scene's number in an edit, and its name in a script.
+fn scene_in<'a>(verb: &str, values: &'a mut [Value]) -> Option<&'a mut Value> {
+    match (verb, values) {
+        ("use-scene", [scene]) => Some(scene),
+        ("set", [pointer, scene]) if pointer == "/scene" => Some(scene),
+        _ => None,
     }
 }
 

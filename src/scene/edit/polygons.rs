@@ -245,7 +245,10 @@ impl SceneData {
             polygons.iter().map(|&polygon| mesh.area_vector(polygon, &DAffine3::IDENTITY)).sum();
         let stretch = self.world_from_local(id).transform_vector3(direction.normalize_or(glam::DVec3::Y)).length();
         let lift = (direction.normalize_or_zero() * (distance / stretch)).as_vec3();
-        if lift == Vec3::ZERO || !lift.is_finite() {
+        if !lift.is_finite() {
+            return Err(EditError::new("that distance is too large for this mesh"));
+        }
+        if lift == Vec3::ZERO {
             return Err(EditError::new("these polygons face no common way, so there is no direction to extrude in"));
         }
         let (mut lifted, mut numbers) = (FxHashMap::default(), FxHashMap::default());

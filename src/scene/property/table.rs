@@ -48,7 +48,7 @@ macro_rules! properties {
     };
 }
 
-const ANY: Range = Range::closed(f64::NEG_INFINITY, f64::INFINITY, "of any size");
+const ANY: Range = Range::closed(f64::NEG_INFINITY, f64::INFINITY, "within ±3.4e38");
 const SHARE: Range = Range::closed(0.0, 1.0, "from 0 to 1");
 const FROM_ZERO: Range = Range::closed(0.0, f64::INFINITY, "of 0 or more");
 const FROM_ONE: Range = Range::closed(1.0, f64::INFINITY, "of 1 or more");

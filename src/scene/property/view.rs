@@ -41,7 +41,11 @@ impl SceneData {
             let (property, length) = Property::find(owner, &keys)?;
             at(&property.default(), &keys[length..]).filter(|default| !default.is_null()).cloned()
         };
-        Ok(at(&described, &keys).cloned().or_else(default))
+        let fixed_default = || {
+            let parent = at(&described, keys.split_last()?.1)?;
+            parent.is_object().then(|| default_of_fixed(owner, &keys))?
+        };
+        Ok(at(&described, &keys).cloned().or_else(default).or_else(fixed_default))
     }
 
     /// One of an item's properties as it holds now, or null. It is quick enough to ask of every node.
@@ -163,6 +167,17 @@ impl SceneData {
         let slots = user.into_iter().flat_map(|model| model.materials.iter());
         slots.map(|slot| slot.map_or(json!({}), |material| json!({"material": material}))).collect()
     }
+}
+
+/// glTF's defaults for what no edit sets.
+fn default_of_fixed(owner: Owner, keys: &[&str]) -> Option<Value> {
+    Some(match (owner, keys) {
+        (Owner::Mesh, ["primitives", _, "mode"]) => json!(4),
+        (Owner::Animation, ["samplers", _, "interpolation"]) => json!("LINEAR"),
+        (Owner::Root, ["accessors" | "bufferViews", _, "byteOffset"]) => json!(0),
+        (Owner::Root, ["accessors", _, "normalized"]) => json!(false),
+        _ => return None,
+    })
 }
 
 fn node_members(node: &Node) -> Vec<(&'static str, Value)> {

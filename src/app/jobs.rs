@@ -174,11 +174,14 @@ impl Jobs {
         {
             let (stage, context) = (stage.clone(), self.context.clone());
             self.preparing = Some(std::thread::spawn(move || {
+                let has_new_mesh = stage.meshes.iter().any(|mesh| !mesh.has_trees());
                 for mesh in stage.meshes.iter() {
                     mesh.sphere();
                 }
                 stage.prepare();
-                return_freed_memory();
+                if has_new_mesh {
+                    return_freed_memory();
+                }
                 // Late enough for this thread to have ended, so that a newer stage gets its turn.
                 context.request_repaint_after(std::time::Duration::from_millis(30));
             }));

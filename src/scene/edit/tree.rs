@@ -14,8 +14,9 @@ impl SceneData {
     /// Children go with their parents.
     pub(super) fn delete(&mut self, nodes: &[NodeId]) -> Result<(), EditError> {
         let tops = self.topmost(nodes);
-        let doomed: FxHashSet<_> = self.subtrees(&tops).map(|(id, _)| id).collect();
-        for (id, node) in self.all_nodes().filter(|(id, node)| node.skin.is_some() && !doomed.contains(id)) {
+        let in_order: Vec<_> = self.subtrees(&tops).map(|(id, _)| id).collect();
+        let doomed: FxHashSet<_> = in_order.iter().copied().collect();
+        for (id, node) in self.all_nodes().filter(|(id, node)| !doomed.contains(id) && node.skin.is_some()) {
             if let Some(&joint) =
                 self.skin(node).into_iter().flat_map(|skin| &skin.joints).find(|joint| doomed.contains(joint))
             {
@@ -27,7 +28,7 @@ impl SceneData {
         }
         self.detach(&tops);
         self.remove_channels(|channel| channel.node().is_some_and(|node| doomed.contains(&node)));
-        for id in doomed {
+        for id in in_order {
             if let Some(slot) = self.nodes.get_mut(id.index()) {
                 *slot = None;
             }

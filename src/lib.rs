@@ -58,8 +58,8 @@ pub use geom::{Plane, Ray};
 pub use glam::{DAffine3, DMat3, DVec2, DVec3};
 pub use pick::{Backfaces, Hit, Mode, Reason, Record, Rules, Skipped};
 pub use scene::{
-    Clip, Edit, EditError, Finding, FindingKind, MaterialId, Motion, NodeId, Outcome, Place, Pointer, PolygonId, Shape,
-    TriangleId, VertexId,
+    AnimationId, Clip, Edit, EditError, Finding, FindingKind, KeyOffset, MaterialId, Motion, NodeId, Outcome, Place,
+    Pointer, PolygonId, Pose, Shape, TriangleId, VertexId,
 };
 #[doc(no_inline)]
 pub use serde_json::{Value, json};

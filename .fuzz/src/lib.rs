@@ -27,7 +27,7 @@ use document::Document;
 use formats::{Format, OpenOptions, Progress};
 use glam::DVec3;
 pub use json::mutate_json;
-use scene::{Edit, PolygonId};
+use scene::{Edit, PolygonId, Pose};
 use world::Summary;
 
 /// Replaces libFuzzer's panic hook, which aborts even on a decoder's panic that the readers contain.
@@ -77,13 +77,15 @@ fn parse(name: &str, data: &[u8], folder: Option<&Path>) -> Option<Document> {
     loaded.ok().map(Document::from_loaded)
 }
 
-/// Stages the scene, makes one edit and saves it. What was saved must open again. The input's length picks the node,
+/// Stages and poses the scene, makes one edit and saves it. What was saved must open again. The input's length picks the node,
 /// the edit and the format.
 fn exercise(mut document: Document, data: &[u8], scratch: &Scratch) {
     if document.stage().triangle_count > 100_000 {
         return;
     }
     document.prepare();
+    let first = document.animations().next().map(|(animation, _)| Pose::new(animation, data.len() as f64 % 7.0 / 4.0));
+    document.set_pose(first).expect("it is the document's own animation");
     std::hint::black_box(Summary::of(document.stage()));
     let nodes: Vec<_> = document.scene().all_nodes().map(|(id, _)| id).collect();
     if let Some(&node) = nodes.get(data.len() / 40 % nodes.len().max(1)) {

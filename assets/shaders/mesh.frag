@@ -6,6 +6,15 @@ in vec3 view_normal;
 #ifdef COLORS
 centroid in vec4 vertex_color;
 #endif
+#ifdef WEIGHTS
+in float weight;
+
+// From blue over green and yellow to red, as animation programs have it.
+vec3 heat(float share) {
+    vec3 ramp = clamp(vec3(4.0 * share - 2.0, 2.0 - abs(4.0 * share - 2.0), 2.0 - 4.0 * share), 0.0, 1.0);
+    return 0.015 + ramp * ramp * mix(0.16, 0.7, min(5.0 * share, 1.0));
+}
+#endif
 
 // Encoded as sRGB, then multiplied by alpha.
 layout(location = 0) out vec4 picture;
@@ -166,6 +175,8 @@ void main() {
     vec3 shown = gl_FrontFacing ? world_from_view * normal * vec3(0.3, 0.4, 0.35) + vec3(0.4, 0.58, 0.65) : vec3(0.55 + 0.4 * abs(dot(normal, to_eye)), 0.06, 0.06);
 #elif defined(UNLIT)
     vec3 shown = srgb(color.rgb);
+#elif defined(WEIGHTS)
+    vec3 shown = srgb(lit(heat(clamp(weight, 0.0, 1.0)), shading_normal(to_eye), to_eye));
 #elif defined(CLAY)
     vec3 shown = srgb(lit(vec3(0.36, 0.29, 0.24), shading_normal(to_eye), to_eye));
 #else

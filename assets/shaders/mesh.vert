@@ -9,6 +9,10 @@ layout(location = 5) in vec4 row0;
 layout(location = 6) in vec4 row1;
 layout(location = 7) in vec4 row2;
 layout(location = 8) in uvec2 identity;
+#ifdef WEIGHTS
+layout(location = 9) in float joint_weight;
+out float weight;
+#endif
 
 uniform vec3 mesh_center;
 uniform mat4 clip_from_view;
@@ -48,6 +52,9 @@ void main() {
     vec3 x = row0.xyz / size, y = row1.xyz / size, z = row2.xyz / size;
     vec3 turned = vec3(dot(cross(y, z), normal), dot(cross(z, x), normal), dot(cross(x, y), normal));
     view_normal = turned * (dot(x, cross(y, z)) < -1e-6 * length(x) * length(y) * length(z) ? -1.0 : 1.0) / max(length(turned), 1e-30);
+#endif
+#ifdef WEIGHTS
+    weight = joint_weight;
 #endif
 #ifdef MAPS
     uvs = vec4(uv0, uv1);

@@ -44,6 +44,8 @@ pub(crate) struct Launch {
     pub size: Option<[u32; 2]>,
     pub view: ViewRequest,
     pub rules: Rules,
+    /// An animation's name or number, and a time.
+    pub pose: Option<(String, f64)>,
 }
 
 pub(crate) fn run(launch: Launch) -> Result<(), String> {
@@ -89,8 +91,8 @@ pub(crate) struct App {
     hit_log: Option<requests::HitLogFile>,
     /// What the command line asked for, until the first document is there.
     launch: Option<Launch>,
-    /// The stage's version when the last load began.
-    revision_at_load: u64,
+    /// The stage's edition when the last load began.
+    edition_at_load: u64,
     allow_outside: bool,
     title: String,
     info_since: Option<(String, Instant)>,
@@ -131,7 +133,7 @@ impl App {
             hit_log: None,
             allow_outside: launch.allow_outside,
             launch: Some(launch),
-            revision_at_load: 0,
+            edition_at_load: 0,
             title: String::new(),
             info_since: None,
             may_close: false,
@@ -157,7 +159,7 @@ impl App {
                 &mut |ui, rect, port, frame| self.painting.show(ui, rect, port, frame),
             );
             self.apply(&context, actions);
-            if before != self.panel_content() || self.editor.rig.is_gliding() {
+            if before != self.panel_content() || self.editor.rig.is_gliding() || self.editor.is_advancing() {
                 context.request_repaint();
             }
         });
@@ -183,6 +185,7 @@ impl App {
             editor.rules,
             std::sync::Arc::as_ptr(&editor.selection),
             editor.log.current,
+            (editor.playback.is_playing, editor.drawer_open),
             pointer,
         )
     }
@@ -191,6 +194,9 @@ impl App {
         self.finish_jobs(context);
         if let Some(launch) = self.launch.take_if(|_| !self.jobs.is_loading() && self.editor.requests.is_empty()) {
             self.editor.rules = launch.rules;
+            if let Some((animation, time)) = &launch.pose {
+                self.editor.request_pose(animation, *time);
+            }
             self.editor.request_view(&launch.view);
         }
         let (dropped, shift): (Vec<_>, _) = context.input(|input| {

@@ -26,11 +26,11 @@ struct Shared {
 }
 
 /// What makes a picture differ from the last.
-type Pose = (u64, View, Option<crate::geom::Plane>, View);
+type Subject = (u64, View, Option<crate::geom::Plane>, View);
 
 pub(crate) struct Painting {
     shared: Arc<Mutex<Shared>>,
-    pose: Option<Pose>,
+    subject: Option<Subject>,
     moving_until: Option<Instant>,
     reported: Option<String>,
 }
@@ -43,23 +43,24 @@ impl Painting {
     pub fn new(renderer: Option<Renderer>) -> Self {
         Self {
             shared: Arc::new(Mutex::new(Shared { renderer, ..Shared::default() })),
-            pose: None,
+            subject: None,
             moving_until: None,
             reported: None,
         }
     }
 
     pub(super) fn note_motion(&mut self, context: &Context, editor: &Editor) {
-        let pose = (
+        let subject = (
             editor.stage().revision,
             editor.rig.view,
             editor.rules.section,
             editor.observer.view(editor.workspace(), [1, 1]),
         );
-        // One change, such as an undo, is not motion; a drag, a glide or the wheel is.
+        // One change, such as an undo, is not motion; a drag, a glide, the wheel or an animation is.
         let is_continuous = editor.rig.is_gliding()
+            || editor.is_advancing()
             || context.input(|input| input.pointer.any_down() || input.is_scrolling() || input.zoom_delta() != 1.0);
-        if self.pose.replace(pose) != Some(pose) && is_continuous {
+        if self.subject.replace(subject) != Some(subject) && is_continuous {
             self.moving_until = Some(Instant::now() + SETTLING);
         }
         self.moving_until.take_if(|until| *until <= Instant::now());

@@ -125,7 +125,7 @@ impl App {
             let result = open().map(Box::new);
             Outcome::Loaded { path, purpose, result }
         });
-        self.revision_at_load = self.editor.stage().revision;
+        self.edition_at_load = self.editor.stage().edition;
     }
 
     fn save(&mut self, job: SaveJob) {
@@ -135,7 +135,7 @@ impl App {
             if let Some(changed) = on_disk.changed_under(&job.path).filter(|_| !job.overwrite) {
                 return Outcome::ChangedOnDisk(job, changed);
             }
-            let result = formats::save(&job.scene, &job.path, progress);
+            let result = formats::save(&job.scene.at(job.pose), &job.path, progress);
             if let (Ok(saved), true) = (&result, is_of_document) {
                 on_disk.saved(&job.path, &saved.other_side_files);
                 saved.follow_pictures();
@@ -208,9 +208,9 @@ impl App {
     fn take_loaded(&mut self, path: &Path, purpose: LoadPurpose, (opened, on_disk): (Opened, OnDisk)) {
         let editor = &mut self.editor;
         // The user agreed to lose what was there when the load began, not what they did meanwhile.
-        if purpose != LoadPurpose::Import
+        if !purpose.is_import()
             && (editor.editing.is_busy()
-                || (editor.stage().revision != self.revision_at_load && editor.document.has_unsaved_work()))
+                || (editor.stage().edition != self.edition_at_load && editor.document.has_unsaved_work()))
         {
             return editor.notify(
                 Level::Warning,
@@ -220,7 +220,7 @@ impl App {
         if let LoadPurpose::Recover(_) = purpose {
             self.autosave.adopt(path);
         }
-        let is_import = purpose == LoadPurpose::Import;
+        let is_import = purpose.is_import();
         editor.finish_load(path, purpose, opened);
         if !is_import {
             self.watched_document = editor.document.identity;

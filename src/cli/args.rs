@@ -7,6 +7,7 @@ use glam::{DVec2, DVec3};
 
 use super::{Failure, values};
 use crate::app::Launch;
+use crate::document::Document;
 use crate::geom::{Plane, Ray};
 use crate::pick::{Backfaces, Mode, Rules};
 use crate::render::Shading;
@@ -35,7 +36,7 @@ pub(super) struct Cli {
 
 #[derive(Subcommand)]
 pub(super) enum Command {
-    /// Print counts, bounds, area, the node tree and warnings
+    /// Print counts, bounds, area, the node tree, animations and warnings
     #[command(after_help = "Example:\n  raypick info ship.glb --json")]
     Info(InfoArgs),
     /// Print a property or any other part of the scene as JSON; glTF's default where the file has none
@@ -68,10 +69,11 @@ Examples:
     /// Save in the format of OUT's extension, and warn of what it can't hold
     #[command(after_help = "Example:\n  raypick convert part.obj part.glb")]
     Convert(ConvertArgs),
-    /// Draw the scene into a PNG file with the window's renderer
-    #[command(
-        after_help = "Example:\n  raypick render part.stl -o part.png --shading clay --up 0,0,1 --size 1920x1080"
-    )]
+    /// Draw the scene into a PNG file, or numbered ones, with the window's renderer
+    #[command(after_help = "Examples:
+  raypick render part.stl -o part.png --shading clay --up 0,0,1 --size 1920x1080
+  raypick render fox.glb -o 'walk-###.png' --animation Walk --fps 24
+  raypick render part.stl -o turn.png --turntable 36 --up 0,0,1")]
     Render(RenderArgs),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  raypick completions bash > ~/.local/share/bash-completion/completions/raypick")]
@@ -93,6 +95,8 @@ pub(super) struct WindowArgs {
     view: ViewArgs,
     #[command(flatten)]
     rules: RuleArgs,
+    #[command(flatten)]
+    pose: PoseArgs,
 }
 
 impl WindowArgs {
@@ -111,6 +115,7 @@ impl WindowArgs {
             size: self.view.size,
             view,
             rules,
+            pose: self.pose.wanted(),
         })
     }
 }
@@ -131,6 +136,8 @@ pub(super) struct InfoArgs {
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub pose: PoseArgs,
 }
 
 #[derive(Args)]
@@ -163,6 +170,8 @@ pub(super) struct PickArgs {
     pub view: ViewArgs,
     #[command(flatten)]
     pub rules: RuleArgs,
+    #[command(flatten)]
+    pub pose: PoseArgs,
 }
 
 #[derive(Args)]
@@ -186,6 +195,9 @@ pub(super) struct EditArgs {
     /// Warn of an edit that can't be applied, and go on
     #[arg(long)]
     pub keep_going: bool,
+    /// Where a flag moves, turns or scales an animated node, change its keys alike
+    #[arg(long)]
+    pub offset_keys: bool,
 }
 
 #[derive(Args)]
@@ -203,13 +215,15 @@ pub(super) struct ConvertArgs {
     /// A name that ends in .glb, .gltf, .obj, .stl or .ply
     #[arg(value_name = "OUT")]
     pub output: PathBuf,
+    #[command(flatten)]
+    pub pose: PoseArgs,
 }
 
 #[derive(Args)]
 pub(super) struct RenderArgs {
     #[command(flatten)]
     pub input: Input,
-    /// The picture to write
+    /// The picture to write. In a row of them the number replaces ### in the name, or else follows it
     #[arg(short, long, value_name = "OUT.png")]
     pub output: PathBuf,
     /// How surfaces are coloured
@@ -224,8 +238,19 @@ pub(super) struct RenderArgs {
     /// Add the file's punctual lights to the studio light
     #[arg(long)]
     pub lights: bool,
+    /// With --shading weights: the joint whose weights show
+    #[arg(long, value_name = "NODE")]
+    pub joint: Option<String>,
+    /// Write the animation from --time to its end as numbered pictures, so many a second
+    #[arg(long, value_name = "RATE", value_parser = values::rate)]
+    pub fps: Option<f64>,
+    /// Write one turn around the model as so many numbered pictures; with --fps the animation plays meanwhile
+    #[arg(long, value_name = "FRAMES", value_parser = clap::value_parser!(u32).range(1..=i64::from(super::film::MOST_FRAMES)))]
+    pub turntable: Option<u32>,
     #[command(flatten)]
     pub view: ViewArgs,
+    #[command(flatten)]
+    pub pose: PoseArgs,
 }
 
 /// Whatever is left out is fitted so that the whole scene shows.
@@ -280,16 +305,44 @@ impl ViewArgs {
 
     pub fn resolve(
         &self,
+        request: &ViewRequest,
         stage: &crate::world::Stage,
-        reach: &crate::geom::Aabb,
+        bounds: [&crate::geom::Aabb; 2],
         input: &Input,
     ) -> Result<crate::view::View, Failure> {
-        let view = self
-            .request()?
-            .resolve(stage, reach, self.size.unwrap_or([1280, 800]))
+        let view = request
+            .resolve(stage, bounds, self.size.unwrap_or([1280, 800]))
             .map_err(|error| Failure::of_view(&input.file, error))?;
         let view = crate::view::View { scale: self.display_scale, ..view };
         view.check().map(|()| view).map_err(|error| Failure::WrongCall(error.to_string()))
+    }
+}
+
+/// Without these the scene is at rest.
+#[derive(Args)]
+#[command(next_help_heading = "Pose")]
+pub(super) struct PoseArgs {
+    /// An animation's number, or a name that only one has [default with --time: 0]
+    #[arg(long, value_name = "NAME")]
+    animation: Option<String>,
+    /// The time in it, as the file counts it [default: 0]
+    #[arg(long, value_name = "SECONDS", value_parser = values::number, allow_hyphen_values = true)]
+    time: Option<f64>,
+}
+
+impl PoseArgs {
+    fn wanted(&self) -> Option<(String, f64)> {
+        let is_posed = self.animation.is_some() || self.time.is_some();
+        is_posed.then(|| (self.animation.clone().unwrap_or("0".into()), self.time.unwrap_or(0.0)))
+    }
+
+    /// The file's document, in this pose.
+    pub fn open(&self, input: &Input) -> Result<&'static mut Document, Failure> {
+        let document = input.open()?;
+        if let Some((name, time)) = self.wanted() {
+            document.pose_by_name(&name, time).map_err(|error| Failure::in_file(&input.file, error))?;
+        }
+        Ok(document)
     }
 }
 

@@ -9,12 +9,13 @@ use super::args::{ConvertArgs, EditArgs};
 use super::{Failure, values, warn, with_progress_bar};
 use crate::document::{Document, RunOptions, Script, Title};
 use crate::formats::{self, FileError, Format};
-use crate::scene::{FindingKind, Line, Names, Shape, polygon_ranges};
+use crate::scene::{Edit, FindingKind, Line, Names, Shape, polygon_ranges};
 
 /// What a flag's value is.
 #[derive(Clone, Copy)]
 enum Word {
-    Node(&'static str),
+    /// A node or an animation, by its number or name.
+    Item(&'static str),
     Text(&'static str),
     Vector,
     Shape,
@@ -22,7 +23,7 @@ enum Word {
     Json,
 }
 
-const NODE: Word = Word::Node("NODE");
+const NODE: Word = Word::Item("NODE");
 const NAME: Word = Word::Text("NAME");
 const POINTER: Word = Word::Text("POINTER");
 const SCRIPT: &str = "script";
@@ -55,10 +56,12 @@ static FLAGS: &[Flag] = &[
     short_for("set-locked", Value::Bool(true), "lock", "Have picks pass through it and its children"),
     short_for("set-locked", Value::Bool(false), "unlock", "Let it be picked again"),
     flag("duplicate", &[NODE, NAME], "Copy it and its children in place, sharing their meshes"),
-    flag("parent", &[NODE, Word::Node("PARENT")], "Move it under another node; its place and shape stay"),
-    short_for("parent", Value::Null, "unparent", "Move it to the top of the tree; its place and shape stay"),
+    flag("parent", &[NODE, Word::Item("PARENT")], "Move it under another node; its place, shape and motion stay"),
+    short_for("parent", Value::Null, "unparent", "Move it to the top of the tree; its place, shape and motion stay"),
     flag("add", &[Word::Shape, NAME], "Add a cube, sphere, plane, cylinder, cone or torus at the origin"),
     flag("import", &[Word::Text("FILE")], "Add another file's scene where it stands, with its materials and textures"),
+    flag("import-animations", &[Word::Text("FILE")], "Add another file's animations, for the nodes of the same names"),
+    flag("delete-animation", &[Word::Item("NAME")], "Delete an animation"),
     flag("delete-polygons", &[NODE, Word::Polygons], "Delete polygons from this node's mesh only"),
     flag("flip-polygons", &[NODE, Word::Polygons], "Turn polygons of this node's mesh over"),
     flag("set", &[POINTER, Word::Json], "Set a property, or anything under extras; a colour may be #RRGGBB"),
@@ -69,7 +72,7 @@ static FLAGS: &[Flag] = &[
 impl Word {
     fn name(self) -> &'static str {
         match self {
-            Self::Node(name) | Self::Text(name) => name,
+            Self::Item(name) | Self::Text(name) => name,
             Self::Vector => "X,Y,Z",
             Self::Shape => "SHAPE",
             Self::Polygons => "3,5-9",
@@ -80,7 +83,7 @@ impl Word {
     /// As a script has it.
     fn value(self, text: &str) -> Result<Value, String> {
         match self {
-            Self::Node(_) => Ok(Names::reference_in(text)),
+            Self::Item(_) => Ok(Names::reference_in(text)),
             Self::Text(_) => Ok(json!(text)),
             Self::Vector => values::vector(text).map(|vector| json!(vector)),
             Self::Shape if Shape::named(text).is_some() => Ok(json!(text)),
@@ -134,6 +137,15 @@ pub(super) fn run(args: &EditArgs, matches: Option<&ArgMatches>) -> Result<(), F
     for (script, file, flag) in &scripts {
         let ran = with_progress_bar(|progress| document.run(script, options, progress));
         for finding in ran.map_err(|refusal| Failure::in_file(file, format!("{flag}{refusal}")))?.findings {
+            // A script has its own lines for that.
+            if let Some(fix @ Edit::OffsetKeys(..)) = finding.fix.as_deref().filter(|_| !flag.is_empty()) {
+                if args.offset_keys {
+                    document.try_push(fix).map_err(|error| Failure::in_file(file, format!("{flag}{error}")))?;
+                } else {
+                    warn(file, &[format!("{finding}; --offset-keys changes them alike")]);
+                }
+                continue;
+            }
             let (file, flag) =
                 if finding.kind == FindingKind::Refused { (file, flag.as_str()) } else { (&args.input.file, "") };
             warn(file, &[format!("{flag}{finding}")]);
@@ -168,7 +180,11 @@ fn check_record(record: &Path, args: &EditArgs, document: &Document) -> Result<(
 
 pub(super) fn convert(args: &ConvertArgs) -> Result<(), Failure> {
     check_name(&args.output)?;
-    save(args.input.open()?, &args.output)
+    let document = args.pose.open(&args.input)?;
+    if document.pose() != document.pose_for(&args.output) {
+        warn(&args.output, &["this format holds the animations themselves, so it gets the scene at rest"]);
+    }
+    save(document, &args.output)
 }
 
 fn check_name(output: &Path) -> Result<(), Failure> {
@@ -176,6 +192,6 @@ fn check_name(output: &Path) -> Result<(), Failure> {
 }
 
 fn save(document: &Document, output: &Path) -> Result<(), Failure> {
-    warn(output, &with_progress_bar(|progress| formats::save(document.scene(), output, progress))?.warnings);
+    warn(output, &with_progress_bar(|progress| formats::save(&document.scene_for(output), output, progress))?.warnings);
     Ok(())
 }

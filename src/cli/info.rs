@@ -8,6 +8,7 @@ use super::args::InfoArgs;
 use super::{Failure, write_json};
 use crate::editor::words::{count, number, vector};
 use crate::formats::text::printable;
+use crate::scene::AnimationId;
 use crate::world::Summary;
 
 #[derive(Serialize)]
@@ -16,16 +17,27 @@ struct Info<'a> {
     format: Option<&'a str>,
     #[serde(flatten)]
     summary: Summary<'a>,
+    animations: Vec<AnimationInfo<'a>>,
     warnings: &'a [String],
 }
 
+#[derive(Serialize)]
+struct AnimationInfo<'a> {
+    animation: AnimationId,
+    name: &'a str,
+    duration: f64,
+}
+
 pub(super) fn run(args: &InfoArgs, out: &mut impl Write) -> Result<(), Failure> {
-    let document = &*args.input.open()?;
+    let document = &*args.pose.open(&args.input)?;
     let (scene, summary) = (document.scene(), Summary::of(document.stage()));
+    let describe =
+        |(animation, name)| AnimationInfo { animation, name, duration: document.duration(animation).unwrap_or(0.0) };
+    let animations: Vec<_> = document.animations().map(describe).collect();
     if args.json {
         return Ok(write_json(
             out,
-            &Info { version: 1, format: scene.home.format, summary, warnings: document.warnings() },
+            &Info { version: 1, format: scene.home.format, summary, animations, warnings: document.warnings() },
         )?);
     }
     writeln!(out, "format     {}", scene.home.format.unwrap_or_default())?;
@@ -47,6 +59,9 @@ pub(super) fn run(args: &InfoArgs, out: &mut impl Write) -> Result<(), Failure> 
             vector(bounds.max, 7)
         ))
     )?;
+    for AnimationInfo { animation, name, duration } in animations {
+        writeln!(out, "animation  {animation} {} ({} s)", printable(name), number(duration, 4))?;
+    }
     writeln!(out, "warnings   {}\n", document.warnings().len())?;
     let mut depths = vec![0; scene.nodes.len()];
     for (id, node) in scene.subtrees(scene.roots()) {
@@ -55,6 +70,8 @@ pub(super) fn run(args: &InfoArgs, out: &mut impl Write) -> Result<(), Failure> 
         let flags = [
             (node.camera.is_some(), "camera"),
             (node.light.is_some(), "light"),
+            (node.skin.is_some(), "skinned"),
+            (document.stage().is_joint(id), "joint"),
             (node.hidden, "hidden"),
             (node.locked, "locked"),
         ];

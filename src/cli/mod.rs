@@ -2,6 +2,7 @@
 
 mod args;
 mod edit;
+mod film;
 mod info;
 mod pick;
 mod render;
@@ -20,7 +21,6 @@ use crate::document::Document;
 use crate::formats::text::printable;
 use crate::formats::{self, FileError, OpenOptions, Progress};
 use crate::view::RequestError;
-use crate::world::Stage;
 use args::{Cli, Command, Input};
 
 /// Why a command ends early.
@@ -133,10 +133,6 @@ impl Input {
         let loaded = with_progress_bar(|progress| formats::open(&self.file, self.options(), progress))?;
         warn(&self.file, &loaded.warnings);
         Ok(Box::leak(Box::new(Document::without_file_bytes(loaded))))
-    }
-
-    fn stage(&self) -> Result<&'static Stage, Failure> {
-        Ok(self.open()?.stage())
     }
 }
 

@@ -29,17 +29,17 @@ pub(super) fn read_input(path: &Path) -> Result<Bytes, Failure> {
 }
 
 pub(super) fn run(args: &PickArgs, out: &mut impl Write) -> Result<(), Failure> {
-    args.view.request()?;
+    let request = args.view.request()?;
     let rules = args.rules.rules(&args.view, Mode::Polygon, args.all);
     let rays = match &args.rays {
         Some(path) => formats::parse_ray_table(&read_input(path)?, path)?,
         None => args.ray.into_iter().collect(),
     };
-    let (stage, read) = timed(|| args.input.stage());
-    let stage = stage?;
+    let (document, read) = timed(|| args.pose.open(&args.input).inspect(|document| _ = document.stage()));
+    let stage = document?.stage();
     // A bare ray has no view, but a view that is named must exist.
-    let view = (args.pixel.is_some() || args.view.request()?.camera.is_some())
-        .then(|| args.view.resolve(stage, &rules.mode.reach(stage), &args.input))
+    let view = (args.pixel.is_some() || request.camera.is_some())
+        .then(|| args.view.resolve(&request, stage, [&stage.bounds, &rules.mode.reach(stage)], &args.input))
         .transpose()?;
     let (prepared, build) = timed(|| prepare_for(rays.len(), stage, &args.input.file));
     prepared?;
@@ -50,7 +50,7 @@ pub(super) fn run(args: &PickArgs, out: &mut impl Write) -> Result<(), Failure> 
     if let Some((pixel, view)) = args.pixel.zip(view) {
         let record;
         (record, cast) = timed(|| pick::cast_pixel(stage, &view, pixel, &rules, usize::MAX));
-        out.write_all(&print(args, std::iter::once((0, record)))?)?;
+        out.write_all(&print(args, stage, std::iter::once((0, record)))?)?;
     }
     let mut batches: Vec<Batch> = (0..BATCHES_A_ROUND).map(|_| Batch::default()).collect();
     for (round, rays) in rays.chunks(Batch::RAYS * BATCHES_A_ROUND).enumerate() {
@@ -65,6 +65,7 @@ pub(super) fn run(args: &PickArgs, out: &mut impl Write) -> Result<(), Failure> 
             batches.par_iter_mut().zip(rays.par_chunks(Batch::RAYS)).enumerate().map(|(index, (batch, rays))| {
                 print(
                     args,
+                    stage,
                     ((round * BATCHES_A_ROUND + index) * Batch::RAYS..)
                         .zip(batch.take_records(queries(stage, rays, &rules))),
                 )
@@ -99,7 +100,11 @@ fn queries<'a>(stage: &'a Stage, rays: &[Ray], rules: &'a Rules) -> impl Iterato
     rays.iter().map(move |&ray| Query::bare(stage, ray, rules))
 }
 
-fn print(args: &PickArgs, mut records: impl Iterator<Item = (usize, Record)>) -> std::io::Result<Vec<u8>> {
+fn print(
+    args: &PickArgs,
+    stage: &Stage,
+    mut records: impl Iterator<Item = (usize, Record)>,
+) -> std::io::Result<Vec<u8>> {
     let mut text = Vec::new();
     if args.csv {
         let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(&mut text);
@@ -118,13 +123,13 @@ fn print(args: &PickArgs, mut records: impl Iterator<Item = (usize, Record)>) ->
         records.try_for_each(|(_, record)| write_json(&mut text, &record))?;
     } else {
         records.try_for_each(|(ray, record)| {
-            describe(&mut text, &args.rays.as_ref().map_or(String::new(), |_| format!("ray {ray}: ")), &record)
+            describe(&mut text, stage, &args.rays.as_ref().map_or(String::new(), |_| format!("ray {ray}: ")), &record)
         })?;
     }
     Ok(text)
 }
 
-fn describe(out: &mut impl Write, lead: &str, record: &Record) -> std::io::Result<()> {
+fn describe(out: &mut impl Write, stage: &Stage, lead: &str, record: &Record) -> std::io::Result<()> {
     if record.hits.is_empty() {
         writeln!(out, "{lead}miss")?;
     }
@@ -132,9 +137,11 @@ fn describe(out: &mut impl Write, lead: &str, record: &Record) -> std::io::Resul
     for hit in &record.hits {
         let (name, part, side) =
             (printable(&hit.name), with_comma(hit.part()), if hit.front == Some(false) { ", back side" } else { "" });
+        let joint = hit.joint.map(|joint| format!(", joint {joint} \"{}\"", printable(stage.scene.name(joint))));
+        let joint = joint.unwrap_or_default();
         writeln!(
             out,
-            "{lead}hit node {} \"{name}\"{part}, distance {}, point {}{side}",
+            "{lead}hit node {} \"{name}\"{part}, distance {}, point {}{side}{joint}",
             hit.node,
             number(hit.distance, 7),
             vector(hit.point, 7)

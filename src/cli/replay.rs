@@ -21,11 +21,21 @@ pub(super) fn run(args: &ReplayArgs, out: &mut impl Write) -> Result<(), Failure
             .map(|record| (number, record))
             .map_err(|cause| Failure::in_file(&args.log, format!("line {number}: {cause}")))
     };
-    let records = lines.map(parse_line).collect::<Result<Vec<_>, _>>()?;
-    let stage = args.input.stage()?;
-    prepare_for(records.len(), stage, &args.input.file)?;
-    let differences: Vec<_> =
-        records.par_iter().filter_map(|(line, record)| Some((line, difference(stage, record)?))).collect();
+    let mut records = lines.map(parse_line).collect::<Result<Vec<_>, _>>()?;
+    let (document, mut differences) = (args.input.open()?, Vec::new());
+    records.sort_by_key(|(_, record)| record.pose.map(|pose| (pose.animation, pose.time.to_bits())));
+    for alike in records.chunk_by(|a, b| a.1.pose == b.1.pose) {
+        if let Err(error) = document.set_pose(alike[0].1.pose) {
+            differences.extend(alike.iter().map(|(line, _)| (line, error.to_string())));
+            continue;
+        }
+        let stage = document.stage();
+        // A mesh that deforms has a tree of its own in each pose, and only the others serve all the records.
+        let rays = if 2 * stage.deformed_vertices() > stage.vertex_count() { alike.len() } else { records.len() };
+        prepare_for(rays, stage, &args.input.file)?;
+        differences.par_extend(alike.par_iter().filter_map(|(line, record)| Some((line, difference(stage, record)?))));
+    }
+    differences.sort_by_key(|(line, _)| *line);
     if differences.is_empty() {
         return Ok(writeln!(out, "records that match: {0} of {0}", records.len())?);
     }

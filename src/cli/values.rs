@@ -21,6 +21,10 @@ pub(super) fn distance(text: &str) -> Result<f64, String> {
     Some(number(text)?).filter(|&distance| distance >= 0.0).ok_or_else(|| "a distance must not be negative".into())
 }
 
+pub(super) fn rate(text: &str) -> Result<f64, String> {
+    Some(number(text)?).filter(|&rate| rate >= 1e-6).ok_or_else(|| "a rate must be above zero".into())
+}
+
 pub(super) fn pixel(text: &str) -> Result<DVec2, String> {
     numbers(text).map(DVec2::from)
 }

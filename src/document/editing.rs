@@ -255,6 +255,7 @@ impl Document {
             self.scene = open.scene;
             self.stage = open.stage;
             self.journal = open.journal;
+            self.update_pose();
         }
     }
 }

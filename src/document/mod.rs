@@ -3,6 +3,7 @@
 mod editing;
 mod history;
 mod picking;
+mod posing;
 mod reading;
 pub(crate) mod recovery;
 mod script;
@@ -17,7 +18,7 @@ pub(crate) use history::{BUDGET as HISTORY_BUDGET, History};
 pub(crate) use script::{RunOptions, Script, Story};
 
 use crate::formats::{self, FileError, Loaded, OpenOptions, Progress};
-use crate::scene::{Clip, Finding, Journal, Names, Scene, Start};
+use crate::scene::{Clip, Finding, Journal, Names, Pose, Scene, Start};
 use crate::world::Stage;
 
 /// An open scene, and the edits that were made to it. The default is an empty one.
@@ -27,7 +28,9 @@ use crate::world::Stage;
 pub struct Document {
     start: Arc<Start>,
     scene: Scene,
-    /// Made on first use, and from then on kept up with the scene.
+    /// A matter of the view, which no step and no script holds.
+    pose: Option<Pose>,
+    /// The scene at the pose. It is made on first use, and from then on kept up with both.
     stage: OnceLock<Arc<Stage>>,
     /// The edits of all steps, also of those that were undone.
     journal: Journal,
@@ -88,7 +91,7 @@ impl Document {
     }
 
     pub(crate) fn stage(&self) -> &Arc<Stage> {
-        self.stage.get_or_init(|| Arc::new(Stage::new(self.scene.clone())))
+        self.stage.get_or_init(|| Arc::new(Stage::new(self.scene.at(self.pose))))
     }
 
     /// Has all that was drawn of the stage drawn again.
@@ -98,7 +101,7 @@ impl Document {
 
     fn update_stage(&mut self) {
         if let Some(old) = self.stage.take() {
-            self.stage = Arc::new(old.with_scene(self.scene.clone())).into();
+            self.stage = Arc::new(old.with_scene(self.scene.at(self.pose))).into();
         }
     }
 
@@ -119,13 +122,13 @@ impl Document {
 
     /// Saves atomically in the format of the path's extension, and returns warnings of what that format can't hold.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>, FileError> {
-        let saved = formats::save(&self.scene, path.as_ref(), &Progress::default())?;
+        let saved = formats::save(&self.scene_for(path.as_ref()), path.as_ref(), &Progress::default())?;
         Ok(saved.warnings.iter().map(Finding::to_string).collect())
     }
 
     /// What a file of this name would hold, and warnings. A glTF or GLB has its side files in it. An OBJ or PLY goes
     /// without its materials and textures, which a warning names.
     pub fn to_bytes(&self, name: &str) -> Result<(Vec<u8>, Vec<Finding>), FileError> {
-        formats::save_to_memory(&self.scene, Path::new(name))
+        formats::save_to_memory(&self.scene_for(Path::new(name)), Path::new(name))
     }
 }

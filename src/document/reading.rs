@@ -34,9 +34,10 @@ impl Document {
         self.scene.parent(node)
     }
 
-    /// What takes the node's own space into the world.
+    /// What takes the node's own space into the world, in the pose.
     pub fn world_transform(&self, node: NodeId) -> Option<DAffine3> {
-        self.scene.node(node).map(|_| self.scene.world_from_local(node))
+        let posed = self.pose().map_or(&self.scene, |_| &self.stage().scene);
+        posed.node(node).map(|_| posed.world_from_local(node))
     }
 
     /// How many polygons the node's own mesh has.

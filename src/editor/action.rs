@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 
 use super::{
     CameraAction, Command, Control, Dialog, EditJob, Entry, FileAction, GoTo, LoadPurpose, LogAction, Notice,
-    Operation, PathPurpose, Preferences, SaveJob,
+    Operation, PathPurpose, PlayAction, Preferences, SaveJob,
 };
 use crate::document::Story;
 use crate::pick::{Combine, Rules};
@@ -19,6 +19,7 @@ pub(crate) enum Action {
     Camera(CameraAction),
     File(FileAction),
     Log(LogAction),
+    Play(PlayAction),
     /// One whole step of the history.
     Edit(Operation),
     /// Shows an operation, which later previews from the same control replace until it is committed.
@@ -77,6 +78,8 @@ pub(crate) enum Input {
     },
     /// Seconds since the last frame.
     Tick(f64),
+    /// The same for the animation. It comes last, so that a click is cast on the pose that was on screen.
+    Advance(f64),
     Point(Option<DVec2>),
     Click(DVec2, Keys),
     ListHits(DVec2),

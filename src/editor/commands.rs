@@ -1,6 +1,6 @@
 //! The one table of commands. The menus, the shortcuts, the palette and the shortcut sheet are all made from it.
 
-use super::{Keys, Snap, ToolKind};
+use super::{Direction, Keys, Snap, ToolKind};
 use crate::pick::Mode;
 use crate::render::Shading;
 use crate::scene::Shape;
@@ -12,6 +12,7 @@ pub(crate) enum Command {
     OpenPath,
     OpenDemo,
     Import,
+    ImportAnimations,
     Reload,
     ReloadKeepingEdits,
     ApplyScript,
@@ -44,6 +45,8 @@ pub(crate) enum Command {
     ShowAll,
     Lock,
     UnlockAll,
+    RenameAnimation,
+    DeleteAnimation,
     Cancel,
     UseTool(ToolKind),
     UseSnap(Snap),
@@ -82,6 +85,15 @@ pub(crate) enum Command {
     Xray,
     Grid,
     Spheres,
+    Skeleton,
+    Timeline,
+    Play,
+    Loop,
+    ToStart,
+    ToRest,
+    StepFrame(Direction),
+    StepKey(Direction),
+    StepAnimation(Direction),
     SceneLights,
     Observer,
     SwapObserver,
@@ -148,6 +160,7 @@ static TABLE: &[MenuGroup] = {
             (Open, "Open…", "Ctrl+O"),
             (OpenPath, "Open a typed path…", "Ctrl+L"),
             (Import, "Import…", "Ctrl+I"),
+            (ImportAnimations, "Import animations…", ""),
             (Reload, "Reload from disk", "F5"),
             (ReloadKeepingEdits, "Reload and keep my edits", "Shift+F5"),
             (OpenDemo, "Open the demo scene", ""),
@@ -193,6 +206,10 @@ static TABLE: &[MenuGroup] = {
             (ShowAll, "Show all", "Alt+H"),
             (Lock, "Lock", ""),
             (UnlockAll, "Unlock all", ""),
+        ]),
+        group(Menu::Edit, "Animation", &[
+            (RenameAnimation, "Rename the animation…", ""),
+            (DeleteAnimation, "Delete the animation", ""),
         ]),
         group(Menu::Edit, "Tool", &[
             (UseTool(ToolKind::Select), "Select", "Q"),
@@ -255,17 +272,35 @@ static TABLE: &[MenuGroup] = {
             (Xray, "X-ray", "X"),
             (Grid, "Grid", ""),
             (Spheres, "Bounding spheres", "B"),
+            (Skeleton, "Skeleton: joints and bones", "K"),
             (SceneLights, "The file's lights", ""),
             (Statistics, "Statistics", "F3"),
             (LightTheme, "Light theme", ""),
         ]),
-        group(Menu::View, "Panels", &[(LeftPanel, "Outliner and inspector", "N"), (RightPanel, "Picking and the log", "Shift+N")]),
+        group(Menu::View, "Panels", &[
+            (LeftPanel, "Outliner and inspector", "N"),
+            (RightPanel, "Picking and the log", "Shift+N"),
+            (Timeline, "Timeline", "Shift+T"),
+        ]),
+        group(Menu::View, "Animation", &[
+            (Play, "Play or pause", "Space"),
+            (Loop, "Loop", ""),
+            (StepFrame(Direction::Back), "Previous frame", ","),
+            (StepFrame(Direction::Forward), "Next frame", "."),
+            (StepKey(Direction::Back), "Previous key", "PageUp"),
+            (StepKey(Direction::Forward), "Next key", "PageDown"),
+            (StepAnimation(Direction::Back), "Previous animation", "Shift+PageUp"),
+            (StepAnimation(Direction::Forward), "Next animation", "Shift+PageDown"),
+            (ToStart, "Rewind to the start", "Shift+Home"),
+            (ToRest, "Stop, back to the rest pose", "Shift+Space"),
+        ]),
         group(Menu::View, "Shading", &[
             (UseShading(Shading::Lit), "Lit", ""),
             (UseShading(Shading::Unlit), "Unlit", ""),
             (UseShading(Shading::Clay), "Clay", ""),
             (UseShading(Shading::Normals), "Normals", ""),
             (UseShading(Shading::Ids), "Pick colours", ""),
+            (UseShading(Shading::Weights), "Joint weights", ""),
         ]),
         group(Menu::View, "Section plane", &[
             (NoSection, "No section", ""),

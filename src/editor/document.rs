@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::document::{Document, Story};
 use crate::formats::Feature;
-use crate::scene::{Finding, NodeId, Scene};
+use crate::scene::{AnimationId, Finding, NodeId, Scene};
 
 pub(crate) struct OpenDocument {
     pub(super) content: Document,
@@ -21,6 +21,8 @@ pub(crate) struct OpenDocument {
     pub(super) saved_step: Option<u64>,
     /// What the last save numbered the nodes as.
     pub(super) numbers: Option<Arc<Vec<Option<NodeId>>>>,
+    /// Likewise the animations, unless its format has none.
+    pub(super) animation_numbers: Vec<Option<AnimationId>>,
     /// What the last save left out, with the user's leave.
     pub(super) agreed_losses: Vec<Feature>,
     /// The edits from before a reload that some of them didn't survive.
@@ -46,6 +48,7 @@ impl OpenDocument {
             is_demo: false,
             saved_step: None,
             numbers: None,
+            animation_numbers: Vec::new(),
             agreed_losses: Vec::new(),
             former_story: None,
         }
@@ -87,6 +90,12 @@ impl OpenDocument {
             )
         };
         numbers.get(node.index()).copied().flatten().unwrap_or_else(beyond)
+    }
+
+    /// As [`Self::number`].
+    pub fn animation_number(&self, animation: AnimationId) -> AnimationId {
+        let beyond = || AnimationId::at(self.scene().animations.len() + animation.index());
+        self.animation_numbers.get(animation.index()).map_or(animation, |number| number.unwrap_or_else(beyond))
     }
 
     /// The node's name, or else its number as people see it.

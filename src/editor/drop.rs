@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::Workspace;
 use crate::geom::Ray;
 use crate::pick::{self, Backfaces, Rules};
-use crate::scene::{Edit, NodeId};
+use crate::scene::{Edit, Motion, NodeId};
 use crate::world::Stage;
 
 const RAYS: usize = 4000;
@@ -17,9 +17,10 @@ pub(super) fn edits(workspace: Workspace) -> Vec<Edit> {
     let tops = workspace.scene().topmost(workspace.selection.nodes());
     let budget = (RAYS / tops.len().max(1)).max(8);
     let lowered = |&node: &NodeId| {
-        Some(Edit::Translate(node, -up * gap_below(workspace.stage(), node, &others, up, budget)? + 0.0))
+        let offset = -up * gap_below(workspace.stage(), node, &others, up, budget)? + 0.0;
+        Some(workspace.move_posed_nodes(&[node], Motion::by(offset)).unwrap_or(vec![Edit::Translate(node, offset)]))
     };
-    tops.iter().filter_map(lowered).collect()
+    tops.iter().filter_map(lowered).flatten().collect()
 }
 
 /// `None` if it rests there already. About twice `budget` of its vertices are tried.

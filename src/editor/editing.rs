@@ -254,7 +254,8 @@ impl Editor {
                 }
                 self.tell_of_refusals(format!("Applied {}", path.file_name().unwrap_or_default().display()), refused);
             }
-            Task::Step(_) | Task::Jump(_) => {}
+            Task::Jump(_) => drop(self.withdraw_key_offsets()),
+            Task::Step(_) => {}
         }
     }
 
@@ -263,13 +264,18 @@ impl Editor {
             self.editing.remember(step.id, [selection_before, self.selection.clone()]);
         }
         self.editing.last = operation;
+        let earlier = self.withdraw_key_offsets();
         for Finding { message, fix, .. } in findings {
-            self.post(Notice {
-                level: Level::Warning,
-                text: message,
-                offers: fix.map(|edit| ("Fix", Offer::Fix(edit))).into_iter().collect(),
-            });
+            let offer = fix.map(|edit| Offer::Fix(vec![*edit]).after(earlier.as_ref()));
+            let offers = offer.map(|offer| (offer.fix_label(), offer)).into_iter().collect();
+            self.post(Notice { level: Level::Warning, text: message, offers });
         }
+    }
+
+    /// An offset is right only on top of the moves that it was worked out from. Returns the offer.
+    fn withdraw_key_offsets(&mut self) -> Option<Offer> {
+        let offsets = |notice: &mut Notice| notice.offers.iter().any(|(_, offer)| offer.offset_nodes().is_some());
+        self.notices.extract_if(.., offsets).flat_map(|notice| notice.offers).map(|(_, offer)| offer).last()
     }
 
     /// After a script has run. `done` says so, where all of it fitted.

@@ -22,6 +22,7 @@ pub(crate) enum Intent {
 pub(crate) enum PathPurpose {
     Open,
     Import,
+    ImportAnimations,
     /// With what to do once it is saved.
     Save(Option<Intent>),
     ExportSelection,
@@ -39,6 +40,7 @@ impl PathPurpose {
         match self {
             Self::Open => "Open",
             Self::Import => "Import",
+            Self::ImportAnimations => "Import animations",
             Self::Save(_) => "Save as",
             Self::ExportSelection => "Export the selection",
             Self::ExportLog => "Export the hit log",
@@ -50,7 +52,7 @@ impl PathPurpose {
     }
 
     pub fn writes(&self) -> bool {
-        !matches!(self, Self::Open | Self::Import | Self::ApplyScript)
+        !matches!(self, Self::Open | Self::Import | Self::ImportAnimations | Self::ApplyScript)
     }
 
     /// The first is the default.
@@ -186,7 +188,9 @@ impl Editor {
             .and_then(|path| path.file_stem())
             .map_or("scene".into(), |stem| stem.to_string_lossy());
         let name = match purpose {
-            PathPurpose::Open | PathPurpose::Import | PathPurpose::ApplyScript => String::new(),
+            PathPurpose::Open | PathPurpose::Import | PathPurpose::ImportAnimations | PathPurpose::ApplyScript => {
+                String::new()
+            }
             PathPurpose::ExportScript | PathPurpose::ExportFormerScript => format!("{stem}-edits.txt"),
             PathPurpose::Save(_) => format!("{stem}.glb"),
             PathPurpose::ExportSelection => format!("{stem}-selection.glb"),
@@ -212,8 +216,9 @@ impl Editor {
         match purpose {
             PathPurpose::Open => self.guard(Intent::Open(vec![path])),
             PathPurpose::Import => self.load(path, LoadPurpose::Import),
+            PathPurpose::ImportAnimations => self.load(path, LoadPurpose::ImportAnimations),
             PathPurpose::Save(then) => self.save_to(self.scene().clone(), path, Some(self.document.identity), then),
-            PathPurpose::ExportSelection => match super::saving::selection_as_scene(self.workspace()) {
+            PathPurpose::ExportSelection => match super::saving::selection_as_scene(self.workspace(), &path) {
                 Ok(scene) => self.save_to(scene, path, None, None),
                 Err(error) => self.notify(Level::Error, error),
             },

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use crate::pick::{self, Backfaces, CSV_HEADER, Hit, Mode, Record, csv_text};
-use crate::scene::{NodeId, Projection, Scene};
+use crate::scene::{NodeId, Pose, Projection, Scene, TracedAnchor};
 
 /// Past this many rows the oldest go.
 pub(crate) const LOG_CAP: usize = 200_000;
@@ -21,6 +21,10 @@ pub(crate) struct Entry {
     pub record: Record,
     /// The nearest hit of the same ray in each of [`Entry::COMPARED`]: a node's name, and the distance.
     pub answers: [Option<(String, f64)>; 3],
+    /// The record's pose, with its animation as the open document knows it.
+    pub pose: Option<Pose>,
+    /// The joints that carry the selected hit, with their weights.
+    pub joints: Vec<(NodeId, f64)>,
     /// The document that it was cast in, once that is closed.
     pub closed: Option<Arc<Closed>>,
     /// What is needed to find each hit again, and after those the icon.
@@ -40,8 +44,16 @@ pub(super) struct Place {
     pub mesh: Option<u64>,
     /// Tells the hit's polygon from the others of an edited mesh.
     pub polygon_key: Option<u64>,
-    /// The node that a marker there belongs to, and the point in its space.
-    pub pin: Option<(NodeId, DVec3)>,
+    pub pin: Option<Pin>,
+}
+
+/// Where a marker at a hit would be.
+#[derive(Clone, Copy)]
+pub(super) struct Pin {
+    pub node: NodeId,
+    /// In the node's space.
+    pub point: DVec3,
+    pub anchor: Option<TracedAnchor>,
 }
 
 impl Entry {
@@ -56,14 +68,13 @@ impl Entry {
         if self.record.icon.is_some() { self.record.hits.len() } else { self.record.chosen.unwrap_or(0) }
     }
 
-    /// The node that a marker at this row's hit belongs to, and the point in its space.
-    pub(super) fn pin(&self) -> Option<(NodeId, DVec3)> {
+    pub(super) fn pin(&self) -> Option<Pin> {
         self.places.get(self.chosen()).filter(|_| self.closed.is_none())?.pin
     }
 
     /// The node that holds this row's marker, and the marker's place in its list.
     pub fn marker(&self, scene: &Scene) -> Option<(NodeId, usize)> {
-        let (node, point) = self.pin()?;
+        let Pin { node, point, .. } = self.pin()?;
         Some((node, scene.node(node)?.markers.iter().position(|marker| marker.point == point)?))
     }
 
@@ -108,6 +119,12 @@ impl Entry {
         );
         flags.extend(rules.section.map(|plane| ("section", list(&<[f64; 4]>::from(plane)))));
         flags.extend(rules.max_distance.map(|distance| ("max-distance", list(&[distance]))));
+        flags.extend(
+            record
+                .pose
+                .iter()
+                .flat_map(|pose| [("animation", pose.animation.to_string()), ("time", list(&[pose.time]))]),
+        );
         // An absolute path works from any folder, and can't be taken for a flag.
         let file = std::path::absolute(file).unwrap_or_else(|_| Path::new(".").join(file));
         let file = shlex::try_quote(&file.to_string_lossy()).map_or("FILE".into(), |quoted| quoted.into_owned());
@@ -117,10 +134,13 @@ impl Entry {
             + " --all"
     }
 
-    /// A header, then each row's selected hit, with the columns of `raypick pick --csv` and a few more.
+    /// A header, then each row's selected hit, with the columns of `raypick pick --csv` and a few more. Those of
+    /// the pose are there only if a row has one.
     pub fn write_csv(entries: &[Arc<Self>], out: impl Write, delimiter: u8) -> csv::Result<()> {
         let mut table = csv::WriterBuilder::new().has_headers(false).delimiter(delimiter).from_writer(out);
-        table.write_record(CSV_HEADER.into_iter().chain(["vertex", "mode", "label", "file"]))?;
+        let names = ["vertex", "mode", "label", "file", "animation", "time", "joint"];
+        let columns = if entries.iter().any(|entry| entry.record.pose.is_some()) { names.len() } else { 4 };
+        table.write_record(CSV_HEADER.iter().chain(&names[..columns]))?;
         for entry in entries {
             let vertex = entry.hit().and_then(|hit| hit.vertex).map(|vertex| vertex.to_string()).unwrap_or_default();
             let more = [
@@ -128,12 +148,15 @@ impl Entry {
                 entry.record.rules.mode.name().to_lowercase(),
                 csv_text(entry.record.label.as_deref().unwrap_or_default()),
                 csv_text(entry.record.file.as_deref().unwrap_or_default()),
+                entry.record.pose.map(|pose| pose.animation.to_string()).unwrap_or_default(),
+                entry.record.pose.map(|pose| pose.time.to_string()).unwrap_or_default(),
+                entry.hit().and_then(|hit| hit.joint).map(|joint| joint.to_string()).unwrap_or_default(),
             ];
             pick::write_csv_row(
                 &mut table,
                 entry.number,
                 entry.hit().map(|hit| (entry.record.chosen.unwrap_or(0), hit)),
-                &more,
+                &more[..columns],
             )?;
         }
         Ok(table.flush()?)

@@ -3,12 +3,14 @@
 use std::hash::BuildHasher;
 use std::path::Path;
 
-use super::hit_log::Place;
+use glam::{DAffine3, DVec3};
+
+use super::hit_log::{Pin, Place};
 use super::pointer::MOST_HITS;
-use super::{Combine, Editor, Entry, Level, Request, Selection, Task, operations};
+use super::{Combine, Editor, Entry, Level, Request, Selection, Task, Workspace, operations};
 use crate::geom::{Ray, is_flat};
-use crate::pick::{self, Hit, Query, Record, Rules};
-use crate::scene::{Marker, Mesh, PolygonId, Scene, VertexId};
+use crate::pick::{self, Hit, Query, Record, Rules, Spot};
+use crate::scene::{Marker, Mesh, PolygonId, Pose, VertexId};
 use crate::view::View;
 
 /// The first number of each is a row's.
@@ -38,14 +40,18 @@ impl Editor {
             };
             cast.hits.pop().map(|hit| (self.document.label(hit.node), hit.distance))
         });
-        let places = record.hits.iter().chain(&record.icon).map(|hit| place_of(self.scene(), hit)).collect();
+        let places = record.hits.iter().chain(&record.icon).map(|hit| place_of(self.workspace(), hit)).collect();
+        let spot = record.chosen_hit().and_then(|hit| Spot::of(hit, self.stage()));
+        let (joints, pose) = (spot.map(|spot| spot.joints(self.stage())).unwrap_or_default(), record.pose);
+        record.pose = pose.map(|pose| Pose::new(self.document.animation_number(pose.animation), pose.time));
         for hit in record.hits.iter_mut().chain(&mut record.icon) {
             hit.node = self.document.number(hit.node);
+            hit.joint = hit.joint.map(|joint| self.document.number(joint));
         }
         for skip in &mut record.skipped {
             skip.node = self.document.number(skip.node);
         }
-        let entry = self.log.push(Entry { number: 0, record, answers, closed: None, places });
+        let entry = self.log.push(Entry { number: 0, record, answers, pose, joints, closed: None, places });
         self.requests.push(Request::AppendToHitLog(entry));
     }
 
@@ -77,7 +83,7 @@ impl Editor {
         match action {
             LogAction::Select(_, hit) => self.select_logged(entry, hit),
             LogAction::TogglePin(_) => self.toggle_pin(entry),
-            LogAction::RestoreView(_) => self.restore_view(&entry.record),
+            LogAction::RestoreView(_) => self.restore_view(entry),
             LogAction::CopyCommand(_) => self.copy_command(entry),
             LogAction::Name(number, name) => {
                 if let Some((node, index)) = entry.marker(self.scene()) {
@@ -113,20 +119,38 @@ impl Editor {
             hit.as_ref().map_or_else(whole_node, |hit| Selection::of_hit(hit, entry.record.rules.mode)),
             Combine::Replace,
         );
-        self.picked = hit;
+        // The row has the file's numbers, and the point in its own pose.
+        self.picked = hit.map(|hit| {
+            let spot = Spot::of(&hit, self.stage());
+            let joint = spot.and_then(|spot| Some(spot.joints(self.stage()).first()?.0));
+            let moved = spot.filter(|_| entry.pose != self.document.pose()).and_then(|spot| spot.point(self.stage()));
+            Hit { joint, point: moved.unwrap_or(hit.point), ..hit }
+        });
     }
 
     fn toggle_pin(&mut self, entry: &Entry) {
         let name = entry.record.label.clone().unwrap_or_else(|| format!("#{}", entry.number));
         match (entry.marker(self.scene()), entry.pin()) {
             (Some((node, index)), _) => self.submit(Task::Step(operations::unpin(node, index))),
-            (None, Some((node, point))) => self.submit(Task::Step(operations::pin(node, &Marker { name, point }))),
+            (None, Some(Pin { node, point, anchor })) => {
+                let on = anchor.and_then(|anchor| anchor.found_in(self.scene().node(node)?.mesh()?));
+                self.submit(Task::Step(operations::pin(node, &Marker { name, point, on })));
+            }
             (None, None) => self.notify(Level::Info, "Only a hit in the open scene can be pinned"),
         }
     }
 
     /// For a bare ray, that is the view along it.
-    fn restore_view(&mut self, record: &Record) {
+    fn restore_view(&mut self, entry: &Entry) {
+        let record = &entry.record;
+        self.rules = Rules { all: false, ..record.rules };
+        if entry.closed.is_none() {
+            self.play(|playback, document| playback.pause_at(document, entry.pose));
+            if self.document.pose() != entry.pose {
+                self.notify(Level::Info, "That row's animation is no longer in the scene");
+            }
+            self.follow_document();
+        }
         let along_ray = || {
             let reach = record
                 .chosen_hit()
@@ -136,10 +160,8 @@ impl Editor {
             View { eye: record.ray.origin, target: record.ray.at(reach), up: self.rig.up, ..self.rig.view }
         };
         let view = record.view.unwrap_or_else(along_ray);
-        self.rig.fit = record.view.is_none()
-            || view.fitted_planes(&record.rules.mode.reach(self.stage())) == [view.near, view.far];
+        self.rig.fit = record.view.is_none() || view.fitted_planes(&self.reach()) == [view.near, view.far];
         self.rig.glide_to(view);
-        self.rules = Rules { all: false, ..record.rules };
     }
 
     fn copy_command(&mut self, entry: &Entry) {
@@ -163,12 +185,28 @@ impl Editor {
     }
 }
 
-fn place_of(scene: &Scene, hit: &Hit) -> Place {
-    let is_skinned = scene.node(hit.node).is_some_and(|node| node.skin.is_some());
-    let carrier = if is_skinned { scene.carriers(&[hit.node]).first().copied() } else { Some(hit.node) };
-    let pin = carrier.and_then(|carrier| {
-        let world = scene.world_from_local(carrier);
-        (!is_flat(&world.matrix3)).then(|| (carrier, world.matrix3.inverse() * (hit.point - world.translation)))
+/// On a mesh that can deform, a marker rides on its triangle. The point that goes with that is the one at rest.
+fn riding_pin(workspace: Workspace, hit: &Hit) -> Option<Pin> {
+    let (scene, node) = (workspace.scene(), workspace.scene().node(hit.node)?);
+    let deforms = scene.working_skin(node).is_some() || !scene.weights(node).is_empty();
+    let mesh = node.mesh().filter(|_| deforms && hit.instance.unwrap_or(0) == 0)?;
+    let anchor = Spot::of(hit, workspace.stage())?.anchor(hit, workspace.stage())?;
+    let placing = scene.placing(hit.node);
+    let at_rest = anchor.point(mesh, |vertex| placing.point(mesh, vertex))?;
+    let point = in_space_of(&scene.world_from_local(hit.node), at_rest).unwrap_or(at_rest);
+    Some(Pin { node: hit.node, point, anchor: anchor.traced(mesh) })
+}
+
+fn in_space_of(world: &DAffine3, point: DVec3) -> Option<DVec3> {
+    (!is_flat(&world.matrix3)).then(|| world.matrix3.inverse() * (point - world.translation))
+}
+
+fn place_of(workspace: Workspace, hit: &Hit) -> Place {
+    let scene = &workspace.stage().scene;
+    let pin = riding_pin(workspace, hit).or_else(|| {
+        let is_skinned = scene.node(hit.node).is_some_and(|node| node.skin.is_some());
+        let node = if is_skinned { *scene.carriers(&[hit.node]).first()? } else { hit.node };
+        Some(Pin { node, point: in_space_of(&scene.world_from_local(node), hit.point)?, anchor: None })
     });
     let mesh = scene.node(hit.node).and_then(|node| node.mesh());
     let polygon_key = mesh.zip(hit.polygon).and_then(|(mesh, polygon)| polygon_key(mesh, polygon));

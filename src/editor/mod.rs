@@ -16,7 +16,9 @@ mod log_actions;
 mod observer;
 mod opening;
 pub(crate) mod operations;
+mod playback;
 mod pointer;
+mod posed_edits;
 mod preferences;
 mod repeat;
 mod rig;
@@ -24,8 +26,10 @@ mod run;
 mod saving;
 mod section;
 mod selecting;
+mod skeleton;
 #[cfg(test)]
 mod tests;
+mod timing;
 mod tools;
 pub(crate) mod words;
 mod workspace;
@@ -46,18 +50,20 @@ pub(crate) use log_actions::LogAction;
 pub(crate) use observer::Observer;
 pub(crate) use opening::{LoadPurpose, Opened};
 pub(crate) use operations::Operation;
+pub(crate) use playback::{Direction, PlayAction};
 pub(crate) use pointer::Grip;
 pub(crate) use preferences::{Preferences, Snap};
 pub(crate) use rig::{CameraAction, Rig};
 pub(crate) use saving::SaveJob;
 pub(crate) use selecting::GoTo;
+pub(crate) use timing::Timing;
 pub(crate) use tools::{Ink, Mark, Overlay, ToolKind};
 pub(crate) use workspace::Workspace;
 use workspace::workspace_of;
 
 use crate::document::Document;
-use crate::pick::{Combine, Hit, Mode, Record, Rules, Selection};
-use crate::scene::{Clip, Edit, Scene};
+use crate::pick::{Combine, Hit, Mode, Record, Rules, Selection, Spot};
+use crate::scene::{Clip, Edit, NodeId, Scene};
 use crate::world::Stage;
 
 pub(crate) const DEMO_SCENE: &[u8] = include_bytes!("../../assets/demo.glb");
@@ -65,10 +71,12 @@ pub(crate) const DEMO_SCENE: &[u8] = include_bytes!("../../assets/demo.glb");
 pub(crate) struct Editor {
     pub document: OpenDocument,
     pub selection: Arc<Selection>,
-    /// The hit that made the selection, while the scene is as it was then.
+    /// The hit that made the selection, until the scene is edited. Its point follows the pose.
     pub picked: Option<Hit>,
     pub rig: Rig,
     pub observer: Observer,
+    pub playback: playback::Playback,
+    pub drawer_open: bool,
     pub rules: Rules,
     pub tools: tools::Tools,
     pub pointer: pointer::Pointer,
@@ -101,14 +109,40 @@ pub(crate) struct Notice {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Offer {
     Run(Command),
-    Fix(Box<Edit>),
+    /// Edits that make one step.
+    Fix(Vec<Edit>),
 }
 
 impl Offer {
+    /// The nodes whose keys it offsets, if that is its fix.
+    fn offset_nodes(&self) -> Option<&[NodeId]> {
+        match self {
+            Self::Fix(edits) if let Some(Edit::OffsetKeys(nodes, _)) = edits.first() => Some(nodes),
+            _ => None,
+        }
+    }
+
+    /// Takes in an earlier offer for the same nodes, so that their keys follow a whole run of moves.
+    fn after(self, earlier: Option<&Self>) -> Self {
+        let continues =
+            |earlier: &&Self| self.offset_nodes().is_some() && self.offset_nodes() == earlier.offset_nodes();
+        match (earlier.filter(continues), &self) {
+            (Some(Self::Fix(earlier)), Self::Fix(edits)) => Self::Fix([&earlier[..], edits].concat()),
+            _ => self,
+        }
+    }
+
+    fn fix_label(&self) -> &'static str {
+        if self.offset_nodes().is_some() { "Offset the keys" } else { "Fix" }
+    }
+
     pub fn action(&self) -> Action {
         match self {
             Self::Run(command) => Action::Run(*command),
-            Self::Fix(edit) => Action::Edit(Operation::new("Fix", [Edit::clone(edit)])),
+            Self::Fix(edits) => {
+                let action = if self.offset_nodes().is_some() { "Offset the keys of" } else { "Fix" };
+                Action::Edit(Operation::new(action, edits.clone()))
+            }
         }
     }
 }
@@ -121,6 +155,8 @@ impl Editor {
             picked: None,
             rig: Rig::default(),
             observer: Observer::default(),
+            playback: playback::Playback::default(),
+            drawer_open: false,
             rules: Rules { mode: Mode::Object, ..Rules::default() },
             tools: tools::Tools::default(),
             pointer: pointer::Pointer::default(),
@@ -139,6 +175,7 @@ impl Editor {
         self.document.stage()
     }
 
+    /// At rest. The stage has it in its pose.
     pub fn scene(&self) -> &Scene {
         self.document.scene()
     }
@@ -149,7 +186,33 @@ impl Editor {
 
     /// What fitted planes enclose.
     pub fn reach(&self) -> crate::geom::Aabb {
-        self.rules.mode.reach(self.stage())
+        self.playback.reach().unwrap_or_else(|| self.rules.mode.reach(self.stage()))
+    }
+
+    /// Time stands still while something relies on the pose: a drag of a handle, an open list of hits, a long edit.
+    pub fn is_advancing(&self) -> bool {
+        self.playback.is_playing
+            && !matches!(self.drag, Some(Drag::Tool))
+            && self.pointer.listed.is_none()
+            && !self.editing.is_busy()
+    }
+
+    /// Brings the playback and the camera up to date with the document.
+    fn follow_document(&mut self) {
+        self.drawer_open |= self.playback.follow(&mut self.document.content, &self.selection, self.rules.mode);
+        self.rig.follow_camera(self.document.stage(), &self.workspace().bounds());
+        self.rig.fit_planes(&self.reach());
+    }
+
+    /// Changes the pose, and keeps the clicked point on its surface.
+    fn play<T>(&mut self, change: impl FnOnce(&mut playback::Playback, &mut Document) -> T) -> T {
+        let (before, spot) = (self.document.pose(), self.picked.as_ref().and_then(|hit| Spot::of(hit, self.stage())));
+        let result = change(&mut self.playback, &mut self.document.content);
+        if self.document.pose() != before {
+            let point = spot.and_then(|spot| spot.point(self.stage()));
+            self.picked = self.picked.take().zip(point).map(|(hit, point)| Hit { point, ..hit });
+        }
+        result
     }
 
     /// Applies the actions, then brings all that follows from them up to date.
@@ -160,9 +223,9 @@ impl Editor {
                 continue;
             }
             self.perform(action);
-            self.rig.fit_planes(&self.reach());
+            self.follow_document();
         }
-        self.rig.fit_planes(&self.reach());
+        self.follow_document();
         let resting = self.pointer.pixel.filter(|_| self.drag.is_none() && !self.rig.is_gliding());
         self.pointer.follow(workspace_of!(self), self.tools.active_mut(), resting);
     }
@@ -172,12 +235,13 @@ impl Editor {
             Action::Run(command) => self.run(command),
             Action::Input(input) => self.input(input),
             Action::Camera(action) => {
-                if let Err(cause) = self.rig.act(action, self.document.stage()) {
+                if let Err(cause) = self.rig.act(action, self.document.stage(), &self.workspace().bounds()) {
                     self.notify(Level::Info, cause);
                 }
             }
             Action::File(action) => self.file_action(action),
             Action::Log(action) => self.log_action(action),
+            Action::Play(action) => self.play(|playback, document| playback.act(document, action)),
             Action::Preview(control, operation) => self.submit(Task::Preview(control, operation)),
             Action::Edit(operation) => self.submit(Task::Step(operation)),
             Action::Commit if self.drag.is_none() => self.commit(),
@@ -208,6 +272,10 @@ impl Editor {
                 self.rig.view.scale = scale;
             }
             Input::Tick(seconds) => self.rig.tick(seconds),
+            Input::Advance(seconds) if self.is_advancing() => {
+                self.play(|playback, document| playback.advance(document, seconds))
+            }
+            Input::Advance(_) => {}
             Input::Point(pixel) => self.pointer.pixel = pixel,
             Input::Click(..) | Input::ListHits(_) | Input::Zoom(..) if self.drag.is_some() => {}
             Input::Click(pixel, keys) => self.click(pixel, keys),
@@ -234,7 +302,7 @@ impl Editor {
             return self.add_to_log(record);
         }
         if let Some(node) = workspace.icon_at(pixel) {
-            let point = self.scene().world_from_local(node).translation;
+            let point = self.stage().scene.world_from_local(node).translation;
             let distance = (point - record.ray.origin).dot(record.ray.direction);
             record.icon = Some(Hit { name: self.scene().name(node).to_owned(), ..Hit::at(node, distance, point) });
             self.select(Selection::of_nodes(vec![node]), how);

@@ -44,11 +44,11 @@ impl Observer {
 
     pub fn view(&self, workspace: Workspace, size: [u32; 2]) -> View {
         let (main, up) = (workspace.rig.view, workspace.rig.up);
-        let bounds = workspace.stage().bounds.union(Aabb::around([main.eye, main.target]));
+        let bounds = workspace.bounds().union(Aabb::around([main.eye, main.target]));
         let right = DQuat::from_axis_angle(up, self.angles.x)
             * main.camera().right.reject_from(up).normalize_or(up.any_orthonormal_vector());
         let side = DQuat::from_axis_angle(right, -self.angles.y) * right.cross(up);
-        let corners = workspace.stage().bounds.non_empty().into_iter().flat_map(|bounds| bounds.corners());
+        let corners = workspace.bounds().non_empty().into_iter().flat_map(|bounds| bounds.corners());
         let aimed = View { eye: side, target: glam::DVec3::ZERO, up, size, ..main.with_fov(32.0) };
         let framed = aimed.framing_points(&corners.chain([main.eye, main.target]).collect::<Vec<_>>());
         let view = View { eye: framed.target + (framed.eye - framed.target) * self.zoom, ..framed };

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::operations::Then;
 use super::words::counted;
-use super::{Action, Command, DEMO_SCENE, Editor, Level, Notice, Offer, OpenDocument, Operation, Request};
+use super::{Action, Command, DEMO_SCENE, Editor, Level, Notice, Offer, OpenDocument, Operation, PlayAction, Request};
 use crate::document::Document;
-use crate::scene::{Edit, Finding, FindingKind, Place};
+use crate::scene::{AnimationId, Edit, Finding, FindingKind, Place};
 use crate::view::ViewRequest;
 
 /// A document that a job has read.
@@ -35,11 +35,19 @@ pub(crate) enum LoadPurpose {
     /// With the files to import after it.
     Open(Vec<PathBuf>),
     Import,
+    ImportAnimations,
     Reload,
     /// With how many of the first steps are left out.
     ReloadKeepingEdits(usize),
     /// With the path that the work belonged to.
     Recover(Option<PathBuf>),
+}
+
+impl LoadPurpose {
+    /// Whether it adds to the open document, instead of replacing that.
+    pub fn is_import(&self) -> bool {
+        matches!(self, Self::Import | Self::ImportAnimations)
+    }
 }
 
 impl Editor {
@@ -52,6 +60,7 @@ impl Editor {
         let at_path = |document| OpenDocument::new(document, Some(path.to_owned()));
         match purpose {
             LoadPurpose::Import => return self.import(path, &document, warnings),
+            LoadPurpose::ImportAnimations => return self.import_animations(path, &document, warnings),
             LoadPurpose::Reload => self.replace_document(at_path(document), false),
             LoadPurpose::ReloadKeepingEdits(_) => {
                 let (former_story, steps) =
@@ -74,12 +83,23 @@ impl Editor {
         self.add_warnings(&self.document.name(), warnings);
     }
 
-    fn import(&mut self, path: &Path, other: &Document, mut warnings: Vec<Finding>) {
+    fn import(&mut self, path: &Path, other: &Document, warnings: Vec<Finding>) {
         let bounds = self.stage().bounds.union(other.stage().bounds);
         self.apply([Action::Edit(
             Operation::new("Import", [Edit::Paste(other.file_as_clip())]).then(Then::SelectMade),
         )]);
         self.rig.frame(bounds);
+        self.add_warnings_of_import(path, warnings);
+    }
+
+    fn import_animations(&mut self, path: &Path, other: &Document, warnings: Vec<Finding>) {
+        let first = AnimationId::at(self.scene().animations.len());
+        let import = Operation::new("Import animations", [Edit::ImportAnimations(other.file_as_clip())]);
+        self.apply([Action::Edit(import), Action::Play(PlayAction::Choose(first))]);
+        self.add_warnings_of_import(path, warnings);
+    }
+
+    fn add_warnings_of_import(&mut self, path: &Path, mut warnings: Vec<Finding>) {
         let name = path.file_name().unwrap_or_default().display().to_string();
         for warning in &mut warnings {
             *warning = Finding::new(warning.kind, Place::File, format!("{name}: {warning}"));
@@ -111,6 +131,9 @@ impl Editor {
         }
         let old = std::mem::replace(&mut self.document, document);
         self.log.close(old.name(), old.path.as_deref());
+        self.playback.start_anew(&mut self.document.content, (!new_view).then_some(&old.content));
+        self.drawer_open = false;
+        self.rig.leave_camera();
         // Freeing a large scene would stall the window.
         rayon::spawn(move || drop(old));
         self.selection = Arc::default();
@@ -124,18 +147,38 @@ impl Editor {
             self.rules.section = None;
             self.rig.start_on(self.document.stage());
         }
+        self.follow_document();
+    }
+
+    /// Applies the command line's pose flags.
+    pub fn request_pose(&mut self, animation: &str, time: f64) {
+        if let Err(error) = self.document.content.pose_by_name(animation, time) {
+            self.notify(Level::Error, error);
+        }
+        self.follow_document();
+        if self.scene().views.is_empty() {
+            self.rig.set(self.rig.view.framing(&self.stage().bounds));
+        }
     }
 
     /// Applies the command line's view flags.
     pub fn request_view(&mut self, request: &ViewRequest) {
         let request_with_up =
             ViewRequest { up: request.up.or(request.camera.is_none().then_some(self.rig.up)), ..request.clone() };
-        match request_with_up.resolve(self.stage(), &self.reach(), self.rig.view.size) {
+        match request_with_up.resolve(self.stage(), [&self.stage().bounds, &self.reach()], self.rig.view.size) {
             _ if *request == ViewRequest::default() => {}
             Ok(view) => {
                 self.rig.fit = request.near.is_none() && request.far.is_none() && request.camera.is_none();
                 self.rig.up = request.up.map_or(self.rig.up, glam::DVec3::normalize);
                 self.rig.set(view);
+                let is_only_camera =
+                    *request == ViewRequest { camera: request.camera.clone(), ..ViewRequest::default() };
+                if let Some(Ok(node)) =
+                    request.camera.as_ref().filter(|_| is_only_camera).map(|name| self.scene().find(name))
+                {
+                    self.rig.look_through(node, self.document.stage(), &self.workspace().bounds());
+                    self.rig.arrive();
+                }
             }
             Err(error) => self.notify(Level::Error, error),
         }

@@ -6,7 +6,9 @@ use serde_json::{Value, json};
 
 use super::{Command, Workspace};
 use crate::pick::Selection;
-use crate::scene::{Edit, Lens, Marker, MaterialId, Motion, NodeId, Owner, Pointer, Shape, Transform, VertexId};
+use crate::scene::{
+    AnimationId, Edit, Lens, Marker, MaterialId, Motion, NodeId, Owner, Pointer, Shape, Transform, VertexId,
+};
 
 /// One step of the history, before it is made.
 #[derive(Clone)]
@@ -17,6 +19,8 @@ pub(crate) struct Operation {
     pub(super) then: Then,
     /// The command to run again to repeat it. Without one, its edits are aimed at the new selection.
     pub(super) command: Option<Command>,
+    /// For one that moves the selection: how, in the world as it was seen.
+    pub(super) motion: Option<Motion>,
 }
 
 /// What is selected afterwards.
@@ -29,7 +33,13 @@ pub(super) enum Then {
 
 impl Operation {
     pub fn new(action: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Self {
-        Self { action: action.into(), edits: edits.into_iter().collect(), then: Then::Keep, command: None }
+        Self {
+            action: action.into(),
+            edits: edits.into_iter().collect(),
+            then: Then::Keep,
+            command: None,
+            motion: None,
+        }
     }
 
     pub(super) fn then(self, then: Then) -> Self {
@@ -48,9 +58,12 @@ pub(super) fn of_command(workspace: Workspace, command: Command) -> Option<Opera
         Command::Delete => delete(workspace),
         Command::Duplicate => duplicate(workspace),
         Command::Group => {
-            Operation::new("Group", [Edit::Group(selection.owners(), workspace.selection_bounds().center())])
-                .then(Then::SelectMade)
+            let (center, change) =
+                (workspace.selection_bounds().center(), workspace.rest_from_posed(selection.active()?));
+            let origin = change.map_or(center, |change| change.transform_point3(center));
+            Operation::new("Group", [Edit::Group(selection.owners(), origin)]).then(Then::SelectMade)
         }
+        Command::DeleteAnimation => Operation::new("Delete", [Edit::DeleteAnimation(workspace.playback.animation()?)]),
         Command::Unparent => reparent(selection.owners(), None),
         Command::Drop => Operation::new("Drop", super::drop::edits(workspace)),
         // Flipping gives vertices new indices, so only polygons can stay selected.
@@ -79,6 +92,11 @@ pub(super) fn of_command(workspace: Workspace, command: Command) -> Option<Opera
 
 pub(crate) fn rename(node: NodeId, name: String) -> Operation {
     Operation::new("Rename", [Edit::Rename(node, name)])
+}
+
+pub(crate) fn rename_animation(animation: AnimationId, name: String) -> Operation {
+    let pointer = Pointer::to(Owner::Animation, animation.index()).key("name");
+    Operation::new("Rename", [if name.is_empty() { Edit::Unset(pointer) } else { Edit::Set(pointer, name.into()) }])
 }
 
 pub(crate) fn reparent(nodes: Vec<NodeId>, parent: Option<NodeId>) -> Operation {
@@ -159,9 +177,11 @@ pub(super) fn transform(workspace: Workspace, action: &str, motion: Motion) -> O
     let is_still = motion.linear == Motion::NONE.linear && motion.offset == DVec3::ZERO;
     let of_parts = workspace.selection.parts().iter().filter(|_| !is_still).filter_map(|(&node, parts)| {
         let mesh = workspace.document.scene_before().node(node)?.mesh()?;
-        Some(Edit::MoveVertices(node, numbers(workspace, node, parts.touched(mesh)), motion))
+        Some(workspace.move_vertices(node, numbers(workspace, node, parts.touched(mesh)), motion))
     });
-    Operation::new(action, of_nodes(workspace, |nodes| Edit::MoveNodes(nodes, motion)).into_iter().chain(of_parts))
+    let at_rest = || of_nodes(workspace, |nodes| Edit::MoveNodes(nodes, motion)).into_iter().collect();
+    let of_nodes = workspace.move_posed_nodes(workspace.selection.nodes(), motion).unwrap_or_else(at_rest);
+    Operation { motion: Some(motion), ..Operation::new(action, of_nodes.into_iter().chain(of_parts)) }
 }
 
 /// By a distance in the world.

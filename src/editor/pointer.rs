@@ -26,7 +26,7 @@ pub(crate) struct Pointer {
     pub listed: Option<Record>,
     pub pick_time: Option<Duration>,
     listed_in: u64,
-    hovered_in: Option<(DVec2, Situation)>,
+    hovered_in: Option<(DVec2, Situation, bool)>,
     last_click: Option<Click>,
 }
 
@@ -130,7 +130,7 @@ impl Pointer {
             self.hovered_in = None;
             return self.set_hover(None, None);
         };
-        let (now, start) = (Some((pixel, situation(workspace))), Instant::now());
+        let (now, start) = (Some((pixel, situation(workspace), workspace.shows_skeleton())), Instant::now());
         if std::mem::replace(&mut self.hovered_in, now) == now {
             return;
         }

@@ -58,9 +58,10 @@ pub(super) fn on_selection(workspace: Workspace, last: &Operation, pivot: Option
         match *edit {
             Edit::Set(_, ref value) => edits.extend(pointers().map(|pointer| Edit::Set(pointer, value.clone()))),
             Edit::Unset(_) => edits.extend(pointers().map(Edit::Unset)),
-            Edit::MoveNodes(_, motion) | Edit::MoveVertices(_, _, motion) => {
+            Edit::MoveNodes(_, own) | Edit::MoveVertices(_, _, own) | Edit::MovePosedVertices(_, _, own, _) => {
+                let motion = last.motion.unwrap_or(own);
                 let pivot = pivot.or_else(|| center_of_selection(workspace)).unwrap_or(motion.pivot);
-                edits.extend(operations::transform(workspace, &last.action, Motion { pivot, ..motion }).edits);
+                return operations::transform(workspace, &last.action, Motion { pivot, ..motion });
             }
             Edit::ExtrudePolygons(_, _, distance) => edits.extend(operations::extrude(workspace, distance).edits),
             Edit::AssignMaterial(_, material) | Edit::PaintPolygons(_, _, material) => {

@@ -35,6 +35,8 @@ pub(crate) struct Rig {
     /// Near and far follow the scene until the user takes over.
     pub fit: bool,
     glide: Option<Glide>,
+    /// The camera that it looks through, and the view that this last gave. Any other view leaves the camera.
+    through: Option<(NodeId, View)>,
     /// The field of view to return to from an orthographic view.
     fov: f64,
 }
@@ -47,7 +49,7 @@ struct Glide {
 
 impl Default for Rig {
     fn default() -> Self {
-        Self { view: View::default(), up: DVec3::Y, fit: true, glide: None, fov: 45.0 }
+        Self { view: View::default(), up: DVec3::Y, fit: true, glide: None, through: None, fov: 45.0 }
     }
 }
 
@@ -217,8 +219,46 @@ impl Rig {
         self.glide_to(View { eye, target, up, projection, near, far, ..self.view });
     }
 
+    fn view_through(&self, node: NodeId, stage: &Stage, bounds: &Aabb) -> Option<View> {
+        Some(self.view.through(&stage.scene.world_from_local(node), &stage.scene.lens(node)?, bounds))
+    }
+
+    /// Where a glide is going, or else the view.
+    fn destination(&self) -> View {
+        self.glide.as_ref().map_or(self.view, |glide| glide.to)
+    }
+
+    /// `bounds` gives an infinite lens its far plane.
+    pub(super) fn look_through(&mut self, node: NodeId, stage: &Stage, bounds: &Aabb) {
+        if let Some(view) = self.view_through(node, stage, bounds) {
+            self.fit = false;
+            self.glide_to(view);
+            self.through = Some((node, self.destination()));
+        }
+    }
+
+    pub(super) fn leave_camera(&mut self) {
+        self.through = None;
+    }
+
+    /// Goes along with the camera that it looks through. Planes that the user has taken over stay.
+    pub(super) fn follow_camera(&mut self, stage: &Stage, bounds: &Aabb) {
+        let (now, aim) = (self.destination(), |view: &View| (view.eye, view.target, view.up, view.projection));
+        let Some((node, last)) = self.through.take().filter(|(_, last)| aim(last) == aim(&now)) else { return };
+        let Some(own) = self.view_through(node, stage, bounds) else { return };
+        let has_own_planes = !self.fit && [now.near, now.far] == [last.near, last.far];
+        let view = if has_own_planes { own } else { View { near: now.near, far: now.far, ..own } };
+        match &mut self.glide {
+            Some(glide) => glide.to = view,
+            None => self.set(view),
+        }
+        let taken = self.destination();
+        self.through =
+            Some((node, if has_own_planes { taken } else { View { near: own.near, far: own.far, ..taken } }));
+    }
+
     /// The error says why the camera stays.
-    pub(super) fn act(&mut self, action: CameraAction, stage: &Stage) -> Result<(), &'static str> {
+    pub(super) fn act(&mut self, action: CameraAction, stage: &Stage, bounds: &Aabb) -> Result<(), &'static str> {
         self.arrive();
         let view = self.view;
         let gap = |depth: f64| (depth.abs() * 1e-3).max(1e-30);
@@ -247,12 +287,7 @@ impl Rig {
             CameraAction::LookFrom(side) => {
                 self.glide_to(View { eye: view.target + side * view.distance(), up: self.up, ..view })
             }
-            CameraAction::LookThrough(node) => {
-                if let Some(lens) = stage.scene.lens(node) {
-                    self.fit = false;
-                    self.glide_to(view.through(&stage.scene.world_from_local(node), &lens, &stage.bounds));
-                }
-            }
+            CameraAction::LookThrough(node) => self.look_through(node, stage, bounds),
             CameraAction::Recall(index) => {
                 if let Some(stored) = stage.scene.views.get(index) {
                     self.recall(stored);

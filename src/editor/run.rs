@@ -22,6 +22,7 @@ fn switch(preferences: &mut Preferences, command: Command) -> Option<&mut bool> 
         Command::Xray => &mut preferences.xray,
         Command::Grid => &mut preferences.grid,
         Command::Spheres => &mut preferences.spheres,
+        Command::Skeleton => &mut preferences.skeleton,
         Command::SceneLights => &mut preferences.scene_lights,
         Command::Statistics => &mut preferences.statistics,
         Command::LeftPanel => &mut preferences.left_panel,
@@ -57,6 +58,9 @@ impl Editor {
             ExportMarkers => self.workspace().markers().next().is_some(),
             SectionOnPolygon => self.workspace().picked_plane().is_some(),
             FlipSection => self.rules.section.is_some(),
+            ToRest => self.document.pose().is_some(),
+            Play | Loop | ToStart | StepFrame(_) | StepKey(_) | StepAnimation(_) | RenameAnimation
+            | DeleteAnimation => self.playback.animation().is_some(),
             _ => true,
         }
     }
@@ -70,6 +74,9 @@ impl Editor {
             Command::UseShading(shading) => self.preferences.shading == shading,
             Command::Orthographic => !self.rig.view.is_perspective(),
             Command::Observer => self.observer.shown,
+            Command::Timeline => self.drawer_open,
+            Command::Play => self.playback.is_playing,
+            Command::Loop => self.playback.loops,
             Command::LightTheme => !self.preferences.dark,
             Command::NoSection => self.rules.section.is_none(),
             Command::SectionOnAxis(axis) => {
@@ -91,6 +98,9 @@ impl Editor {
             self.rig.arrive();
         }
         if command == Drop && !self.get_ready_for_many_rays() {
+            return;
+        }
+        if self.play(|playback, document| playback.run(document, command)) {
             return;
         }
         if let Some(operation) = operations::of_command(self.workspace(), command) {
@@ -120,6 +130,7 @@ impl Editor {
             Open => self.ask_for_path(PathPurpose::Open),
             OpenPath => self.dialog = Some(Dialog::Path(PathPurpose::Open)),
             Import => self.ask_for_path(PathPurpose::Import),
+            ImportAnimations => self.ask_for_path(PathPurpose::ImportAnimations),
             Save => self.save(None),
             SaveAs => self.ask_for_path(PathPurpose::Save(None)),
             ExportSelection => self.ask_for_path(PathPurpose::ExportSelection),
@@ -141,7 +152,7 @@ impl Editor {
             ClearLog => self.log.clear(),
 
             FrameSelection => self.rig.frame_selection(&self.selection, self.document.stage()),
-            FrameAll => self.rig.frame(self.document.stage().bounds),
+            FrameAll => self.rig.frame(self.workspace().bounds()),
             Orthographic => self.rig.toggle_projection(),
             FitPlanes => self.rig.fit = true,
             SectionOnAxis(axis) => self.rules.section = Some(self.workspace().plane_across(DVec3::AXES[axis])),
@@ -154,9 +165,10 @@ impl Editor {
             UseShading(shading) => self.preferences.shading = shading,
             Observer => self.observer.show(!self.observer.shown),
             SwapObserver => self.observer.swap(),
+            Timeline => self.drawer_open ^= true,
             LightTheme => self.preferences.dark ^= true,
-            Rename | Extrude | AddPolygon | GoTo | CastRay | StoreView | History | Palette | Shortcuts | Warnings
-            | About => self.dialog = Some(Dialog::For(command)),
+            Rename | RenameAnimation | Extrude | AddPolygon | GoTo | CastRay | StoreView | History | Palette
+            | Shortcuts | Warnings | About => self.dialog = Some(Dialog::For(command)),
             _ => {
                 if let Some(is_on) = switch(&mut self.preferences, command) {
                     *is_on = !*is_on;

@@ -1,16 +1,18 @@
 //! The steps of a save or an export, before and after the application writes the file.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::words::counted;
 use super::{Command, Dialog, Editor, Intent, Level, Notice, Offer, PathPurpose, Request, Workspace};
 use crate::document::Document;
 use crate::formats::{self, Format, Loss, Saved};
-use crate::scene::{Edit, EditError, FindingKind, Scene};
+use crate::scene::{Edit, EditError, FindingKind, Pose, Scene};
 
 #[derive(Clone)]
 pub(crate) struct SaveJob {
     pub scene: Scene,
+    /// What a format without animation gets of it.
+    pub pose: Option<Pose>,
     pub path: PathBuf,
     /// The document that this saves, or `None` for an export.
     pub document: Option<u64>,
@@ -21,8 +23,9 @@ pub(crate) struct SaveJob {
     pub overwrite: bool,
 }
 
-pub(super) fn selection_as_scene(workspace: Workspace) -> Result<Scene, EditError> {
-    let (mut whole, selection) = (Document::clone(workspace.document), workspace.selection);
+pub(super) fn selection_as_scene(workspace: Workspace, path: &Path) -> Result<Scene, EditError> {
+    let (document, selection) = (workspace.document, workspace.selection);
+    let mut whole = document.pose_for(path).map_or_else(|| Ok(Document::clone(document)), |_| document.frozen())?;
     let separations: Vec<_> =
         selection.polygons().map(|(node, polygons)| Edit::SeparatePolygons(node, polygons.to_vec())).collect();
     let without_polygons =
@@ -49,7 +52,15 @@ impl Editor {
             self.document.path.as_ref() == Some(&path) && self.document.agreed_losses.contains(&loss.feature)
         };
         let asks = !losses.iter().all(is_agreed);
-        let job = SaveJob { scene, path, document, step: self.document.story().version(), then, overwrite: false };
+        let job = SaveJob {
+            scene,
+            pose: document.and(self.document.pose_for(&path)),
+            path,
+            document,
+            step: self.document.story().version(),
+            then,
+            overwrite: false,
+        };
         if asks { self.dialog = Some(Dialog::Losses(job, losses)) } else { self.requests.push(Request::Save(job)) }
     }
 
@@ -81,6 +92,7 @@ impl Editor {
         document.saved = Some(job.scene);
         document.saved_step = job.step;
         document.numbers = Some(saved.numbers);
+        document.animation_numbers = saved.animation_numbers;
         document.is_demo = false;
         if let Some(intent) = job.then {
             self.guard(intent);

@@ -9,7 +9,7 @@ use crate::geom::Plane;
 impl Workspace<'_> {
     /// The foot and the tip of the arrow.
     pub fn section_handle(self) -> Option<[DVec3; 2]> {
-        let (plane, middle) = (self.rules.section?.normalized(), self.stage().bounds.non_empty()?.center());
+        let (plane, middle) = (self.rules.section?.normalized(), self.bounds().non_empty()?.center());
         let foot = middle - plane.normal * plane.height(middle);
         Some([foot, foot + plane.normal * arm_length(foot, &self.rig.view.camera()).max(0.0) * 0.8])
     }

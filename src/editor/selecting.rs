@@ -60,7 +60,7 @@ fn pickable<'a>(workspace: Workspace<'a>) -> impl Iterator<Item = &'a Instance> 
 /// All nodes; or in the other modes all parts of the nodes that have a selection, else of every node.
 fn everything(workspace: Workspace) -> Selection {
     if workspace.rules.mode.picks_nodes() {
-        let (scene, mut barred) = (workspace.scene(), FxHashSet::default());
+        let (scene, mut barred) = (&workspace.stage().scene, FxHashSet::default());
         let mut free = |(id, node): (NodeId, &crate::scene::Node)| {
             let is_barred = node.hidden || node.locked || node.parent.is_some_and(|parent| barred.contains(&parent));
             barred.extend(is_barred.then_some(id));

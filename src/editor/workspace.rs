@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
+use super::playback::Playback;
 use super::{OpenDocument, Preferences, Rig};
 use crate::geom::Aabb;
 use crate::pick::{self, Hit, Rules, Selection, csv_text};
-use crate::scene::{Marker, NodeId, Pose, Scene};
+use crate::scene::{Marker, NodeId, Scene};
 use crate::world::Stage;
 
 /// In logical pixels.
@@ -19,9 +20,10 @@ const MOST_WITHOUT_TREES: usize = 300_000;
 pub(crate) struct Workspace<'a> {
     pub document: &'a OpenDocument,
     pub selection: &'a Arc<Selection>,
-    /// The hit that made the selection, while the scene is as it was then.
+    /// The hit that made the selection, until the scene is edited.
     pub picked: Option<&'a Hit>,
     pub rig: &'a Rig,
+    pub playback: &'a Playback,
     pub rules: &'a Rules,
     pub preferences: &'a Preferences,
 }
@@ -34,6 +36,7 @@ macro_rules! workspace_of {
             selection: &$editor.selection,
             picked: $editor.picked.as_ref(),
             rig: &$editor.rig,
+            playback: &$editor.playback,
             rules: &$editor.rules,
             preferences: &$editor.preferences,
         }
@@ -46,8 +49,14 @@ impl<'a> Workspace<'a> {
         self.document.stage()
     }
 
+    /// At rest. The stage has it in its pose.
     pub fn scene(self) -> &'a Scene {
         self.document.scene()
+    }
+
+    /// Around all that shows. It stays the same while an animation plays.
+    pub fn bounds(self) -> Aabb {
+        self.playback.bounds().unwrap_or(self.stage().bounds)
     }
 
     pub fn selection_bounds(self) -> Aabb {
@@ -56,7 +65,7 @@ impl<'a> Workspace<'a> {
 
     /// The stage with the selected nodes hidden, so that rays pass through them.
     pub fn stage_without_selection(self) -> Stage {
-        self.stage().at(&Pose { hidden: self.selection.nodes().to_vec(), ..Pose::default() })
+        self.stage().with_scene(self.stage().scene.hiding(self.selection.nodes()))
     }
 
     pub fn picks_are_quick(self) -> bool {
@@ -80,7 +89,7 @@ impl<'a> Workspace<'a> {
 
     /// The cameras and lights that show as icons, and where.
     pub fn icons(self) -> impl Iterator<Item = (NodeId, DVec2)> + 'a {
-        let (scene, camera) = (self.scene(), self.rig.view.camera());
+        let (scene, camera) = (&self.stage().scene, self.rig.view.camera());
         let is_shown = move |id: &&NodeId| {
             let has_icon = scene.node(**id).is_some_and(|node| node.camera.is_some() || node.light.is_some());
             has_icon && !scene.is_hidden(**id)
@@ -92,27 +101,30 @@ impl<'a> Workspace<'a> {
         })
     }
 
+    /// A camera, a light or a joint.
     pub fn icon_at(self, pixel: DVec2) -> Option<NodeId> {
+        if !self.rules.mode.picks_nodes() {
+            return None;
+        }
         let near = self.icons().filter(|&(id, at)| {
-            self.rules.mode.picks_nodes()
-                && at.distance(pixel) <= ICON_REACH * self.rig.view.scale
-                && !self.scene().is_locked(id)
+            at.distance(pixel) <= ICON_REACH * self.rig.view.scale && !self.stage().scene.is_locked(id)
         });
-        near.min_by(|a, b| a.1.distance(pixel).total_cmp(&b.1.distance(pixel))).map(|(id, _)| id)
+        let nearest = near.min_by(|a, b| a.1.distance(pixel).total_cmp(&b.1.distance(pixel)));
+        nearest.map(|(id, _)| id).or_else(|| self.joint_at(pixel))
     }
 
     /// Names what a click on this hit selects.
     pub fn describe(self, hit: &Hit) -> String {
         let (name, part) = (self.document.label(hit.node), hit.part());
-        if part.is_empty() || self.rules.mode.picks_nodes() { name } else { format!("{name}, {part}") }
+        let text = if part.is_empty() || self.rules.mode.picks_nodes() { name } else { format!("{name}, {part}") };
+        hit.joint.map_or(text.clone(), |joint| format!("{text}, on {}", self.document.label(joint)))
     }
 
     /// The pinned markers, each with its node and its place in the world.
     pub fn markers(self) -> impl Iterator<Item = (NodeId, &'a Marker, DVec3)> {
         let nodes = self.stage().landmarks.iter().filter_map(move |&id| Some((id, self.scene().node(id)?)));
-        nodes.filter(|(_, node)| !node.markers.is_empty()).flat_map(move |(id, node)| {
-            let world = self.scene().world_from_local(id);
-            node.markers.iter().map(move |marker| (id, marker, world.transform_point3(marker.point)))
+        nodes.flat_map(move |(id, node)| {
+            node.markers.iter().map(move |marker| (id, marker, self.stage().marker_point(id, marker)))
         })
     }
 

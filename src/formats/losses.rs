@@ -131,7 +131,9 @@ const CHECKS: &[Check] = {
         (CamerasAndLights, "cameras and lights", None, |all| {
             all.any_node(|node| node.camera.is_some() || node.light.is_some())
         }),
-        (Animation, "animations and skins", None, |all| all.any_node(|node| node.animated || node.skin.is_some())),
+        (Animation, "animations and skins", None, |all| {
+            all.scene.live_animations().next().is_some() || all.any_node(|node| node.skin.is_some())
+        }),
         (OwnData, "markers, hand-set spheres and stored views", None, |all| {
             all.any_node(|node| !node.markers.is_empty() || node.sphere.is_some()) || !all.scene.views.is_empty()
         }),

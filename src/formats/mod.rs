@@ -42,8 +42,8 @@ pub(crate) use table::Format;
 use warnings::Warnings;
 
 use crate::scene::{
-    Finding, FindingKind, Home, Mesh, MeshData, NodeId, OpenedFile, Place, Role, Scene, SceneData, SideFile, Source,
-    SourceId, Stamp, memory,
+    AnimationId, Finding, FindingKind, Home, Mesh, MeshData, NodeId, OpenedFile, Place, Role, Scene, SceneData,
+    SideFile, Source, SourceId, Stamp, memory,
 };
 use crate::world::Instance;
 
@@ -196,6 +196,8 @@ pub(crate) struct Saved {
     pub warnings: Vec<Finding>,
     /// The number that each node has in the saved file, by its number in the scene.
     pub numbers: Arc<Vec<Option<NodeId>>>,
+    /// Likewise for each animation. Empty for a format that has none.
+    pub animation_numbers: Vec<Option<AnimationId>>,
     /// The buffers and material libraries that the saved file names.
     pub other_side_files: Vec<PathBuf>,
     /// The file's content, if it was saved to memory.

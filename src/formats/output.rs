@@ -8,7 +8,7 @@ use super::atomic::{self, Provisional, folder_of, followed, real_folder};
 use super::side_files::Search;
 use super::superseded::{fingerprint, superseded};
 use super::{Error, Located, Progress, Saved, Warnings, images};
-use crate::scene::{FindingKind, Image, ImageContent, NodeId, Role, Scene, SideFile};
+use crate::scene::{AnimationId, FindingKind, Image, ImageContent, NodeId, Role, Scene, SideFile};
 
 /// One save. Side files are never overwritten: changed content gets a new name, and the model, which is written last,
 /// switches over to it in one step.
@@ -20,6 +20,8 @@ pub(super) struct Output<'a> {
     pub is_at_home: bool,
     pub warnings: Warnings,
     pub progress: &'a Progress,
+    /// Each animation's number in the saved file.
+    pub animation_numbers: Vec<Option<AnimationId>>,
     /// Tests put a failing one here.
     pub sync_folder: fn(&Path) -> std::io::Result<()>,
     /// Where the model goes if it is saved to memory, which has no room for side files.
@@ -51,6 +53,7 @@ impl<'a> Output<'a> {
             is_at_home: false,
             warnings: Warnings::default(),
             progress,
+            animation_numbers: Vec::new(),
             sync_folder: atomic::sync_folder,
             memory: Some(Vec::new()),
             created: Vec::new(),
@@ -196,6 +199,7 @@ impl<'a> Output<'a> {
         Saved {
             warnings: self.warnings.into_findings(FindingKind::SideEffect),
             numbers: Arc::new(numbers),
+            animation_numbers: self.animation_numbers,
             other_side_files: self.used,
             bytes: self.memory.unwrap_or_default(),
             pictures: self.pictures,

@@ -107,6 +107,11 @@ impl Format {
         listed(FORMATS.iter().map(|format| format.title.to_owned()).collect())
     }
 
+    /// One that doesn't is given the scene at its pose.
+    pub fn keeps_animation(&self, scene: &Scene) -> bool {
+        (self.holds)(Feature::Animation, scene)
+    }
+
     /// Whether other programs will leave out what is hidden here.
     pub fn keeps_hiding(&self, scene: &Scene) -> bool {
         (self.holds)(Feature::Hiding, scene)

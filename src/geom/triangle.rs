@@ -49,6 +49,13 @@ impl ShearedRay {
         (DVec2::new(x, y), z)
     }
 
+    /// A bit for each side of the ray that a vertex is on. A triangle whose corners share one is not crossed.
+    #[inline(always)]
+    pub fn sides(&self, vertex: DVec3) -> u8 {
+        let DVec2 { x, y } = self.project(vertex).0;
+        u8::from(x < 0.0) | u8::from(x > 0.0) << 1 | u8::from(y < 0.0) << 2 | u8::from(y > 0.0) << 3
+    }
+
     #[inline(always)]
     pub fn cross(&self, corners: [DVec3; 3]) -> Option<Crossing> {
         let ((a, az), (b, bz), (c, cz)) =

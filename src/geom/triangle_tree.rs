@@ -20,6 +20,19 @@ struct Packet {
 
 impl Packet {
     #[inline(always)]
+    fn of(leaf: &[u32], positions: &[Vec3], triangles: &[[u32; 3]]) -> Self {
+        let mut packet = Self { coordinates: [[[f32::NAN; LANES]; 3]; 3], triangles: [UNUSED; LANES] };
+        for (lane, &triangle) in leaf.iter().enumerate() {
+            packet.triangles[lane] = triangle;
+            for (rows, corner) in packet.coordinates.iter_mut().zip(corners_of(positions, triangles[triangle as usize]))
+            {
+                (rows[0][lane], rows[1][lane], rows[2][lane]) = corner.into();
+            }
+        }
+        packet
+    }
+
+    #[inline(always)]
     fn corner(&self, corner: usize, lane: usize) -> DVec3 {
         let [x, y, z] = &self.coordinates[corner];
         Vec3::new(x[lane], y[lane], z[lane]).as_dvec3()
@@ -31,26 +44,30 @@ pub(crate) struct TriangleTree {
     packets: Pages<Packet>,
 }
 
+#[inline(always)]
+fn corners_of(positions: &[Vec3], [a, b, c]: [u32; 3]) -> [Vec3; 3] {
+    [positions[a as usize], positions[b as usize], positions[c as usize]]
+}
+
 impl TriangleTree {
     pub fn build(positions: &[Vec3], triangles: &[[u32; 3]]) -> Self {
-        let corners = |triangle: usize| {
-            let [a, b, c] = triangles[triangle];
-            [positions[a as usize], positions[b as usize], positions[c as usize]]
-        };
-        let bvh = Bvh::build(triangles.len(), LANES, |triangle| Box32::around(corners(triangle)));
-        let pack = |leaf: usize| {
-            let mut packet = Packet { coordinates: [[[f32::NAN; LANES]; 3]; 3], triangles: [UNUSED; LANES] };
-            for (lane, &triangle) in bvh.leaf(leaf as u32).iter().enumerate() {
-                packet.triangles[lane] = triangle;
-                for (rows, corner) in packet.coordinates.iter_mut().zip(corners(triangle as usize)) {
-                    (rows[0][lane], rows[1][lane], rows[2][lane]) = corner.into();
-                }
-            }
-            packet
-        };
+        let bvh =
+            Bvh::build(triangles.len(), LANES, |triangle| Box32::around(corners_of(positions, triangles[triangle])));
+        let pack = |leaf: usize| Packet::of(bvh.leaf(leaf as u32), positions, triangles);
         let mut packets = Pages::zeroed(bvh.leaf_count());
         packets.par_iter_mut().with_min_len(4096).enumerate().for_each(|(leaf, packet)| *packet = pack(leaf));
         Self { bvh, packets }
+    }
+
+    /// For the same triangles with their vertices elsewhere.
+    pub fn refitted(&self, positions: &[Vec3], triangles: &[[u32; 3]]) -> Self {
+        let mut pages = Pages::zeroed(self.packets.len());
+        let packets = &mut pages[..];
+        let bvh = self.bvh.refitted(|leaf, items| {
+            packets[leaf] = Packet::of(items, positions, triangles);
+            items.iter().map(|&triangle| Box32::around(corners_of(positions, triangles[triangle as usize]))).collect()
+        });
+        Self { bvh, packets: pages }
     }
 
     pub fn bvh(&self) -> &Bvh {

@@ -7,6 +7,7 @@ mod record;
 mod region;
 mod rules;
 mod selection;
+mod spot;
 mod surfaces;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -23,6 +24,8 @@ pub(crate) use region::{Region, RegionPick};
 pub(crate) use rules::Query;
 pub use rules::{Backfaces, Mode, Rules};
 pub(crate) use selection::{Combine, Parts, Selection};
+
+pub(crate) use spot::Spot;
 
 use surfaces::Gathered;
 
@@ -94,6 +97,11 @@ impl<'a> Query<'a> {
         skipped.truncate(most);
         for hit in &mut hits {
             hit.name = self.stage.scene.name(hit.node).to_owned();
+            if !self.stage.joints.is_empty()
+                && self.stage.instance(hit.node, None).is_some_and(|instance| instance.skinned)
+            {
+                hit.joint = Spot::of(hit, self.stage).and_then(|spot| Some(spot.joints(self.stage).first()?.0));
+            }
         }
         for skip in &mut skipped {
             skip.name = self.stage.scene.name(skip.node).to_owned();
@@ -103,6 +111,7 @@ impl<'a> Query<'a> {
             rules: *self.rules,
             pixel: self.sight.map(|(_, pixel)| pixel),
             view: self.sight.map(|(camera, _)| camera.view),
+            pose: self.stage.scene.pose(),
             ray: self.ray,
             hits,
             skipped,

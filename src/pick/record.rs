@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Rules;
 use crate::geom::Ray;
-use crate::scene::{MaterialId, NodeId, PolygonId, TriangleId, VertexId};
+use crate::scene::{MaterialId, NodeId, PolygonId, Pose, TriangleId, VertexId};
 use crate::view::View;
 use crate::world::Instance;
 
@@ -26,6 +26,9 @@ pub struct Record {
     /// The view that the pixel belongs to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub view: Option<View>,
+    /// The pose that it was cast on, unless the scene was at rest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pose: Option<Pose>,
     /// The ray.
     pub ray: Ray,
     /// Nearest first.
@@ -93,6 +96,9 @@ pub struct Hit {
     /// The weights of the triangle's corners.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub barycentric: Option<DVec3>,
+    /// On a skinned mesh, the joint with the most weight at the point.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub joint: Option<NodeId>,
     /// The mesh's own indices of `edge`, or of `vertex` twice.
     #[serde(skip)]
     pub(crate) ends: Option<[u32; 2]>,
@@ -119,6 +125,7 @@ impl Hit {
             material: None,
             uv: None,
             barycentric: None,
+            joint: None,
             ends: None,
         }
     }

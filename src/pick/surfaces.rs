@@ -218,7 +218,10 @@ fn cast_instance(
     mut report: impl FnMut(usize, u32, [DVec3; 3], Crossing) -> f64,
 ) {
     let (mesh, world) = (instance.mesh(), &instance.world_from_mesh);
-    if let Some(tree) = instance.placed.tree().filter(|_| !instance.flat) {
+    // A pose's tree is refitted only for rays that come near it.
+    let near = || (0..count).map(&ray_at).filter(|(ray, span)| instance.bounds.may_meet(ray, *span)).count();
+    let tree = instance.placed.tree_for(near);
+    if let Some(tree) = tree.filter(|_| !instance.flat) {
         let local_ray_at = |index: usize| {
             let (ray, span) = ray_at(index);
             (ray.to_local(world), span)
@@ -233,22 +236,25 @@ fn cast_instance(
         // With no inverse to take the ray in, the triangles come out.
         let sheared = ShearedRay::new(&if instance.flat { ray } else { ray.to_local(world) });
         let mut limit = span.end;
+        let tested = |corner: DVec3| if instance.flat { world.transform_point3(corner) } else { corner };
         let mut test = |triangle: u32| {
             let corners = mesh.triangle_corners(triangle as usize);
-            let tested = if instance.flat { corners.map(|corner| world.transform_point3(corner)) } else { corners };
-            if let Some(crossing) = sheared.cross(tested) {
+            if let Some(crossing) = sheared.cross(corners.map(tested)) {
                 limit = report(index, triangle, corners, crossing);
             }
             limit
         };
         let entry = |bounds: &Aabb| bounds.transformed(world).padded_span(&ray).map(|inside| inside.start);
-        match instance.placed.tree() {
+        match tree {
             Some(tree) => {
                 tree.bvh().best_first(entry, |leaf| leaf.iter().fold(span.end, |_, &triangle| test(triangle)))
             }
             None => {
-                for triangle in 0..mesh.triangles.len() as u32 {
-                    test(triangle);
+                let sides: Vec<_> = mesh.positions.iter().map(|at| sheared.sides(tested(at.as_dvec3()))).collect();
+                for (triangle, &[a, b, c]) in (0..).zip(&mesh.triangles) {
+                    if sides[a as usize] & sides[b as usize] & sides[c as usize] == 0 {
+                        test(triangle);
+                    }
                 }
             }
         }

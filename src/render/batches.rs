@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 use super::frame::Frame;
 use super::projection::{Placement, Projection};
 use crate::geom::{Aabb, Plane};
-use crate::scene::Model;
 use crate::world::{Instance, Stage};
 
 /// A batch of no more instances than this is never thinned out: they may be all there is of something large.
@@ -26,7 +25,8 @@ struct Member {
 #[derive(Default)]
 pub(super) struct Batches {
     layout: Option<u64>,
-    pub models: Vec<Model>,
+    /// The index of each batch's first instance.
+    pub firsts: Vec<usize>,
     members: Vec<Member>,
     /// What the shader reads of the instances in view, for each batch plain and mirrored.
     pub lists: Vec<Vec<Placement>>,
@@ -37,22 +37,22 @@ impl Batches {
         if self.layout.replace(stage.layout) == Some(stage.layout) {
             return;
         }
-        let (mut known, mut models, mut sizes) = (FxHashMap::default(), Vec::new(), Vec::new());
-        let join = |Instance { model, .. }: &Instance| {
-            let batch = *known.entry((model.mesh.id, Arc::clone(&model.materials))).or_insert(models.len());
-            if batch == models.len() {
-                models.push(model.clone());
+        let (mut known, mut firsts, mut sizes) = (FxHashMap::default(), Vec::new(), Vec::new());
+        let join = |(index, Instance { model, placed, .. }): (usize, &Instance)| {
+            let batch = *known.entry((placed.key, Arc::clone(&model.materials))).or_insert(firsts.len());
+            if batch == firsts.len() {
+                firsts.push(index);
                 sizes.push(0);
             }
             sizes[batch] += 1;
             Member { batch: batch as u32, rank: sizes[batch] as u32 - 1 }
         };
-        self.members = stage.instances.iter().map(join).collect();
+        self.members = stage.instances.iter().enumerate().map(join).collect();
         for member in self.members.iter_mut().filter(|member| sizes[member.batch as usize] <= FEW) {
             member.rank = 0;
         }
-        self.lists = vec![Vec::new(); 2 * models.len()];
-        self.models = models;
+        self.lists = vec![Vec::new(); 2 * firsts.len()];
+        self.firsts = firsts;
     }
 
     pub fn in_view(&self, batch: usize) -> usize {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::geom::Plane;
 use crate::pick::Selection;
 use crate::pick::{Backfaces, Mode, Rules};
+use crate::scene::NodeId;
 use crate::view::View;
 use crate::world::Stage;
 
@@ -32,6 +33,8 @@ pub(crate) struct Look {
     pub shading: Shading,
     /// Pick colours tell polygons apart, not only nodes.
     pub polygon_colors: bool,
+    /// The one that [`Shading::Weights`] is about.
+    pub joint: Option<NodeId>,
     pub section: Option<Plane>,
     pub backfaces: Backfaces,
     pub wireframe: bool,
@@ -61,6 +64,7 @@ impl Look {
         Self {
             shading: Shading::Lit,
             polygon_colors: rules.mode == Mode::Polygon,
+            joint: None,
             section: rules.section,
             backfaces: rules.backfaces,
             wireframe: false,
@@ -84,16 +88,18 @@ pub(crate) enum Shading {
     Normals,
     /// A flat colour for each node, or each polygon in Polygon mode.
     Ids,
+    /// How much of a skin one joint carries, from blue to red.
+    Weights,
 }
 
 impl Shading {
-    pub const ALL: [Self; 5] = [Self::Lit, Self::Unlit, Self::Clay, Self::Normals, Self::Ids];
+    pub const ALL: [Self; 6] = [Self::Lit, Self::Unlit, Self::Clay, Self::Normals, Self::Ids, Self::Weights];
 
     pub fn flag(self) -> &'static str {
-        ["lit", "unlit", "clay", "normals", "ids"][self as usize]
+        ["lit", "unlit", "clay", "normals", "ids", "weights"][self as usize]
     }
 
     pub fn name(self) -> &'static str {
-        ["Lit", "Unlit", "Clay", "Normals", "Pick colours"][self as usize]
+        ["Lit", "Unlit", "Clay", "Normals", "Pick colours", "Joint weights"][self as usize]
     }
 }

@@ -56,7 +56,7 @@ pub(super) fn draw(
     gpu.set_modes(Blend::Brightest, Depth::Ignore, None);
     // With no indices it draws all of the mesh.
     let mut mark = |instance: &Instance, listed: Option<(u32, &[u32])>| -> Result<(), RenderError> {
-        let mesh = meshes.get(instance.mesh().id)?;
+        let mesh = meshes.get(&instance.placed)?;
         let placement = gpu.buffer(&[projection.placement(instance, 0, mesh.center.as_dvec3())])?;
         program.set("mesh_center", Uniform::Three(mesh.center));
         // Where a whole node shows is known already.

@@ -1,4 +1,4 @@
-//! Meshes on the GPU. They are immutable, so each is uploaded once, in steps if it is large.
+//! Meshes on the GPU. Each is uploaded once, in steps if it is large. A new pose replaces only its vertices.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -11,8 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::gpu::{Buffer, Gpu, Texture};
 use super::projection::Placement;
 use super::{RenderError, proxy};
-use crate::scene::{Mesh, TriangleId};
-use crate::world::Stage;
+use crate::scene::{Mesh, NodeId, TriangleId};
+use crate::world::{PlacedMesh, Stage};
 
 /// The elements of one kind that share a material slot.
 #[derive(Clone)]
@@ -48,13 +48,15 @@ pub(super) struct GpuMesh {
     pub center: Vec3,
     edges: Option<Indexed>,
     polygon_table: Option<(Buffer, Texture)>,
+    /// A joint, and its share of each vertex.
+    weights: Option<(Option<NodeId>, Buffer)>,
     proxy: Option<Indexed>,
     proxy_in_making: Option<Arc<OnceLock<Listed>>>,
 }
 
 #[derive(Default)]
 pub(super) struct Meshes {
-    by_id: FxHashMap<u64, GpuMesh>,
+    by_key: FxHashMap<u64, GpuMesh>,
     /// The layout whose meshes are all there.
     complete_for: Option<u64>,
 }
@@ -63,23 +65,31 @@ impl Meshes {
     /// Drops what the stage doesn't use and uploads what it lacks, until `allowance` bytes are spent.
     /// Returns whether all is there.
     pub fn provide(&mut self, gpu: &Gpu, stage: &Stage, allowance: &mut usize) -> Result<bool, RenderError> {
-        if self.complete_for == Some(stage.layout) {
-            return Ok(true);
-        }
-        self.complete_for = None;
-        let wanted: FxHashSet<_> = stage.meshes.iter().map(|mesh| mesh.id).collect();
-        self.by_id.retain(|id, _| wanted.contains(id));
-        for mesh in stage.meshes.iter().map(|placed| &placed.mesh) {
-            if !self.by_id.entry(mesh.id).or_insert_with(|| GpuMesh::new(mesh)).upload(gpu, allowance)? {
-                return Ok(false);
+        if self.complete_for != Some(stage.layout) {
+            self.complete_for = None;
+            let wanted: FxHashSet<_> = stage.meshes.iter().map(|placed| placed.key).collect();
+            self.by_key.retain(|key, _| wanted.contains(key));
+            for placed in stage.meshes.iter() {
+                if !self
+                    .by_key
+                    .entry(placed.key)
+                    .or_insert_with(|| GpuMesh::new(&placed.mesh))
+                    .upload(gpu, allowance)?
+                {
+                    return Ok(false);
+                }
             }
+            self.complete_for = Some(stage.layout);
         }
-        self.complete_for = Some(stage.layout);
+        // All at once, whatever the allowance: half a pose is no picture.
+        for placed in stage.deformed_meshes() {
+            self.get(placed)?.take_pose(gpu, &placed.mesh);
+        }
         Ok(true)
     }
 
-    pub fn get(&mut self, id: u64) -> Result<&mut GpuMesh, RenderError> {
-        self.by_id.get_mut(&id).ok_or_else(|| "a mesh was drawn before it was uploaded".into())
+    pub fn get(&mut self, placed: &PlacedMesh) -> Result<&mut GpuMesh, RenderError> {
+        self.by_key.get_mut(&placed.key).ok_or_else(|| "a mesh was drawn before it was uploaded".into())
     }
 }
 
@@ -88,6 +98,13 @@ const ATTRIBUTES: usize = 5;
 /// Tests use small pages, so that their meshes have several.
 pub(super) const PAGE: usize = if cfg!(test) { 6 << 7 } else { 6 << 20 };
 const MODES: [(u32, usize); 3] = [(glow::TRIANGLES, 3), (glow::LINES, 2), (glow::POINTS, 1)];
+
+/// Where the shader reads `GpuMesh::weights`.
+const WEIGHT_LOCATION: u32 = 9;
+
+fn center_of(mesh: &Mesh) -> Vec3 {
+    mesh.bounds.non_empty().map_or(Vec3::ZERO, |bounds| bounds.center().as_vec3())
+}
 
 impl GpuMesh {
     fn new(mesh: &Arc<Mesh>) -> Self {
@@ -113,7 +130,6 @@ impl GpuMesh {
             }
             pages.extend((0..end).step_by(PAGE).map(|first| (kind, first)));
         }
-        let center = mesh.bounds.non_empty().map_or(Vec3::ZERO, |bounds| bounds.center().as_vec3());
         let buffers = std::iter::repeat_with(|| None).take(ATTRIBUTES + pages.len()).collect();
         let (cursor, edges, polygon_table, proxy, proxy_in_making) = Default::default();
         Self {
@@ -123,7 +139,8 @@ impl GpuMesh {
             parts,
             runs,
             cursor,
-            center,
+            center: center_of(mesh),
+            weights: None,
             edges,
             polygon_table,
             proxy,
@@ -183,6 +200,35 @@ impl GpuMesh {
             }
         }
         Ok(true)
+    }
+
+    /// `mesh` has the same polygons and as many vertices, and all of the last is uploaded.
+    fn take_pose(&mut self, gpu: &Gpu, mesh: &Arc<Mesh>) {
+        if Arc::ptr_eq(&self.mesh, mesh) {
+            return;
+        }
+        for (buffer, values) in self.buffers.iter().zip([&mesh.positions, &mesh.normals]) {
+            if let Some(buffer) = buffer {
+                gpu.write(buffer, 0, bytemuck::cast_slice(values));
+            }
+        }
+        self.center = center_of(mesh);
+        self.mesh = mesh.clone();
+    }
+
+    /// `shares` gives a number for each vertex.
+    pub fn provide_weights(
+        &mut self,
+        gpu: &Gpu,
+        joint: Option<NodeId>,
+        shares: impl FnOnce() -> Vec<f32>,
+    ) -> Result<(), RenderError> {
+        if self.weights.as_ref().is_none_or(|(known, _)| *known != joint) {
+            let mut shares = shares();
+            shares.resize(self.mesh.positions.len(), 0.0);
+            self.weights = Some((joint, gpu.buffer(&shares)?));
+        }
+        Ok(())
     }
 
     pub fn has_attribute(&self, location: usize) -> bool {
@@ -273,7 +319,10 @@ impl GpuMesh {
         // SAFETY: each enabled attribute has a value for every vertex or instance that the draw reads: a mesh's lists
         // are equally long, `formats` has checked its indices, and the callers take the ranges from these buffers.
         unsafe {
-            for ((location, buffer), (width, kind)) in (0..).zip(&self.buffers).zip(LAYOUTS) {
+            let weights = ((WEIGHT_LOCATION, self.weights.as_ref().map(|(_, buffer)| buffer)), (1, glow::FLOAT));
+            for ((location, buffer), (width, kind)) in
+                (0..).zip(self.buffers.iter().map(Option::as_ref)).zip(LAYOUTS).chain([weights])
+            {
                 if let Some(buffer) = buffer {
                     gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer.name));
                     gl.vertex_attrib_pointer_f32(location, width, kind, true, 0, 0);

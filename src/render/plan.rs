@@ -63,22 +63,22 @@ impl Plan {
         let Resources { gpu, meshes, batches, .. } = resources;
         let (stage, look, projection) = (&*frame.stage, &frame.look, Projection::new(frame));
         batches.update(stage);
-        let centers = batches
-            .models
+        let firsts: Vec<_> = batches.firsts.iter().map(|&first| &stage.instances[first]).collect();
+        let centers = firsts
             .iter()
-            .map(|model| meshes.get(model.mesh.id).map(|mesh| mesh.center.as_dvec3()))
+            .map(|first| meshes.get(&first.placed).map(|mesh| mesh.center.as_dvec3()))
             .collect::<Result<Vec<_>, _>>()?;
         // Even the roughest stand-in has a few dozen triangles, so more instances would be thinned out below.
         let step = batches.place(frame, &projection, &centers, most.map_or(usize::MAX, |most| most / 16));
         let in_view = |batch: usize| batches.in_view(batch);
         let total: usize =
-            batches.models.iter().enumerate().map(|(batch, model)| model.mesh.element_count() * in_view(batch)).sum();
+            firsts.iter().enumerate().map(|(batch, first)| first.mesh().element_count() * in_view(batch)).sum();
         let (total, most) = (total * step, most.filter(|&most| total * step > most));
         let mut chosen = Vec::new();
-        for (batch, model) in batches.models.iter().enumerate().filter(|&(batch, _)| in_view(batch) > 0) {
-            let mesh = meshes.get(model.mesh.id)?;
+        for (batch, first) in firsts.iter().enumerate().filter(|&(batch, _)| in_view(batch) > 0) {
+            let mesh = meshes.get(&first.placed)?;
             let share =
-                most.map(|most| (most as f64 / total as f64).min(0.3)).filter(|_| model.mesh.element_count() > 200);
+                most.map(|most| (most as f64 / total as f64).min(0.3)).filter(|_| first.mesh().element_count() > 200);
             let (geometry, mut parts) = match share.map(|share| mesh.proxy(gpu, share)).transpose()? {
                 Some(proxy) => (Geometry::Proxy, proxy.map(|proxy| proxy.parts.clone()).unwrap_or_default()),
                 None => (Geometry::Full, mesh.parts.clone()),
@@ -102,7 +102,7 @@ impl Plan {
         let (mut draws, mut blended, mut wires) = (Vec::new(), Vec::new(), Vec::new());
         let shows_through = matches!(look.shading, Shading::Lit | Shading::Unlit);
         for (batch, geometry, part) in chosen {
-            let is_see_through = shows_through && stage.material(&batches.models[batch], part.slot).is_see_through();
+            let is_see_through = shows_through && stage.material(&firsts[batch].model, part.slot).is_see_through();
             for list in [2 * batch, 2 * batch + 1].into_iter().filter(|&list| !ranges[list].is_empty()) {
                 let draw = Draw {
                     batch,

@@ -53,9 +53,10 @@ pub(super) fn draw(
     pixel_scale: f32,
 ) -> Result<(), RenderError> {
     let Resources { gpu, programs, meshes, textures, batches } = resources;
-    let (look, projection, model) = (&frame.look, &plan.projection, &batches.models[draw.batch]);
+    let first = &frame.stage.instances[batches.firsts[draw.batch]];
+    let (look, projection, model) = (&frame.look, &plan.projection, &first.model);
     let (mesh, is_wire, is_surface) =
-        (meshes.get(model.mesh.id)?, draw.geometry == Geometry::Edges, draw.part.mode == glow::TRIANGLES);
+        (meshes.get(&first.placed)?, draw.geometry == Geometry::Edges, draw.part.mode == glow::TRIANGLES);
     let wire;
     let material = if is_wire {
         wire = Material {
@@ -72,8 +73,14 @@ pub(super) fn draw(
     let shading = match look.shading {
         _ if is_wire => Shading::Unlit,
         Shading::Lit if material.unlit || (!is_surface && !mesh.has_attribute(1)) => Shading::Unlit,
+        Shading::Weights if !first.skinned => Shading::Clay,
         other => other,
     };
+    if shading == Shading::Weights {
+        mesh.provide_weights(gpu, look.joint, || {
+            look.joint.map(|joint| frame.stage.scene.shares_of_joint(first.node, joint)).unwrap_or_default()
+        })?;
+    }
     let masks = is_surface && matches!(material.alpha_mode, AlphaMode::Mask(_));
     let colored = matches!(shading, Shading::Lit | Shading::Unlit) || masks;
     let uses = |kind: MapKind| {
@@ -93,6 +100,7 @@ pub(super) fn draw(
         ("LOOSE", !is_surface),
         ("UNLIT", shading == Shading::Unlit),
         ("CLAY", shading == Shading::Clay),
+        ("WEIGHTS", shading == Shading::Weights),
         ("SHOW_NORMALS", shading == Shading::Normals),
         ("IDS", shading == Shading::Ids),
         ("POLYGON_IDS", polygon_ids),

@@ -7,6 +7,7 @@ use glow::HasContext;
 
 use super::*;
 use crate::app::with_headless_renderer;
+use crate::formats::tests::{case, puppets::puppets};
 use crate::geom::Plane;
 use crate::pick::Selection;
 use crate::pick::tests::{add_rows, random_scene, random_vector, random_view, wall};
@@ -15,6 +16,7 @@ use crate::render::Shading;
 use crate::scene::{Image, Material, Model, Node, NodeId, Provenance, SceneData, Shape, TextureMap, Transform};
 use crate::view::View;
 use crate::world::Stage;
+use crate::{AnimationId, Document, Pose};
 
 /// Without Mesa installed there is nothing to test on, which only CI takes for a failure.
 fn with_renderer(test: impl FnOnce(&mut Renderer)) {
@@ -32,10 +34,56 @@ fn id_color(hit: Option<&Hit>, by_polygon: bool) -> [u8; 4] {
     ((((number ^ (number >> 15)) & 0x7F_7F7F) + 0x60_6060) | 0xFF00_0000).to_le_bytes()
 }
 
+/// Counts the pixels of pictures of 160 by 120 that were held to their picks.
+#[derive(Default)]
+struct Tally {
+    compared: usize,
+    on_surfaces: usize,
+}
+
+impl Tally {
+    fn compare(&mut self, picture: &image::RgbaImage, frame: &Frame, rules: &Rules, seed: u64) {
+        // On an outline, something else lies within a tenth of a pixel.
+        let nearby = [
+            [-0.1, 0.0],
+            [0.1, 0.0],
+            [0.0, -0.1],
+            [0.0, 0.1],
+            [-0.01, -0.01],
+            [0.01, 0.01],
+            [0.01, -0.01],
+            [-0.01, 0.01],
+        ];
+        for (x, y, drawn) in picture.enumerate_pixels() {
+            let picked = |[dx, dy]: [f64; 2]| {
+                let pixel = DVec2::new(f64::from(x) + 0.5 + dx, f64::from(y) + 0.5 + dy);
+                id_color(
+                    pick::cast_pixel(&frame.stage, &frame.view, pixel, rules, 1).hits.first(),
+                    frame.look.polygon_colors,
+                )
+            };
+            let expected = picked([0.0; 2]);
+            if drawn.0 == expected || nearby.into_iter().all(|offset| picked(offset) == expected) {
+                assert_eq!(drawn.0, expected, "seed {seed}, {:?}, pixel {x}, {y}", frame.stage.scene.pose());
+                self.compared += 1;
+                self.on_surfaces += usize::from(expected[3] > 0);
+            }
+        }
+    }
+
+    fn assert_enough(&self, pictures: usize, least_on_surfaces: usize) {
+        let Self { compared, on_surfaces } = *self;
+        assert!(
+            compared * 100 > pictures * 160 * 120 * 99 && on_surfaces > least_on_surfaces,
+            "{compared} pixels, {on_surfaces} on surfaces"
+        );
+    }
+}
+
 #[test]
 fn the_picker_agrees_with_every_pixel_that_is_not_on_an_outline() {
     with_renderer(|renderer| {
-        let (mut compared, mut on_surfaces) = (0, 0);
+        let mut tally = Tally::default();
         for seed in 0..18 {
             let random = &mut Rng::with_seed(seed);
             let (mut scene, mut view) = (random_scene(random), random_view(random, [160, 120]));
@@ -56,35 +104,52 @@ fn the_picker_agrees_with_every_pixel_that_is_not_on_an_outline() {
             let rules = Rules { section, backfaces: Backfaces::ALL[random.usize(..5) % 3], ..Rules::default() };
             let by_polygon = seed % 2 == 0;
             let look = Look { shading: Shading::Ids, polygon_colors: by_polygon, ..Look::of_rules(&rules) };
-            for (x, y, drawn) in renderer.picture(&Frame::plain(stage.clone(), view, look)).unwrap().enumerate_pixels()
-            {
-                let picked = |[dx, dy]: [f64; 2]| {
-                    let pixel = DVec2::new(f64::from(x) + 0.5 + dx, f64::from(y) + 0.5 + dy);
-                    id_color(pick::cast_pixel(&stage, &view, pixel, &rules, 1).hits.first(), by_polygon)
-                };
-                let expected = picked([0.0; 2]);
-                // On an outline, something else lies within a tenth of a pixel.
-                let nearby = [
-                    [-0.1, 0.0],
-                    [0.1, 0.0],
-                    [0.0, -0.1],
-                    [0.0, 0.1],
-                    [-0.01, -0.01],
-                    [0.01, 0.01],
-                    [0.01, -0.01],
-                    [-0.01, 0.01],
-                ];
-                if drawn.0 == expected || nearby.into_iter().all(|offset| picked(offset) == expected) {
-                    assert_eq!(drawn.0, expected, "seed {seed}, pixel {x}, {y}");
-                    compared += 1;
-                    on_surfaces += usize::from(expected[3] > 0);
-                }
+            let frame = Frame::plain(stage, view, look);
+            tally.compare(&renderer.picture(&frame).unwrap(), &frame, &rules, seed);
+        }
+        tally.assert_enough(18, 100_000);
+    });
+}
+
+#[test]
+fn the_picker_agrees_with_every_pixel_of_skins_morphs_and_animations() {
+    with_renderer(|renderer| {
+        let mut tally = Tally::default();
+        for seed in 0..6 {
+            let random = &mut Rng::with_seed(seed);
+            let mut document = Document::from_bytes("a.gltf", puppets(random).to_string().into_bytes()).unwrap();
+            let view = View { near: 4.0, far: 14.0, ..random_view(random, [160, 120]) };
+            let rules = Rules { backfaces: Backfaces::ALL[seed as usize % 3], ..Rules::default() };
+            let look = Look { shading: Shading::Ids, polygon_colors: seed % 2 == 0, ..Look::of_rules(&rules) };
+            document.prepare();
+            // One after another, so that each is drawn from what the last left on the GPU.
+            for time in [None, Some(random.f64()), Some(1.2), Some(1.4 + random.f64()), None] {
+                document.set_pose(time.map(|time| Pose::new(AnimationId(0), time))).unwrap();
+                let frame = Frame::plain(document.stage().clone(), view, look);
+                tally.compare(&renderer.picture(&frame).unwrap(), &frame, &rules, seed);
+                paint(renderer, &frame);
+                assert!(
+                    renderer.canvases[0].read(&renderer.resources.gpu).unwrap() == renderer.picture(&frame).unwrap()
+                );
             }
         }
-        assert!(
-            compared * 100 > 18 * 160 * 120 * 99 && on_surfaces > 100_000,
-            "{compared} pixels, {on_surfaces} on surfaces"
-        );
+        tally.assert_enough(30, 50_000);
+    });
+}
+
+#[test]
+fn the_weights_of_a_joint_are_shaded_where_it_carries_the_skin() {
+    with_renderer(|renderer| {
+        let document = Document::open(case("arm.gltf")).unwrap();
+        let view = View { size: [64, 64], ..View::default() }.overview(&document.stage().bounds);
+        let [shoulder, hand, neither] = [1, 2, 0].map(|joint| {
+            let look =
+                Look { shading: Shading::Weights, joint: Some(NodeId(joint)), ..Look::of_rules(&Rules::default()) };
+            let picture = renderer.picture(&Frame::plain(document.stage().clone(), view, look)).unwrap();
+            let red = picture.enumerate_pixels().filter(|(.., pixel)| pixel[0] / 2 > pixel[1].max(pixel[2]));
+            red.map(|(x, ..)| x).collect::<Vec<_>>()
+        });
+        assert!(neither.is_empty() && !shoulder.is_empty() && shoulder.iter().max() < hand.iter().min());
     });
 }
 

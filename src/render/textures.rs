@@ -35,9 +35,8 @@ pub(super) struct Textures {
 impl Textures {
     /// As [`super::meshes::Meshes::provide`].
     pub fn provide(&mut self, gpu: &Gpu, stage: &Stage, allowance: &mut usize) -> Result<bool, RenderError> {
-        self.complete_for.take_if(|(layout, known)| {
-            *layout != stage.layout || !known.identity() == stage.scene.materials.identity()
-        });
+        self.complete_for
+            .take_if(|(layout, known)| *layout != stage.layout || known.identity() != stage.scene.materials.identity());
         if self.complete_for.is_some() {
             return Ok(true);
         }

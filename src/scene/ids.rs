@@ -42,6 +42,8 @@ number! {
     pub VertexId,
     /// A material's number.
     pub MaterialId,
+    /// An animation's number.
+    pub AnimationId,
     /// A place in the table of meshes.
     pub(crate) MeshId,
     /// A place in the table of images.
@@ -59,7 +61,18 @@ number! {
 }
 
 list_index!(
-    NodeId, PolygonId, TriangleId, MaterialId, MeshId, ImageId, SamplerId, SkinId, CameraId, LightId, VariantId
+    NodeId,
+    PolygonId,
+    TriangleId,
+    MaterialId,
+    AnimationId,
+    MeshId,
+    ImageId,
+    SamplerId,
+    SkinId,
+    CameraId,
+    LightId,
+    VariantId
 );
 
 impl NodeId {

@@ -1,7 +1,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Vec3};
 
 use super::{MapKind, Material, MeshData, PolygonId, VertexId};
 use crate::geom::{Aabb, Box32, Sphere};
@@ -28,8 +28,12 @@ impl std::ops::Deref for Mesh {
 }
 
 impl Mesh {
+    pub fn unused_id() -> u64 {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        NEXT.fetch_add(1, Ordering::Relaxed)
+    }
+
     pub fn new(data: MeshData) -> Self {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let mut drawn = vec![false; data.positions.len()];
         let mut mark = |vertices: &[u32]| {
             for &vertex in vertices {
@@ -43,10 +47,26 @@ impl Mesh {
         mark(&data.points);
         let positions = data.positions.iter().zip(&drawn).filter(|(_, drawn)| **drawn).map(|(position, _)| *position);
         Self {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            id: Self::unused_id(),
             bounds: Box32::around(positions).widened(),
             drawn: drawn.contains(&false).then_some(drawn),
             data,
+            sphere: OnceLock::new(),
+            fingerprint: OnceLock::new(),
+        }
+    }
+
+    /// The same polygons with the vertices elsewhere, to draw and to pick. The numbers must be usable.
+    pub fn deformed(&self, offset: DVec3, positions: Vec<Vec3>, normals: Vec<Vec3>) -> Self {
+        let bounds = match &self.drawn {
+            Some(drawn) => Box32::around(positions.iter().zip(drawn).filter(|(_, drawn)| **drawn).map(|(at, _)| *at)),
+            None => Box32::around(positions.iter().copied()),
+        };
+        Self {
+            id: Self::unused_id(),
+            data: self.with_vertices(offset, positions, normals),
+            bounds: bounds.widened(),
+            drawn: self.drawn.clone(),
             sphere: OnceLock::new(),
             fingerprint: OnceLock::new(),
         }

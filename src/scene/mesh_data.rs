@@ -118,6 +118,38 @@ impl MeshData {
         Self { offset, positions: positions.map(|position| (position - offset).as_vec3()).collect(), ..Self::default() }
     }
 
+    /// Without its joints' weights, and without the way back to its file.
+    pub fn with_vertices(&self, offset: DVec3, positions: Vec<Vec3>, normals: Vec<Vec3>) -> Self {
+        Self {
+            offset,
+            positions,
+            normals,
+            uvs: self.uvs.clone(),
+            colors: self.colors.clone(),
+            numbers: self.numbers.clone(),
+            first_numbers: self.first_numbers.clone(),
+            first_new_number: self.first_new_number,
+            attributes: self.attributes.clone(),
+            influences: Vec::new(),
+            triangles: self.triangles.clone(),
+            corner_ends: self.corner_ends.clone(),
+            corners: self.corners.clone(),
+            lines: self.lines.clone(),
+            points: self.points.clone(),
+            triangle_slots: self.triangle_slots.clone(),
+            line_slots: self.line_slots.clone(),
+            point_slots: self.point_slots.clone(),
+            is_gltf: self.is_gltf,
+            origin: None,
+            derivation: None,
+        }
+    }
+
+    #[inline]
+    pub fn is_usable(position: &Vec3) -> bool {
+        position.abs().cmplt(Vec3::splat(FARTHEST)).all()
+    }
+
     /// Without the offset.
     #[inline]
     pub fn position(&self, vertex: u32) -> DVec3 {
@@ -293,7 +325,7 @@ impl MeshData {
                 *uv = Vec2::ZERO;
             }
         }
-        let usable = |position: &Vec3| position.abs().cmplt(Vec3::splat(FARTHEST)).all();
+        let usable = Self::is_usable;
         if self.positions.iter().all(usable) {
             return 0;
         }

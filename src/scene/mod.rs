@@ -1,5 +1,6 @@
 //! What gets saved: tables of nodes, meshes, materials and the rest, their properties, and the edits on them.
 
+mod anchor;
 mod animation;
 mod attributes;
 mod camera;
@@ -33,25 +34,26 @@ mod transform;
 use std::sync::Arc;
 
 use glam::DAffine3;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use animation::{Animation, Channel, Interpolation, Keys, Target};
+pub(crate) use anchor::{Anchor, TracedAnchor};
+pub(crate) use animation::{Animation, Channel, Drive, Interpolation, Keys, Target};
 pub(crate) use attributes::{Attributes, Column, Scalar};
 pub(crate) use camera::{Lens, LightKind, Projection};
 pub(crate) use chunked::Chunked;
-pub use edit::{Clip, Edit, EditError, Motion, Outcome};
+pub use edit::{Clip, Edit, EditError, KeyOffset, Motion, Outcome};
 pub(crate) use edit::{ClipRecord, Journal, Line, Start, polygon_ranges};
 pub use finding::{Finding, FindingKind, Place};
+pub use ids::{AnimationId, MaterialId, NodeId, PolygonId, TriangleId, VertexId};
 pub(crate) use ids::{CameraId, ImageId, LightId, MeshId, SamplerId, SkinId, VariantId};
-pub use ids::{MaterialId, NodeId, PolygonId, TriangleId, VertexId};
 pub(crate) use image::{Image, ImageContent, KTX2_MAGIC, Mix, contain_panic, size_of_image};
 pub(crate) use material::{AlphaMode, MapKind, Material, has_glossiness, linear_from_srgb, srgb_from_linear};
 pub(crate) use mesh::Mesh;
 pub(crate) use mesh_data::{Color, Derivation, MeshData, WHITE, color_from_linear, linear_from_color};
-pub(crate) use morph::{Mapping, MeshEntry, MorphTarget};
+pub(crate) use morph::{Deltas, Mapping, MeshEntry, MorphTarget};
 pub(crate) use node::{Marker, Model, Node, StoredView};
 pub(crate) use patch::Patch;
-pub(crate) use pose::Pose;
+pub use pose::Pose;
 pub use primitives::Shape;
 pub use property::Pointer;
 pub(crate) use property::{Properties, Property};
@@ -114,6 +116,8 @@ pub(crate) struct SceneData {
     pub unkept: Arc<Vec<String>>,
     /// Those of the file that was opened, and the pictures of those that were imported.
     pub side_files: Arc<Vec<Arc<SideFile>>>,
+    /// Set only by [`Self::at`].
+    pub posed: Option<Arc<pose::Posed>>,
 }
 
 impl Default for SceneData {
@@ -139,6 +143,7 @@ impl Default for SceneData {
             imports: Arc::default(),
             unkept: Arc::default(),
             side_files: Arc::default(),
+            posed: None,
         }
     }
 }
@@ -179,6 +184,7 @@ impl SceneData {
 
     pub fn properties(&self, owner: Owner, index: usize) -> Option<&Properties> {
         match self.table(owner) {
+            _ if owner == Owner::Animation => Some(&self.animation(AnimationId::at(index))?.properties),
             Some(table) => (index < table.count()).then(|| table.properties(index)),
             None if owner == Owner::Node => Some(&self.node(NodeId::at(index))?.properties),
             None => Some(&self.properties),
@@ -275,6 +281,28 @@ impl SceneData {
     pub fn world_from_local(&self, id: NodeId) -> DAffine3 {
         let chain: Vec<_> = self.lineage(id).filter_map(|id| self.node(id)).collect();
         chain.iter().rev().fold(DAffine3::IDENTITY, |world, node| world * node.transform.matrix())
+    }
+
+    /// As [`Self::world_from_local`] for each, with the work for the ancestors that they share done once.
+    pub fn world_transforms(&self, nodes: &[NodeId]) -> Vec<DAffine3> {
+        let mut known = FxHashMap::<_, DAffine3>::with_capacity_and_hasher(nodes.len(), Default::default());
+        let mut chain = Vec::new();
+        let world_of = |&id: &NodeId| {
+            let mut world = DAffine3::IDENTITY;
+            for above in self.lineage(id) {
+                if let Some(&found) = known.get(&above) {
+                    world = found;
+                    break;
+                }
+                chain.push(above);
+            }
+            while let Some(below) = chain.pop() {
+                world *= self.node(below).map_or(DAffine3::IDENTITY, |node| node.transform.matrix());
+                known.insert(below, world);
+            }
+            world
+        };
+        nodes.iter().map(world_of).collect()
     }
 
     pub fn world_from_parent(&self, id: NodeId) -> DAffine3 {

@@ -73,36 +73,60 @@ impl MeshEntry {
 
     fn morphed_as_loaded(&self, mesh: &Mesh, more: &[f32]) -> Result<Mesh, String> {
         let mut data = MeshData::clone(mesh);
-        let mut vertices = vec![Vec::new(); self.targets.len()];
-        for (vertex, slot) in mesh.vertex_slots().into_iter().enumerate() {
-            if let Some(slot) = slot {
-                let row = mesh.number(vertex as u32).0 - mesh.first_numbers[slot as usize];
-                vertices[slot as usize].push((vertex, row as usize));
-            }
-        }
-        for (targets, vertices) in self.targets.iter().zip(vertices) {
-            for (target, &weight) in targets.iter().zip(more).filter(|(_, weight)| **weight != 0.0) {
-                add_deltas(&mut data.positions, target.positions.as_ref(), &vertices, weight)?;
-                add_deltas(&mut data.normals, target.normals.as_ref(), &vertices, weight)?;
-            }
+        for (target, &weight) in more.iter().enumerate().filter(|(_, weight)| **weight != 0.0) {
+            self.deltas(mesh, target)?.add_to(&mut data.positions, &mut data.normals, weight);
         }
         if data.discard_non_finite() > 0 {
             return Err("those weights would take a vertex beyond the largest number".into());
         }
         Ok(Mesh::new(data))
     }
+
+    /// What one target does to any version of the mesh.
+    pub fn deltas(&self, mesh: &Mesh, target: usize) -> Result<Deltas, String> {
+        let read = |list: fn(&MorphTarget) -> &Option<Samples>| {
+            let lists = self.targets.iter().map(|targets| targets.get(target).and_then(|target| list(target).as_ref()));
+            lists.map(|list| list.map_or(Ok(Vec::new()), Samples::read)).collect::<Result<Vec<_>, _>>()
+        };
+        let (positions, normals) = (read(|target| &target.positions)?, read(|target| &target.normals)?);
+        let loaded = mesh.derivation.as_ref().map_or(mesh, |derivation| &derivation.loaded);
+        let (slots, mut deltas) = (loaded.vertex_slots(), Deltas::default());
+        for vertex in 0..mesh.positions.len() {
+            let was = mesh.derivation.as_ref().map_or(vertex, |derivation| derivation.vertices[vertex] as usize);
+            let Some(slot) = slots[was].map(|slot| slot as usize) else { continue };
+            let row = (loaded.number(was as u32).0 - loaded.first_numbers[slot]) as usize;
+            let delta = |lists: &[Vec<f32>]| {
+                let delta = Vec3::from(*lists.get(slot)?.as_chunks().0.get(row)?);
+                (delta != Vec3::ZERO).then_some(delta)
+            };
+            deltas.positions.extend(delta(&positions).map(|delta| (vertex as u32, delta)));
+            // Flat shading stays flat, and a flipped normal changes the other way.
+            if let Some((&normal, delta)) =
+                mesh.normals.get(vertex).filter(|normal| **normal != Vec3::ZERO).zip(delta(&normals))
+            {
+                deltas.normals.push((vertex as u32, if normal == -loaded.normals[was] { -delta } else { delta }));
+            }
+        }
+        Ok(deltas)
+    }
 }
 
-/// `vertices` has each one's index in `values`, and its place among the deltas.
-fn add_deltas(
-    values: &mut [Vec3],
-    deltas: Option<&Samples>,
-    vertices: &[(usize, usize)],
-    weight: f32,
-) -> Result<(), String> {
-    let Some(deltas) = deltas.filter(|_| !values.is_empty()).map(Samples::read).transpose()? else { return Ok(()) };
-    for &(vertex, row) in vertices {
-        values[vertex] += deltas.as_chunks().0.get(row).map_or(Vec3::ZERO, |&delta| Vec3::from(delta)) * weight;
+/// What a weight of one adds to the vertices that a target moves.
+#[derive(Default)]
+pub(crate) struct Deltas {
+    positions: Vec<(u32, Vec3)>,
+    normals: Vec<(u32, Vec3)>,
+}
+
+impl Deltas {
+    /// `normals` may be empty.
+    pub fn add_to(&self, positions: &mut [Vec3], normals: &mut [Vec3], weight: f32) {
+        for (values, deltas) in [(positions, &self.positions), (normals, &self.normals)] {
+            for &(vertex, delta) in deltas {
+                if let Some(value) = values.get_mut(vertex as usize) {
+                    *value += delta * weight;
+                }
+            }
+        }
     }
-    Ok(())
 }

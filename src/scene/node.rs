@@ -4,7 +4,8 @@ use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CameraId, LightId, MaterialId, Mesh, MeshId, NodeId, Projection, Properties, Provenance, SkinId, Transform,
+    Anchor, CameraId, LightId, MaterialId, Mesh, MeshId, NodeId, Owner, Projection, Properties, Provenance, SkinId,
+    Transform,
 };
 use crate::geom::Sphere;
 
@@ -44,6 +45,13 @@ impl Node {
     pub fn mesh(&self) -> Option<&Arc<Mesh>> {
         self.model.as_ref().map(|model| &model.mesh)
     }
+
+    /// The items whose morph weights count for it, the weaker first: its mesh unless it has its own, and itself.
+    pub fn weight_holders(&self, id: NodeId) -> impl Iterator<Item = (Owner, usize)> + use<> {
+        let mesh = self.model.as_ref().and_then(|model| model.entry);
+        let shared = mesh.filter(|_| !self.properties.json()["weights"].is_array());
+        shared.map(|mesh| (Owner::Mesh, mesh.index())).into_iter().chain(mesh.map(|_| (Owner::Node, id.index())))
+    }
 }
 
 /// A mesh, and the material in each of its slots.
@@ -76,6 +84,9 @@ impl PartialEq for Model {
 pub(crate) struct Marker {
     pub name: String,
     pub point: DVec3,
+    /// On a mesh that a skin or morphs deform, it rides here, and `point` is where that was at rest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub on: Option<Anchor>,
 }
 
 /// A named view, stored in the file at the user's request.

@@ -113,10 +113,21 @@ fn node_bytes(node: &Node, other: Option<&Node>) -> usize {
     size_of::<Node>() + lists + property_bytes(&node.properties, other.map(|other| &other.properties))
 }
 
+fn animation_bytes(from: &Scene, to: &Scene) -> usize {
+    let keys_of = |scene: &Scene, other: &Scene| -> FxHashMap<_, _> {
+        let channels = scene.animations.unshared(&other.animations).flat_map(|animation| &animation.channels);
+        let values = channels.filter_map(|channel| channel.keys.as_ref()).map(|keys| &keys.values);
+        values.map(|values| (values.as_ptr(), size_of_val(&values[..]))).collect()
+    };
+    let shared = keys_of(from, to);
+    let keys: usize =
+        keys_of(to, from).iter().filter(|(list, _)| !shared.contains_key(list)).map(|(_, bytes)| bytes).sum();
+    keys + to.animations.unshared(&from.animations).map(|all| 2 * size_of_val(&all.channels[..])).sum::<usize>()
+}
+
 fn table_bytes(from: &Scene, to: &Scene) -> usize {
     let roots: usize = to.scenes.unshared(&from.scenes).map(|roots| size_of_val(&roots[..])).sum();
-    let channels: usize = to.animations.unshared(&from.animations).map(|all| 2 * size_of_val(&all.channels[..])).sum();
-    let mut bytes = roots + channels + property_bytes(&to.properties, Some(&from.properties));
+    let mut bytes = roots + animation_bytes(from, to) + property_bytes(&to.properties, Some(&from.properties));
     for (owner, ..) in Owner::LISTS {
         let Some((old, new)) = from.table(owner).zip(to.table(owner)) else { continue };
         if old.identity() != new.identity() {

@@ -27,9 +27,9 @@ pub(super) fn command_for(event: &Event) -> Option<Command> {
     let matches = |shortcut: Shortcut| {
         shortcut.keys == keys_of(modifiers) && Key::from_name(shortcut.key) == Some(digit.unwrap_or(key))
     };
-    Command::all()
-        .find(|command| command.shortcuts().any(matches))
-        .filter(|command| !repeat || matches!(command, Command::Undo | Command::Redo))
+    Command::all().find(|command| command.shortcuts().any(matches)).filter(|command| {
+        !repeat || matches!(command, Command::Undo | Command::Redo | Command::StepFrame(_) | Command::StepKey(_))
+    })
 }
 
 impl Panels<'_> {
@@ -40,8 +40,13 @@ impl Panels<'_> {
         let only_escape =
             is_typing(ui) || super::dialogs::is_modal(self.editor) || ui.input(|input| input.pointer.secondary_down());
         let commands: Vec<_> = ui.input(|input| input.events.iter().filter_map(command_for).collect());
-        let is_allowed = |command: &Command| {
-            *command == Command::Cancel || !(only_escape || (selects_text && *command == Command::Copy))
+        // Space presses the control that has the focus.
+        let has_focus = ui.memory(|memory| memory.focused().is_some());
+        let is_allowed = |command: &Command| match command {
+            Command::Cancel => true,
+            Command::Copy if selects_text => false,
+            Command::Play | Command::ToRest if has_focus => false,
+            _ => !only_escape,
         };
         // Escape closes the colour picker, and keeps its colour.
         if commands.contains(&Command::Cancel) && egui::Popup::is_any_open(ui.ctx()) {

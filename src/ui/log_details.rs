@@ -35,9 +35,30 @@ impl Panels<'_> {
         if let Some(icon) = &record.icon {
             fact(ui, "Took", format!("the icon of {}", icon.node.label(&icon.name)));
         }
+        if let Some(pose) = record.pose {
+            let known = entry
+                .pose
+                .filter(|_| entry.closed.is_none())
+                .and_then(|pose| self.editor.scene().animation(pose.animation));
+            let name = known.map(|animation| animation.name()).filter(|name| !name.is_empty());
+            fact(
+                ui,
+                "Pose",
+                format!(
+                    "{} at {} s",
+                    name.map_or(format!("animation {}", pose.animation), str::to_owned),
+                    number(pose.time, 4)
+                ),
+            );
+        }
         fact(ui, "Origin", vector(record.ray.origin, 5));
         fact(ui, "Direction", vector(record.ray.direction, 4));
         ui.add_space(4.0);
+        if !entry.joints.is_empty() && entry.closed.is_none() {
+            ui.label(widgets::title("Joints and weights"));
+            self.joint_rows(ui, &entry.joints);
+            ui.add_space(4.0);
+        }
         answers(ui, entry);
         ui.add_space(4.0);
         let (hits, skipped) = (counted(record.hits.len(), "hit", "hits"), count(record.skipped.len()));
@@ -55,7 +76,7 @@ fn row_buttons(ui: &mut Ui, entry: &Entry, is_pinned: bool) -> Option<LogAction>
     let id = entry.number;
     let buttons = [
         (if is_pinned { "Unpin" } else { "Pin" }, "Mark the point on its node", LogAction::TogglePin(id)),
-        ("Restore view", "Go back to the view and the rules of this pick", LogAction::RestoreView(id)),
+        ("Restore view", "Go back to the view, the pose and the rules of this pick", LogAction::RestoreView(id)),
         ("Copy command", "Copy the raypick pick command that repeats it", LogAction::CopyCommand(id)),
     ];
     ui.spacing_mut().button_padding.x = 4.0;

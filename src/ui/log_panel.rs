@@ -95,6 +95,7 @@ impl Panels<'_> {
             || record.skipped.first().map_or(mode.into(), |skip| format!("{mode}, skipped: {}", skip.reason.words().1)),
             |hit| format!("{mode} at {}", vector(hit.point, 4)),
         );
+        let place = record.pose.map_or(place.clone(), |pose| format!("{} s: {place}", number(pose.time, 3)));
         paint_text(ui, line(18.0, gutter, 30.0), Align2::LEFT_CENTER, &place, 11.0, weak);
         if let Some(hit) = entry.hit() {
             paint_text(

@@ -2,6 +2,7 @@
 
 mod clip_panel;
 mod dialogs;
+mod drawer;
 mod icons;
 mod inspector;
 mod keys;
@@ -33,6 +34,7 @@ pub(crate) fn install(context: &egui::Context) {
 pub(crate) struct Memory {
     outliner: outliner::Memory,
     inspector: inspector::Memory,
+    drawer: drawer::Memory,
     form: dialogs::Form,
     viewport: viewport::Memory,
 }
@@ -93,6 +95,9 @@ impl<'a> Panels<'a> {
             sizes[1] = panel.show(ui, |ui| self.right_panel(ui)).response.rect.width();
         }
         Panel::top("toolbar").frame(framed(ui, 6, 4)).show(ui, |ui| self.toolbar(ui));
+        if self.editor.drawer_open {
+            Panel::bottom("drawer").frame(framed(ui, 8, 5)).resizable(false).show(ui, |ui| self.drawer(ui));
+        }
 
         let is_resized = sizes.iter().zip(preferences.panel_sizes).any(|(now, before)| (now - before).abs() > 2.0);
         if is_resized && !is_held && self.actions.is_empty() {

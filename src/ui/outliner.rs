@@ -56,7 +56,7 @@ impl Memory {
             self.set_unfolded(above, true);
         }
         // Names don't change the layout, but a search goes by them.
-        let version = Some(if self.search.is_empty() { stage.layout } else { stage.revision });
+        let version = Some(if self.search.is_empty() { stage.layout } else { stage.edition });
         if self.listed_for != version && (self.listed_for.is_none() || editor.drag.is_none()) {
             self.rows = self.list(editor);
             self.listed_for = version;
@@ -194,7 +194,7 @@ impl Panels<'_> {
         let response = ui.interact(rect, ui.scope_id().with(id), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::selected(Role::TreeItem, true, is_selected, &label));
         widgets::paint_highlight(ui, &response, is_selected);
-        let is_hidden = scene.is_hidden(id);
+        let is_hidden = editor.stage().scene.is_hidden(id);
         let (strong, weak) = (ui.visuals().text_color(), ui.visuals().weak_text_color());
         let cell = |left: f32| Rect::from_min_size(pos2(left, rect.top()), vec2(ROW_HEIGHT, ROW_HEIGHT));
         let button = |left: f32, icon: Icon, verb: &str, color| {
@@ -212,6 +212,7 @@ impl Panels<'_> {
             (node.model.is_some(), Icon::MESH),
             (node.camera.is_some(), Icon::CAMERA),
             (node.light.is_some(), Icon::LIGHT),
+            (editor.stage().is_joint(id), Icon::JOINT),
         ];
         let icon = kinds.into_iter().find(|(is, _)| *is).map_or(Icon::GROUP, |(_, icon)| icon);
         icon.paint(

@@ -26,9 +26,18 @@ pub(super) fn section(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
 }
 
 pub(super) fn row<R>(ui: &mut Ui, label: &str, content: impl FnOnce(&mut Ui) -> R) -> R {
+    labelled_row(ui, label, LABEL_WIDTH, content)
+}
+
+/// For a label that is a user's name.
+pub(super) fn wide_row<R>(ui: &mut Ui, label: &str, content: impl FnOnce(&mut Ui) -> R) -> R {
+    labelled_row(ui, label, (ui.available_width() * 0.42).floor(), content)
+}
+
+fn labelled_row<R>(ui: &mut Ui, label: &str, width: f32, content: impl FnOnce(&mut Ui) -> R) -> R {
     let labelled = |ui: &mut Ui| {
-        ui.allocate_ui_with_layout(vec2(LABEL_WIDTH, ROW_HEIGHT), Layout::left_to_right(Align::Center), |ui| {
-            ui.set_min_width(LABEL_WIDTH);
+        ui.allocate_ui_with_layout(vec2(width, ROW_HEIGHT), Layout::left_to_right(Align::Center), |ui| {
+            ui.set_min_width(width);
             ui.add(Label::new(RichText::new(label).weak()).truncate());
         });
         content(ui)

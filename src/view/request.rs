@@ -32,11 +32,11 @@ impl ViewRequest {
         // A scene's camera may be orthographic, which allows more.
         let projection = self.projection.or(self.camera.as_ref().map(|_| Projection::Orthographic(1.0)));
         let eye = self.eye.filter(|_| self.target.is_some());
-        Self { projection, eye, ..self.clone() }.fit(View::default(), &Stage::default(), &Aabb::EMPTY, None).check()
+        Self { projection, eye, ..self.clone() }.fit(View::default(), &Aabb::EMPTY, &Aabb::EMPTY, None).check()
     }
 
-    /// Planes that are left out are fitted around `reach`.
-    pub fn resolve(&self, stage: &Stage, reach: &Aabb, size: [u32; 2]) -> Result<View, RequestError> {
+    /// What is left out is fitted: the camera to `shown`, and the planes around `reach`.
+    pub fn resolve(&self, stage: &Stage, [shown, reach]: [&Aabb; 2], size: [u32; 2]) -> Result<View, RequestError> {
         let base = View { size, ..View::default() };
         let through = |name: &String| {
             let id = stage.scene.find(name)?;
@@ -46,20 +46,20 @@ impl ViewRequest {
                 .ok_or_else(|| EditError::new(format!("{} has no camera", stage.scene.label(id))))?;
             Ok::<_, EditError>(base.through(&stage.scene.world_from_local(id), &lens, reach))
         };
-        let view = self.fit(base, stage, reach, self.camera.as_ref().map(through).transpose()?);
+        let view = self.fit(base, shown, reach, self.camera.as_ref().map(through).transpose()?);
         Ok(view.check().map(|()| view)?)
     }
 
-    fn fit(&self, base: View, stage: &Stage, reach: &Aabb, scene_camera: Option<View>) -> View {
+    fn fit(&self, base: View, shown: &Aabb, reach: &Aabb, scene_camera: Option<View>) -> View {
         let start = scene_camera.unwrap_or(base);
         let mut view =
             View { up: self.up.unwrap_or(start.up), projection: self.projection.unwrap_or(start.projection), ..start };
         if scene_camera.is_none() {
-            let bounds = match self.target.zip(stage.bounds.non_empty()) {
+            let bounds = match self.target.zip(shown.non_empty()) {
                 Some((target, bounds)) => {
                     bounds.union(Aabb::around([2.0 * target - bounds.min, 2.0 * target - bounds.max]))
                 }
-                None => stage.bounds,
+                None => *shown,
             };
             view = view.overview(&bounds);
         }
@@ -69,7 +69,7 @@ impl ViewRequest {
         // Whichever end was left out gives way.
         match (view.eye == view.target, self.eye, self.target) {
             (true, Some(_), None) => {
-                view.target -= DVec3::Z * stage.bounds.non_empty().map_or(1.0, |bounds| bounds.radius().max(1e-30))
+                view.target -= DVec3::Z * shown.non_empty().map_or(1.0, |bounds| bounds.radius().max(1e-30))
             }
             (true, None, _) => view.eye += DVec3::Z,
             _ => {}

@@ -24,6 +24,8 @@ pub(crate) struct Instance {
     pub mirrored: bool,
     /// The transform has no inverse.
     pub flat: bool,
+    /// Its vertices are in world space, where its joints put them.
+    pub skinned: bool,
     pub(super) has_own_sphere: bool,
 }
 

@@ -44,8 +44,9 @@ impl InstanceTree {
         }
     }
 
-    /// The tree for `instances`, which differ from those of this one at `moved`.
-    pub fn after_moves(&self, instances: &Chunked<Instance>, mut moved: Vec<u32>) -> Self {
+    /// The tree for `instances`, which differ from those of this one at `moved`. Only an edit wears it out: a pose
+    /// comes and goes.
+    pub fn after_moves(&self, instances: &Chunked<Instance>, mut moved: Vec<u32>, is_edit: bool) -> Self {
         if moved.is_empty() {
             return self.clone();
         }
@@ -57,14 +58,21 @@ impl InstanceTree {
             return Self { built: self.built.clone(), dirty: moved };
         }
         // Refitting loosens a tree, so after much of it a new one is built.
-        let refits = old.refits + moved.len();
+        let refits = old.refits + if is_edit { moved.len() } else { 0 };
         if refits > instances.len() / 4 + 64 {
             return Self::default();
         }
-        let mut new = Built { bvh: old.bvh.clone(), ancestry: old.ancestry.clone(), offset: old.offset, refits };
-        for index in moved.into_iter().map(|index| index as usize) {
-            new.bvh.refit(&new.ancestry, index, box_of(&instances[index], new.offset));
-        }
+        let box_at = |index: u32| box_of(&instances[index as usize], old.offset);
+        let bvh = if moved.len() > instances.len() / 8 {
+            old.bvh.refitted(|_, items| items.iter().copied().map(box_at).collect())
+        } else {
+            let mut bvh = old.bvh.clone();
+            for index in moved {
+                bvh.refit(&old.ancestry, index as usize, box_at(index));
+            }
+            bvh
+        };
+        let new = Built { bvh, ancestry: old.ancestry.clone(), offset: old.offset, refits };
         Self { built: Arc::new(OnceLock::from(new)), dirty: Vec::new() }
     }
 

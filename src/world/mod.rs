@@ -1,9 +1,9 @@
 //! A scene at a pose: its placed instances, its posed meshes, and the trees over them.
 
+mod deformation;
 mod instance;
 mod instance_tree;
 mod placed_mesh;
-mod skinning;
 mod stage;
 mod summary;
 

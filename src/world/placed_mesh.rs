@@ -1,14 +1,30 @@
 //! The trees of a mesh. They belong to the stages that place it, so no version in the history holds any.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use crate::geom::{Box32, Bvh, TriangleTree};
 use crate::scene::Mesh;
 
+/// Refitting a tree takes about as long as this many rays without one.
+const RAYS_WORTH_A_REFIT: usize = 3;
+
+struct Trees {
+    triangles: TriangleTree,
+    points_and_lines: Bvh,
+}
+
+type SharedTrees = OnceLock<Arc<Trees>>;
+
 pub(crate) struct PlacedMesh {
     pub mesh: Arc<Mesh>,
-    tree: OnceLock<TriangleTree>,
-    point_and_line_tree: OnceLock<Bvh>,
+    /// The same for all poses of one node's mesh, which differ only in their vertices. Never reused for another.
+    pub key: u64,
+    trees: SharedTrees,
+    /// Of a mesh that deforms: the trees of whichever pose had some built. The other poses refit those.
+    first_trees: Option<Arc<SharedTrees>>,
+    /// How many were cast at it without a tree.
+    rays: AtomicUsize,
 }
 
 impl std::ops::Deref for PlacedMesh {
@@ -21,33 +37,68 @@ impl std::ops::Deref for PlacedMesh {
 
 impl PlacedMesh {
     pub(super) fn new(mesh: Arc<Mesh>) -> Self {
-        Self { mesh, tree: OnceLock::new(), point_and_line_tree: OnceLock::new() }
+        Self { key: mesh.id, mesh, trees: OnceLock::new(), first_trees: None, rays: AtomicUsize::new(0) }
     }
 
-    /// The tree over the triangles, if it has been built. Picks never wait for it.
-    pub fn tree(&self) -> Option<&TriangleTree> {
-        self.tree.get()
+    /// `earlier` is another pose of the same mesh.
+    pub(super) fn deformed(mesh: Arc<Mesh>, earlier: Option<&Self>) -> Self {
+        match earlier.filter(|earlier| earlier.first_trees.is_some()) {
+            Some(earlier) => Self { key: earlier.key, first_trees: earlier.first_trees.clone(), ..Self::new(mesh) },
+            None => Self { key: Mesh::unused_id(), first_trees: Some(Arc::default()), ..Self::new(mesh) },
+        }
     }
 
-    /// The tree over [`Mesh::point_or_line`], if it has been built.
+    /// Picks never wait for a tree to be built. A pose is refitted once it has had enough rays for that to pay.
+    #[inline]
+    fn trees_for(&self, rays: impl FnOnce() -> usize) -> Option<&Trees> {
+        if let Some(trees) = self.trees.get() {
+            return Some(trees);
+        }
+        let (first, rays) = (self.first_trees.as_ref()?.get()?, rays());
+        let is_worth_it = self.rays.fetch_add(rays, Ordering::Relaxed) + rays > RAYS_WORTH_A_REFIT;
+        is_worth_it.then(|| &**self.trees.get_or_init(|| Arc::new(self.refitted(first))))
+    }
+
+    /// On this thread alone, so that others may wait for it.
+    fn refitted(&self, trees: &Trees) -> Trees {
+        let around = |items: &[u32]| items.iter().map(|&item| self.point_or_line_box(item as usize)).collect();
+        Trees {
+            triangles: trees.triangles.refitted(&self.positions, &self.triangles),
+            points_and_lines: trees.points_and_lines.refitted(|_, items| around(items)),
+        }
+    }
+
+    /// The tree over the triangles, if there is one for so many rays.
+    #[inline]
+    pub fn tree_for(&self, rays: impl FnOnce() -> usize) -> Option<&TriangleTree> {
+        self.trees_for(rays).map(|trees| &trees.triangles)
+    }
+
+    /// Likewise over [`Mesh::point_or_line`], for one ray.
     pub fn point_and_line_tree(&self) -> Option<&Bvh> {
-        self.point_and_line_tree.get()
+        self.trees_for(|| 1).map(|trees| &trees.points_and_lines)
     }
 
+    /// Its own, or some to refit.
     pub fn has_trees(&self) -> bool {
-        self.tree.get().is_some() && self.point_and_line_tree.get().is_some()
+        self.trees.get().is_some() || self.first_trees.as_ref().is_some_and(|first| first.get().is_some())
+    }
+
+    fn point_or_line_box(&self, index: usize) -> Box32 {
+        Box32::around(self.point_or_line(index).map(|vertex| self.positions[vertex as usize]))
     }
 
     /// Builds outside the cells: a thread of the pool that waited on one could be needed to fill it.
     pub fn build_trees(&self) {
-        if self.tree.get().is_none() {
-            let _already_built = self.tree.set(TriangleTree::build(&self.positions, &self.triangles));
+        if self.has_trees() {
+            return;
         }
-        if self.point_and_line_tree.get().is_none() {
-            let point_or_line_box =
-                |index| Box32::around(self.point_or_line(index).map(|vertex| self.positions[vertex as usize]));
-            let _already_built =
-                self.point_and_line_tree.set(Bvh::build(self.point_and_line_count(), 16, point_or_line_box));
+        let trees = Arc::new(Trees {
+            triangles: TriangleTree::build(&self.positions, &self.triangles),
+            points_and_lines: Bvh::build(self.point_and_line_count(), 16, |index| self.point_or_line_box(index)),
+        });
+        for cell in [&self.trees].into_iter().chain(self.first_trees.as_deref()) {
+            let _already_built = cell.set(trees.clone());
         }
     }
 }

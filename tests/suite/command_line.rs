@@ -128,3 +128,33 @@ fn with_no_display_the_window_says_what_is_missing_and_render_works() {
         );
     }
 }
+
+#[test]
+fn a_hit_log_with_a_pose_replays_on_that_pose() {
+    let scratch = Scratch::new();
+    std::fs::copy(project_file("tests/samples/hit-log-1-pose.jsonl"), scratch.path("log")).unwrap();
+    assert!(scratch.ok("replay arm.gltf log").contains("2 of 2"));
+    scratch.ok("edit arm.gltf -o raised.glb --offset-keys --translate hand 0,0,1");
+    assert_eq!(scratch.run(&["replay", "raised.glb", "log"]).status.code(), Some(1));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_animation_and_a_turn_are_written_as_numbered_pictures() {
+    let scratch = Scratch::new();
+    let trial = scratch.run(&["render", "arm.gltf", "-o", "still.png", "--size", "1x1"]);
+    if !crate::program::is_available(trial.status.success(), &String::from_utf8_lossy(&trial.stderr)) {
+        return;
+    }
+    scratch.ok("render arm.gltf -o reach-##.png --fps 2 --size 64x32 --background transparent");
+    scratch.ok("render cart.gltf -o turn.png --turntable 3 --size 64x32 --background transparent");
+    let covered = |name: &str| {
+        let picture = image::open(scratch.path(name)).unwrap().into_rgba8();
+        picture.pixels().filter(|pixel| pixel[3] > 0).count()
+    };
+    let reaches = ["reach-01.png", "reach-02.png", "reach-03.png"].map(covered);
+    assert!(reaches[0] > 0 && reaches.is_sorted_by(|a, b| a < b), "the camera stands still: {reaches:?}");
+    let turns = ["turn-0001.png", "turn-0002.png", "turn-0003.png"].map(covered);
+    assert!(!turns.contains(&0) && turns[0] != turns[1], "{turns:?}");
+    assert!(!scratch.path("reach-04.png").exists() && !scratch.path("turn-0004.png").exists());
+}

@@ -57,7 +57,15 @@ fn check(case: &Case) {
     let (scratch, about) = (Scratch::new(), format!("{} ({})", case.name, case.why));
     let run = |words: &[String]| scratch.command().args(words).output().unwrap();
     for words in &case.before {
-        assert!(run(words).status.success(), "{about}: {words:?} failed");
+        let (words, file) = match &words[..] {
+            [words @ .., into, file] if into == ">" => (words, Some(file)),
+            words => (words, None),
+        };
+        let output = run(words);
+        assert!(output.status.success(), "{about}: {words:?} failed");
+        if let Some(file) = file {
+            std::fs::write(scratch.path(file), output.stdout).unwrap();
+        }
     }
     if case.run[0] == "render" && !can_render(&scratch) {
         return;

@@ -84,7 +84,6 @@ fn lenses_lights_weights_and_extensions_have_fields_from_the_table() {
     window.press("More properties");
     window.press("Clearcoat");
     window.fill("Clearcoat amount", "0.75");
-    window.press("MORPH TARGETS");
     window.fill("Target 0", "0.125");
     assert_eq!(
         [

@@ -160,7 +160,7 @@ fn teach_picking() {
     };
     let (all, _) = hits_at_spot(&mut window);
     let [near, far] = ["Near handle", "Far handle"].map(|label| window.harness.get_by_label(label).rect().center());
-    window.drag(far, near.lerp(far, 0.52));
+    window.drag(far, near.lerp(far, 0.62));
     let (left, cut) = hits_at_spot(&mut window);
     assert!(left > 0 && cut > 0 && left + cut == all, "{left} and {cut} of {all}");
 }

@@ -9,6 +9,7 @@ mod recovering;
 mod replaying;
 mod scripts;
 mod stored;
+mod timeline;
 
 use std::path::{Path, PathBuf};
 

@@ -8,7 +8,8 @@ use serde_json::json;
 
 use super::*;
 use crate::editor::{
-    Action, Button, Command, Control, FileAction, Input, Keys, LogAction, Operation, PathPurpose, ToolKind, operations,
+    Action, Button, Command, Control, FileAction, Input, Keys, LogAction, Operation, PathPurpose, PlayAction, ToolKind,
+    operations,
 };
 use crate::formats::tests::{Folder, case, workshop};
 use crate::formats::{self, Progress};
@@ -78,6 +79,22 @@ impl Window {
         );
     }
 
+    /// In a pose, moves an animated node or its vertices, and takes up the offer to offset its keys.
+    fn edit_what_moves(&mut self, random: &mut Rng) {
+        let is_moving = |(_, node): &(NodeId, &Node)| node.animated && node.model.is_some();
+        let Some((node, _)) = self.editor().scene().subtrees(self.editor().scene().roots()).find(is_moving) else {
+            return;
+        };
+        self.act([Action::Play(PlayAction::Seek(random.f64())), Action::Run(Command::UseMode(Mode::Object))]);
+        self.act([Action::SelectNodes(vec![node], Combine::Replace)]);
+        if random.bool() {
+            self.act([Command::UseMode(Mode::Vertex), Command::SelectAll].map(Action::Run));
+        }
+        self.drag_gizmo(random);
+        let offers = self.editor().notices.iter().flat_map(|notice| &notice.offers);
+        self.act(offers.filter(|(label, _)| *label == "Offset the keys").map(|(_, offer)| offer.action()).last());
+    }
+
     fn operation_at_random(&self, random: &mut Rng, node: NodeId) -> Operation {
         let (workspace, scene) = (self.editor().workspace(), self.editor().scene());
         let material = random.usize(..scene.materials.len().max(1));
@@ -143,7 +160,7 @@ impl Window {
             Redo,
         ];
         let use_file = |purpose, name: &str| Action::File(FileAction::UsePath(purpose, folder.path(name)));
-        match random.u8(..40) {
+        match random.u8(..45) {
             _ if self.editor().can_run(Flip) && random.bool() => {
                 self.run(random.choice([Flip, Separate, Duplicate, Delete]).unwrap())
             }
@@ -155,6 +172,9 @@ impl Window {
             5..8 => self.drag_gizmo(random),
             8..13 => self.act([Action::Edit(self.operation_at_random(random, node))]),
             13..18 => self.act([Action::Preview(Control::Dialog, self.operation_at_random(random, node))]),
+            18 => self.act([use_file(PathPurpose::ImportAnimations, "guest.gltf")]),
+            19 => self.run(random.choice([DeleteAnimation, ToRest]).unwrap()),
+            20..23 => self.edit_what_moves(random),
             _ => self.run(random.choice(commands).unwrap()),
         }
     }

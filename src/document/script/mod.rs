@@ -16,6 +16,8 @@ use crate::scene::{Line, Outcome, Start};
 
 /// The verbs that are no edits.
 const IMPORT: &str = "import";
+/// An edit, but one that names a file or a clip, as those two do.
+const IMPORT_ANIMATIONS: &str = "import-animations";
 const COPY: &str = "copy";
 const PASTE: &str = "paste";
 /// Its block edits a copy of the scene as it is here, only to copy nodes out of that.

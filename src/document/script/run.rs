@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::{ASIDE, COPY, FROM, IMPORT, PASTE, STEP, Script, Statement};
+use super::{ASIDE, COPY, FROM, IMPORT, IMPORT_ANIMATIONS, PASTE, STEP, Script, Statement};
 use crate::document::{Document, Title};
 use crate::formats::{self, OpenOptions, Progress};
 use crate::scene::{Clip, Edit, Finding, FindingKind, Line, Names, Outcome, Place};
@@ -119,14 +119,19 @@ impl<'a> Run<'a> {
 
     fn line(&mut self, document: &mut Document, names: &mut Names, line: &Line) -> Result<Outcome, String> {
         names.follow(&document.scene);
-        let mut odd = Vec::new();
+        let (mut odd, of_clip) =
+            (Vec::new(), if line.verb == IMPORT_ANIMATIONS { Edit::ImportAnimations } else { Edit::Paste });
         let edit = match (line.verb.as_str(), &line.values[..]) {
-            (IMPORT, [file]) if !file.is_null() => {
+            (PASTE, [number]) | (IMPORT_ANIMATIONS, [number @ Value::Number(_)]) => {
+                let clip = number.as_u64().and_then(|number| self.clips.get(&number));
+                of_clip(clip.ok_or_else(|| format!("nothing has been copied as {number}"))?.clone())
+            }
+            (IMPORT | IMPORT_ANIMATIONS, [file]) if !file.is_null() => {
                 let other = self.open(file)?;
                 let name = other.start.file.as_ref().map(|file| file.name.display().to_string()).unwrap_or_default();
                 let in_file = |finding: &Finding| Finding::new(finding.kind, Place::File, format!("{name}: {finding}"));
                 odd.extend(other.findings().iter().map(in_file));
-                Edit::Paste(other.file_as_clip())
+                of_clip(other.file_as_clip())
             }
             (COPY, [Value::Number(number), nodes]) if let Some(number) = number.as_u64() => {
                 self.clips.remove(&number);
@@ -134,11 +139,7 @@ impl<'a> Run<'a> {
                 self.clips.insert(number, document.copy(&nodes));
                 return Ok(Outcome::default());
             }
-            (PASTE, [number]) => {
-                let clip = number.as_u64().and_then(|number| self.clips.get(&number));
-                Edit::Paste(clip.ok_or_else(|| format!("nothing has been copied as {number}"))?.clone())
-            }
-            (IMPORT, _) => return Err("it takes one path".into()),
+            (IMPORT | IMPORT_ANIMATIONS, _) => return Err("it takes one path".into()),
             (COPY, _) => return Err("it takes a whole number and a list of nodes".into()),
             _ => line.edit(&document.scene, names).map_err(|error| error.to_string())?,
         };

@@ -134,8 +134,10 @@ impl Writer {
 
     fn spelled(&mut self, line: &Line) -> Line {
         match &line.clip {
-            Some(clip) if clip.nodes.is_none() => Line::new(IMPORT, vec![self.file(&clip.start)]),
-            Some(clip) => Line::new(PASTE, vec![json!(self.numbers.get(&Arc::as_ptr(clip)))]),
+            Some(clip) if clip.nodes.is_none() => {
+                Line::new(if line.verb == PASTE { IMPORT } else { &line.verb }, vec![self.file(&clip.start)])
+            }
+            Some(clip) => Line::new(&line.verb, vec![json!(self.numbers.get(&Arc::as_ptr(clip)))]),
             None => line.clone(),
         }
     }

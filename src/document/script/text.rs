@@ -7,7 +7,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
-use super::{ASIDE, END, FROM, IMPORT, STEP, Script, Statement};
+use super::{ASIDE, END, FROM, IMPORT, IMPORT_ANIMATIONS, STEP, Script, Statement};
 use crate::formats::text::{self, printable};
 use crate::scene::{Line, Stamp, Start};
 
@@ -90,7 +90,7 @@ impl Script {
             let first = line.values.first().unwrap_or(&Value::Null);
             match (line.verb.as_str(), self.file(first)) {
                 (STEP, _) => Ok(format!("\n# {}", printable(first.as_str().unwrap_or_default()))),
-                (verb @ (IMPORT | FROM), Some(start)) => {
+                (verb @ (IMPORT | IMPORT_ANIMATIONS | FROM), Some(start)) => {
                     Ok(spelled(&Line::new(verb, vec![file_reference(start, verb == FROM, folder)?])))
                 }
                 _ => Ok(spelled(line)),

@@ -1,7 +1,7 @@
 //! The scene's tables follow every edit, and agree with what a save writes.
 
 use super::*;
-use crate::scene::{Owner, Pose, Provenance, Transform};
+use crate::scene::{Owner, Provenance};
 
 /// Each animation's channels, as the name of what they drive and the property.
 fn channels(document: &Document) -> Vec<Vec<(String, String)>> {
@@ -96,14 +96,4 @@ fn named_attributes_pass_through_edits_and_between_formats() {
         .collect();
     assert_eq!(columns, [("class", [2.0, 3.0, 4.0]), ("time", [1.5, 2.5, 16_777_216.0])]);
     assert_says(&again.to_bytes("c.stl").unwrap().1, "class, time");
-}
-
-#[test]
-fn a_pose_moves_the_stage_and_not_the_document() {
-    let document = cart();
-    let posed = document
-        .stage()
-        .at(&Pose { transforms: vec![(NodeId(0), Transform::at(DVec3::Y * 9.0))], hidden: vec![NodeId(2)] });
-    assert_eq!((posed.bounds.center(), posed.layout), (DVec3::Y * 9.0, document.stage().layout));
-    assert!(document.scene.same_content(document.scene_as_opened()));
 }

@@ -54,6 +54,7 @@ fn after_a_save_that_renumbers_the_log_speaks_in_the_files_numbers() {
         path: "a.glb".into(),
         document: Some(editor.document.identity),
         step: None,
+        pose: None,
         then: None,
         overwrite: false,
     };

@@ -5,6 +5,7 @@ mod facets;
 mod gestures;
 mod history;
 mod logging;
+mod playing;
 mod saving;
 
 use glam::{DVec2, DVec3};

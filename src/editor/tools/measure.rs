@@ -6,7 +6,7 @@ use super::{Ink, Mark, Overlay, Tool};
 use crate::editor::Workspace;
 use crate::editor::words::{number, vector};
 use crate::geom::Ray;
-use crate::pick::{self, Backfaces, Hit, Mode, Rules};
+use crate::pick::{self, Backfaces, Hit, Mode, Rules, Spot};
 
 /// In logical pixels.
 const VERTEX_REACH: f64 = 10.0;
@@ -25,6 +25,10 @@ const NAMES: [&str; 3] = ["Distance", "Angle", "Thickness"];
 #[derive(Default)]
 pub(super) struct Measure {
     kind: MeasureKind,
+    /// At most two. They ride on their surfaces.
+    clicked: Vec<(Hit, Spot)>,
+    /// The stage's revision that the following are for.
+    measured_in: u64,
     /// At most two points, each with its polygon's normal.
     ends: Vec<(DVec3, DVec3)>,
     /// The figure, and more about it.
@@ -32,8 +36,20 @@ pub(super) struct Measure {
 }
 
 impl Tool for Measure {
+    fn follow(&mut self, workspace: Workspace, _: Option<DVec2>) -> bool {
+        if self.measured_in != workspace.stage().revision {
+            self.measure(workspace);
+        }
+        false
+    }
+
     fn click(&mut self, workspace: Workspace, pixel: DVec2) -> bool {
-        self.measure_at(workspace, pixel);
+        if self.result.is_some() {
+            self.clicked.clear();
+        }
+        let hit = self.measuring_hit(workspace, pixel);
+        self.clicked.extend(hit.and_then(|hit| Spot::of(&hit, workspace.stage()).map(|spot| (hit, spot))));
+        self.measure(workspace);
         true
     }
 
@@ -129,19 +145,24 @@ impl Measure {
         Some((if is_inside_out { ahead } else { behind }.into_iter().next()?, is_inside_out))
     }
 
-    fn measure_at(&mut self, workspace: Workspace, pixel: DVec2) {
-        let (hit, kind) = (self.measuring_hit(workspace, pixel), self.kind);
-        let mut ends = if self.result.take().is_some() { Vec::new() } else { self.ends.clone() };
+    /// A point whose mesh is edited or gone takes the measurement with it.
+    fn measure(&mut self, workspace: Workspace) {
+        let (stage, kind) = (workspace.stage(), self.kind);
+        let moved = |(hit, spot): &(Hit, Spot)| {
+            let (instance, point) = (spot.instance(stage)?, spot.point(stage)?);
+            let normal = hit.triangle.map(|triangle| {
+                instance.outward(instance.mesh().triangle_area_vector(triangle.index(), &instance.world_from_mesh))
+            });
+            let polygon_normal = hit.polygon.map(|polygon| instance.polygon_normal(polygon));
+            Some((Hit { point, normal, ..hit.clone() }, polygon_normal.unwrap_or_default()))
+        };
+        let hits: Vec<_> = self.clicked.iter().map(moved).collect::<Option<_>>().unwrap_or_default();
+        self.clicked.truncate(hits.len());
+        self.measured_in = stage.revision;
         let far_side =
-            hit.as_ref().filter(|_| kind == MeasureKind::Thickness).and_then(|hit| Self::far_side(workspace, hit));
-        if let Some(hit) = &hit {
-            let normal = hit
-                .polygon
-                .zip(workspace.stage().instance(hit.node, hit.instance))
-                .map(|(polygon, instance)| instance.polygon_normal(polygon));
-            ends.push((hit.point, normal.unwrap_or_default()));
-            ends.extend(far_side.as_ref().map(|(other, _)| (other.point, other.normal.unwrap_or_default())));
-        }
+            hits.first().filter(|_| kind == MeasureKind::Thickness).and_then(|(hit, _)| Self::far_side(workspace, hit));
+        let mut ends: Vec<_> = hits.iter().map(|(hit, normal)| (hit.point, *normal)).collect();
+        ends.extend(far_side.as_ref().map(|(other, _)| (other.point, other.normal.unwrap_or_default())));
         self.result = match (kind, &ends[..]) {
             (MeasureKind::Thickness, [_]) => {
                 Some(("open".into(), "No surface of this node lies behind that point".into()))

@@ -25,7 +25,8 @@ pub(super) struct Transform {
 pub(in crate::editor) fn center_of_selection(workspace: Workspace) -> Option<DVec3> {
     let bounds = workspace.selection_bounds().non_empty()?;
     let &[only] = workspace.selection.nodes() else { return Some(bounds.center()) };
-    let (origin, near) = (workspace.scene().world_from_local(only).translation, bounds.grown(bounds.radius() * 0.1));
+    let (origin, near) =
+        (workspace.stage().scene.world_from_local(only).translation, bounds.grown(bounds.radius() * 0.1));
     Some(if origin.clamp(near.min, near.max) == origin { origin } else { bounds.center() })
 }
 
@@ -69,7 +70,7 @@ impl Transform {
         // Scaling along other axes than a node's own would shear it.
         let scales_one = self.manipulation == Manipulation::Scale && workspace.selection.nodes().len() == 1;
         let owner = workspace.selection.active().filter(|_| workspace.preferences.local_axes || scales_one);
-        let turn = owner.map(|node| scene::Transform::Matrix(workspace.scene().world_from_local(node)).parts().1);
+        let turn = owner.map(|node| scene::Transform::Matrix(workspace.stage().scene.world_from_local(node)).parts().1);
         let axes = turn.map_or(DMat3::IDENTITY, DMat3::from_quat);
         self.gizmo = self.center.map(|center| Gizmo { center, axes, manipulation: self.manipulation });
     }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::compression;
 use super::extensions::{DRACO, MESHOPT};
-use super::json::Json;
+use super::json::{Json, as_index};
 use crate::formats::{Error, Located, Warnings, limits};
 use crate::scene::{Scalar, memory};
 
@@ -135,6 +135,19 @@ impl Accessor {
         std::array::from_fn(|component| (self.raw(index, component) / full).max(-1.0) as f32)
     }
 
+    /// Every component, element after element.
+    pub fn numbers(&self) -> Vec<f32> {
+        let mut numbers = Vec::with_capacity(self.count * self.layout.width);
+        for index in 0..self.count {
+            if self.layout.component == Component::F32 {
+                numbers.extend(self.element(index).as_chunks().0.iter().map(|&word| f32::from_le_bytes(word)));
+            } else {
+                numbers.extend(&self.get::<16>(index)[..self.layout.width]);
+            }
+        }
+        numbers
+    }
+
     pub fn indices(&self) -> Vec<u32> {
         match (self.layout.component, self.stride) {
             (Component::U32, 4) => {
@@ -171,6 +184,12 @@ impl Primitive {
         }
         Ok(())
     }
+}
+
+/// The elements of a sparse accessor that differ from its base, and where they go.
+struct Sparse {
+    places: Vec<u32>,
+    values: Accessor,
 }
 
 /// The binary data of one file.
@@ -251,7 +270,14 @@ impl<'a> Binary<'a> {
         accessor.map(Some).at(|| format!("accessors[{index}]"))
     }
 
-    fn read_accessor(&self, json: &Value) -> Result<Accessor, Error> {
+    /// Fails as [`Self::accessor`] would, without filling a sparse one in.
+    pub fn check_accessor(&self, user: &Value, key: &str) -> Result<(), Error> {
+        let Some(index) = as_index(&user[key]) else { return Ok(()) };
+        user.reference(key, self.expanded.len())?;
+        self.parts_of(&self.json["accessors"][index]).map(drop).at(|| format!("accessors[{index}]"))
+    }
+
+    fn parts_of(&self, json: &Value) -> Result<(Accessor, Option<Sparse>), Error> {
         let (layout, count) = (ElementType::of(json)?, json.required("count")?);
         let dense = match self.elements(json, layout, count)? {
             Some(dense) => dense,
@@ -262,7 +288,7 @@ impl<'a> Binary<'a> {
         };
         let sparse = &json["sparse"];
         if sparse.is_null() {
-            return Ok(dense);
+            return Ok((dense, None));
         }
         let part = |key: &str, layout: ElementType| {
             let elements = self.elements(&sparse[key], layout, sparse.required("count")?)?;
@@ -272,13 +298,20 @@ impl<'a> Binary<'a> {
             part("indices", ElementType { component: Component::of(&sparse["indices"])?, ..ElementType::floats(1) })?
                 .indices();
         let values = part("values", layout)?;
+        match places.iter().find(|&&place| place as usize >= count) {
+            Some(place) => Err(Error::new(format!("sparse index {place} is out of range: there are {count}"))),
+            None => Ok((dense, Some(Sparse { places, values }))),
+        }
+    }
+
+    fn read_accessor(&self, json: &Value) -> Result<Accessor, Error> {
+        let (dense, sparse) = self.parts_of(json)?;
+        let Some(Sparse { places, values }) = sparse else { return Ok(dense) };
+        let Accessor { count, layout, .. } = dense;
         self.expand(count * layout.size())?;
         let mut bytes: Vec<_> = (0..count).flat_map(|index| dense.element(index)).copied().collect();
         for (row, place) in places.into_iter().enumerate() {
-            let element = bytes.chunks_exact_mut(layout.size()).nth(place as usize);
-            element
-                .ok_or_else(|| Error::new(format!("sparse index {place} is out of range: there are {count}")))?
-                .copy_from_slice(values.element(row));
+            bytes[place as usize * layout.size()..][..layout.size()].copy_from_slice(values.element(row));
         }
         Ok(Accessor::packed(bytes, layout))
     }

@@ -1,4 +1,4 @@
-//! Reads a file's accessors long after the file, for animation keys and morph targets.
+//! Reads a file's accessors long after the file, for morph targets.
 
 use std::sync::OnceLock;
 
@@ -30,9 +30,7 @@ impl Accessors {
             return Ok(Vec::new());
         };
         memory::ensure(accessor.count * accessor.layout.width * 4)?;
-        Ok((0..accessor.count)
-            .flat_map(|element| accessor.get::<16>(element).into_iter().take(accessor.layout.width))
-            .collect())
+        Ok(accessor.numbers())
     }
 }
 

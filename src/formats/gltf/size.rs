@@ -52,8 +52,8 @@ pub(super) fn check(json: &Value) -> Result<usize, Error> {
                 .spend(&placed_points_and_lines, size.points_and_lines.saturating_mul(instances))
         };
         spend().at(|| format!("meshes[{mesh}], by the counts of its accessors"))?;
-        // Posing takes a matrix for each vertex.
-        let posing = if is_skinned { size.bytes + size.vertices * size_of::<glam::DAffine3>() } else { 0 };
+        // A pose is made while the last is still drawn.
+        let posing = if is_skinned { size.bytes.saturating_mul(2) } else { 0 };
         bytes = bytes.saturating_add(posing).saturating_add(if is_new { size.bytes } else { 0 });
     }
     Ok(bytes.saturating_add(all_instances.into_inner() * size_of::<glam::DAffine3>()))

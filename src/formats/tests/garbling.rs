@@ -39,6 +39,10 @@ fn try_out(name: &str, bytes: &[u8], folder: &Folder, random: &mut fastrand::Rng
     let stage = Stage::new(scene.clone());
     stage.prepare();
     assert!(Summary::of(&stage).polygons <= stage.triangle_count);
+    for (animation, _) in scene.live_animations() {
+        let posed = stage.with_pose(scene.at(Some(crate::Pose::new(animation, 0.4))));
+        assert!(Summary::of(&posed).area.is_finite());
+    }
     if random.u8(..4) == 0 {
         let (node, mut changed) = (NodeId(random.u32(..=scene.nodes.len() as u32)), scene.clone());
         let edit = random.choice([Edit::Delete(node), Edit::FlipPolygons(node, vec![PolygonId(0)])]).unwrap();

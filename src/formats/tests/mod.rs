@@ -8,6 +8,7 @@ mod gltf_saving;
 mod mesh_formats;
 mod obj_saving;
 mod own_data;
+pub(crate) mod puppets;
 mod safe_saving;
 mod sizes;
 

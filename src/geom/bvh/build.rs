@@ -73,8 +73,8 @@ impl Bvh {
         let mut nodes = Pages::zeroed(joined.len());
         nodes.copy_from_slice(&joined);
         leaf_starts.push(count as u32);
-        let items = items.par_iter().with_min_len(PARALLEL_ABOVE).map(Item::number).collect();
-        Self { nodes, bounds: bounds.widened(), items, leaf_starts }
+        let items: Vec<_> = items.par_iter().with_min_len(PARALLEL_ABOVE).map(Item::number).collect();
+        Self { nodes, bounds: bounds.widened(), items: items.into(), leaf_starts: leaf_starts.into() }
     }
 }
 

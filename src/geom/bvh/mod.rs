@@ -7,6 +7,7 @@ mod traverse;
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{Vec3, Vec3A};
 
@@ -57,6 +58,13 @@ impl Box32 {
     }
 }
 
+impl FromIterator<Self> for Box32 {
+    #[inline]
+    fn from_iter<I: IntoIterator<Item = Self>>(boxes: I) -> Self {
+        boxes.into_iter().fold(Self::EMPTY, Self::union)
+    }
+}
+
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(32))]
 pub(super) struct Node {
@@ -96,9 +104,9 @@ pub(crate) struct Bvh {
     nodes: Pages<Node>,
     bounds: Aabb,
     /// The items, leaf after leaf.
-    items: Vec<u32>,
+    items: Arc<Vec<u32>>,
     /// Where each leaf starts in `items`, and where the last one ends.
-    leaf_starts: Vec<u32>,
+    leaf_starts: Arc<Vec<u32>>,
 }
 
 /// The way up from each item, for refitting. A place is `node * WIDTH + slot`.
@@ -149,6 +157,23 @@ impl Bvh {
             }
         }
         ancestry
+    }
+
+    /// The same tree around items that have moved. `leaf_box` is given each leaf's number and its items.
+    pub fn refitted(&self, mut leaf_box: impl FnMut(usize, &[u32]) -> Box32) -> Self {
+        let (mut nodes, mut boxes) = (self.nodes.clone(), vec![Box32::EMPTY; self.nodes.len()]);
+        // A node's children come after it.
+        for (index, node) in nodes.iter_mut().enumerate().rev() {
+            for (slot, child) in node.children.into_iter().enumerate().filter(|&(_, child)| child != 0) {
+                let number = child & !LEAF;
+                let bounds =
+                    if child == number { boxes[number as usize] } else { leaf_box(number as usize, self.leaf(number)) };
+                node.set_box(slot, bounds);
+                boxes[index] = boxes[index].union(bounds);
+            }
+        }
+        let bounds = boxes.first().unwrap_or(&Box32::EMPTY).widened();
+        Self { nodes, bounds, items: self.items.clone(), leaf_starts: self.leaf_starts.clone() }
     }
 
     /// Gives an item a new box, in a tree built with one item a leaf.

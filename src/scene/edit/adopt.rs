@@ -123,10 +123,14 @@ impl<'a> Adoption<'a> {
             if channels.is_empty() {
                 continue;
             }
-            match animation.provenance.origin().and_then(|origin| self.originals.get(&(Owner::Animation, origin))) {
-                Some(&known) => scene.animations.item_mut(known).content.channels.extend(channels),
+            match scene.animations.iter().position(|own| own.is_version_of(animation)) {
+                Some(known) => {
+                    let own = &mut scene.animations.item_mut(known).content;
+                    own.channels.extend(channels);
+                    own.is_deleted = false;
+                }
                 None => {
-                    let content = Animation { samplers: animation.samplers.clone(), channels };
+                    let content = Animation { samplers: animation.samplers.clone(), channels, is_deleted: false };
                     let (properties, provenance) = (animation.properties.clone(), animation.provenance);
                     scene.animations.push(Item { properties, provenance, content });
                 }

@@ -7,8 +7,10 @@ use glam::{DMat3, DVec3};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Clip, ClipRecord, Edit, EditError, Motion};
-use crate::scene::{MaterialId, Names, NodeId, Owner, Pointer, PolygonId, SceneData, Shape, VertexId};
+use super::{Clip, ClipRecord, Edit, EditError, KeyOffset, Motion};
+use crate::scene::{
+    AnimationId, MaterialId, Names, NodeId, Owner, Pointer, PolygonId, Pose, SceneData, Shape, VertexId,
+};
 
 pub(super) struct Writer<'a> {
     pub scene: &'a SceneData,
@@ -92,7 +94,7 @@ macro_rules! plain_arguments {
     )*};
 }
 
-plain_arguments!(bool, usize, f64, String, DVec3, Value, Vec<[VertexId; 2]>);
+plain_arguments!(bool, usize, f64, String, DVec3, Value, Vec<[VertexId; 2]>, Vec<KeyOffset>);
 
 impl Argument for NodeId {
     fn write(&self, writer: &mut Writer) -> Value {
@@ -139,6 +141,36 @@ impl Argument for MaterialId {
 
     fn weigh(&self, weigher: &mut Weigher) {
         weigher.require(Owner::Material, self.index());
+    }
+}
+
+impl Argument for AnimationId {
+    fn write(&self, writer: &mut Writer) -> Value {
+        writer.names.refer_to(writer.scene, Owner::Animation, self.index())
+    }
+
+    fn read(value: &Value, reader: &mut Reader) -> Result<Option<Self>, EditError> {
+        Ok(Some(Self::at(reader.names.resolve(reader.scene, Owner::Animation, value)?)))
+    }
+
+    fn weigh(&self, weigher: &mut Weigher) {
+        weigher.require(Owner::Animation, self.index());
+        weigher.subjects.push((Owner::Animation, self.index()));
+    }
+}
+
+impl Argument for Pose {
+    fn write(&self, writer: &mut Writer) -> Value {
+        json!({"animation": self.animation.write(writer), "time": self.time})
+    }
+
+    fn read(value: &Value, reader: &mut Reader) -> Result<Option<Self>, EditError> {
+        let Some(time) = value["time"].as_f64() else { return Ok(None) };
+        Ok(AnimationId::read(&value["animation"], reader)?.map(|animation| Self { animation, time }))
+    }
+
+    fn weigh(&self, weigher: &mut Weigher) {
+        weigher.require(Owner::Animation, self.animation.index());
     }
 }
 

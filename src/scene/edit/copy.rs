@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::EditError;
 use super::adopt::Adoption;
 use crate::scene::{
-    CameraId, Finding, Item, LightId, MaterialId, MeshId, Node, NodeId, Owner, Role, SceneData, Skin, SkinId, Transform,
+    CameraId, Finding, Item, LightId, MaterialId, MeshId, Node, NodeId, Owner, Role, SceneData, Skin, SkinId,
 };
 
 impl SceneData {
@@ -55,20 +55,13 @@ impl SceneData {
             let world_from_parent = from.world_from_parent(original);
             let node = self.node_mut(copy)?;
             node.parent = None;
-            if world_from_parent != DAffine3::IDENTITY && node.animated {
-                // Its keys are in its old parent's space, so a new parent brings that space along.
-                let transform = Transform::default().changed_to(world_from_parent);
-                let name = format!("{} holder", from.label(original));
-                let holder = self.add_node(Node { transform, children: vec![copy], ..Node::named(name) });
-                self.node_mut(copy)?.parent = Some(holder);
-                roots.push(holder);
-            } else {
-                if parent.is_some() {
-                    node.transform = node.transform.changed_to(from.world_from_local(original));
-                }
-                self.siblings_mut(None).push(copy);
-                roots.push(copy);
+            let needs_holder = world_from_parent != DAffine3::IDENTITY && node.animated;
+            if parent.is_some() && !needs_holder {
+                node.transform = node.transform.changed_to(from.world_from_local(original));
             }
+            self.siblings_mut(None).push(copy);
+            // Its keys are in its old parent's space, so a new parent brings that space along.
+            roots.push(if needs_holder { self.add_holder(copy, world_from_parent)? } else { copy });
             if let Some(mover) = from.animated_lineage(parent).first() {
                 let message = format!("{} no longer moves with {}", from.label(original), from.label(*mover));
                 findings.push(Finding::side_effect(copy, message));

@@ -76,6 +76,9 @@ impl SceneData {
                 if sphere.is_some_and(|sphere| sphere.radius < 0.0) {
                     return Err("a sphere needs a radius of 0 or more".into());
                 }
+                if markers.iter().filter_map(|marker| marker.on).any(|anchor| !anchor.is_sound()) {
+                    return Err("a marker's barycentric coordinates must be from 0 to 1".into());
+                }
                 let node = self.node_mut(NodeId::at(index)).map_err(|error| error.to_string())?;
                 node.sphere = sphere;
                 node.markers = markers;

@@ -4,8 +4,8 @@ use glam::DVec3;
 use serde_json::Value;
 
 use super::arguments::{Argument, Reader, Weigher, Writer};
-use super::{Clip, EditError, Motion};
-use crate::scene::{MaterialId, NodeId, Pointer, PolygonId, Shape, VertexId};
+use super::{Clip, EditError, KeyOffset, Motion};
+use crate::scene::{AnimationId, MaterialId, NodeId, Pointer, PolygonId, Pose, Shape, VertexId};
 
 macro_rules! edits {
     ($($(#[$doc:meta])* $verb:literal $variant:ident($($field:ident: $kind:ty),*);)*) => {
@@ -115,4 +115,13 @@ edits! {
     "assign-material" AssignMaterial(nodes: Vec<NodeId>, material: MaterialId);
     /// Gives a material to some polygons.
     "paint-polygons" PaintPolygons(node: NodeId, polygons: Vec<PolygonId>, material: MaterialId);
+
+    /// Deletes an animation.
+    "delete-animation" DeleteAnimation(animation: AnimationId);
+    /// Adds the animations that move the copied nodes, for the shown nodes of the same names.
+    "import-animations" ImportAnimations(clip: Clip);
+    /// Changes the keys that move, turn and scale each node, in all animations, by its offset.
+    "offset-keys" OffsetKeys(nodes: Vec<NodeId>, offsets: Vec<KeyOffset>);
+    /// As [`Self::MoveVertices`], for a motion in the world of a pose. The mesh at rest changes so that it comes out so.
+    "move-posed-vertices" MovePosedVertices(node: NodeId, vertices: Vec<VertexId>, motion: Motion, pose: Pose);
 }

@@ -1,10 +1,12 @@
 //! Changes to a scene. [`Scene::apply`] is the only way to make one.
 
 mod adopt;
+mod animations;
 mod arguments;
 mod clip;
 mod copy;
 mod extras;
+mod key_offsets;
 mod line;
 mod list;
 mod placement;
@@ -17,6 +19,7 @@ pub(crate) use arguments::polygon_ranges;
 pub use clip::Clip;
 pub(crate) use clip::{ClipRecord, Start};
 use glam::{DMat3, DVec3};
+pub use key_offsets::KeyOffset;
 pub(crate) use line::{Journal, Line};
 pub use list::Edit;
 pub use placement::Motion;
@@ -98,7 +101,10 @@ impl Scene {
                 scene.delete_parts(node, polygons, edges, vertices)?
             }
             Edit::FlipPolygons(node, ref polygons) => scene.flip_polygons(node, polygons)?,
-            Edit::MoveVertices(node, ref vertices, motion) => scene.move_vertices(node, vertices, motion)?,
+            Edit::MoveVertices(node, ref vertices, motion) => scene.move_vertices(node, vertices, motion, None)?,
+            Edit::MovePosedVertices(node, ref vertices, motion, pose) => {
+                scene.move_vertices(node, vertices, motion, Some(pose))?
+            }
             Edit::ExtrudePolygons(node, ref polygons, distance) => scene.extrude_polygons(node, polygons, distance)?,
             Edit::CopyPolygons(node, ref polygons, ref name) => made.push(scene.copy_polygons(node, polygons, name)?),
             Edit::SeparatePolygons(node, ref polygons) => made.push(scene.separate_polygons(node, polygons)?),
@@ -106,13 +112,17 @@ impl Scene {
             Edit::AddMaterial(ref name, like) => materials.push(scene.new_material(name, like)),
             Edit::AssignMaterial(ref nodes, material) => scene.assign_material(nodes, material)?,
             Edit::PaintPolygons(node, ref polygons, material) => scene.paint_polygons(node, polygons, material)?,
+
+            Edit::DeleteAnimation(animation) => scene.delete_animation(animation),
+            Edit::ImportAnimations(ref clip) => scene.import_animations(&clip.scene, &clip.nodes, findings)?,
+            Edit::OffsetKeys(ref nodes, ref offsets) => scene.offset_keys(nodes, offsets)?,
         }
         Ok(outcome)
     }
 }
 
 impl SceneData {
-    /// Past this, the nodes and materials that an edit names exist.
+    /// Past this, the nodes, materials and animations that an edit names exist.
     fn check_ids(&self, edit: &Edit) -> Result<(), EditError> {
         arguments::Weigher::of(edit, self).missing.map_or(Ok(()), Err)
     }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::EditError;
 use crate::geom::is_flat;
-use crate::scene::{Finding, NodeId, SceneData, Transform};
+use crate::scene::{Finding, Node, NodeId, SceneData, Transform};
 
 /// A change of world space: `linear` about `pivot`, then `offset`. Kept apart, they leave exact what they don't change.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,6 +28,16 @@ impl Motion {
         Self { pivot, linear, offset: DVec3::ZERO }
     }
 
+    /// The same motion in a world that has been moved by `change`.
+    pub(crate) fn after(&self, change: &DAffine3) -> Self {
+        let turned = || change.matrix3 * self.linear * change.matrix3.inverse();
+        Self {
+            pivot: change.transform_point3(self.pivot),
+            linear: if self.linear == DMat3::IDENTITY { self.linear } else { turned() },
+            offset: change.transform_vector3(self.offset),
+        }
+    }
+
     /// How far a point moves.
     pub(crate) fn shift(&self, point: DVec3) -> DVec3 {
         (self.linear - DMat3::IDENTITY) * (point - self.pivot) + self.offset
@@ -41,19 +51,27 @@ impl SceneData {
         motion: Motion,
         findings: &mut Vec<Finding>,
     ) -> Result<(), EditError> {
-        let carriers = self.carriers(nodes);
+        let (carriers, mut before) = (self.carriers(nodes), Vec::new());
         for &id in &carriers {
             let parent = self.world_from_parent(id);
             let inverse = self.inverse_of_parent(id, &parent)?.matrix3;
-            let transform = self.node_mut(id)?.transform;
+            let &mut Node { transform, animated, .. } = self.node_mut(id)?;
             let mut local = transform.matrix();
             local.translation += inverse * motion.shift(parent.transform_point3(local.translation));
             if motion.linear != DMat3::IDENTITY {
                 local.matrix3 = inverse * motion.linear * parent.matrix3 * local.matrix3;
             }
-            self.set_transform(id, transform.changed_to(local))?;
+            let moved = transform.changed_to(local);
+            if animated && moved.is_sheared() {
+                let (linear, shift) =
+                    (inverse * motion.linear * parent.matrix3, inverse * motion.shift(parent.translation));
+                findings.push(self.stretch_by_holder(id, DAffine3::from_mat3_translation(linear, shift))?);
+                continue;
+            }
+            self.set_transform(id, moved)?;
+            before.extend(animated.then_some((id, transform)));
         }
-        findings.extend(self.animation_warning(&carriers));
+        findings.extend(self.keys_warning(&before));
         let chosen: FxHashSet<_> = nodes.iter().collect();
         if let Some(&joint) = carriers.iter().find(|id| !chosen.contains(id)) {
             let label = self.label(joint);
@@ -82,7 +100,7 @@ impl SceneData {
             Transform::Matrix(matrix) => Transform::Matrix(matrix * DAffine3::from_scale(factors)),
         };
         self.set_transform(id, scaled)?;
-        findings.extend(self.animation_warning(&[id]));
+        findings.extend(self.keys_warning(&[(id, transform)]));
         Ok(())
     }
 
@@ -116,11 +134,5 @@ impl SceneData {
         } else {
             Ok(world_from_parent.inverse())
         }
-    }
-
-    pub(super) fn animation_warning(&self, nodes: &[NodeId]) -> Option<Finding> {
-        let &id = nodes.iter().find(|&&id| self.node(id).is_some_and(|node| node.animated))?;
-        let message = format!("{} is animated: while the animation plays, it overrides this placement", self.label(id));
-        Some(Finding::overridden(id, message))
     }
 }

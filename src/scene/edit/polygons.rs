@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::remesh::Remesh;
 use super::{EditError, Motion};
 use crate::geom::is_flat;
-use crate::scene::{Channel, MaterialId, Mesh, Model, Node, NodeId, PolygonId, SceneData, VertexId, memory};
+use crate::scene::{Channel, MaterialId, Mesh, Model, Node, NodeId, PolygonId, Pose, SceneData, VertexId, memory};
 
 impl SceneData {
     fn model_of(&self, id: NodeId) -> Result<Model, EditError> {
@@ -34,6 +34,9 @@ impl SceneData {
 
     fn set_mesh(&mut self, id: NodeId, model: &Model, mesh: Mesh) -> Result<(), EditError> {
         let node = self.node_mut(id)?;
+        for marker in &mut node.markers {
+            marker.on = marker.on.and_then(|anchor| anchor.traced(&model.mesh)?.found_in(&mesh));
+        }
         node.model = (mesh.element_count() > 0).then(|| Model { mesh: Arc::new(mesh), ..model.clone() });
         if node.model.is_none() {
             node.skin = None;
@@ -187,24 +190,30 @@ impl SceneData {
     }
 
     /// Moves the vertices, and all others at their positions so that no seam opens.
-    pub(super) fn move_vertices(&mut self, id: NodeId, vertices: &[VertexId], motion: Motion) -> Result<(), EditError> {
+    pub(super) fn move_vertices(
+        &mut self,
+        id: NodeId,
+        vertices: &[VertexId],
+        motion: Motion,
+        pose: Option<Pose>,
+    ) -> Result<(), EditError> {
         let (model, _) = self.chosen(id, &[])?;
         let (mesh, mut remesh) = (&model.mesh, Remesh::new(&model.mesh));
         let moved = mesh.coincident(self.indices_of(id, mesh, vertices)?);
-        let node = self.node(id).ok_or_else(|| EditError::no_node(id))?;
-        let joints = self.skin(node).filter(|_| !mesh.influences.is_empty()).map(|skin| skin.joint_matrices(self));
-        let first_instance = node.gpu_instances.as_ref().and_then(|all| all.first().copied()).unwrap_or_default();
-        let world_from_local = self.world_from_local(id) * first_instance;
+        let posed = self.at(pose);
+        let (placing, morphed) = (posed.placing(id), posed.morphed_positions(id, &model)?);
         for vertex in (0..moved.len()).filter(|&vertex| moved[vertex]) {
-            let world = joints.as_ref().map_or(world_from_local, |joints| mesh.skin_matrix(vertex, joints));
+            let world = placing.matrix(mesh, vertex as u32);
             let stored = mesh.position(vertex as u32);
             let placed = (stored
-                + world.matrix3.inverse() * motion.shift(world.transform_point3(stored + mesh.offset)))
+                + world.matrix3.inverse()
+                    * motion.shift(world.transform_point3(morphed[vertex].as_dvec3() + mesh.offset)))
             .as_vec3();
             if is_flat(&world.matrix3) || !placed.abs().cmplt(Vec3::splat(1e37)).all() {
                 return Err(EditError::new(format!(
-                    "the vertices of {} can't go there: it is flattened, or that is too far",
-                    self.label(id)
+                    "the vertices of {} can't go there: it is flattened{}, or that is too far",
+                    self.label(id),
+                    if pose.is_some() { " in this pose" } else { "" }
                 )));
             }
             remesh.data.positions[vertex] = placed;
@@ -230,6 +239,17 @@ impl SceneData {
         self.set_mesh(id, &model, Mesh::new(remesh.data))
     }
 
+    /// The model's positions with what this scene's pose adds to its morph weights.
+    fn morphed_positions(&self, id: NodeId, model: &Model) -> Result<Vec<Vec3>, EditError> {
+        let mut positions = model.mesh.positions.clone();
+        let Some(entry) = model.entry else { return Ok(positions) };
+        for (target, weight) in self.added_weights(id).into_iter().enumerate().filter(|(_, weight)| *weight != 0.0) {
+            let deltas = self.meshes[entry.index()].deltas(&model.mesh, target).map_err(EditError::new)?;
+            deltas.add_to(&mut positions, &mut [], weight);
+        }
+        Ok(positions)
+    }
+
     /// Lifts the polygons along their mean normal, by a distance in the world, and walls in the gap.
     /// They keep their numbers; the walls come last.
     pub(super) fn extrude_polygons(
@@ -243,7 +263,9 @@ impl SceneData {
         let welded = mesh.welded();
         let direction: glam::DVec3 =
             polygons.iter().map(|&polygon| mesh.area_vector(polygon, &DAffine3::IDENTITY)).sum();
-        let stretch = self.world_from_local(id).transform_vector3(direction.normalize_or(glam::DVec3::Y)).length();
+        let corner = polygons.first().map_or(0, |&polygon| mesh.polygon(polygon)[0]);
+        let stretch =
+            self.placing(id).matrix(mesh, corner).transform_vector3(direction.normalize_or(glam::DVec3::Y)).length();
         let lift = (direction.normalize_or_zero() * (distance / stretch)).as_vec3();
         if !lift.is_finite() {
             return Err(EditError::new("that distance is too large for this mesh"));

@@ -247,7 +247,7 @@ impl SceneData {
     }
 
     /// Replaces an item's properties, and works out again what follows from them.
-    pub(super) fn store(&mut self, owner: Owner, index: usize, properties: Properties) {
+    pub(in crate::scene) fn store(&mut self, owner: Owner, index: usize, properties: Properties) {
         if let Some(table) = self.table_mut(owner) {
             *table.properties_mut(index) = properties;
         } else if owner == Owner::Root {
@@ -286,12 +286,15 @@ impl SceneData {
         if old.is_sheared() && matches!(property, Property::Rotation | Property::Scale) {
             findings.push(Finding::side_effect(id, format!("{} is no longer sheared", self.label(id))));
         }
+        if new.is_sheared() && !old.is_sheared() && self.node_mut(id)?.animated {
+            return Err(EditError::new("it is animated, and glTF's keys can't hold a shear"));
+        }
         // A node that has a matrix keeps one.
         self.set_transform(
             id,
             if matches!(old, Transform::Matrix(_)) { Transform::Matrix(new.matrix()) } else { new },
         )?;
-        findings.extend(self.animation_warning(&[id]));
+        findings.extend(self.keys_warning(&[(id, old)]));
         if self.node(id).is_some_and(|node| node.skin.is_some() && node.children.is_empty()) {
             let message =
                 format!("{} is skinned and follows its joints, not its own transform: move it instead", self.label(id));

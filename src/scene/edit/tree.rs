@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashSet;
 
-use super::{Edit, EditError};
+use super::{Edit, EditError, KeyOffset};
 use crate::scene::{Finding, Model, Node, NodeId, SceneData, Shape, Transform};
 
 impl SceneData {
@@ -68,7 +68,7 @@ impl SceneData {
         }
     }
 
-    /// Keeps each node's place and shape in the world.
+    /// Keeps each node's place, shape and motion in the world.
     pub(super) fn reparent(
         &mut self,
         nodes: &[NodeId],
@@ -91,9 +91,10 @@ impl SceneData {
             let parent_from_old = if old == world_from_parent { DAffine3::IDENTITY } else { inverse * old };
             placed.push((id, parent_from_old, self.scenes_showing(id)));
         }
-        findings.extend(placed.iter().find_map(|(id, change, _)| self.motion_warning(*id, parent, change)));
+        findings.extend(tops.iter().find_map(|&id| self.motion_warning(id, parent)));
         self.detach(&tops);
         let new_sets = parent.map(|parent| self.scenes_showing(parent));
+        let (mut animated, mut offsets) = (Vec::new(), Vec::new());
         for (id, parent_from_old, sets) in placed {
             self.attach(id, parent, &sets);
             let left = sets.iter().filter(|set| new_sets.as_ref().is_some_and(|new| !new.contains(set)));
@@ -102,9 +103,20 @@ impl SceneData {
             );
             let node = self.node_mut(id)?;
             node.parent = parent;
-            let transform = node.transform.changed_to(parent_from_old * node.transform.matrix());
-            self.set_transform(id, transform)?;
+            let old = node.transform;
+            if !node.animated {
+                self.set_transform(id, old.changed_to(parent_from_old * old.matrix()))?;
+            } else if let Some(offset) = KeyOffset::of_space(&parent_from_old) {
+                if offset != KeyOffset::default() {
+                    self.set_transform(id, offset.applied_to(&old))?;
+                    animated.push(id);
+                    offsets.push(offset);
+                }
+            } else {
+                findings.push(self.stretch_by_holder(id, parent_from_old)?);
+            }
         }
+        self.offset_keys(&animated, &offsets)?;
         self.check_skeletons()
     }
 
@@ -115,16 +127,12 @@ impl SceneData {
     }
 
     /// Says so, if animations would move the node otherwise under its new parent.
-    fn motion_warning(&self, id: NodeId, parent: Option<NodeId>, parent_from_old: &DAffine3) -> Option<Finding> {
+    fn motion_warning(&self, id: NodeId, parent: Option<NodeId>) -> Option<Finding> {
         let (before, after) = (self.animated_lineage(self.parent(id)), self.animated_lineage(parent));
         let change = if let Some(&left) = before.iter().find(|mover| !after.contains(mover)) {
             format!("no longer moves with {}", self.label(left))
-        } else if let Some(&joined) = after.iter().find(|mover| !before.contains(mover)) {
-            format!("now moves with {}", self.label(joined))
-        } else if self.node(id)?.animated && !parent_from_old.abs_diff_eq(DAffine3::IDENTITY, 1e-12) {
-            "is animated in its old parent's space, and takes another path in the new one's".to_owned()
         } else {
-            return None;
+            format!("now moves with {}", self.label(*after.iter().find(|mover| !before.contains(mover))?))
         };
         Some(Finding::side_effect(id, format!("{} {change} when an animation plays", self.label(id))))
     }
@@ -158,7 +166,7 @@ impl SceneData {
         let parent = self.parent(first).filter(|&parent| tops.iter().all(|&id| self.parent(id) == Some(parent)));
         let world_from_parent = parent.map(|parent| self.world_from_local(parent)).unwrap_or_default();
         let center = self.inverse_of_parent(first, &world_from_parent)?.transform_point3(center);
-        // An animation's keys are in the parent's space, and hold only under a group that doesn't change it.
+        // Keys are in the parent's space, so under a group that doesn't change it they can stay as the file has them.
         let is_animated = tops.iter().any(|&id| self.node(id).is_some_and(|node| node.animated));
         let transform = Transform::at(if is_animated { DVec3::ZERO } else { center });
         let group = self.add_node(Node { parent, ..Node::named("Group") });

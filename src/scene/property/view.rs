@@ -1,10 +1,12 @@
 //! A scene as glTF's JSON would show it, with ids for indices.
 
+use std::sync::Arc;
+
 use glam::DMat4;
 use serde_json::{Value, json};
 
 use super::{Address, Pointer, Property, at, put};
-use crate::scene::{EditError, MeshId, Node, NodeId, Owner, SceneData, Transform};
+use crate::scene::{EditError, Keys, MeshId, Node, NodeId, Owner, SceneData, Transform};
 
 /// The member of `extras` that holds spheres, markers and views.
 pub(in crate::scene) const OWN_KEY: &str = "raypick";
@@ -13,7 +15,7 @@ impl SceneData {
     /// The value at a pointer, or else glTF's default. `file` gives the opened file's JSON, for its accessors and the
     /// like, which no table holds.
     pub fn get(&self, pointer: &Pointer, file: &dyn Fn() -> Value) -> Result<Value, EditError> {
-        let found = self.value_at(&self.address(pointer)?, file)?;
+        let found = self.value_at(&self.address(pointer)?, file);
         let count = || {
             let list = self.get(&pointer.0.strip_suffix(".length")?.into(), file).ok();
             Some(list.map_or(Some(0), |list| list.as_array().map(Vec::len))?.into())
@@ -21,16 +23,16 @@ impl SceneData {
         found.or_else(count).ok_or_else(|| EditError::new(format!("there is nothing at {pointer}, and no default")))
     }
 
-    fn value_at(&self, address: &Address, file: &dyn Fn() -> Value) -> Result<Option<Value>, EditError> {
+    fn value_at(&self, address: &Address, file: &dyn Fn() -> Value) -> Option<Value> {
         let (&Address { owner, index, .. }, keys) = (address, address.keys());
         if let (Owner::Animation, &["samplers", sampler, which @ ("times" | "values")]) = (owner, &keys[..]) {
-            let keys = sampler.parse().ok().and_then(|sampler: usize| self.animations[index].samplers.get(sampler));
-            let samples = keys.map(|keys| if which == "times" { &keys.times } else { &keys.values });
-            let read = samples.map(|samples| samples.read().map_err(EditError::new)).transpose()?;
-            return Ok(read.map(|numbers| numbers.into_iter().map(super::as_typed).collect()));
+            let samplers = self.animations[index].all_samplers();
+            let keys = sampler.parse().ok().and_then(|sampler: usize| samplers.get(sampler));
+            let numbers = keys.map(|keys| if which == "times" { &keys.times } else { &keys.values });
+            return numbers.map(|numbers| numbers.iter().copied().map(super::as_typed).collect());
         }
         if let Some(found) = self.worked_out(owner, index, &keys) {
-            return Ok(Some(found));
+            return Some(found);
         }
         let described = match (owner, keys.first()) {
             (Owner::Root, Some(&"extras")) => self.editable(owner, index),
@@ -45,7 +47,7 @@ impl SceneData {
             let parent = at(&described, keys.split_last()?.1)?;
             parent.is_object().then(|| default_of_fixed(owner, &keys))?
         };
-        Ok(at(&described, &keys).cloned().or_else(default).or_else(fixed_default))
+        at(&described, &keys).cloned().or_else(default).or_else(fixed_default)
     }
 
     /// One of an item's properties as it holds now, or null. It is quick enough to ask of every node.
@@ -146,9 +148,14 @@ impl SceneData {
                 ]
             }
             Owner::Image => vec![("uri", in_file()["uri"].take())],
+            Owner::Animation if !self.animations[index].is_live() => return Value::Null,
             Owner::Animation => {
-                let channels = self.animations[index].channels.iter().map(|channel| channel.json());
-                vec![("channels", channels.collect()), ("samplers", in_file()["samplers"].take())]
+                let (animation, stored) = (&self.animations[index], in_file()["samplers"].take());
+                let sampler = |(place, keys): (usize, &Arc<Keys>)| {
+                    stored.get(place).cloned().unwrap_or_else(|| json!({"interpolation": keys.interpolation.name()}))
+                };
+                let samplers = animation.all_samplers().into_iter().enumerate().map(sampler).collect();
+                vec![("channels", animation.channels_json()), ("samplers", samplers)]
             }
             _ => Vec::new(),
         };

@@ -14,7 +14,7 @@ impl Panels<'_> {
     pub(super) fn form(&mut self, ui: &mut Ui, command: Command) {
         let (editor, active) = (self.editor, self.editor.selection.active());
         let (name, verb) = match command {
-            Command::Rename => ("New name", "Rename"),
+            Command::Rename | Command::RenameAnimation => ("New name", "Rename"),
             Command::Extrude => ("Distance", "Extrude"),
             Command::AddPolygon => ("Number of sides", "Add"),
             Command::GoTo => ("A number, or a node's name", "Go"),
@@ -39,6 +39,10 @@ impl Panels<'_> {
         }
         let initial = || match command {
             Command::Rename => active.map(|node| editor.scene().name(node).to_owned()).unwrap_or_default(),
+            Command::RenameAnimation => {
+                let animation = editor.playback.animation().and_then(|id| editor.scene().animation(id));
+                animation.map(|animation| animation.name().to_owned()).unwrap_or_default()
+            }
             Command::Extrude => words::number(editor.selection.bounds(editor.stage()).radius() * 0.5, 2),
             Command::AddPolygon => "6".into(),
             Command::StoreView => format!("View {}", editor.scene().views.len() + 1),
@@ -70,6 +74,10 @@ impl Panels<'_> {
             Command::Rename => {
                 Action::Edit(operations::rename(self.editor.selection.active().ok_or("Nothing is selected")?, typed))
             }
+            Command::RenameAnimation => Action::Edit(operations::rename_animation(
+                self.editor.playback.animation().ok_or("There is no animation")?,
+                typed,
+            )),
             Command::Extrude => {
                 let distance = text::number(typed.trim().as_bytes()).filter(|distance| distance.is_normal());
                 Action::Preview(

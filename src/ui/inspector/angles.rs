@@ -28,7 +28,7 @@ fn rotation_of(degrees: DVec3) -> DQuat {
 }
 
 /// Of the two sets within half a turn, the one that turns less: 0, 100, 0 rather than 180, 80, 180.
-fn plainest_degrees(rotation: DQuat) -> DVec3 {
+pub(super) fn plainest_degrees(rotation: DQuat) -> DVec3 {
     let (z, y, x) = rotation.to_euler(EulerRot::ZYX);
     let usual = DVec3::new(x, y, z).map(f64::to_degrees);
     let other = DVec3::new(usual.x + 180.0, 180.0 - usual.y, usual.z + 180.0)

@@ -55,12 +55,12 @@ pub(super) struct Comparison {
 
 impl Comparison {
     pub fn follow(&mut self, editor: &Editor) {
-        let revision = editor.stage().revision;
+        let edition = editor.stage().edition;
         let holds = |(selection, then): &(Arc<Selection>, u64)| {
-            Arc::ptr_eq(selection, &editor.selection) && (*then == revision || editor.drag.is_some())
+            Arc::ptr_eq(selection, &editor.selection) && (*then == edition || editor.drag.is_some())
         };
         if !self.made_for.as_ref().is_some_and(holds) {
-            *self = Self { made_for: Some((editor.selection.clone(), revision)), ..Self::default() };
+            *self = Self { made_for: Some((editor.selection.clone(), edition)), ..Self::default() };
         }
         self.is_unfinished = false;
     }

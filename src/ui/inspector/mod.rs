@@ -5,6 +5,7 @@ mod extras;
 mod holders;
 mod material;
 mod parts;
+mod posed;
 mod properties;
 mod transform;
 
@@ -18,6 +19,7 @@ use super::widgets::{self, fact, row, section};
 use crate::editor::words::{count, counted, vector};
 use crate::editor::{Action, CameraAction, Command, Control, Operation, operations};
 use crate::geom::Sphere;
+use crate::pick::Spot;
 use crate::scene::{Edit, Node, NodeId, Owner, Property};
 use crate::world::Instance;
 
@@ -50,7 +52,17 @@ impl Panels<'_> {
         if let Some((parts, instance)) = selection.parts().get(&id).zip(instance) {
             section(ui, "Selection", |ui| self.part_facts(ui, parts, instance));
         }
-        section(ui, "Transform", |ui| self.transform_fields(ui, &nodes));
+        let spot = editor.picked.as_ref().filter(|hit| hit.node == id).and_then(|hit| Spot::of(hit, editor.stage()));
+        if let Some(joints) = spot.map(|spot| spot.joints(editor.stage())).filter(|joints| !joints.is_empty()) {
+            section(ui, "Joints at the hit", |ui| self.joint_rows(ui, &joints));
+        }
+        section(ui, "Transform", |ui| {
+            self.transform_fields(ui, &nodes);
+            self.posed_placement(ui, id);
+        });
+        if !editor.scene().weights(node).is_empty() {
+            section(ui, "Morph targets", |ui| self.property_rows(ui, &nodes, "Morph targets"));
+        }
         if node.camera.is_some() {
             let cameras = self.holders(Owner::Camera);
             section(ui, "Lens", |ui| {
@@ -73,9 +85,6 @@ impl Panels<'_> {
                 section(ui, "Bounding sphere (local)", |ui| self.sphere_fields(ui, id, node, instance));
             }
             section(ui, "Material", |ui| self.material_panel(ui, id, &instance.model));
-        }
-        if !editor.scene().weights(node).is_empty() {
-            folded(ui, "Morph targets", |ui| self.property_rows(ui, &nodes, "Morph targets"));
         }
         folded(ui, "Flags", |ui| self.property_rows(ui, &nodes, "Node"));
         self.extras_section(ui, "Extras", &nodes);
@@ -113,7 +122,6 @@ impl Panels<'_> {
     }
 
     fn markers(&mut self, ui: &mut Ui, id: NodeId, node: &Node) {
-        let world = self.editor.scene().world_from_local(id);
         self.command_button(ui, "Export all as CSV…", Command::ExportMarkers);
         for (index, marker) in node.markers.iter().enumerate().take(200) {
             ui.horizontal(|ui| {
@@ -125,15 +133,17 @@ impl Panels<'_> {
                     self.act(Action::Edit(operations::rename_marker(id, index, name)));
                 }
             });
-            fact(ui, "", vector(world.transform_point3(marker.point), 5));
+            fact(ui, "", vector(self.editor.stage().marker_point(id, marker), 5));
         }
     }
 
     fn sphere_fields(&mut self, ui: &mut Ui, id: NodeId, node: &Node, instance: &Instance) {
         let (mesh, pointer) = (instance.mesh(), operations::own_data(Owner::Node, id.index(), "sphere"));
         // The smallest sphere of a large mesh is worked out in the background, along with its trees.
-        let smallest =
-            || (instance.placed.has_trees() || mesh.positions.len() < 200_000).then(|| mesh.sphere()).flatten();
+        let is_changing = self.editor.playback.is_playing && self.editor.stage().deformed_vertices() > 0;
+        let is_quick = mesh.positions.len() < 20_000
+            || (!is_changing && (instance.placed.has_trees() || mesh.positions.len() < 200_000));
+        let smallest = || is_quick.then(|| mesh.sphere()).flatten();
         let Some(sphere) =
             node.sphere.or_else(|| smallest().map(|sphere| Sphere { center: sphere.center + mesh.offset, ..sphere }))
         else {

@@ -4,13 +4,11 @@ use egui::{Button, Checkbox, Slider, SliderClamping, Ui};
 use serde_json::{Value, json};
 
 use super::holders::Holders;
-use crate::scene::property::{Range, Type, as_typed, at, numbers};
-use crate::scene::{Edit, NodeId, Owner, Pointer, Property, Scene, has_glossiness};
+use crate::scene::property::{Range, Type, as_typed, at};
+use crate::scene::{Edit, Owner, Pointer, Property, Scene, has_glossiness};
 use crate::ui::Panels;
 use crate::ui::icons::Icon;
 use crate::ui::widgets::{self, DIFFERS, ROW_HEIGHT, row};
-
-const MOST_WEIGHTS: usize = 200;
 
 /// What tells it from the other fields, also to a screen reader.
 fn full_name(owner: Owner, property: Property) -> String {
@@ -166,26 +164,6 @@ impl Panels<'_> {
             });
         }
     }
-
-    fn weight_rows(&mut self, ui: &mut Ui, nodes: &Holders) {
-        let scene = self.editor.scene();
-        let weights_of = |index| numbers(&scene.value(Owner::Node, index, Property::Weights)).unwrap_or_default();
-        let entry = scene.node(NodeId::at(nodes.first)).and_then(|node| node.model.as_ref()?.entry);
-        let names =
-            entry.map_or(&Value::Null, |mesh| &scene.meshes[mesh.index()].properties.json()["extras"]["targetNames"]);
-        for (target, weight) in weights_of(nodes.first).into_iter().enumerate().take(MOST_WEIGHTS) {
-            let name = names[target]
-                .as_str()
-                .map_or(format!("Target {target}"), |name| crate::ui::names::for_painting(name, 60));
-            let path = format!("weights/{target}");
-            let differs = self.differs(nodes, &path, |index| weights_of(index).get(target).copied());
-            if let Some(weight) = row(ui, &name, |ui| share(ui, &name, (weight, differs))) {
-                self.change(nodes, "Set a morph weight of", &path, |index, node| {
-                    (target < weights_of(index).len()).then(|| Edit::Set(node.path(&path), json!(weight)))
-                });
-            }
-        }
-    }
 }
 
 /// A specular-glossiness material is drawn with other values than the defaults of those that it leaves unsaid.
@@ -223,7 +201,7 @@ fn choice(ui: &mut Ui, words: &[&str], current: Option<&str>) -> Option<Value> {
 }
 
 /// A slider and a number, from 0 to 1.
-fn share(ui: &mut Ui, name: &str, (value, differs): (f64, bool)) -> Option<f64> {
+pub(super) fn share(ui: &mut Ui, name: &str, (value, differs): (f64, bool)) -> Option<f64> {
     ui.spacing_mut().slider_width = ui.available_width() - 50.0;
     let mut slid = value as f32;
     let slider = Slider::new(&mut slid, 0.0..=1.0).show_value(false).clamping(SliderClamping::Edits);

@@ -10,8 +10,8 @@ use crate::ui::icons::Icon;
 use crate::ui::names::for_painting;
 use crate::ui::{Panels, theme, widgets};
 
-const FIRST_STEPS: &str =
-    "Click the polygons, and again in place to step behind. Then drag the near plane through them.";
+const FIRST_STEPS: &str = "Click the polygons, and again in place to step behind. Then drag the near plane through them.\n\
+     Press Space, and click the sprout as it sways.";
 
 fn card(ui: &Ui, name: &str, at: Pos2, pivot: Align2, content: impl FnOnce(&mut Ui)) -> egui::Response {
     let frame = Frame::popup(ui.style()).inner_margin(egui::Margin::symmetric(10, 6));

@@ -48,6 +48,8 @@ impl Panels<'_> {
             seconds,
             &mut inputs,
         );
+        // Slow frames are skipped over, so that an animation keeps its pace.
+        inputs.push(Input::Advance(f64::from(ui.input(|input| input.stable_dt)).min(0.5)));
         inputs.into_iter().map(Action::Input).collect()
     }
 

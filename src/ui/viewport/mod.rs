@@ -5,6 +5,7 @@ mod floating;
 mod input;
 mod observer;
 mod overlays;
+mod skeleton;
 mod sketch;
 
 use egui::emath::GuiRounding;
@@ -13,7 +14,7 @@ use glam::{DVec2, Vec3};
 
 use super::{Panels, theme};
 use crate::editor::{Action, Editor};
-use crate::render::{Frame, Grid, Look, Port};
+use crate::render::{Frame, Grid, Look, Port, Shading};
 
 #[derive(Default)]
 pub(super) struct Memory {
@@ -81,6 +82,7 @@ pub(crate) fn main_frame(editor: &Editor) -> Frame {
     let srgb = |color: Color32| Vec3::new(color.r().into(), color.g().into(), color.b().into()) / 255.0;
     let look = Look {
         shading: preferences.shading,
+        joint: editor.workspace().weighted_joint().filter(|_| preferences.shading == Shading::Weights),
         wireframe: preferences.wireframe,
         xray: preferences.xray,
         scene_lights: preferences.scene_lights,
@@ -88,8 +90,7 @@ pub(crate) fn main_frame(editor: &Editor) -> Frame {
         grid: preferences.grid.then(|| Grid { color: srgb(colors.grid) }),
         background: colors.sky.map(|color| color.to_array()),
         accent: srgb(colors.accent),
-        polygon_colors: preferences.shading == crate::render::Shading::Ids
-            && editor.rules.mode == crate::pick::Mode::Polygon,
+        polygon_colors: preferences.shading == Shading::Ids && editor.rules.mode == crate::pick::Mode::Polygon,
         ..Look::of_rules(&editor.rules)
     };
     Frame {

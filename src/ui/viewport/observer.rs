@@ -56,7 +56,7 @@ pub(super) fn draw(ui: &Ui, editor: &Editor, area: Area, view: &View) {
 
 /// Dashed where it can't pick, solid where it can. While the camera stays where it was, the present planes count.
 pub(super) fn ray(sketch: &Sketch, editor: &Editor, record: &Record, colors: &Palette) {
-    let (ray, now, bounds) = (record.ray, editor.rig.view, editor.stage().bounds);
+    let (ray, now, bounds) = (record.ray, editor.rig.view, editor.workspace().bounds());
     let view = record.view.map(|then| {
         if (then.eye, then.target) == (now.eye, now.target) {
             View { near: now.near, far: now.far, ..then }

@@ -12,6 +12,7 @@ pub(super) fn draw(ui: &Ui, editor: &Editor, overlay: &Overlay, area: Area) {
     let (sketch, colors, text) = (Sketch::new(ui, area, &editor.rig.view), theme::of(ui), ui.visuals().text_color());
     sketch.volumes(editor, colors.guide, colors.accent);
     section(&sketch, editor, colors);
+    super::skeleton::draw(&sketch, editor, colors.accent, text);
     for (node, pixel) in editor.workspace().icons() {
         let icon = if editor.scene().node(node).is_some_and(|node| node.camera.is_some()) {
             Icon::CAMERA
@@ -72,7 +73,7 @@ pub(super) fn draw(ui: &Ui, editor: &Editor, overlay: &Overlay, area: Area) {
 }
 
 fn markers(sketch: &Sketch, editor: &Editor, color: Color32, text: Color32) {
-    let shown = editor.workspace().markers().filter(|&(node, ..)| !editor.scene().is_hidden(node)).take(2000);
+    let shown = editor.workspace().markers().filter(|&(node, ..)| !editor.stage().scene.is_hidden(node)).take(2000);
     for (marker, at) in shown.filter_map(|(_, marker, place)| Some((marker, sketch.position(place)?))) {
         sketch.painter.line_segment([at, at - vec2(0.0, 12.0)], (1.5, color));
         sketch.painter.circle(at - vec2(0.0, 15.0), 4.0, color, (1.0, Color32::from_black_alpha(170)));
@@ -82,7 +83,7 @@ fn markers(sketch: &Sketch, editor: &Editor, color: Color32, text: Color32) {
 
 fn section(sketch: &Sketch, editor: &Editor, colors: &Palette) {
     let Some(([foot, tip], plane)) = editor.workspace().section_handle().zip(editor.rules.section) else { return };
-    let (normal, bounds) = (plane.normalized().normal, editor.stage().bounds);
+    let (normal, bounds) = (plane.normalized().normal, editor.workspace().bounds());
     let (u, v) = crate::view::level_axes(normal);
     let [u, v] = [u, v].map(|axis| axis * bounds.extent_along(foot, axis).end * 1.08);
     sketch.pane(&[foot - u - v, foot + u - v, foot + u + v, foot - u + v], colors.guide.gamma_multiply(0.6), 0.0);

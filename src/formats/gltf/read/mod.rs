@@ -1,5 +1,6 @@
 //! From a glTF file to a scene that remembers it.
 
+mod animations;
 mod images;
 mod meshes;
 mod nodes;
@@ -81,6 +82,7 @@ pub(in crate::formats) fn read(file: Bytes, text: Option<Bytes>, reading: &Readi
         Item { content: scene.material_of(&properties), properties, provenance }
     };
     scene.materials = (0..reader.count("materials")).map(material).collect();
+    reader.add_animations(&mut scene)?;
     scene.views = Arc::new(own_data::read::<RootData>(&json, &reading.warnings).views);
     let (source, other_chunks) = (reading.source_of(file, &scene), chunks.others);
     scene.base = Some(Arc::new(GltfSource { source, is_glb, json: json_text, other_chunks, buffers, image_files }));
@@ -165,7 +167,7 @@ fn check_document(json: &Value, reading: &Reading) -> Result<(), Error> {
     Ok(())
 }
 
-/// What is missing may be only an animation's data, which nothing here reads.
+/// What is missing may be data that nothing here reads.
 fn warn_of_short_buffers(json: &Value, buffers: &[Option<Bytes>], reading: &Reading) {
     for (index, (buffer, bytes)) in json.list("buffers").iter().zip(buffers).enumerate() {
         if let (Some(stated), Some(present)) = (as_index(&buffer["byteLength"]), bytes.as_ref().map(Bytes::len))

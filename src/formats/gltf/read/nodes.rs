@@ -14,8 +14,8 @@ use crate::formats::gltf::json::{Json, as_index};
 use crate::formats::gltf::own_data::{self, NodeData};
 use crate::formats::{Error, Located, limits};
 use crate::scene::{
-    CameraId, Channel, Item, LightId, Model, Node, NodeId, Owner, Properties, Provenance, SceneData, Skin, SkinId,
-    Table, Transform,
+    CameraId, Item, LightId, Model, Node, NodeId, Owner, Properties, Provenance, SceneData, Skin, SkinId, Table,
+    Transform,
 };
 
 /// A mesh's index, and the bits of the morph weights that a node gives it.
@@ -39,21 +39,10 @@ impl Reader<'_> {
         for (node, variant) in nodes.iter_mut().zip(&variants) {
             node.model = variant.as_ref().map(|variant| models[variant].clone());
         }
-        let animations = self.table(Owner::Animation, &["channels", "samplers"], |animation| self.animation(animation));
-        for moved in animations.iter().flat_map(|animation| &animation.channels).filter_map(Channel::moved_node) {
-            nodes[moved.index()].animated = true;
-        }
         link_parents(&mut nodes)?;
         let scenes = self.scenes(&mut nodes)?;
         let shown = self.json.reference("scene", scenes.len())?.unwrap_or(0);
-        Ok(SceneData {
-            nodes: shared.into_iter().map(Some).collect(),
-            scenes,
-            shown,
-            skins,
-            animations,
-            ..SceneData::default()
-        })
+        Ok(SceneData { nodes: shared.into_iter().map(Some).collect(), scenes, shown, skins, ..SceneData::default() })
     }
 
     /// Reads each mesh that is used.

@@ -1,13 +1,12 @@
-//! The tables that need no decoding: meshes' entries, animations, cameras, lights and variants.
+//! The tables that need no decoding: meshes' entries, cameras, lights and variants.
 
 use serde_json::Value;
 
 use super::Reader;
-use crate::formats::gltf::extensions::{LIGHTS, POINTER, VARIANTS};
+use crate::formats::gltf::extensions::{LIGHTS, VARIANTS};
 use crate::formats::gltf::json::{Json, as_index};
 use crate::scene::{
-    Animation, Channel, Interpolation, Item, Keys, Mapping, MaterialId, MeshEntry, MorphTarget, Owner, Pointer,
-    Properties, Provenance, Samples, Table, Target, VariantId,
+    Item, Mapping, MaterialId, MeshEntry, MorphTarget, Owner, Properties, Provenance, Samples, Table, VariantId,
 };
 
 impl Reader<'_> {
@@ -60,36 +59,5 @@ impl Reader<'_> {
             }
         }
         entry
-    }
-
-    pub(super) fn animation(&self, animation: &Value) -> Animation {
-        let keys = |sampler: &Value| Keys {
-            times: self.samples(&sampler["input"]),
-            values: self.samples(&sampler["output"]),
-            interpolation: match sampler.text("interpolation") {
-                "STEP" => Interpolation::Step,
-                "CUBICSPLINE" => Interpolation::CubicSpline,
-                _ => Interpolation::Linear,
-            },
-        };
-        let samplers = animation.list("samplers");
-        let channel = |(in_file, channel): (usize, &Value)| Channel {
-            in_file,
-            sampler: as_index(&channel["sampler"]).filter(|&sampler| sampler < samplers.len()),
-            target: self.target(&channel["target"]),
-        };
-        Animation {
-            samplers: samplers.iter().map(keys).collect(),
-            channels: animation.list("channels").iter().enumerate().map(channel).collect(),
-        }
-    }
-
-    fn target(&self, target: &Value) -> Option<Target> {
-        let pointer = Pointer::from(target.extension(POINTER).text("pointer"));
-        let (owner, index, path) = match pointer.split() {
-            Some((owner, index, rest)) => (owner, index.parse().ok()?, rest.strip_prefix('/')?),
-            None => (Owner::Node, as_index(&target["node"])?, target.text("path")),
-        };
-        (index < self.list(owner).len()).then(|| Target { owner, index, path: path.to_owned() })
     }
 }

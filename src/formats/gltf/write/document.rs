@@ -16,8 +16,8 @@ use crate::scene::{GltfSource, SideFile};
 
 /// A member of buffers and images while they are worked on: their place in `blobs`. It follows them when they are renumbered.
 const BLOB: &str = "\0blob";
-pub(super) const VERTEX_TARGET: u32 = 34962;
-pub(super) const INDEX_TARGET: u32 = 34963;
+pub(super) const VERTEX_TARGET: Option<u32> = Some(34962);
+pub(super) const INDEX_TARGET: Option<u32> = Some(34963);
 
 /// The bytes of a buffer or of an image file.
 #[derive(Clone, Default)]
@@ -191,13 +191,13 @@ impl Gltf {
         self.push(Kind::View, json!({"buffer": buffer, "byteOffset": offset, "byteLength": bytes.len()}))
     }
 
-    /// `with_bounds` adds `min` and `max`, which positions need.
-    pub fn push_accessor(&mut self, data: &Accessor, target: u32, with_bounds: bool) -> usize {
+    /// `with_bounds` adds `min` and `max`, which positions and times need.
+    pub fn push_accessor(&mut self, data: &Accessor, target: Option<u32>, with_bounds: bool) -> usize {
         let ElementType { component, width, normalized } = data.layout;
         let view = self.push_view(&data.bytes);
         let padded = data.stride != data.layout.size();
         self.item(Kind::View, view).set_at(&["byteStride"], padded.then(|| data.stride.into()));
-        self.item(Kind::View, view)["target"] = target.into();
+        self.item(Kind::View, view).set_at(&["target"], target.map(Value::from));
         let mut accessor = json!({"bufferView": view, "componentType": component as u32, "count": data.count, "type": data.layout.type_name()});
         accessor.set_at(&["normalized"], normalized.then_some(true.into()));
         for (key, pick) in

@@ -79,7 +79,7 @@ impl<'a> Writer<'a> {
 
     /// Makes in the document's item `place` the changes that edits have made to the scene's item `index`.
     pub(super) fn patch_item(&mut self, owner: Owner, index: usize, place: usize) -> Result<(), Error> {
-        let new = self.scene.properties(owner, index).unwrap_or(const { &Properties::NONE });
+        let Some(new) = self.scene.properties(owner, index) else { return Ok(()) };
         let (origin, old) = self.stored(owner, self.provenance(owner, index)).unzip();
         let old = old.unwrap_or(const { &Properties::NONE });
         let texture_start = origin.map_or(0, |origin| self.sources[&origin.source].starts[Kind::Texture as usize]);
@@ -144,6 +144,6 @@ impl<'a> Writer<'a> {
     }
 }
 
-fn object(properties: &Properties) -> Value {
+pub(super) fn object(properties: &Properties) -> Value {
     if properties.json().is_null() { json!({}) } else { properties.json().clone() }
 }

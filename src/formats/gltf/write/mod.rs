@@ -123,7 +123,7 @@ pub(in crate::formats) fn write(
     let alive = writer.write_nodes()?;
     writer.finish_meshes()?;
     writer.patch_originals()?;
-    let emptied = writer.write_channels();
+    let gone = writer.write_animations();
     let Writer { mut document, mesh_copies, .. } = writer;
     animations::copy_mesh_channels(&mut document.json, &mesh_copies);
     let has_other_extras = scene.properties.json()["extras"] != loaded.json()["extras"] && !scene.views.is_empty();
@@ -141,7 +141,9 @@ pub(in crate::formats) fn write(
             format!("what {names} may say of meshes[{index}] doesn't hold for its edited copy"),
         );
     }
-    let numbers = prune::prune(&mut document, &alive, &emptied, &spared, &unknown, &output.warnings);
+    let prune::Numbers { nodes: numbers, animations } =
+        prune::prune(&mut document, &alive, &gone, &spared, &unknown, &output.warnings);
+    output.animation_numbers = animations;
     let binary = pack::pack(&mut document, as_glb, base.map(|base| base.is_glb), &unknown, output)?;
     declarations::update(&mut document.json, &original, is_reshaped(scene), &output.warnings);
     size::check_written(&document.json).map_err(|error| error.prefixed("raypick couldn't open it again"))?;

@@ -3,7 +3,9 @@
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 use serde_json::{Value, json};
 
+use super::items::object;
 use super::references::Kind;
+use super::vertices::floats;
 use super::{Writer, warn_of_overrides};
 use crate::formats::Error;
 use crate::formats::gltf::extensions::{INSTANCING, LIGHTS, SELECTABILITY, VISIBILITY};
@@ -142,8 +144,15 @@ impl Writer<'_> {
             return Ok(index);
         }
         let skin = &self.scene.skins[id.index()];
-        let origin =
-            skin.provenance.origin().ok_or_else(|| Error::new("a skin has no file to take its bind matrices from"))?;
+        let Some(origin) = skin.provenance.origin() else {
+            let binds = floats(skin.joint_from_mesh.iter().map(|&bind| DMat4::from(bind).as_mat4().to_cols_array()));
+            let mut json = object(&skin.properties);
+            json["joints"] = json!(skin.joints);
+            json["inverseBindMatrices"] = self.document.push_accessor(&binds, None, false).into();
+            let index = self.document.push(Kind::Skin, json);
+            self.skins.insert(id, index);
+            return Ok(index);
+        };
         let mut index = self.index_of(Kind::Skin, origin);
         let json = self.document.item(Kind::Skin, index);
         if !json.list("joints").iter().map(as_index).eq(skin.joints.iter().map(|joint| Some(joint.index()))) {

@@ -8,7 +8,7 @@ use super::trim;
 use super::unknown::Unknown;
 use crate::formats::Warnings;
 use crate::formats::gltf::json::{Json, as_index};
-use crate::scene::{NodeId, Owner};
+use crate::scene::{AnimationId, NodeId};
 
 /// The index of an imported file's node that was not imported.
 pub(super) const NOWHERE: usize = u32::MAX as usize;
@@ -30,25 +30,23 @@ pub(super) fn orphans(json: &mut Value) -> PerKind<Vec<bool>> {
     orphans
 }
 
-/// `emptied` are the animations without channels. `spared` are the opened file's items that stay though nothing refers to them. Returns each node's new number.
+/// The new number of each that is still there.
+pub(super) struct Numbers {
+    pub nodes: Vec<Option<NodeId>>,
+    pub animations: Vec<Option<AnimationId>>,
+}
+
+/// `gone` are the deleted animations. `spared` are the opened file's items that stay though nothing refers to them.
 pub(super) fn prune(
     document: &mut Gltf,
     alive: &[bool],
-    emptied: &[usize],
+    gone: &[usize],
     spared: &PerKind<Vec<bool>>,
     unknown: &Unknown,
     warnings: &Warnings,
-) -> Vec<Option<NodeId>> {
+) -> Numbers {
     let keep_numbering = !unknown.numbers.is_empty();
     let is_alive = |node: &Value| as_index(node).is_none_or(|node| alive.get(node) == Some(&true));
-    for &index in emptied.iter().filter(|&&index| index < spared[Kind::Animation as usize].len()) {
-        let name = document.item(Kind::Animation, index).text("name").to_owned();
-        warnings.add_at(
-            Owner::Animation,
-            index,
-            format!("animations[{index}] \"{name}\" is gone with all that it moved"),
-        );
-    }
     let mut waiting = root_links(&mut document.json);
     for kind in Kind::ALL {
         for (index, item) in kind.of_mut(&mut document.json).iter_mut().enumerate() {
@@ -59,7 +57,7 @@ pub(super) fn prune(
             let is_root = match kind {
                 Kind::Scene => true,
                 Kind::Node => alive[index],
-                Kind::Animation => !emptied.contains(&index),
+                Kind::Animation => !gone.contains(&index),
                 Kind::Skin if !item.list("joints").iter().all(is_alive) => false,
                 // Programs switch variants by name, whether or not a mesh still changes with them.
                 Kind::Variant => in_base.is_some(),
@@ -82,7 +80,7 @@ pub(super) fn prune(
     if !kept.iter().flatten().all(|&kept| kept) && unknown.buffers.is_empty() {
         trim::trim(document, &kept, keep_numbering);
     }
-    let mut placeholders = 0;
+    let (mut placeholders, animation_count) = (0, document.count(Kind::Animation));
     for kind in Kind::ALL.into_iter().filter(|_| keep_numbering) {
         for index in 0..spared[kind as usize].len() {
             if !kept[kind as usize][index]
@@ -110,10 +108,11 @@ pub(super) fn prune(
     if new_indices.iter().any(Option::is_some) {
         document.renumber(&new_indices);
     }
-    let new_number = |node: usize| {
-        new_indices[Kind::Node as usize].as_ref().map_or(Some(node), |new| new[node]).filter(|_| alive[node])
-    };
-    (0..alive.len()).map(|node| new_number(node).map(NodeId::at)).collect()
+    let new_number =
+        |kind: Kind, index: usize| new_indices[kind as usize].as_ref().map_or(Some(index), |new| new[index]);
+    let node = |index| new_number(Kind::Node, index).filter(|_| alive[index]).map(NodeId::at);
+    let animation = |index| new_number(Kind::Animation, index).filter(|_| !gone.contains(&index)).map(AnimationId::at);
+    Numbers { nodes: (0..alive.len()).map(node).collect(), animations: (0..animation_count).map(animation).collect() }
 }
 
 /// The least that is valid in an item's place. Buffers need none: they are merged anyway when they change.

@@ -115,7 +115,16 @@ pub(super) fn own_attributes(mesh: &Mesh, part: &Part, material: &Material) -> A
         // Viewers multiply COLOR_0 by the texture, and leave an application's own attribute alone.
         (if mesh.colors_tint(material) { "COLOR_0" } else { "_COLOR" }, (!mesh.colors.is_empty()).then(colors)),
     ];
-    attributes.into_iter().filter_map(|(name, data)| Some((name.to_owned(), data?))).collect()
+    let mut attributes: Attributes =
+        attributes.into_iter().filter_map(|(name, data)| Some((name.to_owned(), data?))).collect();
+    for (set, influences) in mesh.influences.iter().enumerate() {
+        let joints = vertices().flat_map(|vertex| influences[vertex]).flat_map(|(joint, _)| joint.to_le_bytes());
+        let layout = ElementType { component: Component::U16, ..ElementType::floats(4) };
+        attributes.push((format!("JOINTS_{set}"), Accessor::packed(joints.collect(), layout)));
+        let weights = vertices().map(|vertex| influences[vertex].map(|(_, weight)| weight));
+        attributes.push((format!("WEIGHTS_{set}"), floats(weights)));
+    }
+    attributes
 }
 
 /// A mesh's further values, each under its name with an underscore before it, as glTF wants of an application's own.

@@ -1,5 +1,7 @@
 //! Makes `assets/demo.glb`. To write it again: `RAYPICK_WRITE_DEMO=1 cargo test demo`.
 
+mod sprout;
+
 use std::f32::consts::TAU;
 use std::path::Path;
 use std::sync::Arc;
@@ -8,8 +10,8 @@ use glam::{DQuat, DVec3, EulerRot, Vec2, Vec3};
 
 use crate::formats::{self, OpenOptions, Progress};
 use crate::scene::{
-    Material, Mesh, MeshData, Model, Node, NodeId, Projection, Provenance, Scene, SceneData, Shape, StoredView,
-    Transform, linear_from_srgb,
+    AnimationId, Material, MaterialId, Mesh, MeshData, Model, Node, NodeId, Pose, Projection, Provenance, Scene,
+    SceneData, Shape, StoredView, Transform, linear_from_srgb,
 };
 use crate::world::{Stage, Summary};
 
@@ -24,13 +26,17 @@ impl Builder {
     }
 
     /// `finish` is metallic and roughness.
-    fn add(&mut self, name: &str, mesh: Mesh, color: u32, finish: [f32; 2], [at, degrees, scale]: [[f64; 3]; 3]) {
+    fn material(&mut self, name: &str, color: u32, finish: [f32; 2]) -> MaterialId {
         let [_, red, green, blue] = color.to_be_bytes().map(|byte| linear_from_srgb(f32::from(byte) / 255.0));
-        let material = self.scene.add_material(
+        self.scene.add_material(
             name,
             Material { metallic: finish[0], roughness: finish[1], ..Material::plain(Vec3::new(red, green, blue)) },
             Provenance::New,
-        );
+        )
+    }
+
+    fn add(&mut self, name: &str, mesh: Mesh, color: u32, finish: [f32; 2], [at, degrees, scale]: [[f64; 3]; 3]) {
+        let material = self.material(name, color, finish);
         let [x, y, z] = degrees.map(f64::to_radians);
         let transform = Transform::Parts {
             translation: at.into(),
@@ -83,6 +89,8 @@ fn demo() -> Scene {
     builder.add("Ring", Shape::Torus.mesh(), 0xFFD98A, [1.0, 0.28], [[3.0, 0.8, 1.9], [90.0, 12.0, 0.0], [0.8; 3]]);
     builder.add("Pole", Shape::Cylinder.mesh(), 0xF0F2F6, [1.0, 0.35], [[3.7, 1.4, -2.5], [0.0; 3], [0.07, 1.4, 0.07]]);
     builder.add("Cone", Shape::Cone.mesh(), 0xE9EBEF, [0.0, 0.45], [[1.5, 0.42, 2.9], [0.0; 3], [0.36, 0.42, 0.36]]);
+    let green = builder.material("Sprout", 0x7CCB4E, [0.0, 0.5]);
+    sprout::add(&mut builder.scene, green);
     let (eye, target) = (DVec3::new(2.6, 4.0, 10.6), DVec3::new(0.1, 0.55, 0.0));
     let start = StoredView {
         name: "Start".into(),
@@ -107,4 +115,9 @@ fn the_shipped_demo_is_the_one_made_here() {
     assert_eq!((is.polygons, is.nodes.len(), shipped.warnings.len()), (should_be.polygons, should_be.nodes.len(), 0));
     assert!((is.area - should_be.area).abs() < 1e-4);
     assert!(shipped_stage.scene.views == made_stage.scene.views);
+    for pose in [0, 1].map(|animation| Some(Pose::new(AnimationId::at(animation), 0.7))) {
+        let [is, should_be] = [&shipped_stage, &made_stage].map(|stage| stage.with_pose(stage.scene.at(pose)));
+        let [is, should_be] = [is, should_be].map(|stage| stage.deformed_meshes()[0].bounds.center());
+        assert!(is.abs_diff_eq(should_be, 1e-5) && is != shipped_stage.deformed_meshes()[0].bounds.center());
+    }
 }

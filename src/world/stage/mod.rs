@@ -1,0 +1,214 @@
+//! The shown scene as a flat list of placed meshes. The renderer and the picker both work from it.
+
+mod placing;
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use glam::DVec3;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::deformation::Deformed;
+use super::instance_tree::InstanceTree;
+use super::{Instance, PlacedMesh};
+use crate::geom::{Aabb, Ray, Span, Sphere, largest_stretch};
+use crate::scene::{Chunked, Marker, Material, Model, NodeId, Scene, memory};
+
+/// With no more instances than this, trying each is as fast as a tree.
+const FEW_INSTANCES: usize = 8;
+
+struct ChunkBounds {
+    /// Around the instances that are not hidden.
+    shown: Aabb,
+    /// Around all their bounding spheres. It is worked out for the first pick in Sphere mode.
+    spheres: OnceLock<Aabb>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Stage {
+    /// In its pose.
+    pub scene: Scene,
+    pub instances: Chunked<Instance>,
+    /// Around all that is not hidden.
+    pub bounds: Aabb,
+    /// Changes with anything. `edition` stays the same through poses, and `layout` also while nodes only move. None is
+    /// ever reused.
+    pub revision: u64,
+    pub edition: u64,
+    pub layout: u64,
+    /// Each mesh that is placed, once. Those of `deformed` come first.
+    pub meshes: Arc<Vec<Arc<PlacedMesh>>>,
+    /// The shown nodes that have a camera, a light or markers.
+    pub landmarks: Arc<Vec<NodeId>>,
+    /// Those of the shown skins, ascending.
+    pub joints: Arc<Vec<NodeId>>,
+    pub triangle_count: usize,
+    /// For each chunk of `instances`.
+    chunk_bounds: Arc<[Arc<ChunkBounds>]>,
+    /// For each node, its range of `instances`.
+    ranges: Arc<Vec<Range<u32>>>,
+    shown: Arc<Vec<bool>>,
+    deformed: Arc<Vec<Deformed>>,
+    tree: InstanceTree,
+}
+
+fn next_revision() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+impl Stage {
+    /// The same stage under new numbers, so that all that was drawn of it is drawn again.
+    pub fn renewed(&self) -> Self {
+        Self { revision: next_revision(), edition: next_revision(), layout: next_revision(), ..self.clone() }
+    }
+
+    /// The instances in order, in runs, each with a box around those of it that are not hidden.
+    pub fn runs(&self) -> impl Iterator<Item = (&[Instance], &Aabb)> {
+        self.chunks().map(|(chunk, bounds)| (chunk, &bounds.shown))
+    }
+
+    fn chunks(&self) -> impl Iterator<Item = (&[Instance], &Arc<ChunkBounds>)> {
+        self.instances.chunks(&self.instances).map(|(chunk, _)| chunk).zip(self.chunk_bounds.iter())
+    }
+
+    /// The instances whose spheres the ray's line may meet. A sphere reaches beyond its mesh's box, so the tree of
+    /// instances can't tell.
+    pub fn spheres_near(&self, ray: &Ray) -> impl Iterator<Item = &Instance> {
+        self.chunks()
+            .filter(move |(chunk, bounds)| self.around_spheres(chunk, bounds).padded_span(ray).is_some())
+            .flat_map(|(chunk, _)| chunk)
+    }
+
+    /// Around all bounding spheres.
+    pub fn sphere_bounds(&self) -> Aabb {
+        self.chunks().map(|(chunk, bounds)| *self.around_spheres(chunk, bounds)).fold(Aabb::EMPTY, Aabb::union)
+    }
+
+    fn around_spheres<'a>(&self, chunk: &[Instance], bounds: &'a ChunkBounds) -> &'a Aabb {
+        bounds.spheres.get_or_init(|| {
+            let spheres = chunk.iter().filter_map(|instance| self.sphere(instance));
+            Aabb::around(spheres.flat_map(|Sphere { center, radius }| [center - radius, center + radius]))
+        })
+    }
+
+    /// The materials of the placed meshes, each once.
+    pub fn placed_materials(&self) -> Vec<&Material> {
+        let mut seen = FxHashSet::default();
+        let slots = self.instances.iter().map(|instance| &instance.model.materials);
+        let ids = slots.filter(|slots| seen.insert(Arc::as_ptr(slots))).flat_map(|slots| slots.iter().copied());
+        ids.collect::<FxHashSet<_>>()
+            .into_iter()
+            .filter_map(|id| self.scene.material(id))
+            .map(|material| &material.content)
+            .collect()
+    }
+
+    /// Decodes on all cores the images that a picture will need. Returns a warning for each that is damaged.
+    pub fn decode_images(&self) -> Vec<String> {
+        let maps = self.placed_materials().into_iter().flat_map(|material| material.maps.iter().flatten());
+        maps.collect::<Vec<_>>().par_iter().for_each(|map| _ = map.image.pixels());
+        self.scene.image_failures()
+    }
+
+    pub fn shows(&self, node: NodeId) -> bool {
+        self.shown.get(node.index()).is_some_and(|&shown| shown)
+    }
+
+    pub fn is_joint(&self, node: NodeId) -> bool {
+        self.joints.binary_search(&node).is_ok()
+    }
+
+    /// With each mesh counted once.
+    pub fn vertex_count(&self) -> usize {
+        self.meshes.iter().map(|mesh| mesh.positions.len()).sum()
+    }
+
+    /// Those that a pose can give other vertices.
+    pub fn deformed_meshes(&self) -> &[Arc<PlacedMesh>] {
+        &self.meshes[..self.deformed.len()]
+    }
+
+    pub fn deformed_vertices(&self) -> usize {
+        self.deformed_meshes().iter().map(|mesh| mesh.positions.len()).sum()
+    }
+
+    /// Where one of the node's markers is in the world.
+    pub fn marker_point(&self, node: NodeId, marker: &Marker) -> DVec3 {
+        let riding = marker.on.zip(self.instance(node, None));
+        let riding =
+            riding.and_then(|(anchor, instance)| anchor.point(instance.mesh(), |vertex| instance.vertex(vertex)));
+        riding.unwrap_or_else(|| self.scene.world_from_local(node).transform_point3(marker.point))
+    }
+
+    pub fn range_of(&self, node: NodeId) -> Range<usize> {
+        self.ranges.get(node.index()).map_or(0..0, |range| range.start as usize..range.end as usize)
+    }
+
+    pub fn instances_of(&self, node: NodeId) -> impl Iterator<Item = &Instance> + Clone {
+        self.range_of(node).map(|index| &self.instances[index])
+    }
+
+    pub fn instance(&self, node: NodeId, gpu_instance: Option<u32>) -> Option<&Instance> {
+        self.range_of(node).nth(gpu_instance.unwrap_or(0) as usize).map(|index| &self.instances[index])
+    }
+
+    pub fn material(&self, model: &Model, slot: u32) -> &Material {
+        self.scene.material_in(model, slot)
+    }
+
+    /// The sphere that Sphere mode tests, in world space.
+    pub fn sphere(&self, instance: &Instance) -> Option<Sphere> {
+        let own = instance.has_own_sphere.then(|| self.scene.node(instance.node)?.sphere).flatten();
+        let own = own.map(|sphere| Sphere { center: sphere.center - instance.mesh().offset, ..sphere });
+        let Sphere { center, radius } = own.or_else(|| instance.mesh().sphere())?;
+        let world = &instance.world_from_mesh;
+        Some(Sphere { center: world.transform_point3(center), radius: radius * largest_stretch(&world.matrix3) })
+    }
+
+    /// Whether every tree is there, so that no pick has to try all triangles.
+    pub fn is_prepared(&self) -> bool {
+        self.tree.is_built() && self.meshes.iter().all(|mesh| mesh.has_trees())
+    }
+
+    /// Fails if the missing trees wouldn't fit in memory while they are built.
+    pub fn check_room_for_trees(&self) -> Result<(), memory::OutOfMemory> {
+        const BYTES_AN_ITEM: usize = 112;
+        let meshes = self.meshes.iter().filter(|mesh| !mesh.has_trees()).map(|mesh| mesh.element_count());
+        memory::ensure(
+            (meshes.sum::<usize>() + if self.tree.is_built() { 0 } else { self.instances.len() }) * BYTES_AN_ITEM,
+        )
+    }
+
+    /// Builds the missing trees on all cores, if there is room for them.
+    pub fn prepare(&self) {
+        if self.check_room_for_trees().is_ok() {
+            self.tree.build(&self.instances, &self.bounds);
+            self.meshes.par_iter().for_each(|mesh| mesh.build_trees());
+        }
+    }
+
+    pub fn has_few_instances(&self) -> bool {
+        self.instances.len() <= FEW_INSTANCES
+    }
+
+    /// Visits the instances that the ray may meet within `span`. `visit` returns the distance past which nothing
+    /// more is wanted.
+    #[inline]
+    pub fn along(&self, ray: &Ray, mut span: Span, mut visit: impl FnMut(usize) -> f64) {
+        let whole = span;
+        let mut try_instance = |index: usize| {
+            if self.instances[index].bounds.may_meet(ray, span) {
+                span.end = span.end.min(visit(index));
+            }
+            span.end
+        };
+        if self.has_few_instances() || !self.tree.along(ray, whole, &mut try_instance) {
+            for index in 0..self.instances.len() {
+                try_instance(index);
+            }
+        }
+    }
+}

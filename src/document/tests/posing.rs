@@ -82,6 +82,16 @@ fn a_pose_reached_from_any_other_picks_as_a_new_stage_without_trees_does() {
 }
 
 #[test]
+fn moving_one_node_neither_skins_nor_places_the_others_again() {
+    let mut document = troupe(0);
+    let before = document.stage().clone();
+    document.apply(&Edit::Translate(document.find("Crate").unwrap(), DVec3::X)).unwrap();
+    let stage = document.stage();
+    assert!(stage.layout == before.layout && stage.bounds != before.bounds);
+    assert!(stage.meshes.iter().zip(before.meshes.iter()).all(|(new, old)| std::sync::Arc::ptr_eq(new, old)));
+}
+
+#[test]
 fn morphs_come_before_the_skin_and_all_eight_influences_count() {
     let mut json = json!({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0, 1, 2]}], "nodes": [{"mesh": 0, "skin": 0}, {}, {}]});
     let mut floats = |width, numbers: &[f64]| add_floats(&mut json, width, numbers.repeat(3));
@@ -181,6 +191,19 @@ fn grouping_reparenting_duplicating_and_pasting_keep_the_motion() {
 }
 
 #[test]
+fn a_copy_of_a_skinned_mesh_brings_its_joints_and_not_what_they_carry() {
+    let mut document = troupe(0);
+    let [ring, crate_, hand] = ["Ring", "Crate", "Joint 9"].map(|name| document.find(name).unwrap());
+    document.apply(&Edit::Parent(crate_, Some(hand))).unwrap();
+    let (motion, count, mut other) = (motion_of(&document, "Ring"), document.nodes().count(), Document::default());
+    other.apply(&Edit::Paste(document.copy(&[ring]))).unwrap();
+    document.apply(&Edit::Duplicate(ring, "Twin".into())).unwrap();
+    assert_eq!([other.nodes().count(), document.nodes().count() - count], [9, 9]);
+    assert_moves(&other, "Ring", &motion);
+    assert_moves(&document, "Twin", &motion);
+}
+
+#[test]
 fn a_new_parent_that_moves_earns_a_warning() {
     let mut document = troupe(0);
     let [ball, hips] = ["Ball", "Hips"].map(|name| document.find(name).unwrap());
@@ -222,7 +245,7 @@ fn vertices_moved_in_a_pose_land_where_they_were_put() {
 }
 
 #[test]
-fn polygon_edits_leave_the_rest_of_a_mesh_moving_as_it_did() {
+fn polygon_edits_leave_the_rest_of_a_mesh_and_its_markers_moving_as_they_did() {
     let mut document = troupe(3);
     let ring = document.find("Ring").unwrap();
     let corners = |document: &Document, polygon| {
@@ -230,6 +253,12 @@ fn polygon_edits_leave_the_rest_of_a_mesh_moving_as_it_did() {
         instance.mesh().polygon(PolygonId(polygon)).iter().map(|&corner| instance.vertex(corner)).collect::<Vec<_>>()
     };
     let before = corners(&document, 50);
+    let on = json!({"triangle": 9, "barycentric": [0.1, 0.2, 0.7]});
+    let markers = json!([{"name": "Pin", "point": [0, 0, 0], "on": on}]);
+    document.apply(&set("/nodes/Ring/extras/raypick/markers", markers)).unwrap();
+    let pin =
+        |document: &Document| posed(document, 0.4).marker_point(ring, &document.scene.node(ring).unwrap().markers[0]);
+    let pinned = pin(&document);
     document.set_pose(Some(Pose::new(DANCE, 1.7))).unwrap();
     document
         .edit(&[
@@ -239,6 +268,7 @@ fn polygon_edits_leave_the_rest_of_a_mesh_moving_as_it_did() {
         .unwrap();
     assert_near(&corners(&document, 42), &before);
     assert_near(&corners(&reopened(&document), 42), &before);
+    assert_near(&[pin(&document), pin(&reopened(&document))], &[pinned; 2]);
 }
 
 #[test]

@@ -21,7 +21,7 @@ impl SceneData {
         let (from, chosen) = (self.clone(), self.topmost(nodes));
         // A skinned mesh goes where its joints go, so a copy that shared them could never leave its original.
         let tops = from.topmost(&chosen.iter().copied().chain(from.joints_below(&chosen)).collect::<Vec<_>>());
-        let copies = self.copy_subtrees(&from, &tops, None);
+        let copies = self.copy_nodes(&from, from.with_skeletons(&chosen, &tops), None);
         self.copy_channels(|original| copies.get(&original).copied());
         for original in tops {
             self.attach(copies[&original], from.parent(original), &from.scenes_showing(original));
@@ -47,7 +47,7 @@ impl SceneData {
             .filter_map(|joint| from.lineage(joint).last());
         let tops = from.topmost(&nodes.iter().copied().chain(skeletons).collect::<Vec<_>>());
         let mut adoption = Adoption::new(from, self);
-        let copies = self.copy_subtrees(from, &tops, Some(&mut adoption));
+        let copies = self.copy_nodes(from, from.with_skeletons(nodes, &tops), Some(&mut adoption));
         adoption.take_channels(self, &copies);
         let mut roots = Vec::new();
         for original in tops {
@@ -88,15 +88,24 @@ impl SceneData {
         Arc::make_mut(&mut self.unkept).extend(unkept);
     }
 
-    /// Returns each original's copy. Those of `tops` keep their `parent`, but are in no list of children yet.
+    /// The nodes with all below them, and their skins' joints up to `tops`. What else hangs on those joints stays out.
+    fn with_skeletons(&self, nodes: &[NodeId], tops: &[NodeId]) -> Vec<(NodeId, &Node)> {
+        let mut wanted: FxHashSet<_> = self.subtrees(nodes).map(|(id, _)| id).collect();
+        for start in self.joints_below(nodes).chain(nodes.iter().filter_map(|&node| self.parent(node))) {
+            // The way up from a node that is known has its own start.
+            _ = self.lineage(start).all(|above| wanted.insert(above));
+        }
+        self.subtrees(tops).filter(|(id, _)| wanted.contains(id)).collect()
+    }
+
+    /// Returns each original's copy. The topmost keep their `parent`, but are in no list of children yet.
     /// Nodes from another scene need an `adoption`.
-    fn copy_subtrees(
+    fn copy_nodes(
         &mut self,
         from: &Self,
-        tops: &[NodeId],
+        mut originals: Vec<(NodeId, &Node)>,
         mut adoption: Option<&mut Adoption>,
     ) -> FxHashMap<NodeId, NodeId> {
-        let mut originals: Vec<_> = from.subtrees(tops).collect();
         originals.sort_by_key(|(id, _)| *id);
         let first = self.nodes.len();
         let copies: FxHashMap<_, _> =
@@ -110,7 +119,7 @@ impl SceneData {
             let is_first = original.provenance.origin().is_some_and(|origin| !known.contains(&origin.source));
             let mut node = Node {
                 parent: original.parent.as_ref().map(copy_of),
-                children: original.children.iter().map(copy_of).collect(),
+                children: original.children.iter().filter_map(|child| copies.get(child).copied()).collect(),
                 provenance: if is_first { original.provenance } else { original.provenance.copied() },
                 ..original.clone()
             };

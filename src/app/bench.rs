@@ -46,6 +46,9 @@ pub fn run(folder: &Path, large: Option<&Path>, megabytes_in_use: fn() -> f64) -
         };
         driver.settle();
         println!("| work | median | longest |\n| --- | --- | --- |");
+        for name in ["dancer", "crowd"] {
+            driver.play(name, &folder.join(name).with_extension("glb"));
+        }
         driver.city(&folder.join("city.glb"), megabytes_in_use);
         driver.blob(&folder.join("blob.glb"));
         driver.flips(megabytes_in_use);
@@ -150,6 +153,23 @@ impl Driver {
         for _ in 0..60 {
             self.frame([], Vec::new());
         }
+    }
+
+    fn play(&mut self, name: &str, path: &Path) {
+        self.open(path);
+        self.app.editor.apply([Command::UseMode(Mode::Polygon), Command::Play].map(Action::Run));
+        let (mut poses, mut hits) = (Vec::new(), 0);
+        let mut frame = |step| {
+            let time = self.frame([], wander(step));
+            poses.extend(self.app.editor.document.pose());
+            hits += usize::from(self.app.editor.pointer.hover_hit.is_some());
+            time
+        };
+        let times: Vec<_> = (0..125).map(&mut frame).skip(5).collect();
+        poses.dedup();
+        assert!(poses.len() > 120 && hits > 20, "{} poses, {hits} hits", poses.len());
+        report(&format!("{name}: a frame while it plays under the pointer"), times);
+        self.run(Command::ToRest);
     }
 
     fn city(&mut self, path: &Path, megabytes_in_use: fn() -> f64) {

@@ -92,7 +92,7 @@ impl Window {
         }
         self.drag_gizmo(random);
         let offers = self.editor().notices.iter().flat_map(|notice| &notice.offers);
-        self.act(offers.filter(|(label, _)| *label == "Offset the keys").map(|(_, offer)| offer.action()).last());
+        self.act(offers.rev().find(|(label, _)| *label == "Offset the keys").map(|(_, offer)| offer.action()));
     }
 
     fn operation_at_random(&self, random: &mut Rng, node: NodeId) -> Operation {

@@ -149,7 +149,7 @@ fn a_broken_channel_costs_itself_and_a_warning_and_is_saved() {
         let mut json: Value = serde_json::from_slice(&std::fs::read(case("moving.gltf")).unwrap()).unwrap();
         add_channel(&mut json, target, "LINEAR", times, (3, values));
         let mut document = document_of(&json);
-        assert!(matches!(&document.warnings()[..], [only] if only.contains(cause)), "{:?}", document.warnings());
+        assert!(matches!(document.warnings(), [only] if only.contains(cause)), "{:?}", document.warnings());
         let stage = posed(&document, 2.0);
         assert_eq!(
             [0, 1].map(|node| stage.scene.world_from_local(NodeId(node)).translation),
@@ -158,7 +158,7 @@ fn a_broken_channel_costs_itself_and_a_warning_and_is_saved() {
         let edits = [set("/animations/0/name", json!("up")), Edit::DeleteAnimation(AnimationId(1))];
         document.edit(&edits).unwrap();
         assert_eq!(saved_json(&document)["animations"][0]["channels"], json["animations"][0]["channels"], "{cause}");
-        assert_says(&reopened(&document).warnings(), cause);
+        assert_says(reopened(&document).warnings(), cause);
     }
 }
 

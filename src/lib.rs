@@ -53,9 +53,9 @@ pub use app::bench::run as bench_window;
 pub use cli::run;
 pub use document::Document;
 pub use formats::{FileError, OpenOptions};
-pub use geom::{Plane, Ray};
+pub use geom::{Plane, Ray, Volume, VolumeKind};
 #[doc(no_inline)]
-pub use glam::{DAffine3, DMat3, DVec2, DVec3};
+pub use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
 pub use pick::{Backfaces, Hit, Mode, Reason, Record, Rules, Skipped};
 pub use scene::{
     AnimationId, Clip, Edit, EditError, Finding, FindingKind, KeyOffset, MaterialId, Motion, NodeId, Outcome, Place,

@@ -1,27 +1,41 @@
-//! Pure geometry: rays, volumes, the triangle test, triangulation and the tree.
+//! Pure geometry: rays, volumes and their fitting, sweeps, the triangle test, triangulation and the tree.
 
 mod aabb;
 mod affine;
 mod bvh;
+mod capsule;
+mod fit;
 mod pages;
 mod plane;
+mod probes;
 mod ray;
+mod solid;
 mod sphere;
+mod sweep;
+#[cfg(test)]
+pub(crate) mod tests;
 mod triangle;
 mod triangle_tree;
 mod triangulate;
+mod volume;
 mod weld;
 
 pub(crate) use aabb::Aabb;
 pub(crate) use affine::{is_flat, largest_stretch, split_shear};
 pub(crate) use bvh::{Ancestry, Box32, Bvh};
+pub(crate) use capsule::Capsule;
+pub(crate) use fit::{MOST_FITTED, Piece, fit};
 pub use plane::Plane;
+pub(crate) use probes::probe;
 pub use ray::Ray;
 pub(crate) use ray::Span;
+pub(crate) use solid::{PlacedBox, Solid};
 pub(crate) use sphere::Sphere;
+pub(crate) use sweep::{nearest_on_triangle, swept_span};
 pub(crate) use triangle::{Crossing, ShearedRay};
 pub(crate) use triangle_tree::TriangleTree;
 pub(crate) use triangulate::{area_vector, is_fan, triangulate};
+pub use volume::{Volume, VolumeKind};
 pub(crate) use weld::Welder;
 
 /// The point of the segment from `a` to `b` that is nearest to `point`.

@@ -134,8 +134,8 @@ const CHECKS: &[Check] = {
         (Animation, "animations and skins", None, |all| {
             all.scene.live_animations().next().is_some() || all.any_node(|node| node.skin.is_some())
         }),
-        (OwnData, "markers, hand-set spheres and stored views", None, |all| {
-            all.any_node(|node| !node.markers.is_empty() || node.sphere.is_some()) || !all.scene.views.is_empty()
+        (OwnData, "markers, volumes, hand-set spheres and stored views", None, |all| {
+            all.any_node(|node| node.has_own_data()) || !all.scene.views.is_empty()
         }),
         (OtherScenes, "the scenes that are not shown", None, |all| all.scene.scenes.len() > 1),
         (Extras, "glTF's extras, extensions and morph targets, if there are any", None, |all| {

@@ -229,9 +229,27 @@ pub(crate) fn refuse_input(path: &Path, scene: &Scene, model: Option<&Path>) -> 
 
 /// Saves in the format of the path's extension. If it fails, what was at the path is still whole.
 pub(crate) fn save(scene: &Scene, path: &Path, progress: &Progress) -> Result<Saved, FileError> {
+    save_with(scene, path, false, progress)
+}
+
+/// As [`save`], to a glTF or GLB that also has the nodes' volumes as colliders.
+pub(crate) fn save_with_colliders(scene: &Scene, path: &Path, progress: &Progress) -> Result<Saved, FileError> {
+    if scene.all_nodes().all(|(_, node)| node.volumes.is_empty()) {
+        return Err(FileError::new(path, "no node has volumes to make colliders of: add or fit some first"));
+    }
+    save_with(scene, path, true, progress)
+}
+
+/// The endings of the formats that can hold colliders.
+pub(crate) const WITH_COLLIDERS: [&str; 2] = ["glb", "gltf"];
+
+fn save_with(scene: &Scene, path: &Path, adds_colliders: bool, progress: &Progress) -> Result<Saved, FileError> {
     progress.begin("Saving");
     refuse_input(path, scene, None)?;
-    let saved = output::Output::new(path, scene, progress).and_then(|output| write(scene, path, output));
+    let saved = output::Output::new(path, scene, progress).and_then(|mut output| {
+        output.adds_colliders = adds_colliders;
+        write(scene, path, output)
+    });
     saved.map_err(|error| error.prefixed("can't save").in_file(path))
 }
 

@@ -18,6 +18,8 @@ pub(super) struct Output<'a> {
     search: Search,
     /// The save goes into the folder that the scene was opened from.
     pub is_at_home: bool,
+    /// A glTF gets the nodes' volumes as colliders too.
+    pub adds_colliders: bool,
     pub warnings: Warnings,
     pub progress: &'a Progress,
     /// Each animation's number in the saved file.
@@ -51,6 +53,7 @@ impl<'a> Output<'a> {
             path: name.to_owned(),
             search: Search::within([]),
             is_at_home: false,
+            adds_colliders: false,
             warnings: Warnings::default(),
             progress,
             animation_numbers: Vec::new(),

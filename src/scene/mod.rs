@@ -60,7 +60,7 @@ pub(crate) use property::{Properties, Property};
 pub(crate) use references::Names;
 pub(crate) use samples::{SampleStore, Samples};
 pub(crate) use side_file::{NamedFiles, Role, SideFile, SideFileState, Stamp};
-pub(crate) use skin::Skin;
+pub(crate) use skin::{Character, Skin};
 pub(crate) use source::{GltfSource, Home, ObjSource, OpenedFile, Origin, Source, SourceId};
 pub(crate) use table::{AnyTable, Item, Owner, Provenance, Table};
 pub(crate) use texture::{Sampler, Texture, TextureMap, Wrap};

@@ -7,7 +7,7 @@ use super::{
     Anchor, CameraId, LightId, MaterialId, Mesh, MeshId, NodeId, Owner, Projection, Properties, Provenance, SkinId,
     Transform,
 };
-use crate::geom::Sphere;
+use crate::geom::{Sphere, Volume};
 
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Node {
@@ -20,6 +20,7 @@ pub(crate) struct Node {
     pub locked: bool,
     /// Set by hand, in the node's own space.
     pub sphere: Option<Sphere>,
+    pub volumes: Vec<Volume>,
     pub markers: Vec<Marker>,
     pub camera: Option<CameraId>,
     pub light: Option<LightId>,
@@ -40,6 +41,11 @@ impl Node {
 
     pub fn with_model(name: impl Into<String>, model: Model) -> Self {
         Self { model: Some(model), ..Self::named(name) }
+    }
+
+    /// Whether it has something to store under `extras/raypick`.
+    pub fn has_own_data(&self) -> bool {
+        self.sphere.is_some() || !self.volumes.is_empty() || !self.markers.is_empty()
     }
 
     pub fn mesh(&self) -> Option<&Arc<Mesh>> {

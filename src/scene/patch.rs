@@ -109,7 +109,8 @@ fn property_bytes(properties: &Properties, other: Option<&Properties>) -> usize 
 }
 
 fn node_bytes(node: &Node, other: Option<&Node>) -> usize {
-    let lists = node.name.len() + size_of_val(&node.children[..]) + 2 * size_of_val(&node.markers[..]);
+    let own_data = size_of_val(&node.volumes[..]) + 2 * size_of_val(&node.markers[..]);
+    let lists = node.name.len() + size_of_val(&node.children[..]) + own_data;
     size_of::<Node>() + lists + property_bytes(&node.properties, other.map(|other| &other.properties))
 }
 

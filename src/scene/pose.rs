@@ -137,6 +137,9 @@ impl Scene {
             if let Some(sphere) = &mut node.sphere {
                 sphere.center -= offset;
             }
+            for volume in &mut node.volumes {
+                *volume = volume.moved(-offset);
+            }
             for child in node.children.clone() {
                 let Ok(node) = scene.node_mut(child) else { continue };
                 node.transform = shifted(node.transform, &|matrix| matrix.translation - offset);

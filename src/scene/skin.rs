@@ -1,6 +1,7 @@
 //! Skins: how joints carry a mesh's vertices.
 
 use glam::{DAffine3, DVec3};
+use rustc_hash::FxHashSet;
 
 use super::{MeshData, Node, NodeId, SceneData};
 
@@ -80,7 +81,37 @@ impl Placing {
     }
 }
 
+/// Skinned meshes that have joints in common, and all their joints. Both are ascending.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Character {
+    pub meshes: Vec<NodeId>,
+    pub joints: Vec<NodeId>,
+}
+
 impl SceneData {
+    /// The one that a skinned mesh belongs to, or a joint without a mesh. Of the other meshes, hidden ones are left out.
+    pub fn character(&self, id: NodeId) -> Option<Character> {
+        let node = self.node(id).filter(|_| !self.skins.is_empty())?;
+        let mut joints: FxHashSet<_> = match self.working_skin(node) {
+            Some(skin) => skin.joints.iter().copied().collect(),
+            None => node.model.is_none().then(|| [id].into_iter().collect())?,
+        };
+        let skinned = self.all_nodes().filter_map(|(other, node)| Some((other, self.working_skin(node)?)));
+        let mut others: Vec<_> = skinned.filter(|&(other, _)| other == id || !self.is_hidden(other)).collect();
+        let mut meshes = Vec::new();
+        while let Some(next) =
+            others.iter().position(|(_, skin)| skin.joints.iter().any(|joint| joints.contains(joint)))
+        {
+            let (mesh, skin) = others.swap_remove(next);
+            meshes.push(mesh);
+            joints.extend(&skin.joints);
+        }
+        let mut joints = Vec::from_iter(joints);
+        joints.sort_unstable();
+        meshes.sort_unstable();
+        (!meshes.is_empty()).then_some(Character { meshes, joints })
+    }
+
     /// The node's skin, if its mesh has the weights to follow one.
     pub fn working_skin(&self, node: &Node) -> Option<&Skin> {
         self.skin(node)

@@ -9,5 +9,5 @@ mod summary;
 
 pub(crate) use instance::Instance;
 pub(crate) use placed_mesh::PlacedMesh;
-pub(crate) use stage::Stage;
+pub(crate) use stage::{PlacedVolume, Stage};
 pub(crate) use summary::Summary;

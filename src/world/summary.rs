@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::Stage;
-use crate::geom::{Aabb, Sphere};
+use crate::geom::{Aabb, Sphere, Volume};
 use crate::scene::{Mesh, NodeId};
 
 #[derive(Serialize)]
@@ -25,6 +25,9 @@ pub(crate) struct NodeSummary<'a> {
     pub parent: Option<NodeId>,
     pub polygons: usize,
     pub sphere: Option<Sphere>,
+    /// In the node's own space.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub volumes: &'a [Volume],
 }
 
 impl<'a> Summary<'a> {
@@ -60,6 +63,7 @@ impl<'a> Summary<'a> {
             parent: node.parent,
             polygons: stage.instances_of(id).map(|instance| instance.mesh().polygon_count()).sum(),
             sphere: stage.instance(id, None).and_then(|instance| stage.sphere(instance)),
+            volumes: &node.volumes,
         });
         Self {
             polygons: total(|mesh| mesh.polygon_count()),

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::json::Json;
 use crate::formats::Warnings;
-use crate::geom::Sphere;
+use crate::geom::{Sphere, Volume};
 use crate::scene::{Marker, StoredView};
 
 const VERSION: u64 = 1;
@@ -24,6 +24,7 @@ pub(super) struct RootData {
 #[serde(default)]
 pub(super) struct NodeData {
     pub sphere: Option<Sphere>,
+    pub volumes: Vec<Volume>,
     pub markers: Vec<Marker>,
 }
 
@@ -66,7 +67,7 @@ pub(super) fn write(owner: &mut Value, data: &impl Serialize, warnings: &Warning
     };
     if is_newer(&owner[PATH[0]][PATH[1]]) || !(owner[PATH[0]].is_object() || owner[PATH[0]].is_null()) {
         if !members.members().values().all(is_empty) {
-            warnings.add("markers, spheres, views or polygons were not saved where extras are of a newer version or not an object");
+            warnings.add("markers, spheres, volumes, views or polygons were not saved where extras are of a newer version or not an object");
         }
         return;
     }

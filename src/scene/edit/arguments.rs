@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Clip, ClipRecord, Edit, EditError, KeyOffset, Motion};
+use crate::geom::{Volume, VolumeKind};
 use crate::scene::{
     AnimationId, MaterialId, Names, NodeId, Owner, Pointer, PolygonId, Pose, SceneData, Shape, VertexId,
 };
@@ -94,7 +95,7 @@ macro_rules! plain_arguments {
     )*};
 }
 
-plain_arguments!(bool, usize, f64, String, DVec3, Value, Vec<[VertexId; 2]>, Vec<KeyOffset>);
+plain_arguments!(bool, usize, f64, String, DVec3, Value, Vec<[VertexId; 2]>, Vec<KeyOffset>, Volume, VolumeKind);
 
 impl Argument for NodeId {
     fn write(&self, writer: &mut Writer) -> Value {

@@ -1,11 +1,11 @@
-//! Setting what stands under `extras`, where any JSON goes. `extras/raypick` stands for spheres, markers and views.
+//! Setting what stands under `extras`, where any JSON goes. `extras/raypick` stands for spheres, volumes, markers and views.
 
 use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::geom::Sphere;
+use crate::geom::{Sphere, Volume};
 use crate::scene::property::{OWN_KEY, at, put, remove, remove_if_empty};
 use crate::scene::{Marker, NodeId, Owner, SceneData, StoredView};
 
@@ -16,6 +16,7 @@ const DEEPEST: usize = 100;
 #[serde(default, deny_unknown_fields)]
 struct OfNode {
     sphere: Option<Sphere>,
+    volumes: Vec<Volume>,
     markers: Vec<Marker>,
 }
 
@@ -72,15 +73,18 @@ impl SceneData {
                 self.views = Arc::new(Option::<OfRoot>::deserialize(own).map_err(unusable)?.unwrap_or_default().views)
             }
             Owner::Node => {
-                let OfNode { sphere, markers } = Option::deserialize(own).map_err(unusable)?.unwrap_or_default();
+                let OfNode { sphere, volumes, markers } =
+                    Option::deserialize(own).map_err(unusable)?.unwrap_or_default();
                 if sphere.is_some_and(|sphere| sphere.radius < 0.0) {
                     return Err("a sphere needs a radius of 0 or more".into());
                 }
+                volumes.iter().try_for_each(Volume::check)?;
                 if markers.iter().filter_map(|marker| marker.on).any(|anchor| !anchor.is_sound()) {
                     return Err("a marker's barycentric coordinates must be from 0 to 1".into());
                 }
                 let node = self.node_mut(NodeId::at(index)).map_err(|error| error.to_string())?;
                 node.sphere = sphere;
+                node.volumes = volumes;
                 node.markers = markers;
             }
             _ => return Err("extras/raypick is raypick's own".into()),

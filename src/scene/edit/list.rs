@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::arguments::{Argument, Reader, Weigher, Writer};
 use super::{Clip, EditError, KeyOffset, Motion};
+use crate::geom::{Volume, VolumeKind};
 use crate::scene::{AnimationId, MaterialId, NodeId, Pointer, PolygonId, Pose, Shape, VertexId};
 
 macro_rules! edits {
@@ -69,8 +70,8 @@ edits! {
     /// Turns polygons of this node's mesh over.
     "flip-polygons" FlipPolygons(node: NodeId, polygons: Vec<PolygonId>);
 
-    /// Sets a property, or anything under `extras`. A colour may be `"#RRGGBB"` in sRGB. A node's sphere and markers
-    /// and the scene's stored views are under `extras/raypick`.
+    /// Sets a property, or anything under `extras`. A colour may be `"#RRGGBB"` in sRGB. A node's sphere, volumes
+    /// and markers and the scene's stored views are under `extras/raypick`.
     "set" Set(pointer: Pointer, value: Value);
     /// Removes a property, so that its default applies.
     "unset" Unset(pointer: Pointer);
@@ -124,4 +125,12 @@ edits! {
     "offset-keys" OffsetKeys(nodes: Vec<NodeId>, offsets: Vec<KeyOffset>);
     /// As [`Self::MoveVertices`], for a motion in the world of a pose. The mesh at rest changes so that it comes out so.
     "move-posed-vertices" MovePosedVertices(node: NodeId, vertices: Vec<VertexId>, motion: Motion, pose: Pose);
+
+    /// Adds a volume at the end of a node's list.
+    "add-volume" AddVolume(node: NodeId, volume: Volume);
+    /// Replaces a node's volumes by at most so many that hold its mesh. For a skinned mesh or a joint they go on the joints,
+    /// and hold at rest all the meshes that those carry.
+    "fit-volumes" FitVolumes(node: NodeId, kind: VolumeKind, count: usize);
+    /// Gives a node's camera another projection, as glTF spells one. Other nodes that had the same camera keep the old one.
+    "set-lens" SetLens(node: NodeId, camera: Value);
 }

@@ -3,6 +3,7 @@
 mod adopt;
 mod animations;
 mod arguments;
+mod cameras;
 mod clip;
 mod copy;
 mod extras;
@@ -14,6 +15,7 @@ mod polygons;
 mod properties;
 mod remesh;
 mod tree;
+mod volumes;
 
 pub(crate) use arguments::polygon_ranges;
 pub use clip::Clip;
@@ -116,6 +118,10 @@ impl Scene {
             Edit::DeleteAnimation(animation) => scene.delete_animation(animation),
             Edit::ImportAnimations(ref clip) => scene.import_animations(&clip.scene, &clip.nodes, findings)?,
             Edit::OffsetKeys(ref nodes, ref offsets) => scene.offset_keys(nodes, offsets)?,
+
+            Edit::AddVolume(node, volume) => scene.add_volume(node, volume)?,
+            Edit::FitVolumes(node, kind, count) => scene.fit_volumes(node, (kind, count), findings)?,
+            Edit::SetLens(node, ref camera) => scene.set_lens(node, camera, findings)?,
         }
         Ok(outcome)
     }
@@ -134,6 +140,8 @@ impl Edit {
         let trees = match self {
             Self::Delete(node) | Self::Duplicate(node, _) => std::slice::from_ref(node),
             Self::DeleteNodes(nodes) | Self::DuplicateNodes(nodes) => nodes,
+            // Its search takes about as long for any mesh.
+            Self::FitVolumes(..) => return 500_000,
             _ => return arguments::Weigher::of(self, scene).work,
         };
         arguments::Weigher::work_on_trees(scene, trees)

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::EditError;
 use crate::scene::property::{Type, at, numbers, put, remove, remove_if_empty};
 use crate::scene::{
-    CameraId, Finding, FindingKind, Item, Material, MaterialId, Model, Node, NodeId, Owner, Place, Pointer, Properties,
-    Property, Provenance, SceneData, Transform,
+    Finding, FindingKind, Item, Material, MaterialId, Model, Node, NodeId, Owner, Place, Pointer, Properties, Property,
+    Provenance, SceneData, Transform,
 };
 
 /// An owner and its index.
@@ -328,20 +328,6 @@ impl SceneData {
             self.node_mut(id).map_err(|error| error.to_string())?.model = Some(model);
         }
         Ok(())
-    }
-
-    pub(super) fn add_camera(&mut self, name: &str, camera: &Value) -> Result<NodeId, EditError> {
-        let kind = ["perspective", "orthographic"].into_iter().find(|&kind| camera["type"] == kind);
-        let kind = kind.ok_or_else(|| EditError::new("a camera's type must be \"perspective\" or \"orthographic\""))?;
-        let index = self.cameras.push(Item::new(json!({"type": kind, kind: {}}).into(), ()));
-        self.set(&Pointer::to(Owner::Camera, index), Some(camera), &mut Vec::new())?;
-        let is_lacking = |property: &Property| {
-            property.keys()[0] == kind && self.cameras[index].properties.stated(*property).is_none()
-        };
-        if let Some(lacking) = Property::REQUIRED.into_iter().find(is_lacking) {
-            return Err(EditError::new(format!("a camera needs {}", lacking.spec().path)));
-        }
-        Ok(self.add_node(Node { camera: Some(CameraId::at(index)), ..Node::named(name) }))
     }
 
     pub(super) fn new_material(&mut self, name: &str, like: Option<MaterialId>) -> MaterialId {

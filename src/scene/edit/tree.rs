@@ -121,7 +121,7 @@ impl SceneData {
     }
 
     /// The node, if there is one, and those above it, as far as animations move them.
-    pub(super) fn animated_lineage(&self, id: Option<NodeId>) -> Vec<NodeId> {
+    pub fn animated_lineage(&self, id: Option<NodeId>) -> Vec<NodeId> {
         let lineage = id.into_iter().flat_map(|id| self.lineage(id));
         lineage.filter(|&id| self.node(id).is_some_and(|node| node.animated)).collect()
     }

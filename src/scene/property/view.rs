@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{Address, Pointer, Property, at, put};
 use crate::scene::{EditError, Keys, MeshId, Node, NodeId, Owner, SceneData, Transform};
 
-/// The member of `extras` that holds spheres, markers and views.
+/// The member of `extras` that holds spheres, volumes, markers and views.
 pub(in crate::scene) const OWN_KEY: &str = "raypick";
 
 impl SceneData {
@@ -89,11 +89,13 @@ impl SceneData {
         at(&value, rest).cloned()
     }
 
-    /// An item's sphere, markers or views, as `extras/raypick` has them. Null if there are none.
+    /// An item's sphere, volumes, markers or views, as `extras/raypick` has them. Null if there are none.
     pub(in crate::scene) fn own_data(&self, owner: Owner, index: usize) -> Value {
         let mut own = match (owner, self.node(NodeId::at(index))) {
             (Owner::Root, _) => vec![("views", json!(self.views))],
-            (Owner::Node, Some(node)) => vec![("sphere", json!(node.sphere)), ("markers", json!(node.markers))],
+            (Owner::Node, Some(node)) => {
+                vec![("sphere", json!(node.sphere)), ("volumes", json!(node.volumes)), ("markers", json!(node.markers))]
+            }
             _ => Vec::new(),
         };
         own.retain(|(_, value)| !value.is_null() && *value != json!([]));

@@ -1,6 +1,7 @@
 //! The shown scene as a flat list of placed meshes. The renderer and the picker both work from it.
 
 mod placing;
+mod volumes;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -15,6 +16,8 @@ use super::instance_tree::InstanceTree;
 use super::{Instance, PlacedMesh};
 use crate::geom::{Aabb, Ray, Span, Sphere, largest_stretch};
 use crate::scene::{Chunked, Marker, Material, Model, NodeId, Scene, memory};
+
+pub(crate) use volumes::PlacedVolume;
 
 /// With no more instances than this, trying each is as fast as a tree.
 const FEW_INSTANCES: usize = 8;
@@ -44,6 +47,9 @@ pub(crate) struct Stage {
     pub landmarks: Arc<Vec<NodeId>>,
     /// Those of the shown skins, ascending.
     pub joints: Arc<Vec<NodeId>>,
+    /// The shown nodes that have volumes, ascending.
+    volume_nodes: Arc<Vec<NodeId>>,
+    volumes: Arc<OnceLock<volumes::Volumes>>,
     pub triangle_count: usize,
     /// For each chunk of `instances`.
     chunk_bounds: Arc<[Arc<ChunkBounds>]>,

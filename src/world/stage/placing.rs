@@ -108,6 +108,7 @@ impl Stage {
         let moved = self.moved_nodes(&scene).and_then(|moved| self.after_moves(&scene, &moved, is_edit));
         let mut stage = moved.unwrap_or_else(|| self.rebuilt(scene));
         stage.revision = next_revision();
+        stage.volumes = Arc::default();
         let bounds_of = |(number, (chunk, is_shared)): (usize, (&[Instance], bool))| {
             if is_shared {
                 return self.chunk_bounds[number].clone();
@@ -141,7 +142,8 @@ impl Stage {
                     let same_extras = (&a.camera, &a.light, a.markers.is_empty(), &a.gpu_instances)
                         == (&b.camera, &b.light, b.markers.is_empty(), &b.gpu_instances);
                     let same_weights = a.model.is_none() || a.weight_holders(id).eq(b.weight_holders(id));
-                    (same_shape && same_extras && same_weights).then_some(())?;
+                    let same_lists = a.volumes.is_empty() == b.volumes.is_empty();
+                    (same_shape && same_extras && same_weights && same_lists).then_some(())?;
                     if (a.transform, a.hidden, a.locked, a.sphere) != (b.transform, b.hidden, b.locked, b.sphere)
                         && self.shows(id)
                     {
@@ -196,13 +198,16 @@ impl Stage {
         let mut meshes: Vec<_> = deformed.iter().map(|deformed| deformed.placed.clone()).collect();
         let (mut instances, mut landmarks, mut triangle_count) = (Chunked::default(), Vec::new(), 0);
         let (mut ranges, mut shown) = (vec![0..0; scene.nodes.len()], vec![false; scene.nodes.len()]);
-        let mut skins = FxHashSet::default();
+        let (mut skins, mut volume_nodes) = (FxHashSet::default(), Vec::new());
         let placed_before: FxHashMap<_, _> = self.meshes.iter().map(|placed| (placed.key, placed)).collect();
         for &root in scene.roots() {
             Inherited::walk(&scene, root, |id, node, here| {
                 shown[id.index()] = true;
                 if node.camera.is_some() || node.light.is_some() || !node.markers.is_empty() {
                     landmarks.push(id);
+                }
+                if !node.volumes.is_empty() {
+                    volume_nodes.push(id);
                 }
                 let Some(mesh) = node.mesh() else { return };
                 skins.extend(node.skin);
@@ -228,6 +233,7 @@ impl Stage {
             skins.into_iter().flat_map(|skin| &scene.skins[skin.index()].joints).copied().collect();
         joints.sort_unstable();
         joints.dedup();
+        volume_nodes.sort_unstable();
         Self {
             scene,
             instances,
@@ -235,6 +241,7 @@ impl Stage {
             meshes: Arc::new(meshes),
             landmarks: Arc::new(landmarks),
             joints: Arc::new(joints),
+            volume_nodes: Arc::new(volume_nodes),
             triangle_count,
             ranges: Arc::new(ranges),
             shown: Arc::new(shown),

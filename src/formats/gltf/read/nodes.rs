@@ -62,7 +62,9 @@ impl Reader<'_> {
             let weights = if json["weights"].is_array() { json } else { &self.json["meshes"][mesh] }.list("weights");
             (mesh, weights.iter().map(|weight| (weight.as_f64().unwrap_or(0.0) as f32).to_bits()).collect())
         });
-        let NodeData { sphere, markers } = own_data::read(json, &self.reading.warnings);
+        let NodeData { sphere, mut volumes, markers } = own_data::read(json, &self.reading.warnings);
+        let warn = |cause| self.reading.warnings.add(format!("a volume of nodes[{index}] is left out: {cause}"));
+        volumes.retain(|volume| volume.check().map_err(warn).is_ok());
         let node = Node {
             name: json.text("name").to_owned(),
             children: json.references("children", self.count("nodes"))?.into_iter().map(NodeId::at).collect(),
@@ -70,6 +72,7 @@ impl Reader<'_> {
             hidden: json.extension(VISIBILITY)["visible"] == false,
             locked: json.extension(SELECTABILITY)["selectable"] == false,
             sphere: sphere.filter(|sphere| sphere.radius >= 0.0),
+            volumes,
             markers,
             camera: json.reference("camera", self.count("cameras"))?.map(CameraId::at),
             light: self.link(Owner::Light, &json.extension(LIGHTS)["light"]).map(LightId::at),

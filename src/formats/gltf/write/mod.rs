@@ -1,6 +1,7 @@
 //! Saves glTF by patching the file that was opened. What no edit touched keeps its bytes.
 
 mod animations;
+mod colliders;
 mod declarations;
 mod document;
 mod items;
@@ -145,6 +146,9 @@ pub(in crate::formats) fn write(
         prune::prune(&mut document, &alive, &gone, &spared, &unknown, &output.warnings);
     output.animation_numbers = animations;
     let binary = pack::pack(&mut document, as_glb, base.map(|base| base.is_glb), &unknown, output)?;
+    if output.adds_colliders {
+        colliders::add(&mut document.json, scene, &numbers, &output.warnings);
+    }
     declarations::update(&mut document.json, &original, is_reshaped(scene), &output.warnings);
     size::check_written(&document.json).map_err(|error| error.prefixed("raypick couldn't open it again"))?;
     if !output.is_at_home {

@@ -108,9 +108,10 @@ impl Writer<'_> {
                 json.set_at(&["extensions", extension, key], (is || self.has_pointers).then_some((!is).into()));
             }
         }
-        let has_own_data = node.sphere.is_some() || !node.markers.is_empty();
-        if (node.sphere, &node.markers) != (old.sphere, &old.markers) || (has_own_data && has_other_properties) {
-            own_data::write(json, &NodeData { sphere: node.sphere, markers: node.markers.clone() }, self.warnings);
+        let is_same = (node.sphere, &node.volumes, &node.markers) == (old.sphere, &old.volumes, &old.markers);
+        if !is_same || (node.has_own_data() && has_other_properties) {
+            let data = NodeData { sphere: node.sphere, volumes: node.volumes.clone(), markers: node.markers.clone() };
+            own_data::write(json, &data, self.warnings);
         }
         // glTF allows no mesh without primitives.
         let model = node

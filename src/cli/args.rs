@@ -49,10 +49,11 @@ Examples:
   raypick get ship.glb /nodes/Mast/extras"
     )]
     Get(GetArgs),
-    /// Cast a pixel, a ray or a table of rays, and print what is hit
+    /// Cast a pixel, a ray, a segment or a table of rays, and print what is hit
     #[command(after_help = "Examples:
   raypick pick ship.glb --ray 0,1,5,0,0,-1 --all
   raypick pick ship.glb --pixel 640,400 --eye 0,1,5 --target 0,1,0 --json
+  raypick pick ship.glb --segment 0,1,5,0,1,0 --radius 0.25
   raypick pick ship.glb --rays probes.csv --csv")]
     Pick(PickArgs),
     /// Cast each record of a hit log again, and name those that now differ
@@ -107,7 +108,7 @@ impl WindowArgs {
             let hint = "A subcommand comes before all flags: see raypick --help";
             return Err(Failure::WrongCall(format!("there is no file or subcommand \"{}\". {hint}", word.display())));
         }
-        let (view, rules) = (self.view.request()?, self.rules.rules(&self.view, Mode::Object, false));
+        let (view, rules) = (self.view.request()?, self.rules.rules(&self.view, Mode::Object, false)?);
         Ok(Launch {
             files: self.files,
             hit_log: self.hit_log,
@@ -141,7 +142,7 @@ pub(super) struct InfoArgs {
 }
 
 #[derive(Args)]
-#[command(group = clap::ArgGroup::new("what").required(true).args(["pixel", "ray", "rays"]))]
+#[command(group = clap::ArgGroup::new("what").required(true).args(["pixel", "ray", "segment", "rays"]))]
 pub(super) struct PickArgs {
     #[command(flatten)]
     pub input: Input,
@@ -151,6 +152,9 @@ pub(super) struct PickArgs {
     /// A ray's origin and direction
     #[arg(long, value_name = "OX,OY,OZ,DX,DY,DZ", value_parser = values::ray, allow_hyphen_values = true)]
     pub ray: Option<Ray>,
+    /// A ray from the first point, which picks no farther than the second
+    #[arg(long, value_name = "AX,AY,AZ,BX,BY,BZ", value_parser = values::segment, allow_hyphen_values = true)]
+    pub segment: Option<(Ray, f64)>,
     /// A table with six numbers a row; - is standard input
     #[arg(long, value_name = "TABLE")]
     pub rays: Option<PathBuf>,
@@ -215,6 +219,9 @@ pub(super) struct ConvertArgs {
     /// A name that ends in .glb, .gltf, .obj, .stl or .ply
     #[arg(value_name = "OUT")]
     pub output: PathBuf,
+    /// Add the nodes' volumes as OMI_physics_shape colliders, to a .glb or .gltf
+    #[arg(long)]
+    pub colliders: bool,
     #[command(flatten)]
     pub pose: PoseArgs,
 }
@@ -355,17 +362,18 @@ pub(super) struct RuleArgs {
     /// Pick nothing farther along the ray
     #[arg(long, value_name = "D", value_parser = values::number, allow_hyphen_values = true)]
     max_distance: Option<f64>,
+    /// Sweep a ball of this radius along the ray, in object or polygon mode
+    #[arg(long, value_name = "R", value_parser = values::distance, allow_hyphen_values = true)]
+    radius: Option<f64>,
 }
 
 impl RuleArgs {
-    pub fn rules(&self, view: &ViewArgs, default_mode: Mode, all: bool) -> Rules {
-        Rules {
-            mode: self.mode.unwrap_or(default_mode),
-            section: view.section,
-            backfaces: view.backfaces,
-            max_distance: self.max_distance,
-            all,
+    pub fn rules(&self, view: &ViewArgs, default_mode: Mode, all: bool) -> Result<Rules, Failure> {
+        let (mode, max_distance, radius) = (self.mode.unwrap_or(default_mode), self.max_distance, self.radius);
+        if radius.is_some() && !mode.can_sweep() {
+            return Err(Failure::WrongCall("--radius sweeps a ball in object or polygon mode only".into()));
         }
+        Ok(Rules { mode, section: view.section, backfaces: view.backfaces, max_distance, all, radius })
     }
 }
 

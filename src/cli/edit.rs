@@ -9,6 +9,7 @@ use super::args::{ConvertArgs, EditArgs};
 use super::{Failure, values, warn, with_progress_bar};
 use crate::document::{Document, RunOptions, Script, Title};
 use crate::formats::{self, FileError, Format};
+use crate::geom::VolumeKind;
 use crate::scene::{Edit, FindingKind, Line, Names, Shape, polygon_ranges};
 
 /// What a flag's value is.
@@ -21,6 +22,9 @@ enum Word {
     Shape,
     Polygons,
     Json,
+    Volume,
+    VolumeKind,
+    Count,
 }
 
 const NODE: Word = Word::Item("NODE");
@@ -64,6 +68,8 @@ static FLAGS: &[Flag] = &[
     flag("delete-animation", &[Word::Item("NAME")], "Delete an animation"),
     flag("delete-polygons", &[NODE, Word::Polygons], "Delete polygons from this node's mesh only"),
     flag("flip-polygons", &[NODE, Word::Polygons], "Turn polygons of this node's mesh over"),
+    flag("add-volume", &[NODE, Word::Volume], "Give it sphere:X,Y,Z,R, box:X,Y,Z,HALF_X,HALF_Y,HALF_Z or capsule:AX,AY,AZ,BX,BY,BZ,R"),
+    flag("fit-volumes", &[NODE, Word::VolumeKind, Word::Count], "Replace its volumes by at most COUNT that hold its mesh"),
     flag("set", &[POINTER, Word::Json], "Set a property, or anything under extras; a colour may be #RRGGBB"),
     flag("unset", &[POINTER], "Remove a property, so that its default applies"),
     flag(SCRIPT, &[Word::Text("SCRIPT")], "Apply a script, in its place among the other edits"),
@@ -74,7 +80,9 @@ impl Word {
         match self {
             Self::Item(name) | Self::Text(name) => name,
             Self::Vector => "X,Y,Z",
-            Self::Shape => "SHAPE",
+            Self::Shape | Self::Volume => "SHAPE",
+            Self::VolumeKind => "sphere|box|capsule",
+            Self::Count => "COUNT",
             Self::Polygons => "3,5-9",
             Self::Json => "JSON",
         }
@@ -89,6 +97,15 @@ impl Word {
             Self::Shape if Shape::named(text).is_some() => Ok(json!(text)),
             Self::Shape => Err(format!("\"{text}\" is not cube, sphere, plane, cylinder, cone or torus")),
             Self::Polygons => polygon_ranges(text).map(|_| json!(text)),
+            Self::Volume => values::volume(text).map(|volume| json!(volume)),
+            Self::VolumeKind => {
+                let kind = VolumeKind::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(text));
+                kind.map(|kind| json!(kind)).ok_or_else(|| format!("\"{text}\" is not sphere, box or capsule"))
+            }
+            Self::Count => match text.trim().parse::<std::num::NonZeroUsize>() {
+                Ok(count) => Ok(json!(count)),
+                Err(_) => Err(format!("\"{text}\" is not a count of 1 or more")),
+            },
             Self::Json if text.starts_with('#') => Ok(json!(text)),
             Self::Json => serde_json::from_str(text).map_err(|error| {
                 format!("{text:.60} is not JSON ({error}): text needs double quotes, as in '\"text\"'")
@@ -180,9 +197,19 @@ fn check_record(record: &Path, args: &EditArgs, document: &Document) -> Result<(
 
 pub(super) fn convert(args: &ConvertArgs) -> Result<(), Failure> {
     check_name(&args.output)?;
+    let ending = args.output.extension().unwrap_or_default();
+    if args.colliders && !formats::WITH_COLLIDERS.iter().any(|known| ending.eq_ignore_ascii_case(known)) {
+        return Err(Failure::WrongCall("--colliders needs an OUT that ends in .glb or .gltf".into()));
+    }
     let document = args.pose.open(&args.input)?;
     if document.pose() != document.pose_for(&args.output) {
         warn(&args.output, &["this format holds the animations themselves, so it gets the scene at rest"]);
+    }
+    if args.colliders {
+        let saved =
+            with_progress_bar(|progress| formats::save_with_colliders(document.scene(), &args.output, progress))?;
+        warn(&args.output, &saved.warnings);
+        return Ok(());
     }
     save(document, &args.output)
 }

@@ -30,10 +30,13 @@ pub(super) fn read_input(path: &Path) -> Result<Bytes, Failure> {
 
 pub(super) fn run(args: &PickArgs, out: &mut impl Write) -> Result<(), Failure> {
     let request = args.view.request()?;
-    let rules = args.rules.rules(&args.view, Mode::Polygon, args.all);
+    let mut rules = args.rules.rules(&args.view, Mode::Polygon, args.all)?;
+    if let Some((_, length)) = args.segment {
+        rules.max_distance = Some(rules.max_distance.map_or(length, |range| range.min(length)));
+    }
     let rays = match &args.rays {
         Some(path) => formats::parse_ray_table(&read_input(path)?, path)?,
-        None => args.ray.into_iter().collect(),
+        None => args.ray.or(args.segment.map(|(ray, _)| ray)).into_iter().collect(),
     };
     let (document, read) = timed(|| args.pose.open(&args.input).inspect(|document| _ = document.stage()));
     let stage = document?.stage();
@@ -148,10 +151,7 @@ fn describe(out: &mut impl Write, stage: &Stage, lead: &str, record: &Record) ->
         )?;
     }
     for skip in &record.skipped {
-        let (part, (word, meaning)) = (
-            with_comma(skip.polygon.map_or(String::new(), |polygon| format!("polygon {polygon}"))),
-            skip.reason.words(),
-        );
+        let (part, (word, meaning)) = (with_comma(skip.part()), skip.reason.words());
         writeln!(
             out,
             "{lead}skipped node {} \"{}\"{part}, distance {}: {word} ({meaning})",

@@ -73,7 +73,8 @@ fn difference(stage: &Stage, logged: &Record) -> Option<String> {
     let rank = (0..count).find(|&rank| {
         let Some((was, is)) = logged.hits.get(rank).zip(now.get(rank)) else { return true };
         let same = |hit: &&Hit| {
-            (hit.node, hit.instance, hit.polygon) == (was.node, was.instance, was.polygon) && is_close(hit, was)
+            let place = |hit: &Hit| (hit.node, hit.instance, hit.polygon, hit.volume);
+            place(hit) == place(was) && is_close(hit, was)
         };
         !is_close(was, is) || unmatched.iter().position(same).map(|found| unmatched.remove(found)).is_none()
     })?;

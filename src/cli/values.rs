@@ -1,8 +1,8 @@
 //! Parsers for flags' values.
 
-use glam::{DVec2, DVec3};
+use glam::{DQuat, DVec2, DVec3};
 
-use crate::geom::{Plane, Ray};
+use crate::geom::{Plane, Ray, Volume};
 
 pub(super) fn number(text: &str) -> Result<f64, String> {
     text.trim()
@@ -36,6 +36,31 @@ pub(super) fn vector(text: &str) -> Result<DVec3, String> {
 pub(super) fn ray(text: &str) -> Result<Ray, String> {
     let [x, y, z, direction @ ..] = numbers::<6>(text)?;
     Ray::new(DVec3::new(x, y, z), direction.into()).ok_or_else(|| "the direction must not be zero".into())
+}
+
+/// The ray from its first point, and its length.
+pub(super) fn segment(text: &str) -> Result<(Ray, f64), String> {
+    let [x, y, z, to @ ..] = numbers::<6>(text)?;
+    let (from, to) = (DVec3::new(x, y, z), DVec3::from(to));
+    Ok((Ray::new(from, to - from).ok_or("the two points must be apart")?, from.distance(to)))
+}
+
+pub(super) fn volume(text: &str) -> Result<Volume, String> {
+    const FORMS: &str = "sphere:X,Y,Z,R, box:X,Y,Z,HALF_X,HALF_Y,HALF_Z or capsule:AX,AY,AZ,BX,BY,BZ,R";
+    let (kind, values) = text.split_once(':').unwrap_or_default();
+    let volume = match kind.trim().to_lowercase().as_str() {
+        "sphere" => numbers(values).map(|[x, y, z, radius]| Volume::Sphere { center: [x, y, z].into(), radius }),
+        "box" => numbers::<6>(values).map(|[x, y, z, half @ ..]| Volume::Box {
+            center: [x, y, z].into(),
+            half_size: half.into(),
+            rotation: DQuat::IDENTITY,
+        }),
+        "capsule" => numbers::<7>(values)
+            .map(|[x, y, z, to @ .., radius]| Volume::Capsule { ends: [[x, y, z].into(), to.into()], radius }),
+        _ => Err(format!("\"{text}\" is no shape")),
+    };
+    let volume = volume.map_err(|cause| format!("{cause}: a shape is {FORMS}"))?;
+    Ok(volume.check().map(|()| volume)?)
 }
 
 pub(super) fn plane(text: &str) -> Result<Plane, String> {

@@ -18,7 +18,7 @@ impl Document {
     /// A perspective view of this many pixels that shows the whole scene. Its planes cut into nothing that a mode picks.
     pub fn overview(&self, size: [u32; 2]) -> View {
         let view = View { size, ..View::default() }.overview(&self.stage().bounds);
-        let [near, far] = view.fitted_planes(&Mode::Sphere.reach(self.stage()));
+        let [near, far] = view.fitted_planes(&Mode::Volume.reach(self.stage()));
         View { near, far, ..view }
     }
 

@@ -27,8 +27,8 @@ pub(crate) enum Direction {
 
 /// The room that an animation takes. Planes and the observer go by it, so that they stand still while it plays.
 struct Sweep {
-    /// The animation, the latest step, the shown scene, and whether spheres count.
-    made_for: (AnimationId, Option<u64>, usize, bool),
+    /// The animation, the latest step, the shown scene, and the mode if that reaches beyond the meshes.
+    made_for: (AnimationId, Option<u64>, usize, Option<Mode>),
     bounds: Aabb,
     reach: Aabb,
 }
@@ -102,12 +102,13 @@ impl Playback {
 
     fn follow_sweep(&mut self, document: &Document, animation: AnimationId, mode: Mode) {
         let (stage, step) = (document.stage(), document.history().latest().map(|step| step.id));
-        let made_for = (animation, step, stage.scene.shown, mode == Mode::Sphere);
+        let made_for =
+            (animation, step, stage.scene.shown, Some(mode).filter(|mode| matches!(mode, Mode::Sphere | Mode::Volume)));
         let sweep = self.sweep.take().filter(|sweep| sweep.made_for == made_for).unwrap_or_else(|| {
             let roomy = |bounds: Aabb| bounds.non_empty().map_or(bounds, |bounds| bounds.grown(bounds.radius() * 0.02));
             let bounds = roomy(document.sweep(animation, |stage| stage.bounds));
             let reach =
-                if mode == Mode::Sphere { roomy(document.sweep(animation, |stage| mode.reach(stage))) } else { bounds };
+                if made_for.3.is_some() { roomy(document.sweep(animation, |stage| mode.reach(stage))) } else { bounds };
             Sweep { made_for, bounds, reach }
         });
         let (bounds, reach) = (holding(sweep.bounds, stage.bounds), holding(sweep.reach, mode.reach(stage)));

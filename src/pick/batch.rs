@@ -16,7 +16,8 @@ impl Batch {
 
     /// The queries share their stage and their rules. Each gets at least its nearest `most` points and lines.
     pub fn cast(&mut self, queries: &[Query], most: usize) {
-        let needs_surfaces = queries.first().is_some_and(|query| !query.rules.mode.picks_volumes());
+        let needs_surfaces =
+            queries.first().is_some_and(|query| !query.rules.mode.picks_volumes() && query.rules.ball().is_none());
         let gathered = if needs_surfaces { gather(queries) } else { Vec::new() };
         self.hits.reserve(queries.len());
         for (query, gathered) in

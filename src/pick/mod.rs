@@ -9,6 +9,7 @@ mod rules;
 mod selection;
 mod spot;
 mod surfaces;
+mod sweep;
 #[cfg(test)]
 pub(crate) mod tests;
 mod volumes;
@@ -28,6 +29,7 @@ pub(crate) use selection::{Combine, Parts, Selection};
 pub(crate) use spot::Spot;
 
 use surfaces::Gathered;
+pub(crate) use surfaces::cross_anywhere;
 
 use crate::geom::Ray;
 use crate::view::View;
@@ -49,10 +51,7 @@ pub(crate) fn cast_pixel(stage: &Stage, view: &View, pixel: DVec2, rules: &Rules
 
 /// Casts a record's pixel or ray again, under other rules if need be.
 pub(crate) fn cast_again(stage: &Stage, record: &Record, rules: &Rules, most: usize) -> Record {
-    match record.view.zip(record.pixel) {
-        Some((view, pixel)) => cast_pixel(stage, &view, pixel, rules, most),
-        None => Query::bare(stage, record.ray, rules).record(most),
-    }
+    Query::again(stage, record, record.view.map(|view| view.camera()).as_ref(), rules).record(most)
 }
 
 impl<'a> Query<'a> {
@@ -61,6 +60,8 @@ impl<'a> Query<'a> {
         let (first_hit, first_skipped) = (hits.len(), skipped.len());
         if self.rules.mode.picks_volumes() {
             self.volumes(hits, skipped);
+        } else if let Some(radius) = self.rules.ball() {
+            self.sweep(radius, hits, skipped);
         } else {
             self.surfaces(gathered, hits, skipped);
             self.points_and_lines(hits, most);
@@ -69,13 +70,16 @@ impl<'a> Query<'a> {
             &mut hits[first_hit..],
             |hit| hit.distance,
             |hit, to| hit.distance = to,
-            |hit| (hit.front == Some(false), hit.node, hit.instance, hit.polygon, hit.triangle, hit.vertex, hit.edge),
+            |hit| {
+                let part = (hit.volume, hit.polygon, hit.triangle, hit.vertex, hit.edge);
+                (hit.front == Some(false), hit.node, hit.instance, part)
+            },
         );
         sort_by_distance(
             &mut skipped[first_skipped..],
             |skip| skip.distance,
             |skip, to| skip.distance = to,
-            |skip| (skip.node, skip.instance, skip.polygon),
+            |skip| (skip.node, skip.instance, skip.volume, skip.polygon),
         );
         if !self.rules.all {
             hits.truncate(first_hit + 1);
@@ -108,7 +112,7 @@ impl<'a> Query<'a> {
         }
         Record {
             version: RECORD_VERSION,
-            rules: *self.rules,
+            rules: Rules { radius: self.rules.ball(), ..*self.rules },
             pixel: self.sight.map(|(_, pixel)| pixel),
             view: self.sight.map(|(camera, _)| camera.view),
             pose: self.stage.scene.pose(),

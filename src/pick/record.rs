@@ -77,11 +77,15 @@ pub struct Hit {
     /// The nearest side in Edge mode, or a line. Ascending.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub edge: Option<[VertexId; 2]>,
-    /// In world units from the ray's origin.
+    /// In Volume mode, its place in the node's list; none for a bounding sphere.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub volume: Option<u32>,
+    /// In world units from the ray's origin. In a sweep, how far the ball's centre went.
     pub distance: f64,
     /// In world space.
     pub point: DVec3,
-    /// The geometric normal on the front side, in world space, at unit length.
+    /// The geometric normal on the front side, in world space, at unit length. In a sweep, from the point to the
+    /// ball's centre.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub normal: Option<DVec3>,
     /// Whether the ray met the front side.
@@ -118,6 +122,7 @@ impl Hit {
             triangle: None,
             vertex: None,
             edge: None,
+            volume: None,
             distance,
             point,
             normal: None,
@@ -141,13 +146,14 @@ impl Hit {
         self.ends = Some(ends);
     }
 
-    /// Which part of the node it is, in words. Empty for a sphere or a box.
+    /// Which part of the node it is, in words. Empty for a bounding sphere or box.
     pub(crate) fn part(&self) -> String {
         let parts = [
             self.instance.map(|row| format!("instance {row}")),
             self.vertex.map(|vertex| format!("vertex {vertex}")),
             self.edge.map(|[a, b]| format!("edge {a}-{b}")),
             self.polygon.map(|polygon| format!("polygon {polygon}")),
+            self.volume.map(|volume| format!("volume {volume}")),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
@@ -168,6 +174,9 @@ pub struct Skipped {
     /// The polygon; none for a sphere or box.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub polygon: Option<PolygonId>,
+    /// In Volume mode, its place in the node's list.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub volume: Option<u32>,
     /// In world units from the ray's origin.
     pub distance: f64,
     /// The first reason that applies.
@@ -175,8 +184,15 @@ pub struct Skipped {
 }
 
 impl Skipped {
-    pub(super) fn on(instance: &Instance, polygon: Option<PolygonId>, distance: f64, reason: Reason) -> Self {
-        Self { node: instance.node, name: String::new(), instance: instance.gpu_instance, polygon, distance, reason }
+    pub(super) fn on(instance: &Instance, polygon: PolygonId, distance: f64, reason: Reason) -> Self {
+        let (node, instance) = (instance.node, instance.gpu_instance);
+        Self { node, name: String::new(), instance, polygon: Some(polygon), volume: None, distance, reason }
+    }
+
+    /// Which part of the node it is, in words.
+    pub(crate) fn part(&self) -> String {
+        let polygon = self.polygon.map(|polygon| format!("polygon {polygon}"));
+        polygon.or(self.volume.map(|volume| format!("volume {volume}"))).unwrap_or_default()
     }
 }
 

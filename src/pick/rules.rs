@@ -3,11 +3,11 @@
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use super::Reason;
+use super::{Reason, Record};
 use crate::geom::{Aabb, Plane, Ray, Span};
 use crate::scene::Material;
 use crate::view::Camera;
-use crate::world::{Instance, Stage};
+use crate::world::Stage;
 
 /// What a hit is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,26 +27,38 @@ pub enum Mode {
     Sphere,
     /// Where the ray enters the box around each node's mesh, along the node's own axes.
     Box,
+    /// Where the ray enters each [`Volume`](crate::Volume) of each node. A mesh that has none answers with its bounding
+    /// sphere, unless its joints have some.
+    Volume,
 }
 
 impl Mode {
-    pub(crate) const ALL: [Self; 6] = [Self::Object, Self::Polygon, Self::Edge, Self::Vertex, Self::Sphere, Self::Box];
+    pub(crate) const ALL: [Self; 7] =
+        [Self::Object, Self::Polygon, Self::Edge, Self::Vertex, Self::Sphere, Self::Box, Self::Volume];
 
     pub(crate) fn name(self) -> &'static str {
-        ["Object", "Polygon", "Edge", "Vertex", "Sphere", "Box"][self as usize]
+        ["Object", "Polygon", "Edge", "Vertex", "Sphere", "Box", "Volume"][self as usize]
     }
 
     pub(crate) fn picks_volumes(self) -> bool {
-        matches!(self, Self::Sphere | Self::Box)
+        matches!(self, Self::Sphere | Self::Box | Self::Volume)
+    }
+
+    pub(crate) fn can_sweep(self) -> bool {
+        matches!(self, Self::Object | Self::Polygon)
     }
 
     /// Around all that it can hit. Planes that are fitted to less would cut into a sphere, and put its hit at the back.
     pub(crate) fn reach(self, stage: &Stage) -> Aabb {
-        if self == Self::Sphere { stage.bounds.union(stage.sphere_bounds()) } else { stage.bounds }
+        match self {
+            Self::Sphere => stage.bounds.union(stage.sphere_bounds()),
+            Self::Volume => Self::Sphere.reach(stage).union(stage.volumes().bounds),
+            _ => stage.bounds,
+        }
     }
 
     pub(crate) fn picks_nodes(self) -> bool {
-        matches!(self, Self::Object | Self::Sphere | Self::Box)
+        self == Self::Object || self.picks_volumes()
     }
 }
 
@@ -91,12 +103,21 @@ pub struct Rules {
     pub max_distance: Option<f64>,
     /// List every hit and every skipped surface, rather than the nearest hit.
     pub all: bool,
+    /// In Object and Polygon mode, sweeps a ball of this radius along the ray. Each node then has one hit, its first
+    /// contact with either side of a polygon.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub radius: Option<f64>,
 }
 
 impl Rules {
     /// The same rules, for finding the nearest surface.
     pub(crate) fn nearest_surface(&self) -> Self {
-        Self { mode: Mode::Polygon, all: false, ..*self }
+        Self { mode: Mode::Polygon, all: false, radius: None, ..*self }
+    }
+
+    /// The radius, if a ball is swept.
+    pub(crate) fn ball(&self) -> Option<f64> {
+        self.radius.filter(|radius| (0.0..f64::INFINITY).contains(radius) && self.mode.can_sweep())
     }
 }
 
@@ -134,11 +155,19 @@ impl<'a> Query<'a> {
         Self { stage, rules, ray, sight: None, listed: between_planes, between_planes, kept, valid }
     }
 
-    /// The first reason, if any, that rules out all of a stretch of the ray on this instance.
-    pub(super) fn reason_against(&self, instance: &Instance, stretch: Span) -> Option<Reason> {
+    /// That of a record, under other rules if need be. `camera` is the record's, if it has one.
+    pub fn again(stage: &'a Stage, record: &Record, camera: Option<&'a Camera>, rules: &'a Rules) -> Self {
+        match camera.zip(record.pixel) {
+            Some((camera, pixel)) => Self::pixel(stage, camera, pixel, rules),
+            None => Self::bare(stage, record.ray, rules),
+        }
+    }
+
+    /// The first reason, if any, that rules out all of a stretch of the ray on something that may be hidden or locked.
+    pub(super) fn reason_against(&self, [hidden, locked]: [bool; 2], stretch: Span) -> Option<Reason> {
         Some(match () {
-            () if instance.hidden => Reason::Hidden,
-            () if instance.locked => Reason::Locked,
+            () if hidden => Reason::Hidden,
+            () if locked => Reason::Locked,
             () if !stretch.intersect(self.valid).is_empty() => return None,
             () if stretch.end < self.between_planes.start => Reason::Near,
             () if stretch.start > self.between_planes.end => Reason::Far,

@@ -135,7 +135,7 @@ impl<'a> Query<'a> {
                 None => hits.push(self.hit(&met)),
                 Some(reason) => {
                     let polygon = met.instance.mesh().polygon_of(TriangleId(met.triangle));
-                    skipped.push(Skipped::on(met.instance, Some(polygon), met.crossing.distance, reason));
+                    skipped.push(Skipped::on(met.instance, polygon, met.crossing.distance, reason));
                 }
             }
         }
@@ -150,15 +150,14 @@ impl<'a> Query<'a> {
         crossing: Crossing,
     ) -> Met<'a> {
         let (mesh, facing) = (instance.mesh(), normal.dot(self.ray.direction));
-        let is_back = facing >= 0.0;
-        let reason =
-            self.reason_against(instance, Span { start: crossing.distance, end: crossing.distance }).or_else(|| {
-                let material = self.stage.material(&instance.model, mesh.triangle_slots.of(triangle as usize));
-                if is_back && !self.rules.backfaces.shown_for(material) {
-                    return Some(Reason::Backface);
-                }
-                is_cut_out(mesh, material, triangle, crossing.weights).then_some(Reason::Alpha)
-            });
+        let (is_back, at) = (facing >= 0.0, Span { start: crossing.distance, end: crossing.distance });
+        let reason = self.reason_against([instance.hidden, instance.locked], at).or_else(|| {
+            let material = self.stage.material(&instance.model, mesh.triangle_slots.of(triangle as usize));
+            if is_back && !self.rules.backfaces.shown_for(material) {
+                return Some(Reason::Backface);
+            }
+            is_cut_out(mesh, material, triangle, crossing.weights).then_some(Reason::Alpha)
+        });
         let mut give = 0.0;
         if is_back {
             // A coordinate's rounding counts as far as it moves the corner along the normal.
@@ -172,31 +171,24 @@ impl<'a> Query<'a> {
     fn hit(&self, met: &Met) -> Hit {
         let Met { instance, triangle, crossing: Crossing { distance, weights, .. }, normal, .. } = *met;
         let mesh = instance.mesh();
-        let polygon = mesh.polygon_of(TriangleId(triangle));
+        let polygon = || mesh.polygon_of(TriangleId(triangle));
         let crossing = self.ray.at(distance);
-        // OBJ and PLY count v from the bottom; meshes hold it from the top, as glTF does.
-        let as_in_file = |uv: DVec2| mesh.uv_as_in_file(uv);
         let mut hit = Hit {
-            polygon: Some(polygon),
-            triangle: Some(TriangleId(triangle)),
             normal: Some(normal),
             front: Some(normal.dot(self.ray.direction) < 0.0),
-            material: instance.model.material(mesh.triangle_slots.of(triangle as usize)),
-            uv: uv_at(mesh, 0, triangle, weights).map(as_in_file),
-            barycentric: Some(weights + 0.0),
-            ..Hit::on(instance, distance, crossing)
+            ..Hit::on_triangle(instance, triangle, weights, distance, crossing)
         };
         let nearer = |a: DVec3, b: DVec3| a.distance_squared(crossing).total_cmp(&b.distance_squared(crossing));
         match self.rules.mode {
             Mode::Vertex => {
-                let corners = mesh.polygon(polygon).iter().copied();
+                let corners = mesh.polygon(polygon()).iter().copied();
                 if let Some(corner) = corners.min_by(|&a, &b| nearer(instance.vertex(a), instance.vertex(b))) {
                     hit.set_vertex(instance, corner);
                 }
             }
             Mode::Edge => {
                 let sides = mesh
-                    .sides(polygon)
+                    .sides(polygon())
                     .map(|[a, b]| ([a, b], nearest_on_segment(instance.vertex(a), instance.vertex(b), crossing)));
                 if let Some((ends, point)) = sides.min_by(|a, b| nearer(a.1, b.1)) {
                     hit.set_edge(instance, ends);
@@ -207,6 +199,35 @@ impl<'a> Query<'a> {
         }
         hit
     }
+}
+
+impl Hit {
+    #[inline]
+    pub(super) fn on_triangle(instance: &Instance, triangle: u32, weights: DVec3, distance: f64, point: DVec3) -> Self {
+        let mesh = instance.mesh();
+        Self {
+            polygon: Some(mesh.polygon_of(TriangleId(triangle))),
+            triangle: Some(TriangleId(triangle)),
+            material: instance.model.material(mesh.triangle_slots.of(triangle as usize)),
+            // OBJ and PLY count v from the bottom; meshes hold it from the top, as glTF does.
+            uv: uv_at(mesh, 0, triangle, weights).map(|uv| mesh.uv_as_in_file(uv)),
+            barycentric: Some(weights + 0.0),
+            ..Self::on(instance, distance, point)
+        }
+    }
+}
+
+/// Sets the flag of each ray whose line crosses a triangle of the instance, whatever the rules would say of that.
+pub(crate) fn cross_anywhere(instance: &Instance, rays: &[Ray], crossed: &mut [bool]) {
+    cast_instance(
+        instance,
+        rays.len(),
+        |index| (rays[index], Span::ALL),
+        |index, _, _, _| {
+            crossed[index] = true;
+            f64::NEG_INFINITY
+        },
+    );
 }
 
 /// Reports crossings with the ray's index, and the triangle's number and stored corners.

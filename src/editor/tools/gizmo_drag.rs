@@ -96,8 +96,7 @@ impl GizmoDrag {
         let ((stage, bounds), center) = (self.surroundings.as_ref()?, self.start.center);
         let rules = Rules {
             mode: if preferences.snap == Snap::Vertex { Mode::Vertex } else { Mode::Polygon },
-            all: false,
-            ..*workspace.rules
+            ..workspace.rules.nearest_surface()
         };
         let hit = pick::cast_pixel(stage, &self.camera.view, pixel, &rules, 1).hits.pop()?;
         let Some(normal) = hit.normal.filter(|_| preferences.snap == Snap::Surface) else {

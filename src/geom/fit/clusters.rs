@@ -38,8 +38,18 @@ pub(super) struct Clustering<'a> {
 }
 
 impl<'a> Clustering<'a> {
+    /// Into at most `count`.
+    pub fn of(cells: &'a Cells, kind: VolumeKind, parents: &[Option<usize>], count: usize) -> Self {
+        let mut this = Self::of_limbs(cells, kind, parents, count);
+        let spare = count.saturating_sub(this.clusters.len());
+        this.split_until(count + (3 * spare).min(64));
+        while this.clusters.len() > count && this.merge_cheapest() {}
+        this.relax_all();
+        this
+    }
+
     /// A cluster for each limb. While there are too many, the one that adds least joins a limb next to it.
-    pub fn of_limbs(cells: &'a Cells, kind: VolumeKind, parents: &[Option<usize>], count: usize) -> Self {
+    fn of_limbs(cells: &'a Cells, kind: VolumeKind, parents: &[Option<usize>], count: usize) -> Self {
         let mut this = Self { cells, kind, clusters: Vec::new(), joined_areas: FxHashMap::default() };
         let mut of_limbs = vec![Vec::new(); parents.len()];
         for (index, cell) in cells.all.iter().enumerate() {
@@ -125,23 +135,23 @@ impl<'a> Clustering<'a> {
         self.clusters.remove(second);
     }
 
-    /// Merges the two that add least area as one, unless that is above `most`. Returns whether it did.
-    pub fn merge_cheapest(&mut self, most: f64) -> bool {
+    /// Merges the two that add least area as one. Returns whether there were two of one limb.
+    fn merge_cheapest(&mut self) -> bool {
         let all = 0..self.clusters.len();
         let pairs = all.flat_map(|index| self.neighbours(index, 5).into_iter().map(move |other| [index, other]));
         let cheapest = self.cheapest(pairs.collect(), |a, b, joined| joined - a.area - b.area);
-        let Some((pair, _)) = cheapest.filter(|(_, cost)| *cost <= most) else { return false };
+        let Some((pair, _)) = cheapest else { return false };
         self.merge(pair);
         self.relax(pair[0]);
         true
     }
 
     /// Splits the largest, again and again.
-    pub fn split_until(&mut self, count: usize) {
+    fn split_until(&mut self, count: usize) {
         while self.clusters.len() < count {
             let divisible = self.clusters.iter().enumerate().filter(|(_, cluster)| cluster.cells.len() > 1);
             let Some((index, largest)) = divisible.max_by(|a, b| a.1.area.total_cmp(&b.1.area)) else { return };
-            let Some([first, second]) = self.halves(largest) else { return };
+            let Some([first, second]) = self.halves(&largest.cells, largest.limb) else { return };
             self.clusters[index] = first;
             self.clusters.push(second);
             self.trade([index, self.clusters.len() - 1]);
@@ -149,14 +159,14 @@ impl<'a> Clustering<'a> {
     }
 
     /// The best of some cuts across its axes.
-    fn halves(&self, cluster: &Cluster) -> Option<[Cluster; 2]> {
-        let axes = principal_axes(&self.cells.points_of(&cluster.cells));
+    pub fn halves(&self, cells: &[usize], limb: usize) -> Option<[Cluster; 2]> {
+        let axes = principal_axes(&self.cells.points_of(cells));
         let across = |axis: DVec3| {
-            let ranked = self.ranked(&cluster.cells, |cell| self.cells.all[cell].center.dot(axis));
+            let ranked = self.ranked(cells, |cell| self.cells.all[cell].center.dot(axis));
             let step = |at: &usize| ranked[*at].0 - ranked[at - 1].0;
             let widest_gap = (1..ranked.len()).max_by(|a, b| step(a).total_cmp(&step(b)));
             let places = (1..6).map(|sixths| ranked.len() * sixths / 6).chain(widest_gap);
-            self.best_cut(&ranked, places.collect(), cluster.limb)
+            self.best_cut(&ranked, places.collect(), limb)
         };
         [axes.x_axis, axes.y_axis, axes.z_axis].into_iter().filter_map(across).min_by(by_area)
     }
@@ -207,7 +217,7 @@ impl<'a> Clustering<'a> {
         has_changed
     }
 
-    pub fn relax_all(&mut self) {
+    fn relax_all(&mut self) {
         let mut unsettled: Vec<_> = (0..self.clusters.len()).collect();
         for _ in 0..4 {
             unsettled.retain(|&index| self.relax(index));

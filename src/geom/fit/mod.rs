@@ -1,24 +1,29 @@
 //! Fits a few volumes around many triangles.
 //!
-//! The triangles are cut small and gathered in the cells of a grid. The cells are then split into about twice as many
-//! clusters as are wanted, and merged back, which undoes cuts that turned out badly. What is kept low is the surface area
-//! of the clusters' volumes, since that decides how many rays they take. Last, each volume grows to hold its triangles.
+//! The triangles are cut small and gathered in the cells of a grid. The cells are then split into more clusters than
+//! are wanted, and merged back, which undoes cuts that turned out badly. What is kept low is the surface area of the
+//! clusters' volumes, since that decides how many rays they take. A search improves on that, and last each volume grows to
+//! hold its triangles.
 
 mod cells;
 mod clusters;
+mod search;
 mod single;
 #[cfg(test)]
 mod tests;
 
-use glam::{DAffine3, DVec3};
-use rayon::prelude::*;
+use std::sync::Arc;
 
-use super::{Aabb, Sphere, Volume, VolumeKind, probe};
+use glam::DVec3;
+
+use super::{Volume, VolumeKind};
 use cells::Cells;
-use clusters::{Cluster, Clustering};
+use clusters::Clustering;
+use search::{Part, Search};
 
 /// No fit makes more.
 pub(crate) const MOST_FITTED: usize = 128;
+const FEW: usize = 6;
 
 /// A triangle, and the limb that it moves with. A line or a point has corners that coincide.
 pub(crate) type Piece = ([DVec3; 3], usize);
@@ -33,41 +38,20 @@ pub(crate) fn fit(
 ) -> Vec<(usize, Volume)> {
     let Some(cells) = Cells::of(pieces.clone(), parents.len()) else { return Vec::new() };
     let count = count.clamp(1, MOST_FITTED);
-    let mut clustering = Clustering::of_limbs(&cells, kind, parents, count);
-    clustering
-        .split_until(2 * count - clustering.clusters.len() + if count > clustering.clusters.len() { 2 } else { 0 });
-    while clustering.clusters.len() > count && clustering.merge_cheapest(f64::INFINITY) {}
-    clustering.relax_all();
-    // Volumes overlap, so a smaller sum of areas needn't take fewer rays. Of those that take as few, fewer are better.
-    let (mut best, mut least) = (clustering.clusters.clone(), rays_taken(&clustering.clusters, &cells.bounds));
-    while clustering.merge_cheapest(0.0) {
-        let taken = rays_taken(&clustering.clusters, &cells.bounds);
-        if taken <= least + least / 200 {
-            (best, least) = (clustering.clusters.clone(), least.min(taken));
-        }
-    }
-    let polish = |cluster: &Cluster| single::tightest(kind, &cells.points_of(&cluster.cells));
-    let volumes = holding(best.par_iter().map(polish).collect(), &best, &cells, pieces);
-    best.iter().zip(volumes).map(|(cluster, volume)| (cluster.limb, volume.moved(cells.origin))).collect()
-}
-
-fn rays_taken(clusters: &[Cluster], bounds: &Aabb) -> usize {
-    let solids: Vec<_> = clusters.iter().map(|cluster| cluster.volume.placed(&DAffine3::IDENTITY)).collect();
-    let around = Sphere { center: bounds.center(), radius: bounds.radius() * 1.2 };
-    let rays = (0..6000).into_par_iter().with_min_len(1000).map(|index| probe(&around, index));
-    rays.filter(|ray| solids.iter().any(|solid| solid.span(ray).is_some())).count()
+    // Many small volumes on the shell of a plump shape take more rays than a few large ones, which can be split later.
+    let counts = [count].into_iter().chain((count > FEW && parents.len() == 1).then_some(FEW));
+    let starts: Vec<_> = counts.map(|count| Clustering::of(&cells, kind, parents, count)).collect();
+    let parts = Search::new(&cells, &starts[0]).run(&starts, count);
+    let volumes = holding(&parts, &cells, pieces);
+    parts.iter().zip(volumes).map(|(part, volume)| (part.limb, volume.moved(cells.origin))).collect()
 }
 
 /// A cell knows only its outermost points, so the others may stick out a little.
-fn holding(
-    volumes: Vec<Volume>,
-    clusters: &[Cluster],
-    cells: &Cells,
-    pieces: impl Iterator<Item = Piece>,
-) -> Vec<Volume> {
+fn holding(parts: &[Arc<Part>], cells: &Cells, pieces: impl Iterator<Item = Piece>) -> Vec<Volume> {
+    let volumes: Vec<_> = parts.iter().map(|part| part.volume).collect();
     let mut owners = vec![0; cells.all.len()];
-    for (index, cluster) in clusters.iter().enumerate() {
-        for &cell in &cluster.cells {
+    for (index, part) in parts.iter().enumerate() {
+        for &cell in &part.cells {
             owners[cell] = index;
         }
     }

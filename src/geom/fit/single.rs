@@ -33,39 +33,62 @@ pub(super) fn quick(kind: VolumeKind, points: &[DVec3]) -> Volume {
     }
 }
 
-/// Turns the volume by ever smaller angles while that makes it smaller.
-pub(super) fn tightest(kind: VolumeKind, points: &[DVec3]) -> Volume {
-    let along = |axes: DMat3| match kind {
-        VolumeKind::Box => box_along(axes, points),
-        _ => capsule_along(axes.x_axis, points, &[1.0, 1.02, 1.05, 1.1, 1.2, 1.35]),
-    };
-    let from = |mut axes: DMat3| {
-        let (mut best, mut angle) = (along(axes), 0.4);
-        for _ in 0..24 {
-            // A capsule is round about its first axis.
-            let pivots = DVec3::AXES.into_iter().skip(usize::from(kind == VolumeKind::Capsule));
-            let turns =
-                pivots.flat_map(|pivot| [angle, -angle].map(|angle| axes * DMat3::from_axis_angle(pivot, angle)));
-            let tried = turns.map(|axes| (along(axes), axes));
-            match tried.min_by(|a, b| a.0.surface_area().total_cmp(&b.0.surface_area())) {
-                Some(better) if better.0.surface_area() < best.surface_area() * 0.9999 => (best, axes) = better,
-                _ if angle < 0.002 => break,
-                _ => angle *= 0.5,
-            }
-        }
-        best
-    };
+fn along(kind: VolumeKind, axes: DMat3, points: &[DVec3]) -> Volume {
     match kind {
-        VolumeKind::Sphere => quick(kind, points),
+        VolumeKind::Box => box_along(axes, points),
+        _ => capsule_along(axes.x_axis, points, &[1.0, 1.03, 1.1, 1.25]),
+    }
+}
+
+fn axes_of(volume: &Volume) -> DMat3 {
+    match *volume {
+        Volume::Box { rotation, .. } => DMat3::from_quat(rotation),
+        Volume::Capsule { ends: [a, b], .. } => {
+            DMat3::from_quat(DQuat::from_rotation_arc(DVec3::X, (b - a).normalize_or(DVec3::X)))
+        }
+        Volume::Sphere { .. } => DMat3::IDENTITY,
+    }
+}
+
+/// Turns a volume while that makes it smaller: at most so often, by this angle at first and then by smaller ones.
+fn turned(start: Volume, points: &[DVec3], mut angle: f64, tries: usize) -> Volume {
+    let (kind, mut axes, mut best) = (start.kind(), axes_of(&start), start);
+    for _ in 0..tries {
+        // A capsule is round about its first axis.
+        let pivots = DVec3::AXES.into_iter().skip(usize::from(kind == VolumeKind::Capsule));
+        let turns = pivots.flat_map(|pivot| [angle, -angle].map(|angle| axes * DMat3::from_axis_angle(pivot, angle)));
+        let tried = turns.map(|axes| (along(kind, axes, points), axes));
+        match tried.min_by(|a, b| a.0.surface_area().total_cmp(&b.0.surface_area())) {
+            Some(better) if better.0.surface_area() < best.surface_area() * 0.9999 => (best, axes) = better,
+            _ if angle < 0.002 => break,
+            _ => angle *= 0.5,
+        }
+    }
+    best
+}
+
+/// Better than [`quick`], for points much like those that `like` was fitted to.
+pub(super) fn nudged(like: &Volume, points: &[DVec3]) -> Volume {
+    match like.kind() {
+        VolumeKind::Sphere => quick(VolumeKind::Sphere, points),
+        kind => turned(smaller(along(kind, axes_of(like), points), quick(kind, points)), points, 0.06, 1),
+    }
+}
+
+/// No larger than `like`, if that holds the points.
+pub(super) fn tightest(like: &Volume, points: &[DVec3]) -> Volume {
+    let from = |axes: DMat3| turned(along(like.kind(), axes, points), points, 0.4, 24);
+    let best = || smaller(from(axes_of(like)), from(principal_axes(points)));
+    match like.kind() {
+        VolumeKind::Sphere => quick(VolumeKind::Sphere, points),
         VolumeKind::Box => {
             // One along the node's axes is easier to work with, and worth a little room.
-            let (upright, turned) =
-                (along(DMat3::IDENTITY), smaller(from(principal_axes(points)), from(DMat3::IDENTITY)));
+            let (upright, turned) = (box_along(DMat3::IDENTITY, points), smaller(best(), from(DMat3::IDENTITY)));
             if turned.surface_area() < upright.surface_area() * 0.98 { turned } else { upright }
         }
         VolumeKind::Capsule => {
             let Sphere { center, radius } = smallest_sphere(points.iter().copied());
-            smaller(from(principal_axes(points)), Volume::Capsule { ends: [center; 2], radius })
+            smaller(best(), Volume::Capsule { ends: [center; 2], radius })
         }
     }
 }

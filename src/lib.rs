@@ -28,6 +28,8 @@
 )]
 
 #[cfg(feature = "app")]
+mod analysis;
+#[cfg(feature = "app")]
 mod app;
 #[cfg(feature = "app")]
 mod cli;

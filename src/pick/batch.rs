@@ -1,5 +1,6 @@
 use super::surfaces::{Gathered, gather};
 use super::{Hit, Query, Record, Skipped};
+use crate::scene::NodeId;
 
 /// The results of rays that are cast together, which is faster than one by one. Its lists can be used again.
 #[derive(Default)]
@@ -27,6 +28,16 @@ impl Batch {
             query.list(gathered, &mut self.hits, &mut self.skipped, most);
             self.counts.push((self.hits.len() - before.0, self.skipped.len() - before.1));
         }
+    }
+
+    /// For each query, the node of its first hit.
+    pub fn nearest_nodes(&self) -> Vec<Option<NodeId>> {
+        let mut first = 0;
+        let nearest = |&(hits, _): &(usize, usize)| {
+            first += hits;
+            (hits > 0).then(|| self.hits[first - hits].node)
+        };
+        self.counts.iter().map(nearest).collect()
     }
 
     /// Empties the batch into a record for each of the queries that were cast.

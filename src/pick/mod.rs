@@ -12,6 +12,8 @@ mod surfaces;
 mod sweep;
 #[cfg(test)]
 pub(crate) mod tests;
+#[cfg(test)]
+pub(crate) mod volume_tests;
 mod volumes;
 
 use glam::DVec2;
@@ -111,19 +113,13 @@ impl<'a> Query<'a> {
             skip.name = self.stage.scene.name(skip.node).to_owned();
         }
         Record {
-            version: RECORD_VERSION,
-            rules: Rules { radius: self.rules.ball(), ..*self.rules },
             pixel: self.sight.map(|(_, pixel)| pixel),
             view: self.sight.map(|(camera, _)| camera.view),
             pose: self.stage.scene.pose(),
-            ray: self.ray,
             hits,
             skipped,
             truncated,
-            chosen: None,
-            icon: None,
-            file: None,
-            label: None,
+            ..Record::of_miss(self.ray, Rules { radius: self.rules.ball(), ..*self.rules })
         }
     }
 }

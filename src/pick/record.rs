@@ -236,6 +236,25 @@ impl Reason {
 }
 
 impl Record {
+    /// That of a bare ray which has met nothing.
+    pub(crate) fn of_miss(ray: Ray, rules: Rules) -> Self {
+        Self {
+            version: RECORD_VERSION,
+            rules,
+            pixel: None,
+            view: None,
+            pose: None,
+            ray,
+            hits: Vec::new(),
+            skipped: Vec::new(),
+            truncated: false,
+            chosen: None,
+            icon: None,
+            file: None,
+            label: None,
+        }
+    }
+
     /// The hit that was selected: an icon, or else the nearest, unless a repeated click stepped on.
     pub(crate) fn chosen_hit(&self) -> Option<&Hit> {
         self.icon.as_ref().or(self.hits.get(self.chosen.unwrap_or(0)))

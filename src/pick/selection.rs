@@ -15,6 +15,8 @@ pub(crate) struct Selection {
     nodes: Vec<NodeId>,
     lookup: FxHashSet<NodeId>,
     parts: BTreeMap<NodeId, Parts>,
+    /// A place in the only node's list of volumes.
+    volume: Option<u32>,
 }
 
 /// How a new selection joins the old one.
@@ -66,7 +68,15 @@ impl Selection {
     pub fn of_nodes(mut nodes: Vec<NodeId>) -> Self {
         let mut lookup = FxHashSet::with_capacity_and_hasher(nodes.len(), Default::default());
         nodes.retain(|&node| lookup.insert(node));
-        Self { nodes, lookup, parts: BTreeMap::new() }
+        Self { nodes, lookup, ..Self::default() }
+    }
+
+    pub fn of_volume(node: NodeId, volume: Option<u32>) -> Self {
+        Self { volume, ..Self::of_nodes(vec![node]) }
+    }
+
+    pub fn volume(&self) -> Option<(NodeId, u32)> {
+        self.nodes.first().copied().zip(self.volume)
     }
 
     pub fn of_parts(found: impl IntoIterator<Item = (NodeId, Parts)>) -> Self {
@@ -80,7 +90,7 @@ impl Selection {
     /// What a click on this hit selects.
     pub fn of_hit(hit: &Hit, mode: Mode) -> Self {
         let parts = match (hit.ends, hit.polygon) {
-            _ if mode.picks_nodes() => return Self::of_nodes(vec![hit.node]),
+            _ if mode.picks_nodes() => return Self::of_volume(hit.node, hit.volume),
             (Some([vertex, _]), _) if hit.vertex.is_some() => Parts { vertices: vec![vertex], ..Parts::default() },
             (Some([a, b]), _) => Parts { edges: vec![[a.min(b), a.max(b)]], ..Parts::default() },
             (None, polygon) => Parts { polygons: polygon.into_iter().collect(), ..Parts::default() },

@@ -1,12 +1,14 @@
 //! The camera, the clip planes and the viewport: every conversion between pixels, rays and points.
 
 mod camera;
+mod depth;
 mod request;
 
 use glam::{DAffine3, DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use camera::Camera;
+pub(crate) use depth::DepthBuffer;
 pub(crate) use request::{RequestError, ViewRequest};
 
 use crate::geom::Aabb;
@@ -68,6 +70,21 @@ impl View {
     /// This view in orthographic projection, showing `height` scene units from bottom to top.
     pub fn with_ortho(self, height: f64) -> Self {
         Self { projection: Projection::Orthographic(height), ..self }
+    }
+
+    /// It pushes the far plane ahead of it if need be.
+    pub(crate) fn with_near(self, near: f64) -> Self {
+        Self { near, far: if near < self.far { self.far } else { near + least_gap(near) }, ..self }
+    }
+
+    /// Likewise.
+    pub(crate) fn with_far(self, far: f64) -> Self {
+        Self { far, near: if far > self.near { self.near } else { far - least_gap(far) }, ..self }
+    }
+
+    /// Whether it sees the same from the same place, whatever its planes and its size.
+    pub(crate) fn is_aimed_like(&self, other: &Self) -> bool {
+        (self.eye, self.target, self.up, self.projection) == (other.eye, other.target, other.up, other.projection)
     }
 
     /// The view through a scene's camera node. `bounds` gives an infinite lens its far plane.
@@ -181,6 +198,10 @@ impl View {
         let [near, far] = framed.fitted_planes(bounds);
         Self { near, far, ..framed }
     }
+}
+
+fn least_gap(depth: f64) -> f64 {
+    (depth.abs() * 1e-3).max(1e-30)
 }
 
 /// Right and ahead, for someone who stands along `up` and faces the front of the scene.

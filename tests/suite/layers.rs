@@ -8,17 +8,18 @@ use syn::visit::{self, Visit};
 use crate::program::project_file;
 
 /// Each module, and all that it may import from.
-const LAYERS: [(&str, &str); 12] = [
+const LAYERS: [(&str, &str); 13] = [
     ("geom", ""),
     ("scene", "geom"),
     ("world", "geom scene"),
     ("view", "geom scene world"),
     ("pick", "geom scene world view"),
+    ("analysis", "geom scene world view pick"),
     ("formats", "geom scene world"),
     ("document", "geom scene world view pick formats"),
     ("render", "geom scene world view pick"),
-    ("editor", "geom scene world view pick formats document render"),
-    ("ui", "geom scene world view pick formats document render editor"),
+    ("editor", "geom scene world view pick analysis formats document render"),
+    ("ui", "geom scene world view pick analysis formats document render editor"),
     ("app", "geom scene world view pick formats document render editor ui"),
     ("cli", "geom scene world view pick formats document render editor app"),
 ];

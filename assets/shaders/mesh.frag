@@ -196,7 +196,9 @@ void main() {
     }
     picture = vec4(shown * alpha, cover);
     instance_index = vec4(bytes_of(instance.x + 1u), 1.0);
-#ifdef LOG_DEPTH
+#if defined(GAME_DEPTH)
+    gl_FragDepth = stored_depth(-view_position.z - lift * abs(view_position.z));
+#elif defined(LOG_DEPTH)
     // The polygon offset doesn't reach a depth that is set here, so a back gives way to a front on it this way.
     float depth = stored_depth(-view_position.z);
     gl_FragDepth = depth - lift + float(!gl_FrontFacing) * (0.015 * fwidth(depth) + 1e-6);

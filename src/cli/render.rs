@@ -51,6 +51,7 @@ fn send_frames(args: &RenderArgs, sender: &SyncSender<(PathBuf, Frame)>) -> Resu
         shading: args.shading,
         background: [args.background; 2],
         scene_lights: args.lights,
+        depth_buffer: args.depth_buffer,
         joint: joint.map_err(|cause| Failure::in_file(&args.input.file, cause))?,
         ..Look::of_rules(&rules)
     };

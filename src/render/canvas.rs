@@ -13,6 +13,7 @@ use image::RgbaImage;
 use super::gpu::{Blend, Depth, Gpu};
 use super::plan::{Draw, Geometry, Plan};
 use super::programs::{Pass, Uniform};
+use super::rays::{self, ELEMENTS_A_RAY, RayLines};
 use super::target::Target;
 use super::{Frame, Look, RenderError, Resources, grid, highlight, surfaces};
 use crate::pick::Selection;
@@ -40,6 +41,14 @@ pub(crate) struct Statistics {
     pub scene_passes: usize,
     /// The full picture is the one that shows.
     pub is_final: bool,
+}
+
+/// One that was read back.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Pixel {
+    pub color: [u8; 3],
+    /// The place among the stage's instances of what shows there.
+    pub instance: Option<usize>,
 }
 
 /// What the picture of the scene, without outlines, depends on.
@@ -74,6 +83,7 @@ impl Layers {
 struct Job {
     plan: Plan,
     waiting: VecDeque<Draw>,
+    rays: VecDeque<rays::Run>,
     lights: Vec<Vec4>,
     grid_drawn: bool,
     spent: Duration,
@@ -89,8 +99,12 @@ impl Job {
     ) -> Result<Self, RenderError> {
         let plan = Plan::new(resources, frame, most)?;
         let waiting = plan.draws.iter().cloned().flat_map(|draw| draw.split(slice)).collect();
+        let rays = frame.rays.as_ref().map(|rays| {
+            rays.runs(most.map(|most| most / 2 / ELEMENTS_A_RAY), affordable(&resources.gpu) / 2 / ELEMENTS_A_RAY)
+        });
         target.clear(&resources.gpu, [true; 4]);
         Ok(Self {
+            rays: rays.unwrap_or_default(),
             lights: surfaces::lights(frame, &plan.projection),
             plan,
             waiting,
@@ -116,7 +130,13 @@ impl Job {
                 target.bind(&resources.gpu, true);
                 grid::draw(resources, frame, &self.plan.projection, pixel_scale)?;
             }
-            let Some(draw) = next else { return Ok(true) };
+            let Some(draw) = next else {
+                let Some(run) = self.rays.pop_front() else { return Ok(true) };
+                target.bind(&resources.gpu, true);
+                rays::draw(resources, frame, &self.plan.projection, &run, pixel_scale)?;
+                drawn += run.lines.len() * ELEMENTS_A_RAY;
+                continue;
+            };
             target.bind(&resources.gpu, draw.geometry == Geometry::Edges);
             surfaces::draw(resources, frame, &self.plan, &draw, &self.lights, pixel_scale)?;
             drawn += draw.elements();
@@ -132,6 +152,7 @@ pub(super) struct Canvas {
     rough: Option<Layers>,
     multisampled: Option<Target>,
     subject: Option<Subject>,
+    rays: Option<Arc<RayLines>>,
     job: Option<Job>,
     /// While a new scene is uploaded, the last picture stays.
     shows_full: bool,
@@ -154,9 +175,12 @@ impl Canvas {
         }
         let slice = if patient { usize::MAX } else { affordable(gpu) };
         let subject = Some((frame.stage.revision, frame.view, frame.look));
-        let is_new = std::mem::replace(&mut self.subject, subject) != subject;
+        let old_rays = std::mem::replace(&mut self.rays, frame.rays.clone());
+        let is_new = std::mem::replace(&mut self.subject, subject) != subject
+            || old_rays.as_ref().map(Arc::as_ptr) != frame.rays.as_ref().map(Arc::as_ptr);
         let elements = || {
             frame.stage.triangle_count
+                + frame.rays.as_ref().map_or(0, |rays| rays.len() * ELEMENTS_A_RAY)
                 + frame.stage.meshes.iter().map(|mesh| mesh.point_and_line_count()).sum::<usize>()
         };
         let outcome = if is_new && !patient && (elements() > slice || (frame.moving && self.last_full_time > SLOW)) {
@@ -295,8 +319,17 @@ impl Canvas {
         Ok(())
     }
 
+    /// Of the full picture, without its background.
+    pub fn middle(&self, gpu: &Gpu) -> Option<Pixel> {
+        let scene = &self.full.as_ref()?.scene;
+        let middle = (scene.size[1] / 2 * scene.size[0] + scene.size[0] / 2) as usize;
+        let [color, index] = [0, 1].map(|texture| scene.read(gpu, texture).as_chunks::<4>().0[middle]);
+        let instance = u32::from_le_bytes([index[0], index[1], index[2], 0]) as usize;
+        Some(Pixel { color: [color[0], color[1], color[2]], instance: instance.checked_sub(1) })
+    }
+
     pub fn read(&self, gpu: &Gpu) -> Result<RgbaImage, RenderError> {
-        let read = |target: &Target| RgbaImage::from_raw(target.size[0], target.size[1], target.read(gpu));
+        let read = |target: &Target| RgbaImage::from_raw(target.size[0], target.size[1], target.read(gpu, 0));
         let mut picture = self.finished().and_then(read).ok_or("nothing was drawn")?;
         image::imageops::flip_vertical_in_place(&mut picture);
         // PNG's alpha is not premultiplied.

@@ -3,11 +3,12 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::RayLines;
 use crate::geom::Plane;
 use crate::pick::Selection;
 use crate::pick::{Backfaces, Mode, Rules};
 use crate::scene::NodeId;
-use crate::view::View;
+use crate::view::{DepthBuffer, View};
 use crate::world::Stage;
 
 /// All that a picture depends on.
@@ -18,13 +19,14 @@ pub(crate) struct Frame {
     pub look: Look,
     pub selection: Arc<Selection>,
     pub hover: Arc<Selection>,
+    pub rays: Option<Arc<RayLines>>,
     /// The next frame is likely to differ, so a rough picture will do if a full one is slow.
     pub moving: bool,
 }
 
 impl Frame {
     pub fn plain(stage: Arc<Stage>, view: View, look: Look) -> Self {
-        Self { stage, view, look, selection: Arc::default(), hover: Arc::default(), moving: false }
+        Self { stage, view, look, selection: Arc::default(), hover: Arc::default(), rays: None, moving: false }
     }
 }
 
@@ -45,6 +47,10 @@ pub(crate) struct Look {
     pub grid: Option<Grid>,
     /// What these planes would cut away is greyed instead.
     pub dimmed_beyond: Option<[Plane; 2]>,
+    /// Surfaces hide each other only as well as they would in this one.
+    pub depth_buffer: Option<DepthBuffer>,
+    /// sRGB, for each [`RayKind`](super::RayKind).
+    pub ray_colors: [Vec3; 3],
     /// sRGB with alpha, at the top and at the bottom.
     pub background: [[u8; 4]; 2],
     /// sRGB.
@@ -73,6 +79,8 @@ impl Look {
             up: None,
             grid: None,
             dimmed_beyond: None,
+            depth_buffer: None,
+            ray_colors: [Vec3::ONE; 3],
             background: [[0; 4]; 2],
             accent: Vec3::ONE,
         }

@@ -24,7 +24,7 @@ pub(super) fn draw(
     // Counting from a line near the eye keeps the numbers small enough for f32.
     let base = (eye.truncate() / (100.0 * cell)).round() * 100.0;
     let (axes, focus) = ((-base).clamp_length_max(1e6), target.truncate() / cell - base);
-    let program = resources.programs.activate(&resources.gpu, Pass::Grid, &[("LOG_DEPTH", projection.log_depth)])?;
+    let program = resources.programs.activate(&resources.gpu, Pass::Grid, &projection.depth_features())?;
     projection.set_uniforms(program);
     program.set("half_size", Uniform::Two(projection.half_size().as_vec2()));
     program.set(

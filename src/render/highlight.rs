@@ -48,7 +48,7 @@ pub(super) fn draw(
         gpu.bind_texture(1, glow::TEXTURE_2D, &flags, None);
         gpu.cover_screen(Blend::Replace, Depth::Ignore);
     }
-    let program = programs.activate(gpu, Pass::Highlight, &[("LOG_DEPTH", projection.log_depth)])?;
+    let program = programs.activate(gpu, Pass::Highlight, &projection.depth_features())?;
     projection.set_uniforms(program);
     program.set("point_size", Uniform::Float((4.0 * pixel_scale) as f32));
     gpu.bind_texture(0, glow::TEXTURE_2D, &scene.textures[2], None);

@@ -14,6 +14,7 @@ mod plan;
 mod programs;
 mod projection;
 mod proxy;
+mod rays;
 mod surfaces;
 mod target;
 #[cfg(test)]
@@ -25,9 +26,10 @@ use std::sync::Arc;
 use image::RgbaImage;
 
 use canvas::Canvas;
-pub(crate) use canvas::Statistics;
+pub(crate) use canvas::{Pixel, Statistics};
 pub(crate) use frame::{Frame, Grid, Look, Shading};
 use gpu::Gpu;
+pub(crate) use rays::{RayKind, RayLine, RayLines};
 
 /// What went wrong, in words for the user.
 pub(crate) type RenderError = String;
@@ -46,20 +48,23 @@ struct Resources {
     meshes: meshes::Meshes,
     textures: textures::Textures,
     batches: batches::Batches,
+    rays: Option<rays::Uploaded>,
 }
 
 /// Must be used, and dropped, while its context is current.
 pub(crate) struct Renderer {
     resources: Resources,
     canvases: [Canvas; 2],
+    probe: Canvas,
 }
 
 impl Renderer {
     pub fn new(gl: Arc<glow::Context>) -> Result<Self, RenderError> {
         let (programs, meshes, textures, batches) = Default::default();
         Ok(Self {
-            resources: Resources { gpu: Gpu::new(gl)?, programs, meshes, textures, batches },
+            resources: Resources { gpu: Gpu::new(gl)?, programs, meshes, textures, batches, rays: None },
             canvases: Default::default(),
+            probe: Canvas::default(),
         })
     }
 
@@ -85,6 +90,14 @@ impl Renderer {
         let pixels = canvas.update(&mut self.resources, frame, true).and_then(|_| canvas.read(&self.resources.gpu));
         self.resources.gpu.leave(None, [0, 0, 1, 1]);
         pixels
+    }
+
+    /// Draws some more of a picture that is not shown. Once that is final, returns its middle pixel.
+    pub fn probe(&mut self, frame: &Frame) -> Result<Option<Pixel>, RenderError> {
+        let is_final = self.probe.update(&mut self.resources, frame, false);
+        let pixel = is_final.map(|is_final| is_final.then(|| self.probe.middle(&self.resources.gpu)).flatten());
+        self.resources.gpu.leave(None, [0, 0, 1, 1]);
+        pixel
     }
 
     #[cfg(feature = "bench")]

@@ -22,6 +22,7 @@ pub(super) enum Pass {
     Flagged,
     Resolve,
     Grid,
+    Rays,
     Composite,
     Present,
 }
@@ -40,6 +41,7 @@ impl Pass {
             Self::Flagged => (screen, shader!("flagged.frag"), &["instance_indices", "flags"]),
             Self::Resolve => (screen, shader!("resolve.frag"), &["colors", "instance_indices", "depths"]),
             Self::Grid => (screen, shader!("depth.glsl", "grid.frag"), &[]),
+            Self::Rays => (shader!("rays.vert"), shader!("depth.glsl", "rays.frag"), &[]),
             Self::Composite => (screen, shader!("composite.frag"), &["scene", "mask"]),
             Self::Present => (screen, shader!("present.frag"), &["finished"]),
         }

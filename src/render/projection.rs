@@ -5,7 +5,7 @@ use glam::{DMat3, DMat4, DVec3, DVec4, Vec4};
 use super::Frame;
 use super::programs::{Program, Uniform};
 use crate::geom::Plane;
-use crate::view::Camera;
+use crate::view::{Camera, DepthBuffer};
 use crate::world::Instance;
 
 /// Past this ratio of far to near, an ordinary depth buffer has too few steps left for what is far.
@@ -38,6 +38,7 @@ pub(super) struct Projection {
     range: [f64; 2],
     section: Option<Plane>,
     pub log_depth: bool,
+    pub game_depth: Option<DepthBuffer>,
 }
 
 impl Projection {
@@ -59,7 +60,13 @@ impl Projection {
             range: [near, far],
             section: frame.look.section,
             log_depth: view.is_perspective() && far > near * LINEAR_DEPTH_RATIO,
+            game_depth: frame.look.depth_buffer,
         }
+    }
+
+    /// Those of `depth.glsl`.
+    pub fn depth_features(&self) -> [(&'static str, bool); 2] {
+        [("LOG_DEPTH", self.log_depth), ("GAME_DEPTH", self.game_depth.is_some())]
     }
 
     pub fn point(&self, world: DVec3) -> DVec3 {
@@ -113,5 +120,10 @@ impl Projection {
             ]),
         );
         program.set("depth_range", Uniform::Three(DVec3::new(near, far, f64::from(u8::from(perspective))).as_vec3()));
+        if let Some(buffer) = self.game_depth {
+            let planes = DVec3::new(self.camera.view.near, self.camera.view.far, 0.0) / self.unit;
+            let planes = planes.clamp(DVec3::splat(-1e30), DVec3::splat(1e30));
+            program.set("game_depth", Uniform::Three(planes.with_z(buffer.steps().unwrap_or(0.0)).as_vec3()));
+        }
     }
 }

@@ -52,7 +52,7 @@ pub(super) fn draw(
     lights: &[Vec4],
     pixel_scale: f32,
 ) -> Result<(), RenderError> {
-    let Resources { gpu, programs, meshes, textures, batches } = resources;
+    let Resources { gpu, programs, meshes, textures, batches, .. } = resources;
     let first = &frame.stage.instances[batches.firsts[draw.batch]];
     let (look, projection, model) = (&frame.look, &plan.projection, &first.model);
     let (mesh, is_wire, is_surface) =
@@ -105,7 +105,8 @@ pub(super) fn draw(
         ("IDS", shading == Shading::Ids),
         ("POLYGON_IDS", polygon_ids),
         ("LIGHTS", !lights.is_empty() && shading == Shading::Lit),
-        ("LOG_DEPTH", projection.log_depth),
+        projection.depth_features()[0],
+        projection.depth_features()[1],
     ];
     let program = programs.activate(gpu, Pass::Surface, &features)?;
     set_view(program, frame, projection, lights);
@@ -126,7 +127,7 @@ pub(super) fn draw(
     program.set("point_size", Uniform::Float((3.0 * pixel_scale).round().max(1.0)));
     program.set(
         "lift",
-        Uniform::Float(if is_wire && projection.log_depth {
+        Uniform::Float(if is_wire && (projection.log_depth || projection.game_depth.is_some()) {
             1e-4
         } else if is_surface {
             0.0

@@ -93,13 +93,14 @@ impl Target {
         }
     }
 
-    /// The first texture's RGBA bytes, bottom row first.
-    pub fn read(&self, gpu: &Gpu) -> Vec<u8> {
+    /// The RGBA bytes of one of the colour textures, bottom row first.
+    pub fn read(&self, gpu: &Gpu, texture: u32) -> Vec<u8> {
         let [width, height] = self.size;
         let mut bytes = vec![0; width as usize * height as usize * 4];
         self.bind(gpu, true);
         // SAFETY: the slice holds four bytes for each pixel, and such rows need no padding.
         unsafe {
+            gpu.gl.read_buffer(glow::COLOR_ATTACHMENT0 + texture);
             gpu.gl.read_pixels(
                 0,
                 0,

@@ -5,6 +5,7 @@ mod posing;
 mod properties;
 mod scripts;
 mod tables;
+mod volumes;
 
 use glam::DVec3;
 use serde_json::{Value, json};

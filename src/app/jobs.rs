@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
 
 use super::disk::OnDisk;
-use crate::editor::{EditJob, LoadPurpose, Opened, PathPurpose, SaveJob};
+use crate::editor::{Cast, EditJob, LoadPurpose, Opened, PathPurpose, SaveJob};
 use crate::formats::{FileError, Progress, Saved};
 use crate::world::Stage;
 
@@ -20,6 +20,7 @@ pub(super) enum Outcome {
     Saved(SaveJob, Result<Saved, FileError>),
     /// The save was not made, since something else has changed this file.
     ChangedOnDisk(SaveJob, PathBuf),
+    Cast(Result<Cast, FileError>),
     Written(PathBuf, Result<(), FileError>),
     /// `None` if the user cancelled, and also if the system has no dialog.
     Chosen {

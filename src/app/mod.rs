@@ -24,7 +24,8 @@ pub(crate) use endings::clean_up_on_signals;
 pub(crate) use headless::with_headless_renderer;
 
 use crate::editor::{
-    Action, Command, Dialog, Editor, FileAction, Intent, Level, LoadPurpose, Notice, Offer, PathPurpose, Request,
+    Action, Command, Dialog, Editor, FileAction, Intent, Level, LoadPurpose, LogAction, Notice, Offer, PathPurpose,
+    RayFile, Request,
 };
 use crate::pick::Rules;
 use crate::render::Renderer;
@@ -40,6 +41,7 @@ const INFO_LIFETIME: Duration = Duration::from_secs(4);
 pub(crate) struct Launch {
     pub files: Vec<PathBuf>,
     pub hit_log: Option<PathBuf>,
+    pub rays: Option<RayFile>,
     pub allow_outside: bool,
     pub size: Option<[u32; 2]>,
     pub view: ViewRequest,
@@ -91,6 +93,8 @@ pub(crate) struct App {
     hit_log: Option<requests::HitLogFile>,
     /// What the command line asked for, until the first document is there.
     launch: Option<Launch>,
+    /// They came with a model, and wait for it.
+    waiting_rays: Vec<RayFile>,
     /// The stage's edition when the last load began.
     edition_at_load: u64,
     allow_outside: bool,
@@ -101,7 +105,7 @@ pub(crate) struct App {
 
 impl App {
     /// With no renderer it runs all the same, and shows no picture.
-    pub fn new(context: &Context, launch: Launch, folders: settings::Folders, renderer: Option<Renderer>) -> Self {
+    pub fn new(context: &Context, mut launch: Launch, folders: settings::Folders, renderer: Option<Renderer>) -> Self {
         ui::install(context);
         let (settings, preferences, complaint) = settings::Settings::load(&folders);
         let mut editor = Editor::new(preferences);
@@ -132,6 +136,7 @@ impl App {
             watched_document: 0,
             hit_log: None,
             allow_outside: launch.allow_outside,
+            waiting_rays: launch.rays.take().into_iter().collect(),
             launch: Some(launch),
             edition_at_load: 0,
             title: String::new(),
@@ -144,6 +149,7 @@ impl App {
     pub fn frame(&mut self, ui: &mut Ui) {
         let (start, context) = (Instant::now(), ui.ctx().clone());
         context.set_theme(if self.editor.preferences.dark { egui::Theme::Dark } else { egui::Theme::Light });
+        let painting_time = self.painting.take_report(&mut self.editor, &mut self.status);
         let actions = Panels::new(&self.editor, &mut self.memory, &self.status).surroundings(ui);
         self.apply(&context, actions);
         CentralPanel::no_frame().show(ui, |ui| {
@@ -153,19 +159,24 @@ impl App {
             self.editor.apply(inputs);
             self.take_outside_events(&context);
             self.painting.note_motion(&context, &self.editor);
+            let is_refining = self.editor.refine_disagreement();
             let actions = Panels::new(&self.editor, &mut self.memory, &self.status).viewport(
                 ui,
                 &layout,
                 &mut |ui, rect, port, frame| self.painting.show(ui, rect, port, frame),
             );
             self.apply(&context, actions);
-            if before != self.panel_content() || self.editor.rig.is_gliding() || self.editor.is_advancing() {
+            if before != self.panel_content()
+                || is_refining
+                || self.editor.rig.is_gliding()
+                || self.editor.is_advancing()
+            {
                 context.request_repaint();
             }
         });
         self.serve_requests(&context);
         self.keep_house(&context);
-        self.status.frame_time = start.elapsed() + self.painting.take_report(&mut self.editor, &mut self.status);
+        self.status.frame_time = start.elapsed() + painting_time;
     }
 
     fn apply(&mut self, context: &Context, actions: Vec<Action>) {
@@ -184,7 +195,8 @@ impl App {
             editor.rig.view,
             editor.rules,
             std::sync::Arc::as_ptr(&editor.selection),
-            editor.log.current,
+            (editor.log.current().map(std::sync::Arc::as_ptr), editor.log.details_open),
+            (editor.pointer.hover_ray.is_some(), editor.pointer.pixel.filter(|_| editor.preferences.working)),
             (editor.playback.is_playing, editor.drawer_open),
             pointer,
         )
@@ -202,11 +214,21 @@ impl App {
         let (dropped, shift): (Vec<_>, _) = context.input(|input| {
             (input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect(), input.modifiers.shift)
         });
+        let (rays, dropped): (Vec<_>, Vec<_>) = dropped.into_iter().partition(|path| RayFile::is_at(path));
+        self.waiting_rays.extend(rays.into_iter().map(RayFile::at));
+        let is_model_coming = !dropped.is_empty()
+            || self.launch.is_some()
+            || self.jobs.is_loading()
+            || self.editor.requests.iter().any(|request| matches!(request, Request::Load { .. }))
+            || matches!(self.editor.dialog, Some(Dialog::Unsaved(_) | Dialog::AllowOutside(..)));
         let mut actions: Vec<_> = if dropped.is_empty() || shift {
             dropped.into_iter().map(|path| Action::File(FileAction::UsePath(PathPurpose::Import, path))).collect()
         } else {
             vec![Action::File(FileAction::Guard(Intent::Open(dropped)))]
         };
+        if !is_model_coming {
+            actions.extend(self.waiting_rays.drain(..).map(|file| Action::Log(LogAction::Load(file))));
+        }
         if context.input(|input| input.viewport().close_requested()) && !self.may_close {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
             actions.extend([Action::Run(Command::Cancel), Action::File(FileAction::Guard(Intent::Quit))]);

@@ -8,7 +8,7 @@ use egui::{Context, PaintCallback, Rect, Ui};
 use image::RgbaImage;
 
 use crate::editor::{Editor, Level};
-use crate::render::{Frame, Port, Renderer};
+use crate::render::{Frame, Pixel, Port, Renderer};
 use crate::ui::Status;
 use crate::view::View;
 
@@ -23,6 +23,8 @@ struct Shared {
     error: Option<String>,
     screenshot_wanted: Option<PathBuf>,
     screenshot: Option<(PathBuf, RgbaImage)>,
+    probe_wanted: Option<Frame>,
+    probed: Option<(Frame, Pixel)>,
 }
 
 /// What makes a picture differ from the last.
@@ -67,6 +69,8 @@ impl Painting {
         if let Some(until) = &self.moving_until {
             context.request_repaint_after(until.saturating_duration_since(Instant::now()));
         }
+        let is_still = self.moving_until.is_none() && editor.drag.is_none();
+        lock(&self.shared).probe_wanted = is_still.then(|| editor.color_probe()).flatten();
     }
 
     pub(super) fn show(&self, ui: &Ui, rect: Rect, port: Port, frame: Frame) {
@@ -83,6 +87,15 @@ impl Painting {
                     Err(error) => shared.error = Some(error),
                 }
                 context.request_repaint();
+            }
+            if let Some(probe) = shared.probe_wanted.take() {
+                match renderer.probe(&probe) {
+                    Ok(pixel) => {
+                        shared.probed = pixel.map(|pixel| (probe, pixel));
+                        context.request_repaint();
+                    }
+                    Err(error) => shared.error = Some(error),
+                }
             }
             match renderer.paint(
                 port,
@@ -107,6 +120,9 @@ impl Painting {
         if let Some(error) = shared.error.take().filter(|error| self.reported.as_ref() != Some(error)) {
             editor.notify(Level::Error, format!("The scene can't be drawn: {error}"));
             self.reported = Some(error);
+        }
+        if let Some((probe, pixel)) = shared.probed.take() {
+            editor.take_color(&probe, pixel);
         }
         std::mem::take(&mut shared.time)
     }

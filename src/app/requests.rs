@@ -53,9 +53,10 @@ impl App {
                 }),
                 Request::Write(path, bytes) => self.write(path, move || Ok(bytes)),
                 Request::Screenshot(path) => self.painting.ask_for_screenshot(path),
-                Request::AppendToHitLog(entry) => {
+                Request::Cast(job) => self.jobs.start(&job.path(), false, |progress| Outcome::Cast(job.run(progress))),
+                Request::AppendToHitLog(entries) => {
                     if let Some(HitLogFile(file, path)) = &mut self.hit_log
-                        && let Err(error) = Entry::write_json_lines(&[entry], &mut *file).and_then(|()| file.flush())
+                        && let Err(error) = Entry::write_json_lines(&entries, &mut *file).and_then(|()| file.flush())
                     {
                         self.editor.notify(Level::Error, FileError::new(path, error));
                     }
@@ -90,12 +91,12 @@ impl App {
                 dialog.add_filter(extension.to_uppercase(), &spellings(&[extension]))
             })
         } else {
-            dialog
-                .add_filter(
-                    if purpose == PathPurpose::ApplyScript { "Scripts" } else { "Models" },
-                    &spellings(&purpose.extensions()),
-                )
-                .add_filter("All files", &["*"])
+            let kind = match purpose {
+                PathPurpose::ApplyScript => "Scripts",
+                PathPurpose::LoadRays => "Ray tables and hit logs",
+                _ => "Models",
+            };
+            dialog.add_filter(kind, &spellings(&purpose.extensions())).add_filter("All files", &["*"])
         };
         self.jobs.show_dialog(move || {
             let start = Instant::now();
@@ -135,7 +136,8 @@ impl App {
             if let Some(changed) = on_disk.changed_under(&job.path).filter(|_| !job.overwrite) {
                 return Outcome::ChangedOnDisk(job, changed);
             }
-            let result = formats::save(&job.scene.at(job.pose), &job.path, progress);
+            let save = if job.adds_colliders { formats::save_with_colliders } else { formats::save };
+            let result = save(&job.scene.at(job.pose), &job.path, progress);
             if let (Ok(saved), true) = (&result, is_of_document) {
                 on_disk.saved(&job.path, &saved.other_side_files);
                 saved.follow_pictures();
@@ -168,7 +170,7 @@ impl App {
             context.request_repaint();
             let editor = &mut self.editor;
             match outcome {
-                Outcome::Loaded { .. } | Outcome::Saved(_, Err(_)) if was_cancelled => {
+                Outcome::Loaded { .. } | Outcome::Saved(_, Err(_)) | Outcome::Cast(_) if was_cancelled => {
                     editor.notify(Level::Info, "Cancelled")
                 }
                 Outcome::Loaded { path, purpose, result: Ok(loaded) } => self.take_loaded(&path, purpose, *loaded),
@@ -182,9 +184,10 @@ impl App {
                     let offers = job.document.map(|_| ("Save as…", Offer::Run(Command::SaveAs))).into_iter().collect();
                     editor.post(Notice { level: Level::Error, text: error.to_string(), offers });
                 }
-                Outcome::Loaded { result: Err(error), .. } | Outcome::Written(_, Err(error)) => {
-                    editor.notify(Level::Error, error)
-                }
+                Outcome::Cast(Ok(cast)) => editor.finish_cast(cast),
+                Outcome::Loaded { result: Err(error), .. }
+                | Outcome::Written(_, Err(error))
+                | Outcome::Cast(Err(error)) => editor.notify(Level::Error, error),
                 Outcome::Chosen { purpose, path: Some(path), .. } => {
                     editor.apply([Action::File(FileAction::UsePath(purpose, path))])
                 }

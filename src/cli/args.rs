@@ -8,15 +8,17 @@ use glam::{DVec2, DVec3};
 use super::{Failure, values};
 use crate::app::Launch;
 use crate::document::Document;
+use crate::editor::RayFile;
 use crate::geom::{Plane, Ray};
 use crate::pick::{Backfaces, Mode, Rules};
 use crate::render::Shading;
 use crate::scene::Projection;
-use crate::view::ViewRequest;
+use crate::view::{DepthBuffer, ViewRequest};
 
 const EXAMPLES: &str = "Examples:
   raypick                                   open the window on the demo scene
   raypick scan.ply --mode vertex --hit-log clicks.jsonl
+  raypick level.glb --rays probes.csv
   raypick info ship.glb
   raypick pick ship.glb --ray 0,1,5,0,0,-1 --all
   raypick edit ship.glb -o ship.glb --translate Mast 0,0.5,0 --rename Mast Foremast
@@ -89,6 +91,9 @@ pub(super) struct WindowArgs {
     /// Append each click's record to this file, as one line of JSON
     #[arg(long, value_name = "PATH")]
     hit_log: Option<PathBuf>,
+    /// Cast, log and draw the rays of a table or a saved hit log; - is standard input
+    #[arg(long, value_name = "TABLE")]
+    rays: Option<PathBuf>,
     /// Read glTF buffers that lie outside the model's folder
     #[arg(long)]
     allow_outside: bool,
@@ -109,7 +114,9 @@ impl WindowArgs {
             return Err(Failure::WrongCall(format!("there is no file or subcommand \"{}\". {hint}", word.display())));
         }
         let (view, rules) = (self.view.request()?, self.rules.rules(&self.view, Mode::Object, false)?);
+        let read = |path: PathBuf| super::pick::read_input(&path).map(|bytes| RayFile { path, bytes: Some(bytes) });
         Ok(Launch {
+            rays: self.rays.map(read).transpose()?,
             files: self.files,
             hit_log: self.hit_log,
             allow_outside: self.allow_outside,
@@ -245,6 +252,9 @@ pub(super) struct RenderArgs {
     /// Add the file's punctual lights to the studio light
     #[arg(long)]
     pub lights: bool,
+    /// Let surfaces hide each other only as well as they would in such a depth buffer
+    #[arg(long, value_name = "KIND", value_parser = values::choice(&DepthBuffer::ALL, DepthBuffer::flag))]
+    pub depth_buffer: Option<DepthBuffer>,
     /// With --shading weights: the joint whose weights show
     #[arg(long, value_name = "NODE")]
     pub joint: Option<String>,

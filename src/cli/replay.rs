@@ -7,21 +7,14 @@ use rayon::prelude::*;
 use super::Failure;
 use super::args::ReplayArgs;
 use super::pick::{prepare_for, read_input};
+use crate::editor::parse_hit_log;
 use crate::editor::words::number;
-use crate::formats::{encoding, text};
-use crate::geom::Ray;
-use crate::pick::{self, Hit, RECORD_VERSION, Record};
+use crate::formats::text;
+use crate::pick::{self, Hit, Record};
 use crate::world::Stage;
 
 pub(super) fn run(args: &ReplayArgs, out: &mut impl Write) -> Result<(), Failure> {
-    let log = encoding::decode(&read_input(&args.log)?).utf8;
-    let lines = (1..).zip(text::lines(&log)).filter(|(_, (_, line))| !line.trim_ascii().is_empty());
-    let parse_line = |(number, (_, line)): (usize, (usize, &[u8]))| {
-        parse(line)
-            .map(|record| (number, record))
-            .map_err(|cause| Failure::in_file(&args.log, format!("line {number}: {cause}")))
-    };
-    let mut records = lines.map(parse_line).collect::<Result<Vec<_>, _>>()?;
+    let mut records = parse_hit_log(&read_input(&args.log)?, &args.log)?;
     let (document, mut differences) = (args.input.open()?, Vec::new());
     records.sort_by_key(|(_, record)| record.pose.map(|pose| (pose.animation, pose.time.to_bits())));
     for alike in records.chunk_by(|a, b| a.1.pose == b.1.pose) {
@@ -46,21 +39,6 @@ pub(super) fn run(args: &ReplayArgs, out: &mut impl Write) -> Result<(), Failure
         .and_then(|()| out.flush());
     let (count, total, first) = (differences.len(), records.len(), differences[0].0);
     Err(Failure::in_file(&args.log, format!("{count} of {total} records differ, the first on line {first}")))
-}
-
-fn parse(line: &[u8]) -> Result<Record, String> {
-    let value: serde_json::Value =
-        serde_json::from_slice(line).map_err(|error| format!("this is not JSON (column {})", error.column()))?;
-    if let Some(version) = value["version"].as_u64().filter(|&version| version > RECORD_VERSION.into()) {
-        return Err(format!("the record has version {version}, which is newer than this raypick knows"));
-    }
-    let mut record: Record =
-        serde_json::from_value(value).map_err(|error| format!("this is not a pick record: {error}"))?;
-    if let Some(view) = &record.view {
-        view.check().map_err(|error| error.to_string())?;
-    }
-    record.ray = Ray::new(record.ray.origin, record.ray.direction).ok_or("the ray has no direction")?;
-    Ok(record)
 }
 
 fn difference(stage: &Stage, logged: &Record) -> Option<String> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3};
 
 use super::{
-    CameraAction, Command, Control, Dialog, EditJob, Entry, FileAction, GoTo, LoadPurpose, LogAction, Notice,
+    CameraAction, CastJob, Command, Control, Dialog, EditJob, Entry, FileAction, GoTo, LoadPurpose, LogAction, Notice,
     Operation, PathPurpose, PlayAction, Preferences, SaveJob,
 };
 use crate::document::Story;
@@ -28,6 +28,9 @@ pub(crate) enum Action {
     /// To the state with this many steps done.
     JumpInHistory(usize),
     SelectNodes(Vec<NodeId>, Combine),
+    SelectVolume(NodeId, u32),
+    /// With the text on the system's clipboard.
+    Paste(String),
     GoTo(GoTo),
     ShowScene(usize),
     SetRules(Rules),
@@ -91,6 +94,10 @@ pub(crate) enum Input {
     Zoom(DVec2, f64),
     /// Right, up and forward, each times the seconds that its key was down.
     Fly(DVec3),
+    /// The size of the observer's picture, and the pointer's pixel in that.
+    PointInObserver([u32; 2], Option<DVec2>),
+    /// Starts a drag if a handle is there. That then goes by the observer's pixels.
+    GrabInObserver(DVec2),
     /// In logical pixels.
     OrbitObserver(DVec2),
     ZoomObserver(f64),
@@ -121,7 +128,8 @@ pub(crate) enum Request {
     ExportLog(PathBuf, Vec<Arc<Entry>>),
     Write(PathBuf, Vec<u8>),
     Screenshot(PathBuf),
-    AppendToHitLog(Arc<Entry>),
+    Cast(Box<CastJob>),
+    AppendToHitLog(Vec<Arc<Entry>>),
     CopyText(String),
     DiscardRecovery(PathBuf),
     CancelEdit,

@@ -1,9 +1,11 @@
 //! The one table of commands. The menus, the shortcuts, the palette and the shortcut sheet are all made from it.
 
 use super::{Direction, Keys, Snap, ToolKind};
+use crate::geom::VolumeKind;
 use crate::pick::Mode;
 use crate::render::Shading;
 use crate::scene::Shape;
+use crate::view::DepthBuffer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Command {
@@ -20,6 +22,7 @@ pub(crate) enum Command {
     Save,
     SaveAs,
     ExportSelection,
+    ExportColliders,
     ExportLog,
     ExportMarkers,
     Screenshot,
@@ -56,6 +59,8 @@ pub(crate) enum Command {
     AddPolygon,
     AddEmpty,
     AddCamera,
+    AddVolume(VolumeKind),
+    FitVolumes,
     SelectAll,
     SelectNone,
     Invert,
@@ -65,6 +70,9 @@ pub(crate) enum Command {
     SelectSameMaterial,
     GoTo,
     CastRay,
+    LoadRays,
+    CastAgain,
+    ShowRays,
     UseMode(Mode),
     SelectThrough,
     LeftDragSelects,
@@ -75,6 +83,11 @@ pub(crate) enum Command {
     Orthographic,
     FitPlanes,
     StoreView,
+    GiveView,
+    EditLens,
+    PreviewDepth(Option<DepthBuffer>),
+    Working,
+    Disagreement,
     SectionOnAxis(usize),
     SectionFacingView,
     SectionOnPolygon,
@@ -161,6 +174,7 @@ static TABLE: &[MenuGroup] = {
             (OpenPath, "Open a typed path…", "Ctrl+L"),
             (Import, "Import…", "Ctrl+I"),
             (ImportAnimations, "Import animations…", ""),
+            (LoadRays, "Load rays: a table or a hit log…", ""),
             (Reload, "Reload from disk", "F5"),
             (ReloadKeepingEdits, "Reload and keep my edits", "Shift+F5"),
             (OpenDemo, "Open the demo scene", ""),
@@ -169,6 +183,7 @@ static TABLE: &[MenuGroup] = {
             (Save, "Save", "Ctrl+S"),
             (SaveAs, "Save as…", "Ctrl+Shift+S"),
             (ExportSelection, "Export the selection…", ""),
+            (ExportColliders, "Export with colliders…", ""),
             (ExportLog, "Export the hit log…", ""),
             (ExportMarkers, "Export the markers…", ""),
             (Screenshot, "Save a screenshot…", "F12"),
@@ -217,6 +232,7 @@ static TABLE: &[MenuGroup] = {
             (UseTool(ToolKind::Rotate), "Rotate", "E"),
             (UseTool(ToolKind::Scale), "Scale", "R"),
             (UseTool(ToolKind::Measure), "Measure", "M"),
+            (UseTool(ToolKind::Volume), "Move and size volumes", "V"),
             (LocalAxes, "Local axes", "Shift+L"),
         ]),
         group(Menu::Edit, "Snap", &[
@@ -236,6 +252,12 @@ static TABLE: &[MenuGroup] = {
             (AddPolygon, "Regular polygon…", ""),
         ]),
         group(Menu::Add, "", &[(AddEmpty, "Empty node", ""), (AddCamera, "Camera from this view", "")]),
+        group(Menu::Add, "Hit volume", &[
+            (AddVolume(VolumeKind::Sphere), "Add a sphere", ""),
+            (AddVolume(VolumeKind::Box), "Add a box", ""),
+            (AddVolume(VolumeKind::Capsule), "Add a capsule", ""),
+            (FitVolumes, "Fit volumes to the mesh or character", ""),
+        ]),
         group(Menu::Select, "", &[
             (SelectAll, "All", "Ctrl+A"),
             (SelectNone, "None", "Ctrl+Shift+A"),
@@ -257,8 +279,14 @@ static TABLE: &[MenuGroup] = {
             (UseMode(Mode::Vertex), "Vertex", "4"),
             (UseMode(Mode::Sphere), "Sphere", "5"),
             (UseMode(Mode::Box), "Box", "6"),
+            (UseMode(Mode::Volume), "Volume", "7"),
         ]),
-        group(Menu::Select, "Hit log", &[(CopyLog, "Copy the log", ""), (ClearLog, "Clear the log", "")]),
+        group(Menu::Select, "Hit log", &[
+            (ShowRays, "Draw the loaded rays", "Shift+U"),
+            (CastAgain, "Cast the loaded rays again", "Ctrl+Shift+R"),
+            (CopyLog, "Copy the log", ""),
+            (ClearLog, "Clear the log", ""),
+        ]),
         group(Menu::View, "", &[
             (FrameSelection, "Frame the selection", "F"),
             (FrameAll, "Frame everything", "Home"),
@@ -266,7 +294,12 @@ static TABLE: &[MenuGroup] = {
             (FitPlanes, "Fit the clip planes", ""),
             (StoreView, "Store this view in the file…", ""),
         ]),
-        group(Menu::View, "", &[(Observer, "Observer view", "O"), (SwapObserver, "Swap with the observer", "Shift+O")]),
+        group(Menu::View, "", &[
+            (Observer, "Observer view", "O"),
+            (SwapObserver, "Swap with the observer", "Shift+O"),
+            (Working, "The working: unprojection step by step", "U"),
+            (Disagreement, "Tint where Polygon mode disagrees", "Shift+B"),
+        ]),
         group(Menu::View, "", &[
             (Wireframe, "Wireframe", "Z"),
             (Xray, "X-ray", "X"),
@@ -301,6 +334,16 @@ static TABLE: &[MenuGroup] = {
             (UseShading(Shading::Normals), "Normals", ""),
             (UseShading(Shading::Ids), "Pick colours", ""),
             (UseShading(Shading::Weights), "Joint weights", ""),
+        ]),
+        group(Menu::View, "Preview depth precision", &[
+            (PreviewDepth(None), "Off", ""),
+            (PreviewDepth(Some(DepthBuffer::Bits16)), "As a 16-bit depth buffer", ""),
+            (PreviewDepth(Some(DepthBuffer::Bits24)), "As a 24-bit depth buffer", ""),
+            (PreviewDepth(Some(DepthBuffer::ReversedFloat)), "As a reversed float depth buffer", ""),
+        ]),
+        group(Menu::View, "The file's camera", &[
+            (GiveView, "Take this view and its planes", ""),
+            (EditLens, "Edit its lens while looking through it", ""),
         ]),
         group(Menu::View, "Section plane", &[
             (NoSection, "No section", ""),

@@ -7,6 +7,7 @@ use crate::document::{Document, Story};
 use crate::formats::Feature;
 use crate::scene::{AnimationId, Finding, NodeId, Scene};
 
+#[derive(Clone)]
 pub(crate) struct OpenDocument {
     pub(super) content: Document,
     pub path: Option<PathBuf>,

@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
+use super::handles::{PlaneDrag, RayDrag};
 use super::{Button, Combine, Control, Editor, Grip, Keys, Task, selecting, workspace_of};
 use crate::geom::Plane;
 use crate::pick::Region;
@@ -35,6 +36,8 @@ pub(crate) enum Drag {
         center: DVec3,
         grabbed: f64,
     },
+    RayEnd(Box<RayDrag>),
+    Plane(Box<PlaneDrag>),
 }
 
 impl Editor {
@@ -55,6 +58,8 @@ impl Editor {
         // Where plain left drag selects, Ctrl+left drag orbits in its place.
         let swapped = button == Button::Left && self.preferences.left_drag_selects;
         let selects = !keys.alt && button != Button::Middle && keys.command != swapped;
+        let ray_end = self.grab_ray_end(camera, from, false).filter(|_| may_grab);
+        let workspace = self.workspace();
         self.drag = match grip {
             Some(Grip::Section) => {
                 self.rules.section.zip(workspace.section_handle()).and_then(|(plane, [center, _])| {
@@ -67,15 +72,16 @@ impl Editor {
                 })
             }
             Some(Grip::Tool) => Some(Drag::Tool),
-            None if selects => Some(Drag::Region {
+            _ if ray_end.is_some() => ray_end,
+            _ if selects => Some(Drag::Region {
                 outline: vec![from],
                 lasso: button == Button::Right,
                 how: if keys.shift { Combine::Add } else { Combine::Replace },
             }),
-            None if button == Button::Right || keys.shift => {
+            _ if button == Button::Right || keys.shift => {
                 Some(Drag::Pan { from, start, depth: camera.depth(workspace.point_under(from)) })
             }
-            None => Some(Drag::Orbit { from, start, pivot: workspace.surface_under(from).unwrap_or(start.target) }),
+            _ => Some(Drag::Orbit { from, start, pivot: workspace.surface_under(from).unwrap_or(start.target) }),
         };
     }
 
@@ -99,6 +105,8 @@ impl Editor {
                     self.submit(Task::Preview(Control::Tool, operation));
                 }
             }
+            Drag::RayEnd(drag) => self.drag_ray_end(drag, pixel),
+            Drag::Plane(drag) => self.drag_plane(drag, pixel),
             Drag::Section { start, center, grabbed } => {
                 if let Some(along) = self.rig.view.camera().ray(pixel).closest_on_line(*center, start.normal) {
                     self.rules.section = Some(Plane { offset: start.offset + along - *grabbed, ..*start });
@@ -118,6 +126,8 @@ impl Editor {
                 self.commit();
                 self.tools.active_mut().release(workspace_of!(self), true);
             }
+            Some(Drag::RayEnd(drag)) => self.release_ray_end(*drag),
+            Some(Drag::Plane(_)) => self.commit(),
             _ => {}
         }
     }
@@ -138,6 +148,12 @@ impl Editor {
                 self.tools.active_mut().release(workspace_of!(self), false);
             }
             Some(Drag::Section { start, .. }) => self.rules.section = Some(start),
+            // It has edited a lens, which the view follows.
+            Some(Drag::Plane(_)) if self.document.is_previewing() => self.cancel(),
+            Some(Drag::Plane(drag)) => {
+                self.rig.set(drag.start.0);
+                self.rig.fit = drag.start.1;
+            }
             _ => {}
         }
     }
@@ -151,6 +167,18 @@ impl Editor {
         }
     }
 
+    /// The handle that is dragged, or else pointed at.
+    pub fn active_grip(&self) -> Option<Grip> {
+        match &self.drag {
+            None => self.pointer.grip,
+            Some(Drag::Tool) => Some(Grip::Tool),
+            Some(Drag::Section { .. }) => Some(Grip::Section),
+            Some(Drag::RayEnd(drag)) => Some(Grip::RayEnd(drag.end)),
+            Some(Drag::Plane(drag)) => Some(Grip::Plane(drag.plane)),
+            Some(_) => None,
+        }
+    }
+
     /// What the mouse does now, for the status bar.
     pub fn mouse_hint(&self) -> String {
         let hint = match (&self.drag, self.pointer.grip) {
@@ -160,6 +188,12 @@ impl Editor {
             (Some(Drag::Region { .. }), _) => "Release to select. Escape cancels",
             (Some(_), _) => "Release to keep it. Escape cancels",
             (None, Some(Grip::Section)) => "Drag to move the section plane",
+            (None, Some(Grip::RayEnd(_))) => "Drag to move this end of the ray, which is cast again as it goes",
+            (None, Some(Grip::Plane(0))) => "Drag to move the near plane",
+            (None, Some(Grip::Plane(_))) => "Drag to move the far plane",
+            (None, _) if self.pointer.hover_ray.is_some() => {
+                "Click: open this ray's row   Shift+click: select behind it"
+            }
             (None, _) if let Some(hint) = self.tools.active().hint() => return hint,
             (None, _) if self.preferences.left_drag_selects => {
                 "Click: select   Drag: box select   Ctrl+drag: orbit   Right drag: pan   Wheel: zoom"

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Command, Editor, Level, LoadPurpose, OpenDocument, Request, SaveJob, Task};
+use super::{Command, Editor, Level, LoadPurpose, OpenDocument, RayFile, Request, SaveJob, Task};
 use crate::document::Document;
-use crate::formats::{Format, Loss};
+use crate::formats::{Format, Loss, WITH_COLLIDERS};
 use crate::scene::Finding;
 
 /// Something that would lose unsaved work.
@@ -26,6 +26,8 @@ pub(crate) enum PathPurpose {
     /// With what to do once it is saved.
     Save(Option<Intent>),
     ExportSelection,
+    ExportColliders,
+    LoadRays,
     ExportLog,
     ExportMarkers,
     ExportScript,
@@ -43,6 +45,8 @@ impl PathPurpose {
             Self::ImportAnimations => "Import animations",
             Self::Save(_) => "Save as",
             Self::ExportSelection => "Export the selection",
+            Self::ExportColliders => "Export with colliders",
+            Self::LoadRays => "Load rays",
             Self::ExportLog => "Export the hit log",
             Self::ExportMarkers => "Export the markers",
             Self::ExportScript | Self::ExportFormerScript => "Export the edits",
@@ -52,13 +56,15 @@ impl PathPurpose {
     }
 
     pub fn writes(&self) -> bool {
-        !matches!(self, Self::Open | Self::Import | Self::ImportAnimations | Self::ApplyScript)
+        !matches!(self, Self::Open | Self::Import | Self::ImportAnimations | Self::ApplyScript | Self::LoadRays)
     }
 
     /// The first is the default.
     pub fn extensions(&self) -> Vec<&'static str> {
         match self {
             Self::ExportLog => vec!["csv", "jsonl", "json"],
+            Self::ExportColliders => WITH_COLLIDERS.into(),
+            Self::LoadRays => RayFile::EXTENSIONS.into(),
             Self::ExportMarkers => vec!["csv"],
             Self::Screenshot => vec!["png"],
             Self::ExportScript | Self::ExportFormerScript | Self::ApplyScript => vec!["txt"],
@@ -116,6 +122,8 @@ impl Editor {
             FileAction::SaveThen(intent) => self.save(Some(intent)),
             FileAction::SaveAsGlb(job) => self.ask_for_path(if job.document.is_some() {
                 PathPurpose::Save(job.then)
+            } else if job.adds_colliders {
+                PathPurpose::ExportColliders
             } else {
                 PathPurpose::ExportSelection
             }),
@@ -188,9 +196,9 @@ impl Editor {
             .and_then(|path| path.file_stem())
             .map_or("scene".into(), |stem| stem.to_string_lossy());
         let name = match purpose {
-            PathPurpose::Open | PathPurpose::Import | PathPurpose::ImportAnimations | PathPurpose::ApplyScript => {
-                String::new()
-            }
+            PathPurpose::Open | PathPurpose::Import | PathPurpose::ImportAnimations => String::new(),
+            PathPurpose::ApplyScript | PathPurpose::LoadRays => String::new(),
+            PathPurpose::ExportColliders => format!("{stem}-colliders.glb"),
             PathPurpose::ExportScript | PathPurpose::ExportFormerScript => format!("{stem}-edits.txt"),
             PathPurpose::Save(_) => format!("{stem}.glb"),
             PathPurpose::ExportSelection => format!("{stem}-selection.glb"),
@@ -222,6 +230,8 @@ impl Editor {
                 Ok(scene) => self.save_to(scene, path, None, None),
                 Err(error) => self.notify(Level::Error, error),
             },
+            PathPurpose::ExportColliders => self.export_with_colliders(path),
+            PathPurpose::LoadRays => self.load_rays(RayFile::at(path)),
             PathPurpose::ExportLog => self.requests.push(Request::ExportLog(path, self.log.shown_rows())),
             PathPurpose::ExportMarkers => match self.workspace().markers_as_csv() {
                 Ok(table) => self.requests.push(Request::Write(path, table)),

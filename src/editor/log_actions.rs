@@ -2,14 +2,15 @@
 
 use std::hash::BuildHasher;
 use std::path::Path;
+use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
-use super::hit_log::{Pin, Place};
+use super::entry::{Pin, Place};
 use super::pointer::MOST_HITS;
-use super::{Combine, Editor, Entry, Level, Request, Selection, Task, Workspace, operations};
+use super::{Combine, Editor, Entry, Level, OpenDocument, RayFile, Request, Selection, Task, operations};
 use crate::geom::{Ray, is_flat};
-use crate::pick::{self, Hit, Query, Record, Rules, Spot};
+use crate::pick::{Hit, Query, Record, Rules, Spot};
 use crate::scene::{Marker, Mesh, PolygonId, Pose, VertexId};
 use crate::view::View;
 
@@ -23,36 +24,37 @@ pub(crate) enum LogAction {
     CopyCommand(usize),
     ShowDetails(bool),
     Filter(String),
-    CastRay(Ray),
+    /// With a length, for a segment.
+    CastRay(Ray, Option<f64>),
+    Load(RayFile),
+}
+
+impl Entry {
+    /// For a record that has just been cast in the document.
+    pub(super) fn new(document: &OpenDocument, mut record: Record) -> Self {
+        let places = record.hits.iter().chain(&record.icon).map(|hit| place_of(document, hit)).collect();
+        let (pose, edition) = (record.pose, document.stage().edition);
+        record.pose = pose.map(|pose| Pose::new(document.animation_number(pose.animation), pose.time));
+        for hit in record.hits.iter_mut().chain(&mut record.icon) {
+            hit.node = document.number(hit.node);
+            hit.joint = hit.joint.map(|joint| document.number(joint));
+        }
+        for skip in &mut record.skipped {
+            skip.node = document.number(skip.node);
+        }
+        Self { number: 0, record, study: None, source: None, was: None, pose, edition, closed: None, places }
+    }
+
+    /// This row, with another cast.
+    pub(super) fn cast_anew(&self, cast: Self) -> Self {
+        Self { number: self.number, source: self.source.clone(), ..cast }
+    }
 }
 
 impl Editor {
-    pub(super) fn add_to_log(&mut self, mut record: Record) {
-        let answers = Entry::COMPARED.map(|mode| {
-            let rules = Rules { mode, all: false, ..record.rules };
-            let mut cast = match record.view.zip(record.pixel) {
-                // Each mode answers within the planes that would be fitted for it.
-                Some((view, pixel)) if self.rig.fit => {
-                    let [near, far] = view.fitted_planes(&mode.reach(self.stage()));
-                    pick::cast_pixel(self.stage(), &View { near, far, ..view }, pixel, &rules, 1)
-                }
-                _ => pick::cast_again(self.stage(), &record, &rules, 1),
-            };
-            cast.hits.pop().map(|hit| (self.document.label(hit.node), hit.distance))
-        });
-        let places = record.hits.iter().chain(&record.icon).map(|hit| place_of(self.workspace(), hit)).collect();
-        let spot = record.chosen_hit().and_then(|hit| Spot::of(hit, self.stage()));
-        let (joints, pose) = (spot.map(|spot| spot.joints(self.stage())).unwrap_or_default(), record.pose);
-        record.pose = pose.map(|pose| Pose::new(self.document.animation_number(pose.animation), pose.time));
-        for hit in record.hits.iter_mut().chain(&mut record.icon) {
-            hit.node = self.document.number(hit.node);
-            hit.joint = hit.joint.map(|joint| self.document.number(joint));
-        }
-        for skip in &mut record.skipped {
-            skip.node = self.document.number(skip.node);
-        }
-        let entry = self.log.push(Entry { number: 0, record, answers, pose, joints, closed: None, places });
-        self.requests.push(Request::AppendToHitLog(entry));
+    pub(super) fn add_to_log(&mut self, record: Record) {
+        let entry = self.log.push(Arc::new(self.studied(record)));
+        self.requests.push(Request::AppendToHitLog(vec![entry]));
     }
 
     pub(super) fn log_action(&mut self, action: LogAction) {
@@ -62,7 +64,10 @@ impl Editor {
             | LogAction::RestoreView(number)
             | LogAction::CopyCommand(number)
             | LogAction::Name(number, _) => {
-                if let Some(entry) = self.log.get(number).cloned() {
+                // The list has the row as it was logged, and its details have it as it is cast now.
+                let is_from_details = matches!(action, LogAction::Select(_, Some(_)) | LogAction::CopyCommand(_));
+                let shown = self.log.current().filter(|shown| is_from_details && shown.number == number);
+                if let Some(entry) = shown.or(self.log.get(number)).cloned() {
                     self.row_action(&entry, action);
                 }
             }
@@ -71,8 +76,11 @@ impl Editor {
                 self.preferences.left_panel |= open;
             }
             LogAction::Filter(filter) => self.log.set_filter(filter),
-            LogAction::CastRay(ray) => {
-                let record = Query::bare(self.stage(), ray, &Rules { all: true, ..self.rules }).record(MOST_HITS);
+            LogAction::Load(file) => self.load_rays(file),
+            LogAction::CastRay(ray, length) => {
+                let max_distance = length.into_iter().chain(self.rules.max_distance).reduce(f64::min);
+                let rules = Rules { all: true, max_distance, ..self.rules };
+                let record = Query::bare(self.stage(), ray, &rules).record(MOST_HITS);
                 self.choose(record, 0, Combine::Replace);
                 self.log_action(LogAction::ShowDetails(true));
             }
@@ -97,7 +105,7 @@ impl Editor {
         }
     }
 
-    fn select_logged(&mut self, entry: &Entry, index: Option<usize>) {
+    pub(super) fn select_logged(&mut self, entry: &Entry, index: Option<usize>) {
         self.log.current = Some(entry.number);
         if let Some(closed) = &entry.closed {
             return self
@@ -114,7 +122,8 @@ impl Editor {
             .get(index)
             .zip(self.scene().node(place.node).and_then(|node| node.mesh()))
             .and_then(|(hit, mesh)| found_again(hit, place, mesh));
-        let whole_node = || Selection::of_nodes(vec![place.node]);
+        let volume = entry.record.hits.get(index).and_then(|hit| hit.volume);
+        let whole_node = || Selection::of_volume(place.node, volume);
         self.select(
             hit.as_ref().map_or_else(whole_node, |hit| Selection::of_hit(hit, entry.record.rules.mode)),
             Combine::Replace,
@@ -186,11 +195,11 @@ impl Editor {
 }
 
 /// On a mesh that can deform, a marker rides on its triangle. The point that goes with that is the one at rest.
-fn riding_pin(workspace: Workspace, hit: &Hit) -> Option<Pin> {
-    let (scene, node) = (workspace.scene(), workspace.scene().node(hit.node)?);
+fn riding_pin(document: &OpenDocument, hit: &Hit) -> Option<Pin> {
+    let (scene, node) = (document.scene(), document.scene().node(hit.node)?);
     let deforms = scene.working_skin(node).is_some() || !scene.weights(node).is_empty();
     let mesh = node.mesh().filter(|_| deforms && hit.instance.unwrap_or(0) == 0)?;
-    let anchor = Spot::of(hit, workspace.stage())?.anchor(hit, workspace.stage())?;
+    let anchor = Spot::of(hit, document.stage())?.anchor(hit, document.stage())?;
     let placing = scene.placing(hit.node);
     let at_rest = anchor.point(mesh, |vertex| placing.point(mesh, vertex))?;
     let point = in_space_of(&scene.world_from_local(hit.node), at_rest).unwrap_or(at_rest);
@@ -201,9 +210,9 @@ fn in_space_of(world: &DAffine3, point: DVec3) -> Option<DVec3> {
     (!is_flat(&world.matrix3)).then(|| world.matrix3.inverse() * (point - world.translation))
 }
 
-fn place_of(workspace: Workspace, hit: &Hit) -> Place {
-    let scene = &workspace.stage().scene;
-    let pin = riding_pin(workspace, hit).or_else(|| {
+fn place_of(document: &OpenDocument, hit: &Hit) -> Place {
+    let scene = &document.stage().scene;
+    let pin = riding_pin(document, hit).or_else(|| {
         let is_skinned = scene.node(hit.node).is_some_and(|node| node.skin.is_some());
         let node = if is_skinned { *scene.carriers(&[hit.node]).first()? } else { hit.node };
         Some(Pin { node, point: in_space_of(&scene.world_from_local(node), hit.point)?, anchor: None })

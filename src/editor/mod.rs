@@ -2,6 +2,7 @@
 //! outside world leaves it as a [`Request`].
 
 mod action;
+mod casting;
 mod commands;
 #[cfg(test)]
 mod demo;
@@ -10,8 +11,12 @@ mod document;
 mod drags;
 mod drop;
 mod editing;
+mod entry;
 mod files;
+mod handles;
 mod hit_log;
+mod lens;
+mod loaded_rays;
 mod log_actions;
 mod observer;
 mod opening;
@@ -20,6 +25,7 @@ mod playback;
 mod pointer;
 mod posed_edits;
 mod preferences;
+mod ray_file;
 mod repeat;
 mod rig;
 mod run;
@@ -27,10 +33,12 @@ mod saving;
 mod section;
 mod selecting;
 mod skeleton;
+mod study;
 #[cfg(test)]
 mod tests;
 mod timing;
 mod tools;
+mod volumes;
 pub(crate) mod words;
 mod workspace;
 
@@ -39,13 +47,16 @@ use std::sync::Arc;
 use glam::DVec2;
 
 pub(crate) use action::{Action, Button, Input, Keys, Request};
+pub(crate) use casting::{Cast, CastJob};
 pub(crate) use commands::{Command, Menu, Shortcut};
 pub(crate) use document::OpenDocument;
 pub(crate) use drags::Drag;
 use editing::Task;
 pub(crate) use editing::{Control, EditJob};
+pub(crate) use entry::Entry;
 pub(crate) use files::{Dialog, FileAction, Intent, PathPurpose, Recovery};
-pub(crate) use hit_log::{Entry, HitLog, LOG_CAP};
+pub(crate) use hit_log::{HitLog, LOG_CAP};
+pub(crate) use loaded_rays::LoadedRays;
 pub(crate) use log_actions::LogAction;
 pub(crate) use observer::Observer;
 pub(crate) use opening::{LoadPurpose, Opened};
@@ -53,17 +64,22 @@ pub(crate) use operations::Operation;
 pub(crate) use playback::{Direction, PlayAction};
 pub(crate) use pointer::Grip;
 pub(crate) use preferences::{Preferences, Snap};
+pub(crate) use ray_file::{RayFile, parse_hit_log};
 pub(crate) use rig::{CameraAction, Rig};
 pub(crate) use saving::SaveJob;
 pub(crate) use selecting::GoTo;
+pub(crate) use study::Study;
 pub(crate) use timing::Timing;
 pub(crate) use tools::{Ink, Mark, Overlay, ToolKind};
+pub(crate) use volumes::ListedVolume;
 pub(crate) use workspace::Workspace;
 use workspace::workspace_of;
 
+use crate::analysis::Disagreement;
 use crate::document::Document;
 use crate::pick::{Combine, Hit, Mode, Record, Rules, Selection, Spot};
 use crate::scene::{Clip, Edit, NodeId, Scene};
+use crate::view::DepthBuffer;
 use crate::world::Stage;
 
 pub(crate) const DEMO_SCENE: &[u8] = include_bytes!("../../assets/demo.glb");
@@ -78,6 +94,8 @@ pub(crate) struct Editor {
     pub playback: playback::Playback,
     pub drawer_open: bool,
     pub rules: Rules,
+    pub depth_preview: Option<DepthBuffer>,
+    pub disagreement: Disagreement,
     pub tools: tools::Tools,
     pub pointer: pointer::Pointer,
     pub drag: Option<Drag>,
@@ -87,7 +105,8 @@ pub(crate) struct Editor {
     pub dialog: Option<Dialog>,
     pub notices: Vec<Notice>,
     pub requests: Vec<Request>,
-    clipboard: Option<Clip>,
+    /// With the text that stands for it on the system's clipboard.
+    clipboard: Option<(Clip, String)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -158,6 +177,8 @@ impl Editor {
             playback: playback::Playback::default(),
             drawer_open: false,
             rules: Rules { mode: Mode::Object, ..Rules::default() },
+            depth_preview: None,
+            disagreement: Disagreement::default(),
             tools: tools::Tools::default(),
             pointer: pointer::Pointer::default(),
             drag: None,
@@ -192,7 +213,7 @@ impl Editor {
     /// Time stands still while something relies on the pose: a drag of a handle, an open list of hits, a long edit.
     pub fn is_advancing(&self) -> bool {
         self.playback.is_playing
-            && !matches!(self.drag, Some(Drag::Tool))
+            && !matches!(self.drag, Some(Drag::Tool | Drag::RayEnd(_)))
             && self.pointer.listed.is_none()
             && !self.editing.is_busy()
     }
@@ -226,19 +247,30 @@ impl Editor {
             self.follow_document();
         }
         self.follow_document();
+        self.follow_current_row();
+        self.log.follow(&self.document.stage().bounds);
         let resting = self.pointer.pixel.filter(|_| self.drag.is_none() && !self.rig.is_gliding());
         self.pointer.follow(workspace_of!(self), self.tools.active_mut(), resting);
+        if let Some(pixel) = self.observer.pixel.filter(|_| self.observer.shown && self.drag.is_none()) {
+            self.pointer.grip = self.grip_in_observer(pixel);
+        }
+    }
+
+    /// Works for a part of a frame on the tint where modes disagree. Returns whether there is more to do.
+    pub fn refine_disagreement(&mut self) -> bool {
+        if !self.preferences.disagreement || !self.stage().meshes.iter().all(|mesh| mesh.has_trees()) {
+            self.disagreement = Disagreement::default();
+            return false;
+        }
+        let time = std::time::Duration::from_millis(20);
+        self.disagreement.refine(self.document.stage(), &self.rig.view, &self.rules, time)
     }
 
     fn perform(&mut self, action: Action) {
         match action {
             Action::Run(command) => self.run(command),
             Action::Input(input) => self.input(input),
-            Action::Camera(action) => {
-                if let Err(cause) = self.rig.act(action, self.document.stage(), &self.workspace().bounds()) {
-                    self.notify(Level::Info, cause);
-                }
-            }
+            Action::Camera(action) => self.move_camera(action),
             Action::File(action) => self.file_action(action),
             Action::Log(action) => self.log_action(action),
             Action::Play(action) => self.play(|playback, document| playback.act(document, action)),
@@ -248,6 +280,11 @@ impl Editor {
             Action::Commit => {}
             Action::JumpInHistory(done) => self.jump_in_history(done),
             Action::SelectNodes(nodes, combine) => self.select(Selection::of_nodes(nodes), combine),
+            Action::SelectVolume(node, index) => {
+                self.select(Selection::of_volume(node, Some(index)), Combine::Replace);
+                self.run(Command::UseTool(ToolKind::Volume));
+            }
+            Action::Paste(text) => self.paste_text(text),
             Action::GoTo(target) => self.go_to(&target),
             Action::ShowScene(index) => self.show_scene(index),
             Action::SetRules(rules) => self.set_rules(rules),
@@ -289,6 +326,9 @@ impl Editor {
                 self.rig.zoom(point, factor, &self.document.stage().bounds);
             }
             Input::Fly(travel) => self.fly(travel),
+            Input::PointInObserver(size, pixel) => (self.observer.size, self.observer.pixel) = (size, pixel),
+            Input::GrabInObserver(pixel) => self.grab_in_observer(pixel),
+            Input::OrbitObserver(_) | Input::ZoomObserver(_) if self.drag.is_some() => {}
             Input::OrbitObserver(drag) => self.observer.orbit(drag),
             Input::ZoomObserver(factor) => self.observer.zoom(factor),
         }
@@ -300,6 +340,11 @@ impl Editor {
         let mut record = self.pointer.cast_all(workspace, pixel);
         if self.tools.active_mut().click(workspace, pixel) {
             return self.add_to_log(record);
+        }
+        let ray = workspace.ray_at(pixel).filter(|_| how == Combine::Replace);
+        if let Some(entry) = ray.and_then(|ray| self.log.get(ray.row)).cloned() {
+            self.select_logged(&entry, None);
+            return self.log_action(LogAction::ShowDetails(true));
         }
         if let Some(node) = workspace.icon_at(pixel) {
             let point = self.stage().scene.world_from_local(node).translation;
@@ -367,8 +412,9 @@ impl Editor {
 
     fn set_rules(&mut self, rules: Rules) {
         let section = rules.section.filter(|plane| plane.offset.is_finite() && plane.normal.try_normalize().is_some());
-        self.rules =
-            Rules { section, max_distance: rules.max_distance.filter(|distance| distance.is_finite()), ..rules };
+        let [max_distance, radius] =
+            [rules.max_distance, rules.radius].map(|length| length.filter(|length| length.is_finite()));
+        self.rules = Rules { section, max_distance, radius, ..rules };
     }
 
     pub fn notify(&mut self, level: Level, text: impl ToString) {

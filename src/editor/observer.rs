@@ -11,6 +11,9 @@ pub(crate) struct Observer {
     pub shown: bool,
     /// It fills the viewport, and the main view is the inset.
     pub swapped: bool,
+    /// Of its picture, and where the pointer is in that.
+    pub(super) size: [u32; 2],
+    pub(super) pixel: Option<DVec2>,
     /// Radians around the up axis from behind the main camera, and above the horizon.
     angles: DVec2,
     zoom: f64,
@@ -18,7 +21,7 @@ pub(crate) struct Observer {
 
 impl Default for Observer {
     fn default() -> Self {
-        Self { shown: false, swapped: false, angles: DVec2::new(1.0, 0.4), zoom: 1.0 }
+        Self { shown: false, swapped: false, size: [1, 1], pixel: None, angles: DVec2::new(1.0, 0.4), zoom: 1.0 }
     }
 }
 

@@ -9,6 +9,7 @@ use crate::pick::Selection;
 use crate::scene::{
     AnimationId, Edit, Lens, Marker, MaterialId, Motion, NodeId, Owner, Pointer, Shape, Transform, VertexId,
 };
+use crate::view::View;
 
 /// One step of the history, before it is made.
 #[derive(Clone)]
@@ -55,6 +56,12 @@ pub(super) fn of_command(workspace: Workspace, command: Command) -> Option<Opera
         selection.polygons().map(move |(node, polygons)| edit(node, polygons.to_vec()))
     };
     let operation = match command {
+        Command::Delete if let Some(listed) = workspace.selected_volume() => listed.removal(workspace),
+        Command::Duplicate if let Some(listed) = workspace.selected_volume() => {
+            workspace.with_volume(listed.node, listed.volume)
+        }
+        Command::AddVolume(kind) => workspace.add_volume(kind)?,
+        Command::FitVolumes => workspace.fit_volumes(workspace.preferences.fit_kind, workspace.preferences.fit_count),
         Command::Delete => delete(workspace),
         Command::Duplicate => duplicate(workspace),
         Command::Group => {
@@ -240,6 +247,14 @@ fn add_shape(workspace: Workspace, shape: Shape) -> Operation {
     )
 }
 
+/// The lens and the place of a camera that sees the same.
+pub(super) fn as_camera(view: &View) -> (Lens, DAffine3) {
+    // glTF has no near plane behind the eye, so the camera steps back.
+    let (back, turn) = ((-view.near).max(0.0), view.camera().view_from_world().transpose());
+    let lens = Lens { projection: view.projection, near: view.near + back, far: Some(view.far + back) };
+    (lens, DAffine3::from_mat3_translation(turn, view.eye + turn.z_axis * back))
+}
+
 fn add_camera(workspace: Workspace) -> Operation {
     let mut view = workspace.rig.view;
     // Fitted planes would clip the scene as soon as anything moved.
@@ -247,15 +262,11 @@ fn add_camera(workspace: Workspace) -> Operation {
         view.near = view.near.min(view.distance() * 0.01);
         view.far *= 10.0;
     }
-    // glTF has no near plane behind the eye, so the camera steps back.
-    let back = (-view.near).max(0.0);
-    let lens = Lens { projection: view.projection, near: view.near + back, far: Some(view.far + back) };
-    let turn = view.camera().view_from_world().transpose();
-    let place = Transform::default().changed_to(DAffine3::from_mat3_translation(turn, view.eye + turn.z_axis * back));
-    add_at(workspace, Edit::AddCamera("Camera".into(), lens.json()), place)
+    let (lens, place) = as_camera(&view);
+    add_at(workspace, Edit::AddCamera("Camera".into(), lens.json()), Transform::default().changed_to(place))
 }
 
-/// Into `extras/raypick`, which stands for spheres, markers and views.
+/// Into `extras/raypick`, which stands for spheres, volumes, markers and views.
 pub(crate) fn own_data(owner: Owner, index: usize, path: &str) -> Pointer {
     Pointer::to(owner, index).path("extras/raypick").path(path)
 }

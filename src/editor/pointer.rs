@@ -8,6 +8,7 @@ use glam::DVec2;
 use super::Workspace;
 use super::tools::Tool;
 use crate::pick::{self, Hit, Mode, Record, Rules, Selection};
+use crate::render::RayLine;
 use crate::view::View;
 
 /// The window keeps the nearest so many hits of a ray, and as many skipped surfaces.
@@ -21,12 +22,14 @@ pub(crate) struct Pointer {
     /// What a click would select, and its hit.
     pub hover: Arc<Selection>,
     pub hover_hit: Option<Hit>,
+    /// A loaded ray, which a click would take instead.
+    pub hover_ray: Option<RayLine>,
     pub grip: Option<Grip>,
     /// The right-click list of hits.
     pub listed: Option<Record>,
     pub pick_time: Option<Duration>,
     listed_in: u64,
-    hovered_in: Option<(DVec2, Situation, bool)>,
+    hovered_in: Option<(DVec2, Situation, bool, Option<usize>)>,
     last_click: Option<Click>,
 }
 
@@ -35,6 +38,10 @@ pub(crate) struct Pointer {
 pub(crate) enum Grip {
     Tool,
     Section,
+    /// The start is 0.
+    RayEnd(usize),
+    /// Near is 0.
+    Plane(usize),
 }
 
 /// All that a pixel's hits depend on.
@@ -110,6 +117,7 @@ impl Pointer {
             self.hover = Arc::new(outlined);
         }
         self.hover_hit = hit;
+        self.hover_ray = None;
     }
 
     /// Brings the hover and the tool up to date. `resting` is the pixel, unless a drag or the camera is on the move.
@@ -118,8 +126,9 @@ impl Pointer {
         self.listed.take_if(|_| self.listed_in != workspace.stage().revision);
         let resting = resting.filter(|_| self.listed.is_none());
         let is_on_section = resting.is_some_and(|pixel| workspace.is_on_section_handle(pixel));
-        self.grip =
-            if tool.follow(workspace, resting) { Some(Grip::Tool) } else { is_on_section.then_some(Grip::Section) };
+        let ray_end = || workspace.ray_end_at(&workspace.rig.view.camera(), resting?, false).map(Grip::RayEnd);
+        let on_tool = tool.follow(workspace, resting).then_some(Grip::Tool);
+        self.grip = on_tool.or(is_on_section.then_some(Grip::Section)).or_else(ray_end);
         if self.listed.is_some() {
             return;
         }
@@ -130,12 +139,16 @@ impl Pointer {
             self.hovered_in = None;
             return self.set_hover(None, None);
         };
-        let (now, start) = (Some((pixel, situation(workspace), workspace.shows_skeleton())), Instant::now());
+        let rays = workspace.ray_lines().map(|lines| Arc::as_ptr(lines).addr());
+        let (now, start) = (Some((pixel, situation(workspace), workspace.shows_skeleton(), rays)), Instant::now());
         if std::mem::replace(&mut self.hovered_in, now) == now {
             return;
         }
         if let Some(hit) = tool.hit_at(workspace, pixel) {
             self.set_hover(None, hit);
+        } else if let Some(ray) = workspace.ray_at(pixel) {
+            self.set_hover(None, None);
+            self.hover_ray = Some(ray);
         } else if let Some(icon) = workspace.icon_at(pixel) {
             self.set_hover(Some(Selection::of_nodes(vec![icon])), None);
         } else {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::geom::{MOST_FITTED, VolumeKind};
 use crate::render::Shading;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,6 +19,11 @@ pub(crate) struct Preferences {
     pub skeleton: bool,
     pub scene_lights: bool,
     pub statistics: bool,
+    /// The steps of the pick under the pointer.
+    pub working: bool,
+    pub disagreement: bool,
+    pub fit_kind: VolumeKind,
+    pub fit_count: usize,
     pub left_drag_selects: bool,
     /// Box and lasso take what is hidden behind other things too.
     pub select_through: bool,
@@ -47,6 +53,10 @@ impl Default for Preferences {
             skeleton: false,
             scene_lights: false,
             statistics: false,
+            working: false,
+            disagreement: false,
+            fit_kind: VolumeKind::Capsule,
+            fit_count: 12,
             left_drag_selects: false,
             select_through: false,
             type_paths: false,
@@ -67,6 +77,7 @@ impl Preferences {
     pub fn is_sound(&self) -> bool {
         self.grid_step > 0.0
             && self.angle_step > 0.0
+            && (1..=MOST_FITTED).contains(&self.fit_count)
             && self.panel_sizes.iter().all(|size| (0.0..10_000.0).contains(size))
     }
 

@@ -51,7 +51,11 @@ pub(super) fn on_selection(workspace: Workspace, last: &Operation, pivot: Option
             continue;
         }
         let pointers = || {
-            let (owner, rest) = place.filter(|(_, rest)| !rest.starts_with("/extras/raypick/markers")).unzip();
+            // A place in one node's list means nothing in another's.
+            let is_listed = |rest: &str| {
+                ["markers", "volumes"].iter().any(|list| rest.starts_with(&format!("/extras/raypick/{list}")))
+            };
+            let (owner, rest) = place.filter(|(_, rest)| !is_listed(rest)).unzip();
             let holders = owner.into_iter().flat_map(move |owner| workspace.holders(owner));
             holders.filter_map(move |index| Some(Pointer(Pointer::to(owner?, index).0 + rest?)))
         };
@@ -67,6 +71,7 @@ pub(super) fn on_selection(workspace: Workspace, last: &Operation, pivot: Option
             Edit::AssignMaterial(_, material) | Edit::PaintPolygons(_, _, material) => {
                 return operations::assign_material(workspace, material);
             }
+            Edit::FitVolumes(_, kind, count) => return workspace.fit_volumes(kind, count),
             Edit::Rename(_, ref name) => {
                 edits.extend(owners().into_iter().map(|node| Edit::Rename(node, name.clone())))
             }

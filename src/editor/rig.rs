@@ -34,6 +34,8 @@ pub(crate) struct Rig {
     pub up: DVec3,
     /// Near and far follow the scene until the user takes over.
     pub fit: bool,
+    /// While it looks through a camera, changes of the field of view and the planes go to that camera's lens.
+    pub edits_lens: bool,
     glide: Option<Glide>,
     /// The camera that it looks through, and the view that this last gave. Any other view leaves the camera.
     through: Option<(NodeId, View)>,
@@ -49,7 +51,15 @@ struct Glide {
 
 impl Default for Rig {
     fn default() -> Self {
-        Self { view: View::default(), up: DVec3::Y, fit: true, glide: None, through: None, fov: 45.0 }
+        Self {
+            view: View::default(),
+            up: DVec3::Y,
+            fit: true,
+            edits_lens: false,
+            glide: None,
+            through: None,
+            fov: 45.0,
+        }
     }
 }
 
@@ -237,15 +247,21 @@ impl Rig {
         }
     }
 
+    /// The camera that it looks through.
+    pub fn through(&self) -> Option<NodeId> {
+        self.through.map(|(node, _)| node)
+    }
+
     pub(super) fn leave_camera(&mut self) {
         self.through = None;
     }
 
     /// Goes along with the camera that it looks through. Planes that the user has taken over stay.
     pub(super) fn follow_camera(&mut self, stage: &Stage, bounds: &Aabb) {
-        let (now, aim) = (self.destination(), |view: &View| (view.eye, view.target, view.up, view.projection));
-        let Some((node, last)) = self.through.take().filter(|(_, last)| aim(last) == aim(&now)) else { return };
+        let (now, edits_lens) = (self.destination(), std::mem::take(&mut self.edits_lens));
+        let Some((node, last)) = self.through.take().filter(|(_, last)| last.is_aimed_like(&now)) else { return };
         let Some(own) = self.view_through(node, stage, bounds) else { return };
+        self.edits_lens = edits_lens && !self.fit;
         let has_own_planes = !self.fit && [now.near, now.far] == [last.near, last.far];
         let view = if has_own_planes { own } else { View { near: now.near, far: now.far, ..own } };
         match &mut self.glide {
@@ -261,7 +277,6 @@ impl Rig {
     pub(super) fn act(&mut self, action: CameraAction, stage: &Stage, bounds: &Aabb) -> Result<(), &'static str> {
         self.arrive();
         let view = self.view;
-        let gap = |depth: f64| (depth.abs() * 1e-3).max(1e-30);
         match action {
             CameraAction::SetEye(eye) => self.set(View { eye, ..view }),
             CameraAction::SetTarget(target) => self.set(View { target, ..view }),
@@ -277,11 +292,11 @@ impl Rig {
             }
             CameraAction::SetNear(near) => {
                 self.fit = false;
-                self.set(View { near, far: if near < view.far { view.far } else { near + gap(near) }, ..view });
+                self.set(view.with_near(near));
             }
             CameraAction::SetFar(far) => {
                 self.fit = false;
-                self.set(View { far, near: if far > view.near { view.near } else { far - gap(far) }, ..view });
+                self.set(view.with_far(far));
             }
             CameraAction::SetFit(fit) => self.fit = fit,
             CameraAction::LookFrom(side) => {

@@ -5,10 +5,11 @@ use glam::DVec3;
 use super::operations::{self, Then};
 use super::words::counted;
 use super::{
-    Combine, Command, Dialog, Editor, Entry, Intent, Level, Operation, PathPurpose, Preferences, Request, Task, repeat,
-    selecting,
+    Combine, Command, Dialog, Editor, Entry, Intent, Level, Operation, PathPurpose, Preferences, Request, Task,
+    ToolKind, repeat, selecting,
 };
 use crate::geom::Plane;
+use crate::pick::{Mode, Selection};
 use crate::scene::Edit;
 
 /// The preference that a command turns on and off.
@@ -25,6 +26,8 @@ fn switch(preferences: &mut Preferences, command: Command) -> Option<&mut bool> 
         Command::Skeleton => &mut preferences.skeleton,
         Command::SceneLights => &mut preferences.scene_lights,
         Command::Statistics => &mut preferences.statistics,
+        Command::Working => &mut preferences.working,
+        Command::Disagreement => &mut preferences.disagreement,
         Command::LeftPanel => &mut preferences.left_panel,
         Command::RightPanel => &mut preferences.right_panel,
         Command::TypePaths => &mut preferences.type_paths,
@@ -55,6 +58,10 @@ impl Editor {
             }
             Flip | Extrude | Separate => self.selection.polygons().next().is_some(),
             ExportLog | CopyLog | ClearLog => self.log.total() > 0,
+            AddVolume(_) | FitVolumes => !self.selection.is_empty(),
+            ExportColliders => !self.stage().volumes().all.is_empty(),
+            CastAgain | ShowRays => self.log.loaded.count() > 0,
+            GiveView | EditLens => self.workspace().camera_node().is_some(),
             ExportMarkers => self.workspace().markers().next().is_some(),
             SectionOnPolygon => self.workspace().picked_plane().is_some(),
             FlipSection => self.rules.section.is_some(),
@@ -74,6 +81,9 @@ impl Editor {
             Command::UseShading(shading) => self.preferences.shading == shading,
             Command::Orthographic => !self.rig.view.is_perspective(),
             Command::Observer => self.observer.shown,
+            Command::ShowRays => !self.log.hides_rays,
+            Command::EditLens => self.workspace().camera_node().map(|_| self.rig.edits_lens)?,
+            Command::PreviewDepth(buffer) => self.depth_preview == buffer,
             Command::Timeline => self.drawer_open,
             Command::Play => self.playback.is_playing,
             Command::Loop => self.playback.loops,
@@ -104,6 +114,13 @@ impl Editor {
             return;
         }
         if let Some(operation) = operations::of_command(self.workspace(), command) {
+            match command {
+                AddVolume(_) => self.run_other(UseTool(ToolKind::Volume)),
+                FitVolumes if operation.edits.is_empty() => {
+                    return self.notify(Level::Info, "What is selected has no mesh to fit volumes to");
+                }
+                _ => {}
+            }
             return self.submit(Task::Step(operation));
         }
         match selecting::of_command(self.workspace(), command) {
@@ -134,6 +151,8 @@ impl Editor {
             Save => self.save(None),
             SaveAs => self.ask_for_path(PathPurpose::Save(None)),
             ExportSelection => self.ask_for_path(PathPurpose::ExportSelection),
+            ExportColliders => self.ask_for_path(PathPurpose::ExportColliders),
+            LoadRays => self.ask_for_path(PathPurpose::LoadRays),
             ExportLog => self.ask_for_path(PathPurpose::ExportLog),
             ExportMarkers => self.ask_for_path(PathPurpose::ExportMarkers),
             Screenshot => self.ask_for_path(PathPurpose::Screenshot),
@@ -144,17 +163,33 @@ impl Editor {
             Cut | Copy => self.copy_selection(command == Cut),
             Paste => self.paste(),
             Repeat => self.repeat(),
-            UseTool(tool) => self.tools.switch_to(tool),
+            UseTool(tool) => {
+                self.tools.switch_to(tool);
+                if tool == ToolKind::Volume {
+                    self.rules.mode = Mode::Volume;
+                }
+            }
             UseSnap(snap) => self.preferences.snap = snap,
 
             UseMode(mode) => self.rules.mode = mode,
             CopyLog => self.copy_log(),
             ClearLog => self.log.clear(),
+            CastAgain => self.cast_loaded_rays_again(),
+            ShowRays => self.log.hides_rays ^= true,
+            Working => {
+                self.preferences.working ^= true;
+                self.preferences.left_panel |= self.preferences.working;
+                // An open row stands in its place.
+                self.log.details_open &= !self.preferences.working;
+            }
 
             FrameSelection => self.rig.frame_selection(&self.selection, self.document.stage()),
             FrameAll => self.rig.frame(self.workspace().bounds()),
             Orthographic => self.rig.toggle_projection(),
             FitPlanes => self.rig.fit = true,
+            GiveView => self.give_view_to_camera(),
+            EditLens => self.toggle_lens_editing(),
+            PreviewDepth(buffer) => self.depth_preview = buffer,
             SectionOnAxis(axis) => self.rules.section = Some(self.workspace().plane_across(DVec3::AXES[axis])),
             SectionFacingView => {
                 self.rules.section = Some(self.workspace().plane_across(self.rig.view.camera().forward))
@@ -216,14 +251,18 @@ impl Editor {
         // The system's clipboard must hold something, or no paste event comes.
         let names: Vec<_> = nodes.iter().take(100).map(|&node| self.document.label(node)).collect();
         self.requests.push(Request::CopyText(names.join("\n")));
-        self.clipboard = Some(self.document.copy(&nodes));
+        self.clipboard = Some((self.document.copy(&nodes), names.join("\n")));
         if cut {
+            // It is the nodes that were copied, not a volume of theirs.
+            if self.selection.volume().is_some() {
+                self.select(Selection::of_nodes(nodes), Combine::Replace);
+            }
             self.run(Command::Delete);
         }
     }
 
     fn paste(&mut self) {
-        if let Some(clip) = self.clipboard.clone() {
+        if let Some((clip, _)) = self.clipboard.clone() {
             let paste = Operation::new("Paste", [Edit::Paste(clip)]).then(Then::SelectMade);
             self.submit(Task::Step(Operation { command: Some(Command::Paste), ..paste }));
         }

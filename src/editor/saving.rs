@@ -21,6 +21,7 @@ pub(crate) struct SaveJob {
     pub then: Option<Intent>,
     /// The user has agreed to replace a file that changed on disk.
     pub overwrite: bool,
+    pub adds_colliders: bool,
 }
 
 pub(super) fn selection_as_scene(workspace: Workspace, path: &Path) -> Result<Scene, EditError> {
@@ -46,21 +47,33 @@ impl Editor {
     }
 
     pub(super) fn save_to(&mut self, scene: Scene, path: PathBuf, document: Option<u64>, then: Option<Intent>) {
-        let losses = formats::losses(&scene, &path);
-        // Saving again into the same file asks only about what is new.
-        let is_agreed = |loss: &Loss| {
-            self.document.path.as_ref() == Some(&path) && self.document.agreed_losses.contains(&loss.feature)
-        };
-        let asks = !losses.iter().all(is_agreed);
-        let job = SaveJob {
+        self.start_save(SaveJob { then, ..self.save_job(scene, path, document) });
+    }
+
+    pub(super) fn export_with_colliders(&mut self, path: PathBuf) {
+        self.start_save(SaveJob { adds_colliders: true, ..self.save_job(self.scene().clone(), path, None) });
+    }
+
+    fn save_job(&self, scene: Scene, path: PathBuf, document: Option<u64>) -> SaveJob {
+        SaveJob {
             scene,
             pose: document.and(self.document.pose_for(&path)),
             path,
             document,
             step: self.document.story().version(),
-            then,
+            then: None,
             overwrite: false,
+            adds_colliders: false,
+        }
+    }
+
+    fn start_save(&mut self, job: SaveJob) {
+        let losses = formats::losses(&job.scene, &job.path);
+        // Saving again into the same file asks only about what is new.
+        let is_agreed = |loss: &Loss| {
+            self.document.path.as_ref() == Some(&job.path) && self.document.agreed_losses.contains(&loss.feature)
         };
+        let asks = !losses.iter().all(is_agreed);
         if asks { self.dialog = Some(Dialog::Losses(job, losses)) } else { self.requests.push(Request::Save(job)) }
     }
 

@@ -156,6 +156,7 @@ fn with_same_material(workspace: Workspace) -> Selection {
 }
 
 pub(super) fn go_to(workspace: Workspace, target: &GoTo) -> Result<(Selection, Mode), String> {
+    let node_mode = if workspace.rules.mode == Mode::Volume { Mode::Volume } else { Mode::Object };
     let (stage, owners) = (workspace.stage(), workspace.selection.owners());
     let candidates = || owners.iter().rev().flat_map(|&node| stage.instances_of(node)).chain(stage.instances.iter());
     match *target {
@@ -170,7 +171,7 @@ pub(super) fn go_to(workspace: Workspace, target: &GoTo) -> Result<(Selection, M
             node.and_then(|node| {
                 stage
                     .shows(node)
-                    .then(|| (Selection::of_nodes(vec![node]), Mode::Object))
+                    .then(|| (Selection::of_nodes(vec![node]), node_mode))
                     .ok_or(format!("node {text} is in another scene"))
             })
         }

@@ -26,6 +26,16 @@ pub(crate) fn vector(value: DVec3, digits: usize) -> String {
     value.to_array().map(|part| number(if part.abs() < noise { 0.0 } else { part }, digits)).join(", ")
 }
 
+/// A share that is not none is never shown as 0%, nor one short of all as 100%.
+pub(crate) fn percent(share: f64) -> String {
+    match share * 100.0 {
+        0.0 => "0%".into(),
+        ..0.1 => "<0.1%".into(),
+        percent if !(9.95..99.5).contains(&percent) && share < 1.0 => format!("{:.1}%", percent.min(99.9)),
+        percent => format!("{percent:.0}%"),
+    }
+}
+
 /// With commas between the thousands.
 pub(crate) fn count(amount: usize) -> String {
     if amount < 1000 { amount.to_string() } else { format!("{},{:03}", count(amount / 1000), amount % 1000) }
@@ -52,5 +62,9 @@ mod tests {
         let shown = [4.0, -0.0, 0.123456, 4649776.1, 1.5e-7, 100.0].map(|value| number(value, 5));
         assert_eq!(shown, ["4", "0", "0.12346", "4649776.1", "1.5e-7", "100"]);
         assert_eq!(count(1_002_000), "1,002,000");
+        assert_eq!(
+            [0.0, 1e-5, 0.0123, 0.456, 0.99999, 1.0].map(percent),
+            ["0%", "<0.1%", "1.2%", "46%", "99.9%", "100%"]
+        );
     }
 }

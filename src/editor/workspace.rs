@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3};
 
 use super::playback::Playback;
-use super::{OpenDocument, Preferences, Rig};
+use super::{HitLog, OpenDocument, Preferences, Rig};
 use crate::geom::Aabb;
 use crate::pick::{self, Hit, Rules, Selection, csv_text};
 use crate::scene::{Marker, NodeId, Scene};
@@ -25,6 +25,7 @@ pub(crate) struct Workspace<'a> {
     pub rig: &'a Rig,
     pub playback: &'a Playback,
     pub rules: &'a Rules,
+    pub log: &'a HitLog,
     pub preferences: &'a Preferences,
 }
 
@@ -38,6 +39,7 @@ macro_rules! workspace_of {
             rig: &$editor.rig,
             playback: &$editor.playback,
             rules: &$editor.rules,
+            log: &$editor.log,
             preferences: &$editor.preferences,
         }
     };
@@ -116,7 +118,8 @@ impl<'a> Workspace<'a> {
     /// Names what a click on this hit selects.
     pub fn describe(self, hit: &Hit) -> String {
         let (name, part) = (self.document.label(hit.node), hit.part());
-        let text = if part.is_empty() || self.rules.mode.picks_nodes() { name } else { format!("{name}, {part}") };
+        let is_whole = part.is_empty() || (self.rules.mode.picks_nodes() && hit.volume.is_none());
+        let text = if is_whole { name } else { format!("{name}, {part}") };
         hit.joint.map_or(text.clone(), |joint| format!("{text}, on {}", self.document.label(joint)))
     }
 

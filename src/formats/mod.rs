@@ -36,7 +36,7 @@ use error::{Error, Located};
 pub(crate) use images::encode_png;
 pub(crate) use losses::{Feature, Loss, losses};
 pub(crate) use progress::Progress;
-pub(crate) use ray_table::{parse_ray, parse_ray_table};
+pub(crate) use ray_table::{parse_ray, parse_ray_table, parse_segment};
 use side_files::{Search, SideFiles};
 pub(crate) use table::Format;
 use warnings::Warnings;

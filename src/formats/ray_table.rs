@@ -16,6 +16,9 @@ use crate::scene::memory;
 /// In the order in which they are preferred: the first three leave the comma free to be a decimal mark.
 const SEPARATORS: [char; 5] = [';', '\t', '|', ' ', ','];
 
+/// What stands between the numbers in pasted code and log messages.
+const PUNCTUATION: &str = ",;:=()[]{}<>\"'|";
+
 /// Reads a ray from pasted text, such as `origin (0, 1, 5) dir (0, 0, -1)`, `from (…) to (…)` or `X=0.0 Y=1.0 …`.
 pub(crate) fn parse_ray(pasted: &str) -> Result<Ray, String> {
     let line = pasted.replace(['\n', '\r'], " ");
@@ -25,7 +28,7 @@ pub(crate) fn parse_ray(pasted: &str) -> Result<Ray, String> {
     let line = line.replace("->", " to ").replace("=>", " to ").replace('→', " to ");
     // The words before the first three numbers, and those before the others.
     let (mut labels, mut numbers) = ([Vec::new(), Vec::new()], Vec::new());
-    for word in line.split(|letter: char| letter.is_whitespace() || ",;:=()[]{}<>\"'".contains(letter)) {
+    for word in line.split(|letter: char| letter.is_whitespace() || PUNCTUATION.contains(letter)) {
         match text::number(word.trim_end_matches(['f', 'F']).as_bytes()) {
             Some(number) => numbers.push(number),
             None if numbers.len() < 6 => labels[numbers.len() / 3].push(word.to_lowercase()),
@@ -50,6 +53,21 @@ pub(crate) fn parse_ray(pasted: &str) -> Result<Ray, String> {
         }
     }
     ray_from(&numbers).map_err(|error| error.message)
+}
+
+/// Reads two points from pasted text. Returns the ray from the first, and how far the second is.
+pub(crate) fn parse_segment(pasted: &str) -> Result<(Ray, f64), String> {
+    let line = pasted.replace(['\n', '\r'], " ");
+    let numbers = |separators: &str| -> Vec<_> {
+        let words = line.split(|letter: char| letter.is_whitespace() || separators.contains(letter));
+        words.filter_map(|word| text::number(word.trim_end_matches(['f', 'F']).as_bytes())).collect()
+    };
+    // Where commas don't make six numbers, they may be decimal marks.
+    let readings = [numbers(PUNCTUATION), numbers(&PUNCTUATION[1..])];
+    let [x, y, z, to @ ..] =
+        readings.into_iter().find_map(|all| <[f64; 6]>::try_from(all).ok()).ok_or("A segment has six numbers")?;
+    let (from, to) = (DVec3::new(x, y, z), DVec3::from(to));
+    Ok((Ray::new(from, to - from).ok_or("The two points must be apart")?, from.distance(to)))
 }
 
 pub(crate) fn parse_ray_table(bytes: &Bytes, path: &Path) -> Result<Vec<Ray>, FileError> {

@@ -339,3 +339,98 @@ fn the_grid_lies_at_zero_which_is_where_things_drop_to() {
         assert!(first_row >= Some(32), "{first_row:?}");
     });
 }
+
+#[test]
+fn a_previewed_buffer_confuses_just_the_surfaces_that_are_closer_than_its_gap() {
+    use crate::view::DepthBuffer;
+    with_renderer(|renderer| {
+        let view =
+            View { eye: DVec3::Z * 50.0, near: 1e-3, far: 1000.0, size: [40, 40], ..View::default() }.with_fov(1.0);
+        for (view, buffer) in [
+            (View { near: 0.1, ..view }, DepthBuffer::Bits16),
+            (view, DepthBuffer::Bits24),
+            (view, DepthBuffer::ReversedFloat),
+        ] {
+            let mut share_in_front = |apart: f64| {
+                let mut scene = SceneData::default();
+                // They slope through many steps, and the one behind is drawn first.
+                for lift in [0.0, apart] {
+                    let rotation = glam::DQuat::from_rotation_x(0.15);
+                    let transform =
+                        Transform::Parts { translation: DVec3::Z * lift, rotation, scale: DVec3::splat(4.0) };
+                    scene.add_node(Node {
+                        transform,
+                        ..Node::with_model("", Model::new(Shape::Plane.mesh(), vec![None]))
+                    });
+                }
+                let look = Look {
+                    shading: Shading::Ids,
+                    depth_buffer: Some(buffer),
+                    ..Look::of_rules(&Rules { mode: Mode::Object, ..Rules::default() })
+                };
+                let picture = renderer.picture(&Frame::plain(Arc::new(Stage::new(scene)), view, look)).unwrap();
+                let front = id_color(Some(&Hit::at(NodeId(1), 0.0, DVec3::ZERO)), false);
+                picture.pixels().filter(|pixel| pixel.0 == front).count() as f64 / 1600.0
+            };
+            if buffer == DepthBuffer::ReversedFloat {
+                assert_eq!(share_in_front(DepthBuffer::Bits24.gap(&view, 50.0) * 0.3), 1.0);
+            } else {
+                let shares = [0.3, 1.3].map(|gaps| share_in_front(buffer.gap(&view, 50.0) * gaps));
+                assert!((0.1..0.6).contains(&shares[0]) && shares[1] == 1.0, "{buffer:?}: {shares:?}");
+            }
+        }
+    });
+}
+
+#[test]
+fn a_rows_colour_is_that_of_its_pixel_in_the_id_picture() {
+    use crate::editor::{Action, Editor, Input, LogAction};
+    with_renderer(|renderer| {
+        let (mut editor, mut hits) = (Editor::new(crate::editor::Preferences::default()), 0);
+        editor.open_demo();
+        editor.apply([Action::Input(Input::Resize { size: [160, 120], scale: 1.0 })]);
+        let look = Look { shading: Shading::Ids, ..Look::of_rules(&editor.rules) };
+        let picture = renderer.picture(&Frame::plain(editor.document.stage().clone(), editor.rig.view, look)).unwrap();
+        for (x, y) in (0..40).map(|step| (20 + step * 3, 35 + step % 7 * 7)) {
+            let click = Input::Click(DVec2::new(f64::from(x), f64::from(y)) + 0.5, crate::editor::Keys::default());
+            editor.apply([Action::Input(click), Action::Log(LogAction::ShowDetails(true))]);
+            while let Some(probe) = editor.color_probe() {
+                if let Some(pixel) = renderer.probe(&probe).unwrap() {
+                    editor.take_color(&probe, pixel);
+                }
+            }
+            let entry = editor.log.current().unwrap();
+            let (color, name) = entry.study.as_ref().unwrap().color.clone().unwrap();
+            assert_eq!(
+                (&color[..], name),
+                (&picture[(x, y)].0[..3], entry.record.hits.first().map(|hit| hit.name.clone()))
+            );
+            hits += entry.record.hits.len().min(1);
+        }
+        assert!((10..40).contains(&hits), "{hits}");
+    });
+}
+
+#[test]
+fn rays_show_in_their_colours_unless_a_surface_is_in_front() {
+    with_renderer(|renderer| {
+        let mut scene = SceneData::default();
+        scene.add_node(Node::with_model("", Model::new(Shape::Cube.mesh(), vec![None])));
+        let across = |row: usize, kind, z: f64| {
+            let ends = [-40.0, 40.0].map(|x| DVec3::new(x, 0.55 - row as f64, z));
+            RayLine { ends, kind, has_dot: false, row }
+        };
+        let rays = RayLines::new([across(0, RayKind::Hit, 5.0), across(1, RayKind::Miss, -5.0)].into(), DVec3::ZERO);
+        let view =
+            View { eye: DVec3::Z * 10.0, near: 8.0, far: 12.0, size: [60, 60], ..View::default() }.with_ortho(6.0);
+        let look = Look {
+            shading: Shading::Clay,
+            ray_colors: [Vec3::Z, Vec3::Y, Vec3::X],
+            ..Look::of_rules(&Rules::default())
+        };
+        let frame = Frame { rays: Some(Arc::new(rays)), ..Frame::plain(Arc::new(Stage::new(scene)), view, look) };
+        let picture = renderer.picture(&frame).unwrap();
+        let strongest = |x, y| (0..3).max_by_key(|&channel| picture[(x, y)].0[channel]).unwrap();
+        assert_eq!([strongest(5, 24), strongest(30, 24), strongest(5, 34), strongest(30, 34)], [1, 1, 2, 0]);
+    });
+}

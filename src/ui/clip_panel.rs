@@ -16,14 +16,14 @@ const SETTERS: [(&str, Setter); 2] = [("Near", CameraAction::SetNear), ("Far", C
 
 /// Maps a range of depths to 0 to 1.
 #[derive(Clone, Copy)]
-struct Scale {
-    low: f64,
-    high: f64,
-    logarithmic: bool,
+pub(super) struct Scale {
+    pub low: f64,
+    pub high: f64,
+    pub logarithmic: bool,
 }
 
 impl Scale {
-    fn share_of(self, depth: f64) -> f64 {
+    pub fn share_of(self, depth: f64) -> f64 {
         let share = if self.logarithmic {
             (depth.max(self.low) / self.low).ln() / (self.high / self.low).ln()
         } else {
@@ -32,7 +32,7 @@ impl Scale {
         if share.is_finite() { share.clamp(0.0, 1.0) } else { 0.0 }
     }
 
-    fn depth_at(self, share: f64) -> f64 {
+    pub fn depth_at(self, share: f64) -> f64 {
         if self.logarithmic {
             self.low * (self.high / self.low).powf(share)
         } else {
@@ -69,9 +69,10 @@ impl Panels<'_> {
         };
         let spread = if view.is_perspective() { (last / first).powf(0.15).max(1.05) } else { 2.0 };
         self.depth_strip(ui, around(spread, spread));
+        // Flicker needs a near plane that is far closer than any that is of use.
+        let range = around(if self.editor.depth_preview.is_some() && view.is_perspective() { 1e6 } else { 30.0 }, 10.0);
         for ((name, set), depth) in SETTERS.into_iter().zip([view.near, view.far]) {
-            self.actions
-                .extend(row(ui, name, |ui| slider(ui, name, around(30.0, 10.0), depth)).map(set).map(Action::Camera));
+            self.actions.extend(row(ui, name, |ui| slider(ui, name, range, depth)).map(set).map(Action::Camera));
         }
         let mut fit = rig.fit;
         if row(ui, "", |ui| {
@@ -82,6 +83,7 @@ impl Panels<'_> {
             self.act(Action::Camera(CameraAction::SetFit(fit)));
         }
         self.section_controls(ui);
+        widgets::folded(ui, "Depth precision", |ui| self.depth_panel(ui));
     }
 
     /// Where the geometry lies along the view, with near and far as handles on it.

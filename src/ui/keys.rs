@@ -52,7 +52,12 @@ impl Panels<'_> {
         if commands.contains(&Command::Cancel) && egui::Popup::is_any_open(ui.ctx()) {
             self.actions.push(Action::Commit);
         }
-        self.actions.extend(commands.iter().copied().filter(is_allowed).map(Action::Run));
+        let mut pasted = ui.input(|input| {
+            input.events.iter().find_map(|event| if let Event::Paste(text) = event { Some(text.clone()) } else { None })
+        });
+        let action =
+            |command| pasted.take_if(|_| command == Command::Paste).map_or(Action::Run(command), Action::Paste);
+        self.actions.extend(commands.iter().copied().filter(is_allowed).map(action));
         // These keys mean nothing to a field.
         let ends_typing = |command: &Command| {
             is_typing(ui)

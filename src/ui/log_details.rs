@@ -2,14 +2,14 @@
 //!
 //! It stands above the inspector, since a window over the viewport would cover the hits that it explains.
 
-use egui::{Align, Align2, Button, Layout, Rect, RichText, ScrollArea, Sense, Ui, vec2};
+use egui::{Align2, Button, Color32, Label, Rect, RichText, ScrollArea, Sense, Ui, vec2};
 
-use super::icons::Icon;
-use super::widgets::{self, ROW_HEIGHT, fact, paint_text, row};
+use super::widgets::{self, fact, paint_text, row};
 use super::{Panels, theme};
 use crate::editor::words::{count, counted, number, vector};
-use crate::editor::{Action, Entry, LogAction};
+use crate::editor::{Action, Command, Entry, LogAction, Study};
 use crate::formats::text::printable;
+use crate::pick::Mode;
 
 const CROSSING_HEIGHT: f32 = 34.0;
 
@@ -17,14 +17,8 @@ impl Panels<'_> {
     pub(super) fn log_details(&mut self, ui: &mut Ui, entry: &Entry) {
         let (record, id) = (&entry.record, entry.number);
         let mut actions = Vec::new();
-        ui.horizontal(|ui| {
-            ui.label(widgets::title(&format!("Hit log, row {id}")));
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let close = widgets::icon_button(ui, Icon::CLOSE, "Close the row", None, ROW_HEIGHT);
-                actions
-                    .extend(close.on_hover_text("Close (Escape)").clicked().then_some(LogAction::ShowDetails(false)));
-            });
-        });
+        let is_closed = widgets::closable_title(ui, &format!("Hit log, row {id}"), "Close the row", "Escape");
+        actions.extend(is_closed.then_some(LogAction::ShowDetails(false)));
         let label = record.label.as_deref().unwrap_or_default();
         let named = row(ui, "Name", |ui| widgets::text_field(ui, "Row name", id, label));
         actions.extend(named.map(|name| LogAction::Name(id, name)));
@@ -51,15 +45,36 @@ impl Panels<'_> {
                 ),
             );
         }
+        if let Some(source) = &entry.source {
+            fact(ui, "From", source.to_string());
+        }
+        if let Some(was) = &entry.was {
+            fact(ui, "Changed", format!("it was {was}"));
+        }
+        if let Some(view) = record.view.filter(|_| self.editor.log.shows_draft()) {
+            fact(ui, "Follows", format!("near {} and far {}", number(view.near, 4), number(view.far, 4)));
+        }
         fact(ui, "Origin", vector(record.ray.origin, 5));
         fact(ui, "Direction", vector(record.ray.direction, 4));
-        ui.add_space(4.0);
-        if !entry.joints.is_empty() && entry.closed.is_none() {
-            ui.label(widgets::title("Joints and weights"));
-            self.joint_rows(ui, &entry.joints);
-            ui.add_space(4.0);
+        if let Some(radius) = record.rules.radius {
+            fact(ui, "Ball", format!("radius {}", number(radius, 5)));
         }
-        answers(ui, entry);
+        ui.add_space(4.0);
+        if let Some(study) = &entry.study {
+            let is_open = entry.closed.is_none();
+            widgets::section_open_if(ui, "The working", self.editor.preferences.working, |ui| {
+                self.working(ui, &study.working, is_open)
+            });
+            if !study.joints.is_empty() && is_open {
+                ui.label(widgets::title("Joints and weights"));
+                self.joint_rows(ui, &study.joints);
+                ui.add_space(4.0);
+            }
+            answers(ui, study, self.editor.color_probe().is_some());
+        } else {
+            widgets::hint(ui, "The scene has changed since. Its working shows once the rays are cast again.");
+            self.command_button(ui, "Cast them again", Command::CastAgain);
+        }
         ui.add_space(4.0);
         let (hits, skipped) = (counted(record.hits.len(), "hit", "hits"), count(record.skipped.len()));
         ui.label(widgets::title(&format!("Along the ray: {hits}, {skipped} skipped")));
@@ -91,16 +106,27 @@ fn row_buttons(ui: &mut Ui, entry: &Entry, is_pinned: bool) -> Option<LogAction>
     clicked
 }
 
-fn answers(ui: &mut Ui, entry: &Entry) {
+/// `is_reading` says that the colour is on its way.
+fn answers(ui: &mut Ui, study: &Study, is_reading: bool) {
     ui.label(widgets::title("What each mode answers"));
-    for (mode, answer) in Entry::COMPARED.into_iter().zip(&entry.answers) {
+    for (mode, answer) in &study.answers {
         let found = answer.as_ref().map(|(name, distance)| format!("{name} at {}", number(*distance, 5)));
         fact(ui, mode.name(), found.unwrap_or("miss".into()));
     }
-    if let [Some((name, _)), _, surface] = &entry.answers
-        && surface.as_ref().is_none_or(|(other, _)| other != name)
-    {
-        let truth = surface.as_ref().map_or("no polygon".into(), |(other, _)| format!("{other} first"));
+    let color = |ui: &mut Ui| match &study.color {
+        Some(([red, green, blue], Some(name))) => {
+            widgets::swatch(ui, Color32::from_rgb(*red, *green, *blue));
+            ui.add(Label::new(printable(&format!("#{red:02X}{green:02X}{blue:02X}, {name}"))).selectable(true).wrap())
+        }
+        Some(_) => ui.label("background: miss"),
+        None => ui.weak(if is_reading { "…" } else { "needs the scene as it was" }),
+    };
+    row(ui, "Colour", color)
+        .on_hover_text("Colour picking: the pixel read back from a picture with a colour for each node");
+    let name_of =
+        |wanted: Mode| study.answers.iter().find(|(mode, _)| *mode == wanted)?.1.as_ref().map(|(name, _)| name);
+    if let Some(name) = name_of(Mode::Sphere).filter(|&name| name_of(Mode::Polygon) != Some(name)) {
+        let truth = name_of(Mode::Polygon).map_or("no polygon".into(), |other| format!("{other} first"));
         let verdict = format!("Sphere mode takes {name}, but the ray meets {truth}.");
         ui.label(RichText::new(printable(&verdict)).color(theme::of(ui).accent));
     }
@@ -124,8 +150,8 @@ fn crossings(ui: &mut Ui, entry: &Entry) -> Option<usize> {
                 let (rank, name, detail, color) = match line.map(|index| (index, &record.hits[index])) {
                     Ok((index, hit)) => {
                         let detail = Some(hit.part()).filter(|part| !part.is_empty());
-                        let detail =
-                            detail.unwrap_or_else(|| format!("its {}", record.rules.mode.name().to_lowercase()));
+                        let bounding = if record.rules.mode == Mode::Box { "its box" } else { "its sphere" };
+                        let detail = detail.unwrap_or(bounding.into());
                         ((index + 1).to_string(), hit.node.label(&hit.name), detail, strong)
                     }
                     Err(skip) => ("×".into(), skip.node.label(&skip.name), skip.reason.words().1.to_owned(), weak),

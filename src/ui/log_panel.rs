@@ -35,6 +35,7 @@ impl Panels<'_> {
                 if ui
                     .add(TextEdit::singleline(&mut filter).hint_text("Filter").desired_width(ui.available_width()))
                     .accessible_name("Filter the log")
+                    .on_hover_text("Names, modes, or the words hit, miss and changed. It applies to the drawn rays too")
                     .changed()
                 {
                     self.act(Action::Log(LogAction::Filter(filter)));
@@ -52,16 +53,19 @@ impl Panels<'_> {
             );
         }
         ui.spacing_mut().item_spacing.y = 0.0;
-        ScrollArea::vertical().id_salt("log").auto_shrink(false).show_rows(
-            ui,
-            ENTRY_HEIGHT,
-            log.shown_count(),
-            |ui, rows| {
-                for entry in rows.filter_map(|row| log.shown(row)) {
-                    self.log_row(ui, entry);
-                }
-            },
-        );
+        let mut list = ScrollArea::vertical().id_salt("log").auto_shrink(false);
+        // A row that was chosen by its ray is brought into view. One that was clicked here is in view already.
+        if std::mem::replace(&mut self.memory.listed_row, log.current) != log.current
+            && !ui.rect_contains_pointer(ui.max_rect())
+            && let Some(place) = log.current.and_then(|number| log.shown_place(number))
+        {
+            list = list.vertical_scroll_offset(place.saturating_sub(1) as f32 * ENTRY_HEIGHT);
+        }
+        list.show_rows(ui, ENTRY_HEIGHT, log.shown_count(), |ui, rows| {
+            for entry in rows.filter_map(|row| log.shown(row)) {
+                self.log_row(ui, entry);
+            }
+        });
     }
 
     fn log_row(&mut self, ui: &mut Ui, entry: &Entry) {
@@ -84,7 +88,7 @@ impl Panels<'_> {
         });
         widgets::paint_highlight(ui, &response, is_current);
         let (strong, weak) = (ui.visuals().text_color(), ui.visuals().weak_text_color());
-        let gutter = 12.0 + 6.5 * log.current.map_or(1, |current| current.max(entry.number).ilog10() + 1).max(2) as f32;
+        let gutter = 12.0 + 6.5 * log.shown(0).map_or(1, |newest| newest.number.max(1).ilog10() + 1).max(2) as f32;
         let line = |top: f32, left: f32, right: f32| {
             Rect::from_x_y_ranges(rect.left() + left..=rect.right() - right, rect.top() + top..=rect.top() + top + 16.0)
         };
@@ -95,6 +99,11 @@ impl Panels<'_> {
             || record.skipped.first().map_or(mode.into(), |skip| format!("{mode}, skipped: {}", skip.reason.words().1)),
             |hit| format!("{mode} at {}", vector(hit.point, 4)),
         );
+        let place = entry.was.as_ref().map_or(place, |was| format!("changed: it was {was}"));
+        if entry.source.is_some() {
+            let mark = Rect::from_min_size(rect.min + vec2(0.0, 4.0), vec2(2.0, ENTRY_HEIGHT - 8.0));
+            ui.painter().rect_filled(mark, 1.0, theme::of(ui).rays[entry.ray_kind() as usize]);
+        }
         let place = record.pose.map_or(place.clone(), |pose| format!("{} s: {place}", number(pose.time, 3)));
         paint_text(ui, line(18.0, gutter, 30.0), Align2::LEFT_CENTER, &place, 11.0, weak);
         if let Some(hit) = entry.hit() {

@@ -1,6 +1,7 @@
 //! The panels. They read the editor and answer with actions; they change nothing themselves.
 
 mod clip_panel;
+mod depth_panel;
 mod dialogs;
 mod drawer;
 mod icons;
@@ -18,6 +19,7 @@ pub(crate) mod theme;
 mod toolbar;
 pub(crate) mod viewport;
 mod widgets;
+mod working;
 
 use egui::{Frame, Margin, Panel, ScrollArea, Ui};
 
@@ -37,6 +39,11 @@ pub(crate) struct Memory {
     drawer: drawer::Memory,
     form: dialogs::Form,
     viewport: viewport::Memory,
+    depth: depth_panel::Memory,
+    /// The row that the log's list was last scrolled to.
+    listed_row: Option<usize>,
+    /// The step of a working that is pointed at in this frame.
+    lit: Option<(working::Step, crate::analysis::Working)>,
 }
 
 /// What only the application knows.
@@ -75,6 +82,7 @@ impl<'a> Panels<'a> {
     /// Everything around the viewport.
     pub fn surroundings(mut self, ui: &mut Ui) -> Vec<Action> {
         let (after_typing, preferences) = (self.shortcuts(ui), &self.editor.preferences);
+        self.memory.lit = None;
         // A drag in a panel is one step, which ends when the button is let go.
         let is_held = ui.input(|input| input.pointer.any_down())
             || matches!(self.editor.dialog, Some(Dialog::For(Command::Extrude)));
@@ -116,10 +124,13 @@ impl<'a> Panels<'a> {
         let shown = outliner.size_range(100.0..=(whole - 120.0).max(100.0)).show(ui, |ui| self.outliner(ui));
         let opened = self.editor.log.current().filter(|_| self.editor.log.details_open);
         // An opened row starts at the top, however far the inspector was scrolled.
-        ScrollArea::vertical().id_salt(opened.is_some()).auto_shrink(false).show(ui, |ui| {
+        let is_working = self.editor.preferences.working;
+        ScrollArea::vertical().id_salt((opened.is_some(), is_working)).auto_shrink(false).show(ui, |ui| {
             framed(ui, 8, 6).show(ui, |ui| {
-                if let Some(entry) = opened {
-                    self.log_details(ui, entry);
+                match opened {
+                    Some(entry) => self.log_details(ui, entry),
+                    None if is_working => self.live_working(ui),
+                    None => {}
                 }
                 self.inspector(ui);
             })

@@ -1,9 +1,10 @@
 //! The pick mode and the camera.
 
-use egui::{Checkbox, Ui};
+use egui::{Checkbox, Ui, vec2};
 use glam::DVec3;
 
 use super::Panels;
+use super::names::for_painting;
 use super::widgets::{self, choice, row, share};
 use crate::editor::{Action, CameraAction, Command};
 use crate::pick::{Backfaces, Mode, Rules};
@@ -19,8 +20,9 @@ impl Panels<'_> {
             (Mode::Vertex, "Vertex", "The nearest corner of the polygon that is hit (4)"),
             (Mode::Sphere, "Sphere", "The node whose bounding sphere is entered first (5)"),
             (Mode::Box, "Box", "The node whose bounding box is entered first (6)"),
+            (Mode::Volume, "Volume", "The node whose own sphere, box or capsule is entered first (7)"),
         ];
-        for line in modes.chunks(3) {
+        for line in modes.chunks(4) {
             self.actions.extend(
                 ui.horizontal(|ui| choice(ui, rules.mode, line)).inner.map(|mode| Action::Run(Command::UseMode(mode))),
             );
@@ -34,22 +36,19 @@ impl Panels<'_> {
             row(ui, "Back faces", |ui| choice(ui, rules.backfaces, &sides))
                 .map(|backfaces| Action::SetRules(Rules { backfaces, ..rules })),
         );
-        row(ui, "Range", |ui| {
-            let (mut limited, reach) = (rules.max_distance.is_some(), self.editor.rig.view.distance());
-            if ui
-                .add(Checkbox::new(&mut limited, "Limit"))
-                .on_hover_text("Pick nothing farther along the ray than this")
-                .changed()
-            {
-                self.act(Action::SetRules(Rules { max_distance: limited.then_some(reach), ..rules }));
-            }
-            if let Some(distance) = rules
-                .max_distance
-                .and_then(|distance| widgets::number(ui, "Range", distance, reach * 0.005, share(ui, 1)))
-            {
-                self.act(Action::SetRules(Rules { max_distance: Some(distance.max(0.0)), ..rules }));
-            }
+        let (reach, mut changed) = (self.editor.rig.view.distance(), rules);
+        row(ui, "Ray", |ui| {
+            let width = share(ui, 2);
+            let limit = ["Limit", "Range", "Pick nothing farther along the ray than this"];
+            optional_length(ui, limit, &mut changed.max_distance, reach, width);
+            ui.add_enabled_ui(rules.mode.can_sweep(), |ui| {
+                let ball =
+                    ["Ball", "Ball radius", "Sweep a ball of this radius along the ray, in Object or Polygon mode"];
+                let radius = 10_f64.powi((reach * 0.02).log10().round() as i32);
+                optional_length(ui, ball, &mut changed.radius, radius, width);
+            });
         });
+        self.actions.extend((changed != rules).then_some(Action::SetRules(changed)));
     }
 
     pub(super) fn camera_panel(&mut self, ui: &mut Ui) {
@@ -89,5 +88,27 @@ impl Panels<'_> {
         });
         row(ui, "Views", |ui| ui.menu_button("Stored views and cameras…", |ui| self.viewpoints(ui)));
         self.actions.extend(changes.into_iter().map(Action::Camera));
+        if let Some(camera) = rig.through() {
+            row(ui, "Through", |ui| {
+                let name = for_painting(&self.editor.document.label(camera), 14);
+                let toggle = ui.add(Checkbox::new(&mut { rig.edits_lens }, format!("Edit the lens of {name}")));
+                if toggle.on_hover_text("The field of view, near and far then change the file's camera").changed() {
+                    self.act(Action::Run(Command::EditLens));
+                }
+            });
+        }
     }
+}
+
+/// A switch, and while that is on a number, which starts as `usual`.
+fn optional_length(ui: &mut Ui, [switch, name, tip]: [&str; 3], length: &mut Option<f64>, usual: f64, width: f32) {
+    ui.allocate_ui(vec2(width, widgets::ROW_HEIGHT), |ui| {
+        ui.set_min_width(width);
+        let mut is_on = length.is_some();
+        if ui.add(Checkbox::new(&mut is_on, switch)).on_hover_text(tip).on_disabled_hover_text(tip).changed() {
+            *length = is_on.then_some(usual);
+        }
+        let typed = length.and_then(|length| widgets::number(ui, name, length, usual * 0.005, share(ui, 1)));
+        *length = typed.map(|typed| typed.max(0.0)).or(*length);
+    });
 }

@@ -19,6 +19,10 @@ pub(crate) struct Palette {
     pub ray: Color32,
     pub near: Color32,
     pub far: Color32,
+    /// Loaded rays: a miss, a hit, and one that has changed.
+    pub rays: [Color32; 3],
+    /// A false hit, a lost one, and another node.
+    pub verdicts: [Color32; 3],
     text: Color32,
     weak: Color32,
     panel: Color32,
@@ -37,6 +41,8 @@ const DARK: Palette = Palette {
     ray: rgb(0xFFD84D),
     near: rgb(0x4FD1C5),
     far: rgb(0xC792F5),
+    rays: [rgb(0xF0606C), rgb(0x52D6E8), rgb(0xFFE45C)],
+    verdicts: [rgb(0xF0506A), rgb(0x4C9DFF), rgb(0xFFD84D)],
     text: rgb(0xE4E6EB),
     weak: rgb(0x9AA0AC),
     panel: rgb(0x1D1F24),
@@ -55,6 +61,8 @@ const LIGHT: Palette = Palette {
     ray: rgb(0xD62F1F),
     near: rgb(0x00756C),
     far: rgb(0x7430BD),
+    rays: [rgb(0xC81E32), rgb(0x0067B8), rgb(0xF2B200)],
+    verdicts: [rgb(0xD81E45), rgb(0x0A60E0), rgb(0xF2B200)],
     text: rgb(0x16181D),
     weak: rgb(0x59606D),
     panel: rgb(0xF5F6F8),

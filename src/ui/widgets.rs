@@ -21,8 +21,51 @@ pub(super) fn title(text: &str) -> RichText {
 
 /// A titled part of a panel that folds away.
 pub(super) fn section(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
-    egui::CollapsingHeader::new(title(name)).default_open(true).show_unindented(ui, content);
+    section_open_if(ui, name, true, content);
+}
+
+/// A section that starts shut.
+pub(super) fn folded(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
+    section_open_if(ui, name, false, content);
+}
+
+/// A section that starts open when it is of use. What the user makes of it is kept for each of the two cases.
+pub(super) fn section_open_if(ui: &mut Ui, name: &str, is_of_use: bool, content: impl FnOnce(&mut Ui)) {
+    let header = egui::CollapsingHeader::new(title(name)).id_salt((name, is_of_use));
+    header.default_open(is_of_use).show_unindented(ui, content);
     ui.add_space(2.0);
+}
+
+/// A title, with a button at the other end of its line. Returns whether that was clicked.
+pub(super) fn closable_title(ui: &mut Ui, text: &str, button: &str, key: &str) -> bool {
+    let line = |ui: &mut Ui| {
+        let close = icon_button(ui, Icon::CLOSE, button, None, ROW_HEIGHT).on_hover_text(format!("Close ({key})"));
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(title(text)).truncate()));
+        close.clicked()
+    };
+    ui.allocate_ui_with_layout(vec2(ui.available_width(), ROW_HEIGHT), Layout::right_to_left(Align::Center), line).inner
+}
+
+/// A patch of colour, as high as a line of text.
+pub(super) fn swatch(ui: &mut Ui, color: Color32) {
+    let (_, rect) = ui.allocate_space(vec2(11.0, 11.0));
+    ui.painter().rect_filled(rect, 2.0, color);
+}
+
+/// A line of a table of figures. The cells share what the label leaves.
+pub(super) fn figures(ui: &mut Ui, label: &str, label_width: f32, cells: &[RichText]) -> Response {
+    let line = |ui: &mut Ui| {
+        let width = share(ui, cells.len());
+        for cell in cells {
+            ui.allocate_ui_with_layout(vec2(width, ROW_HEIGHT), Layout::right_to_left(Align::Center), |ui| {
+                ui.set_min_width(width);
+                ui.add(Label::new(cell.clone()).truncate());
+            });
+        }
+    };
+    let table = ui.scope(|ui| labelled_row(ui, label, label_width, line));
+    ui.add_space(-ui.spacing().item_spacing.y);
+    table.response
 }
 
 pub(super) fn row<R>(ui: &mut Ui, label: &str, content: impl FnOnce(&mut Ui) -> R) -> R {
@@ -48,6 +91,18 @@ fn labelled_row<R>(ui: &mut Ui, label: &str, width: f32, content: impl FnOnce(&m
 /// A value to read and copy.
 pub(super) fn fact(ui: &mut Ui, label: &str, value: impl AsRef<str>) {
     row(ui, label, |ui| ui.add(Label::new(text::printable(value.as_ref())).selectable(true).wrap()));
+}
+
+/// As [`fact`], indented and packed closely. Without a label the value has the whole line.
+pub(super) fn small_fact(ui: &mut Ui, label: &str, value: &str) {
+    ui.horizontal(|ui| {
+        ui.add_space(14.0);
+        if !label.is_empty() {
+            let label = ui.label(RichText::new(label).size(12.0).weak());
+            ui.add_space((52.0 - label.rect.width()).max(0.0));
+        }
+        ui.add(Label::new(RichText::new(value).size(12.0)).wrap());
+    });
 }
 
 pub(super) fn hint(ui: &mut Ui, text: &str) {

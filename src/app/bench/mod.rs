@@ -4,6 +4,8 @@
 //! calls that draw. Showing egui's own triangles is the driver's work, and is left out.
 #![allow(clippy::print_stdout, reason = "the figures are this program's output")]
 
+mod picking;
+
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -52,6 +54,8 @@ pub fn run(folder: &Path, large: Option<&Path>, megabytes_in_use: fn() -> f64) -
         driver.city(&folder.join("city.glb"), megabytes_in_use);
         driver.blob(&folder.join("blob.glb"));
         driver.flips(megabytes_in_use);
+        driver.volumes(&folder.join("blob.glb"));
+        driver.rays();
         driver.points();
         driver.long_log();
         if let Some(large) = large {

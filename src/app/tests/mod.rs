@@ -5,6 +5,7 @@ mod files;
 mod inspecting;
 mod jobs;
 mod panels;
+mod picking;
 mod recovering;
 mod replaying;
 mod scripts;
@@ -50,6 +51,10 @@ impl Window {
             rules: crate::Rules { mode: crate::Mode::Object, ..Default::default() },
             ..Launch::default()
         };
+        Self::start(launch, folders)
+    }
+
+    fn start(launch: Launch, folders: Folders) -> Self {
         let builder = Harness::builder()
             .with_size(vec2(1280.0, 800.0))
             .with_os(egui::os::OperatingSystem::Nix)

@@ -8,11 +8,12 @@ use serde_json::json;
 
 use super::*;
 use crate::editor::{
-    Action, Button, Command, Control, FileAction, Input, Keys, LogAction, Operation, PathPurpose, PlayAction, ToolKind,
-    operations,
+    Action, Button, CameraAction, Command, Control, FileAction, Input, Keys, LogAction, Operation, PathPurpose,
+    PlayAction, ToolKind, operations,
 };
 use crate::formats::tests::{Folder, case, workshop};
 use crate::formats::{self, Progress};
+use crate::geom::VolumeKind;
 use crate::pick::{Combine, Mode};
 use crate::scene::{Edit, MaterialId, Owner, Pointer, Shape};
 
@@ -67,7 +68,9 @@ impl Window {
     }
 
     fn drag_gizmo(&mut self, random: &mut Rng) {
-        self.run(Command::UseTool(random.choice([ToolKind::Move, ToolKind::Scale]).unwrap()));
+        self.run(Command::UseTool(
+            random.choice([ToolKind::Move, ToolKind::Scale, ToolKind::Move, ToolKind::Volume]).unwrap(),
+        ));
         let Some(from) =
             self.editor().tools.active().pivot().and_then(|pivot| self.editor().rig.view.camera().project(pivot))
         else {
@@ -160,7 +163,7 @@ impl Window {
             Redo,
         ];
         let use_file = |purpose, name: &str| Action::File(FileAction::UsePath(purpose, folder.path(name)));
-        match random.u8(..45) {
+        match random.u8(..49) {
             _ if self.editor().can_run(Flip) && random.bool() => {
                 self.run(random.choice([Flip, Separate, Duplicate, Delete]).unwrap())
             }
@@ -175,6 +178,13 @@ impl Window {
             18 => self.act([use_file(PathPurpose::ImportAnimations, "guest.gltf")]),
             19 => self.run(random.choice([DeleteAnimation, ToRest]).unwrap()),
             20..23 => self.edit_what_moves(random),
+            23 | 24 => self.run(AddVolume(random.choice(VolumeKind::ALL).unwrap())),
+            25 => self.act([Action::Edit(self.editor().workspace().fit_volumes(VolumeKind::Box, 1))]),
+            26 => {
+                self.run(AddCamera);
+                self.act([Action::Camera(CameraAction::SetEye(crate::pick::tests::random_vector(random) * 9.0))]);
+                self.run(GiveView);
+            }
             _ => self.run(random.choice(commands).unwrap()),
         }
     }

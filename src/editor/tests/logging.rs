@@ -8,7 +8,7 @@ fn a_row_selects_its_hit_again_and_compares_the_modes() {
     editor.click_at([0.9, 0.1, 1.0]);
     let selected = editor.selection.clone();
     editor.click_at([1.3, 0.0, 0.0]);
-    assert!(matches!(editor.log.current().unwrap().answers, [Some(_), None, None]));
+    assert!(matches!(editor.study().answers[..], [(_, Some(_)), (_, None), (_, None)]));
     editor.apply([Action::Log(LogAction::Select(1, None))]);
     assert!(!selected.is_empty() && editor.selection == selected);
 }
@@ -35,7 +35,7 @@ fn the_log_filters_and_drops_its_oldest_rows_at_the_cap() {
     let mut editor = editor_with(&[[0.0; 3]]);
     editor.click_at([0.5; 3]);
     editor.click_at([5.0; 3]);
-    let miss = Entry::clone(editor.log.current().unwrap());
+    let miss = editor.log.current().unwrap().clone();
     editor.apply([Action::Log(LogAction::Filter("CUBE object".into()))]);
     assert_eq!((editor.log.shown_count(), editor.log.shown(0).unwrap().number), (1, 1));
     for _ in 0..LOG_CAP - 1 {
@@ -57,6 +57,7 @@ fn after_a_save_that_renumbers_the_log_speaks_in_the_files_numbers() {
         pose: None,
         then: None,
         overwrite: false,
+        adds_colliders: false,
     };
     let mut saved = Saved::default();
     saved.numbers = Arc::new(vec![None, Some(NodeId(0))]);
@@ -72,12 +73,15 @@ fn after_a_save_that_renumbers_the_log_speaks_in_the_files_numbers() {
 fn with_fitted_planes_sphere_mode_hits_the_front_of_the_sphere() {
     let mut editor = editor_with(&[[0.0; 3]]);
     editor.click_at([0.0; 3]);
-    let compared = editor.log.current().unwrap().answers.clone();
+    let compared = editor.study().answers.clone();
     editor.commands(&[Command::UseMode(Mode::Sphere)]);
     editor.click_at([0.0; 3]);
     let hit = editor.log.current().unwrap().hit().unwrap();
     assert!(editor.rig.fit && (hit.point.z - 3_f64.sqrt()).abs() < 1e-6, "{hit:?}");
-    assert!(compared.iter().flatten().any(|(_, distance)| *distance == hit.distance), "{compared:?}");
+    assert!(
+        compared.iter().flat_map(|(_, answer)| answer).any(|(_, distance)| *distance == hit.distance),
+        "{compared:?}"
+    );
 }
 
 #[test]

@@ -4,9 +4,12 @@ mod editing;
 mod facets;
 mod gestures;
 mod history;
+mod lenses;
 mod logging;
 mod playing;
+mod rays;
 mod saving;
+mod volumes;
 
 use glam::{DVec2, DVec3};
 
@@ -50,6 +53,10 @@ fn place(node: NodeId, at: DVec3) -> Operation {
 impl Editor {
     fn card(&self) -> (String, String) {
         self.tools.active().overlay(self.workspace(), None).card.unwrap()
+    }
+
+    fn study(&self) -> &Study {
+        self.log.current().unwrap().study.as_ref().unwrap()
     }
 
     fn pixel_of(&self, point: [f64; 3]) -> DVec2 {

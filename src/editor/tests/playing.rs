@@ -109,8 +109,8 @@ fn a_row_holds_its_pose_and_joints_and_its_marker_rides_on_the_skin() {
     editor.click_at([7.0, 0.5, 0.0]);
     let row = editor.log.current.unwrap();
     let entry = editor.log.get(row).unwrap();
-    assert_eq!((entry.record.pose, entry.joints[0].0), (Some(Pose::new(AnimationId(0), 1.0)), NodeId(2)));
-    assert!((entry.joints.iter().map(|joint| joint.1).sum::<f64>() - 1.0).abs() < 1e-9);
+    assert_eq!((entry.record.pose, editor.study().joints[0].0), (Some(Pose::new(AnimationId(0), 1.0)), NodeId(2)));
+    assert!((editor.study().joints.iter().map(|joint| joint.1).sum::<f64>() - 1.0).abs() < 1e-9);
     editor.commands(&[Command::ToRest]);
     editor.apply([Action::Log(LogAction::TogglePin(row))]);
     let marker = |editor: &Editor| editor.workspace().markers().next().unwrap().2;

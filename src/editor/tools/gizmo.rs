@@ -2,6 +2,7 @@
 
 use glam::{DMat3, DVec2, DVec3};
 
+use super::{Ink, Mark, Overlay};
 use crate::pick::nearest_to_pixel;
 use crate::view::Camera;
 
@@ -56,6 +57,30 @@ impl Gizmo {
             Some((handle, gap_to(&outline, if handle == Handle::Center { 4.0 } else { 0.0 }, camera, pixel)?))
         });
         gaps.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(handle, _)| handle)
+    }
+
+    /// While a handle is dragged, only that shows.
+    pub fn draw(&self, overlay: &mut Overlay, camera: &Camera, hovered: Option<Handle>, dragged: Option<Handle>) {
+        for (handle, outline) in self.outlines(camera) {
+            let ink = match handle {
+                _ if dragged.or(hovered) == Some(handle) => Ink::Active,
+                _ if dragged.is_some() => continue,
+                Handle::Axis(axis) | Handle::Plane(axis) | Handle::Ring(axis) => Ink::Axis(axis),
+                Handle::Center => Ink::Neutral,
+            };
+            match handle {
+                Handle::Plane(_) => overlay.draw(Mark::Pane(outline[..4].to_vec()), ink),
+                Handle::Center => overlay.draw(Mark::Dot(self.center, 5.5), ink),
+                Handle::Axis(_) | Handle::Ring(_) => {
+                    overlay.draw(Mark::Line(outline.clone(), 4.5), Ink::Shadow);
+                    overlay.draw(Mark::Line(outline.clone(), 2.5), ink);
+                }
+            }
+            if let (Handle::Axis(_), &[foot, tip]) = (handle, &outline[..]) {
+                let scales = self.manipulation == Manipulation::Scale;
+                overlay.draw(if scales { Mark::Square(tip) } else { Mark::ArrowHead([foot, tip]) }, ink);
+            }
+        }
     }
 
     /// Each handle's outline. Those seen edge on can't be dragged well, and are left out.

@@ -6,7 +6,7 @@ use glam::{DMat3, DVec2, DVec3};
 
 use super::gizmo::{Gizmo, Handle, Manipulation};
 use super::gizmo_drag::GizmoDrag;
-use super::{Ink, Mark, Overlay, Tool};
+use super::{Overlay, Tool};
 use crate::editor::{Operation, Snap, Workspace, operations};
 use crate::pick::{Hit, Selection};
 use crate::scene;
@@ -125,28 +125,13 @@ impl Tool for Transform {
     fn overlay(&self, workspace: Workspace, _: Option<&Hit>) -> Overlay {
         let Some(gizmo) = self.gizmo else { return Overlay::default() };
         let caption = self.drag.as_ref().map(|drag| (gizmo.center, drag.amount.clone()));
-        let (mut overlay, dragged) =
-            (Overlay { caption, ..Overlay::default() }, self.drag.as_ref().map(|drag| drag.handle));
-        for (handle, outline) in gizmo.outlines(&workspace.rig.view.camera()) {
-            let ink = match handle {
-                _ if dragged.or(self.hovered) == Some(handle) => Ink::Active,
-                _ if dragged.is_some() => continue,
-                Handle::Axis(axis) | Handle::Plane(axis) | Handle::Ring(axis) => Ink::Axis(axis),
-                Handle::Center => Ink::Neutral,
-            };
-            match handle {
-                Handle::Plane(_) => overlay.draw(Mark::Pane(outline[..4].to_vec()), ink),
-                Handle::Center => overlay.draw(Mark::Dot(gizmo.center, 5.5), ink),
-                Handle::Axis(_) | Handle::Ring(_) => {
-                    overlay.draw(Mark::Line(outline.clone(), 4.5), Ink::Shadow);
-                    overlay.draw(Mark::Line(outline.clone(), 2.5), ink);
-                }
-            }
-            if let (Handle::Axis(_), &[foot, tip]) = (handle, &outline[..]) {
-                let scales = self.manipulation == Manipulation::Scale;
-                overlay.draw(if scales { Mark::Square(tip) } else { Mark::ArrowHead([foot, tip]) }, ink);
-            }
-        }
+        let mut overlay = Overlay { caption, ..Overlay::default() };
+        gizmo.draw(
+            &mut overlay,
+            &workspace.rig.view.camera(),
+            self.hovered,
+            self.drag.as_ref().map(|drag| drag.handle),
+        );
         overlay
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use egui::Ui;
 
 use crate::editor::{Action, Command, Control, FileAction, GoTo, LogAction, PathPurpose, operations, words};
-use crate::formats::{parse_ray, text};
+use crate::formats::{parse_ray, parse_segment, text};
 use crate::pick::Mode;
 use crate::scene::{PolygonId, Shape, VertexId};
 use crate::ui::{Panels, widgets};
@@ -18,6 +18,7 @@ impl Panels<'_> {
             Command::Extrude => ("Distance", "Extrude"),
             Command::AddPolygon => ("Number of sides", "Add"),
             Command::GoTo => ("A number, or a node's name", "Go"),
+            Command::CastRay if self.memory.form.choice == 1 => ("Both ends, such as 0, 1, 5, 0, 1, 0", "Cast"),
             Command::CastRay => ("Origin and direction, such as 0, 1, 5, 0, 0, -1", "Cast"),
             _ => ("Name of the view", "Store"),
         };
@@ -36,6 +37,12 @@ impl Panels<'_> {
                 .horizontal(|ui| widgets::choice(ui, form.choice, &kinds))
                 .inner
                 .unwrap_or(if form.is_new { start } else { form.choice });
+        }
+        if command == Command::CastRay {
+            let kinds =
+                [(0, "Ray", "An origin and a direction"), (1, "Segment", "From one point, no farther than another")];
+            let form = &mut self.memory.form;
+            form.choice = ui.horizontal(|ui| widgets::choice(ui, form.choice, &kinds)).inner.unwrap_or(form.choice);
         }
         let initial = || match command {
             Command::Rename => active.map(|node| editor.scene().name(node).to_owned()).unwrap_or_default(),
@@ -98,7 +105,10 @@ impl Panels<'_> {
             } else {
                 GoTo::Vertex(VertexId(whole?))
             }),
-            Command::CastRay => Action::Log(LogAction::CastRay(parse_ray(&typed)?)),
+            Command::CastRay if choice == 1 => {
+                parse_segment(&typed).map(|(ray, length)| Action::Log(LogAction::CastRay(ray, Some(length))))?
+            }
+            Command::CastRay => Action::Log(LogAction::CastRay(parse_ray(&typed)?, None)),
             _ => Action::Edit(operations::store_view(
                 self.editor.workspace(),
                 Some(typed).filter(|name| !name.trim().is_empty()).ok_or("The view needs a name")?,

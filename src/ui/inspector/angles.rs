@@ -23,7 +23,7 @@ impl Memory {
     }
 }
 
-fn rotation_of(degrees: DVec3) -> DQuat {
+pub(super) fn rotation_of(degrees: DVec3) -> DQuat {
     DQuat::from_euler(EulerRot::ZYX, degrees.z.to_radians(), degrees.y.to_radians(), degrees.x.to_radians())
 }
 

@@ -8,6 +8,7 @@ mod parts;
 mod posed;
 mod properties;
 mod transform;
+mod volumes;
 
 use egui::Ui;
 use glam::DVec3;
@@ -15,7 +16,7 @@ use serde_json::json;
 
 use super::Panels;
 use super::icons::Icon;
-use super::widgets::{self, fact, row, section};
+use super::widgets::{self, fact, folded, row, section};
 use crate::editor::words::{count, counted, vector};
 use crate::editor::{Action, CameraAction, Command, Control, Operation, operations};
 use crate::geom::Sphere;
@@ -27,6 +28,7 @@ use crate::world::Instance;
 pub(super) struct Memory {
     angles: angles::Memory,
     comparison: holders::Comparison,
+    volumes: volumes::Memory,
     /// The sections of a material that were asked for, and show though it says nothing in them yet.
     opened_sections: Vec<(usize, &'static str)>,
 }
@@ -56,6 +58,11 @@ impl Panels<'_> {
         if let Some(joints) = spot.map(|spot| spot.joints(editor.stage())).filter(|joints| !joints.is_empty()) {
             section(ui, "Joints at the hit", |ui| self.joint_rows(ui, &joints));
         }
+        // What was clicked comes first.
+        let volumes_lead = editor.rules.mode.picks_volumes();
+        if volumes_lead {
+            self.volumes_section(ui, id);
+        }
         section(ui, "Transform", |ui| {
             self.transform_fields(ui, &nodes);
             self.posed_placement(ui, id);
@@ -70,6 +77,7 @@ impl Panels<'_> {
                 if ui.button("Look through this camera").clicked() {
                     self.act(Action::Camera(CameraAction::LookThrough(id)));
                 }
+                self.command_button(ui, "Take this view and its planes", Command::GiveView);
             });
         }
         if node.light.is_some() {
@@ -85,6 +93,9 @@ impl Panels<'_> {
                 section(ui, "Bounding sphere (local)", |ui| self.sphere_fields(ui, id, node, instance));
             }
             section(ui, "Material", |ui| self.material_panel(ui, id, &instance.model));
+        }
+        if !volumes_lead {
+            self.volumes_section(ui, id);
         }
         folded(ui, "Flags", |ui| self.property_rows(ui, &nodes, "Node"));
         self.extras_section(ui, "Extras", &nodes);
@@ -166,12 +177,6 @@ impl Panels<'_> {
             self.act(Action::Preview(Control::Field("sphere".into()), operation));
         }
     }
-}
-
-/// A section that starts shut.
-fn folded(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
-    egui::CollapsingHeader::new(widgets::title(name)).show_unindented(ui, content);
-    ui.add_space(2.0);
 }
 
 fn mesh_facts(ui: &mut Ui, node: &Node, instance: &Instance) {

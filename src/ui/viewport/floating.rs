@@ -58,6 +58,15 @@ impl Panels<'_> {
             );
             stack("statistics", &mut |ui| _ = ui.add(Label::new(RichText::new(&text).monospace()).extend()));
         }
+        if editor.log.loaded.count() > 0 {
+            stack("rays", &mut |ui| _ = ui.horizontal_wrapped(|ui| self.rays_legend(ui)));
+        }
+        if editor.preferences.disagreement {
+            stack("disagreement", &mut |ui| _ = ui.horizontal_wrapped(|ui| self.disagreement_legend(ui)));
+        }
+        if let Some(buffer) = editor.depth_preview {
+            stack("depth", &mut |ui| _ = ui.horizontal_wrapped(|ui| self.depth_legend(ui, buffer)));
+        }
         for notice in &editor.notices {
             stack(&notice.text, &mut |ui| _ = ui.horizontal(|ui| self.notice(ui, notice)));
         }

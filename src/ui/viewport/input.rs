@@ -34,8 +34,14 @@ impl Panels<'_> {
         };
         // Of two that overlap, the later gets the pointer.
         let below = (!layout.swapped).then(|| sense(layout.main, "Viewport"));
-        if let Some(response) = layout.observer.map(|area| sense(area, "Observer")) {
-            let drag = response.drag_delta();
+        if let Some((area, response)) = layout.observer.map(|area| (area, sense(area, "Observer"))) {
+            let (drag, pointer) = (response.drag_delta(), ui.input(|input| input.pointer.clone()));
+            let [pixel, pressed] = [pointer.latest_pos(), pointer.press_origin()].map(|at| at.map(|at| area.pixel(at)));
+            inputs.push(Input::PointInObserver(area.size(), pixel.filter(|_| response.hovered())));
+            inputs.extend(
+                pressed.filter(|_| response.drag_started_by(PointerButton::Primary)).map(Input::GrabInObserver),
+            );
+            inputs.extend(pixel.filter(|_| response.dragged() || response.drag_stopped()).map(Input::DragTo));
             inputs.extend(
                 (drag != egui::Vec2::ZERO).then(|| Input::OrbitObserver(DVec2::new(drag.x.into(), drag.y.into()))),
             );

@@ -3,10 +3,14 @@
 mod axis_widget;
 mod floating;
 mod input;
+mod legends;
+mod lit_step;
 mod observer;
 mod overlays;
+mod ray;
 mod skeleton;
 mod sketch;
+mod volumes;
 
 use egui::emath::GuiRounding;
 use egui::{Color32, Pos2, Rect, Ui, pos2, vec2};
@@ -15,11 +19,13 @@ use glam::{DVec2, Vec3};
 use super::{Panels, theme};
 use crate::editor::{Action, Editor};
 use crate::render::{Frame, Grid, Look, Port, Shading};
+use crate::view::View;
 
 #[derive(Default)]
 pub(super) struct Memory {
     /// The right button has been used for flying since it went down, so letting go of it is no click.
     flew: bool,
+    tint: Option<legends::Tint>,
 }
 
 /// A rectangle of the window that lies on whole physical pixels, as the paint callback's viewport does.
@@ -87,7 +93,10 @@ pub(crate) fn main_frame(editor: &Editor) -> Frame {
         xray: preferences.xray,
         scene_lights: preferences.scene_lights,
         up: Some(editor.rig.up),
-        grid: preferences.grid.then(|| Grid { color: srgb(colors.grid) }),
+        // It would flicker too, and is not of the scene.
+        grid: (preferences.grid && editor.depth_preview.is_none()).then(|| Grid { color: srgb(colors.grid) }),
+        depth_buffer: editor.depth_preview,
+        ray_colors: colors.rays.map(srgb),
         background: colors.sky.map(|color| color.to_array()),
         accent: srgb(colors.accent),
         polygon_colors: preferences.shading == Shading::Ids && editor.rules.mode == crate::pick::Mode::Polygon,
@@ -96,6 +105,7 @@ pub(crate) fn main_frame(editor: &Editor) -> Frame {
     Frame {
         selection: editor.selection.clone(),
         hover: editor.pointer.hover.clone(),
+        rays: editor.workspace().ray_lines().cloned(),
         ..Frame::plain(editor.document.stage().clone(), editor.rig.view, look)
     }
 }
@@ -115,7 +125,9 @@ impl Panels<'_> {
             let frame = main_frame(editor);
             if is_main {
                 show(ui, layout.main.rect, Port::Main, frame);
+                self.tint(ui, layout.main);
                 overlays::draw(ui, editor, &overlay, layout.main);
+                self.light_step(ui, layout.main, &editor.rig.view);
             } else if let Some(area) = layout.observer {
                 let view = editor.observer.view(editor.workspace(), area.size());
                 let dimmed_beyond = Some(editor.rig.view.camera().clip_planes());
@@ -123,9 +135,11 @@ impl Panels<'_> {
                     .look
                     .background
                     .map(|[red, green, blue, alpha]| [red - red / 8, green - green / 8, blue - blue / 8, alpha]);
-                let look = Look { dimmed_beyond, background: darker, wireframe: false, ..frame.look };
+                let look =
+                    Look { dimmed_beyond, background: darker, wireframe: false, depth_buffer: None, ..frame.look };
                 show(ui, area.rect, Port::Observer, Frame { view, look, hover: Default::default(), ..frame });
                 observer::draw(ui, editor, area, &view);
+                self.light_step(ui, area, &view);
             }
         }
         if !layout.swapped {
@@ -135,5 +149,12 @@ impl Panels<'_> {
 
         self.dialog(ui);
         self.actions
+    }
+
+    fn light_step(&self, ui: &Ui, area: Area, view: &View) {
+        if let Some((step, working)) = &self.memory.lit {
+            let color = ui.visuals().strong_text_color();
+            lit_step::draw(&sketch::Sketch::new(ui, area, view), *step, working, self.editor.rig.up, color);
+        }
     }
 }

@@ -2,15 +2,15 @@
 
 use egui::{Align2, Color32, Rect, Shape, Ui, vec2};
 
-use super::Area;
 use super::sketch::Sketch;
+use super::{Area, ray, volumes};
 use crate::editor::{Drag, Editor, Grip, Ink, Mark, Overlay};
 use crate::ui::icons::Icon;
 use crate::ui::theme::{self, Palette};
 
 pub(super) fn draw(ui: &Ui, editor: &Editor, overlay: &Overlay, area: Area) {
     let (sketch, colors, text) = (Sketch::new(ui, area, &editor.rig.view), theme::of(ui), ui.visuals().text_color());
-    sketch.volumes(editor, colors.guide, colors.accent);
+    volumes::draw(&sketch, editor, colors);
     section(&sketch, editor, colors);
     super::skeleton::draw(&sketch, editor, colors.accent, text);
     for (node, pixel) in editor.workspace().icons() {
@@ -33,10 +33,26 @@ pub(super) fn draw(ui: &Ui, editor: &Editor, overlay: &Overlay, area: Area) {
         );
     }
     markers(&sketch, editor, colors.accent, text);
-    if let Some(record) = editor.log.current_pick().map(|entry| &entry.record).filter(|record| record.pixel.is_none()) {
-        super::observer::ray(&sketch, editor, record, colors);
+    if let Some(entry) = editor.log.current_pick().filter(|entry| entry.is_drawn_in_main_view()) {
+        ray::of_row(&sketch, editor, entry, colors);
+        ray::handles(&sketch, editor, false, colors);
     } else if let Some(hit) = &editor.picked {
         sketch.dot(hit.point, 3.0, Color32::WHITE);
+        if let Some(entry) = editor.log.current_pick()
+            && let Some(radius) = entry.record.rules.radius.filter(|_| editor.is_as_cast(entry))
+        {
+            let travel = entry.stretch(&editor.workspace().bounds());
+            ray::sweep(&sketch, entry.record.ray, travel, radius, entry.hit(), (editor.rig.up, colors.ray));
+        }
+    }
+    if let Some(((pixel, hit), radius)) =
+        editor.pointer.pixel.zip(editor.pointer.hover_hit.as_ref()).zip(editor.rules.ball())
+    {
+        let ray = sketch.camera.ray(pixel);
+        ray::sweep(&sketch, ray, sketch.camera.between_planes(&ray), radius, Some(hit), (editor.rig.up, colors.guide));
+    }
+    if let Some(line) = editor.pointer.hover_ray {
+        sketch.line(&line.ends, 2.0, Color32::WHITE);
     }
     tool_marks(&sketch, overlay, colors, text);
     let caption = match &editor.drag {
@@ -56,6 +72,10 @@ pub(super) fn draw(ui: &Ui, editor: &Editor, overlay: &Overlay, area: Area) {
         }
         Some(_) => None,
         None if editor.pointer.listed.is_some() => None,
+        None if let Some(entry) = editor.pointer.hover_ray.and_then(|line| editor.log.get(line.row)) => {
+            let what = entry.hit().map_or("miss".into(), |hit| hit.node.label(&hit.name));
+            editor.pointer.pixel.map(|pixel| (pixel, format!("Row {}: {what}", entry.number)))
+        }
         None => {
             let hovered = || {
                 editor.pointer.pixel.zip(editor.pointer.hover_hit.as_ref().map(|hit| editor.workspace().describe(hit)))
@@ -87,7 +107,7 @@ fn section(sketch: &Sketch, editor: &Editor, colors: &Palette) {
     let (u, v) = crate::view::level_axes(normal);
     let [u, v] = [u, v].map(|axis| axis * bounds.extent_along(foot, axis).end * 1.08);
     sketch.pane(&[foot - u - v, foot + u - v, foot + u + v, foot - u + v], colors.guide.gamma_multiply(0.6), 0.0);
-    let is_active = editor.pointer.grip == Some(Grip::Section) || matches!(editor.drag, Some(Drag::Section { .. }));
+    let is_active = editor.active_grip() == Some(Grip::Section);
     let color = if is_active { colors.accent } else { colors.guide };
     sketch.line(&[foot, tip], 2.5, color);
     sketch.arrow_head(foot, tip, color);
@@ -113,7 +133,9 @@ fn tool_marks(sketch: &Sketch, overlay: &Overlay, colors: &Palette, text: Color3
             Mark::Label(point, label) => sketch.label(*point, label, color),
             Mark::Square(point) => {
                 if let Some(center) = sketch.position(*point) {
-                    sketch.painter.rect_filled(Rect::from_center_size(center, vec2(10.0, 10.0)), 1.5, color);
+                    let (square, edge) =
+                        (Rect::from_center_size(center, vec2(10.0, 10.0)), (1.0, Color32::from_black_alpha(130)));
+                    sketch.painter.rect(square, 1.5, color, edge, egui::StrokeKind::Outside);
                 }
             }
         }

@@ -1,17 +1,14 @@
 //! Draws lines, shapes and labels at places in the world, over a rendered picture.
 
+use std::f64::consts::TAU;
+
 use egui::{Align2, Color32, FontId, Painter, Pos2, Shape, Stroke, Ui, Vec2};
 use glam::{DVec2, DVec3};
 
 use super::Area;
-use crate::editor::Editor;
-use crate::geom::{Plane, Sphere};
-use crate::pick::Mode;
+use crate::geom::{Capsule, Plane, Solid, Sphere};
 use crate::ui::names::for_painting;
 use crate::view::{Camera, View};
-
-/// More spheres or boxes than this would hide the scene.
-const MOST_VOLUMES: usize = 300;
 
 pub(super) struct Sketch {
     pub painter: Painter,
@@ -120,62 +117,52 @@ impl Sketch {
 
     fn circle(&self, center: DVec3, normal: DVec3, radius: f64, width: f32, color: Color32) {
         let (u, v) = normal.any_orthonormal_pair();
-        let rim = (0..=64).map(|step| DVec2::from_angle(f64::from(step) * std::f64::consts::TAU / 64.0) * radius);
+        let rim = (0..=64).map(|step| DVec2::from_angle(f64::from(step) * TAU / 64.0) * radius);
         self.line(&rim.map(|point| center + u * point.x + v * point.y).collect::<Vec<_>>(), width, color);
     }
 
-    /// Its true outline from this eye, and its equator.
-    fn sphere(&self, Sphere { center, radius }: Sphere, up: DVec3, width: f32, color: Color32) {
+    /// A sphere's true outline from this eye, as far as that lies on the side that `outward` points to. With zero, all of it.
+    fn outline(&self, Sphere { center, radius }: Sphere, outward: DVec3) -> Vec<DVec3> {
         let (ray, distance) = self.camera.ray_to(center);
         let nearness = if self.camera.view.is_perspective() { radius / distance } else { 0.0 };
-        if nearness < 1.0 {
-            self.circle(
-                center - ray.direction * radius * nearness,
-                ray.direction,
-                radius * (1.0 - nearness * nearness).sqrt(),
-                width,
-                color,
-            );
+        let (across, spread) = (outward.reject_from_normalized(ray.direction), (1.0 - nearness * nearness).sqrt());
+        let least_cosine = nearness * outward.dot(ray.direction) / (spread * across.length());
+        if nearness >= 1.0 || least_cosine > 1.0 {
+            return Vec::new();
         }
-        self.circle(center, up, radius, 1.0, color.gamma_multiply(0.3));
+        let (half_angle, u) =
+            (least_cosine.max(-1.0).acos(), across.normalize_or(ray.direction.any_orthonormal_vector()));
+        let rim = (-32..=32).map(|step| DVec2::from_angle(half_angle * f64::from(step) / 32.0) * spread);
+        rim.map(|at| center + (u * at.x + ray.direction.cross(u) * at.y - ray.direction * nearness) * radius).collect()
     }
 
-    /// The bounding spheres or boxes, where the mode or the user asks for them.
-    pub fn volumes(&self, editor: &Editor, plain: Color32, accent: Color32) {
-        let (stage, mode) = (editor.stage(), editor.rules.mode);
-        if !(editor.preferences.spheres || matches!(mode, Mode::Sphere | Mode::Box)) {
-            return;
-        }
-        let marked = editor
-            .pointer
-            .hover
-            .nodes()
-            .iter()
-            .chain(editor.selection.nodes().iter().rev())
-            .flat_map(|&node| stage.instances_of(node));
-        let others = stage
-            .instances
-            .iter()
-            .take(if stage.instances.len() <= MOST_VOLUMES { MOST_VOLUMES } else { 0 })
-            .map(|instance| (instance, 1.0, plain.gamma_multiply(0.55)));
-        let marked = marked
-            .take(MOST_VOLUMES)
-            .map(|instance| (instance, 1.75, if editor.selection.contains(instance.node) { accent } else { plain }));
-        for (instance, width, color) in others.chain(marked).filter(|(instance, ..)| !instance.hidden) {
-            if let Some(sphere) =
-                (mode != Mode::Box || editor.preferences.spheres).then(|| stage.sphere(instance)).flatten()
-            {
-                let (view, depth) = (&editor.rig.view, editor.rig.view.camera().depth(sphere.center));
-                let is_clipped = depth - sphere.radius > view.far || depth + sphere.radius < view.near;
-                self.sphere(sphere, editor.rig.up, width, color.gamma_multiply(if is_clipped { 0.2 } else { 1.0 }));
+    /// Its outline, and fainter lines that show how it lies. `up` is for a sphere's equator.
+    pub fn solid(&self, solid: &Solid, up: DVec3, width: f32, color: Color32) {
+        match *solid {
+            Solid::Sphere(sphere) => {
+                self.line(&self.outline(sphere, DVec3::ZERO), width, color);
+                self.circle(sphere.center, up, sphere.radius, 1.0, color.gamma_multiply(0.3));
             }
-            if let Some(bounds) = instance.mesh().bounds.non_empty().filter(|_| mode == Mode::Box) {
-                let corners = bounds.corners().map(|corner| instance.world_from_mesh.transform_point3(corner));
-                let edges = (0..8).flat_map(|corner| {
-                    [1, 2, 4].into_iter().filter(move |bit| corner & bit == 0).map(move |bit| [corner, corner | bit])
-                });
-                for ends in edges {
-                    self.line(&ends.map(|corner| corners[corner]), width, color);
+            Solid::Capsule(Capsule { ends: [a, b], radius }) => {
+                let Some(axis) = (b - a).try_normalize() else {
+                    return self.solid(&Solid::Sphere(Sphere { center: a, radius }), up, width, color);
+                };
+                let mut outline = [(a, -axis), (b, axis)]
+                    .map(|(center, outward)| self.outline(Sphere { center, radius }, outward))
+                    .concat();
+                outline.extend(outline.first().copied());
+                self.line(&outline, width, color);
+                for end in [a, b] {
+                    self.circle(end, axis, radius, 1.0, color.gamma_multiply(0.3));
+                }
+            }
+            Solid::Box(placed) => {
+                let corners = placed.corners();
+                for (corner, bit) in (0..8)
+                    .flat_map(|corner| [1, 2, 4].map(|bit| (corner, bit)))
+                    .filter(|(corner, bit)| corner & bit == 0)
+                {
+                    self.line(&[corners[corner], corners[corner | bit]], width, color);
                 }
             }
         }

@@ -1,0 +1,122 @@
+//! Changing a camera of the file from the view: giving it the view, and editing its lens while looking through it.
+
+use glam::DAffine3;
+use serde_json::{Value, json};
+
+use super::operations::as_camera;
+use super::{CameraAction, Control, Editor, Level, Operation, Task, Workspace};
+use crate::scene::{Edit, Lens, Motion, NodeId, Projection};
+use crate::view::View;
+
+impl Workspace<'_> {
+    /// The selected one, or else the one that is looked through.
+    pub fn camera_node(self) -> Option<NodeId> {
+        let has_camera = |&id: &NodeId| self.scene().lens(id).is_some();
+        self.selection.active().filter(has_camera).or(self.rig.through())
+    }
+
+    /// The camera's own shape of picture stays, and so does each number that is the same in `lens`.
+    fn set_lens(self, node: NodeId, lens: Lens) -> Option<Edit> {
+        let (scene, mut json) = (self.scene(), lens.json());
+        let (old, old_lens) = (scene.cameras[scene.node(node)?.camera?.index()].properties.json(), scene.lens(node)?);
+        let (kind, old_json) = (json["type"].as_str()?.to_owned(), old_lens.json());
+        let new = json[&kind].as_object_mut()?;
+        for (key, value) in new.iter_mut().filter(|(key, value)| **value == old_json[&kind][key.as_str()]) {
+            if let Some(stated) = old[&kind].get(key) {
+                *value = stated.clone();
+            }
+        }
+        let number = |value: &Value| value.as_f64().filter(|number| number.is_normal());
+        let old_aspect = number(&old["perspective"]["aspectRatio"]).or(number(&old["orthographic"]["xmag"])
+            .zip(number(&old["orthographic"]["ymag"]))
+            .map(|(x, y)| (x / y).abs()));
+        match lens.projection {
+            Projection::Perspective(_) => {
+                new.extend(old_aspect.map(|aspect| ("aspectRatio".into(), json!(aspect))));
+                // glTF's projection without a far plane.
+                new.retain(|key, _| key != "zfar" || lens.far.is_some());
+            }
+            Projection::Orthographic(height) => {
+                let size = self.rig.view.camera().size;
+                let half_width = json!(height * 0.5 * old_aspect.unwrap_or(size.x / size.y));
+                let stated = old[&kind].get("xmag").filter(|_| lens.projection == old_lens.projection);
+                new.insert("xmag".into(), stated.cloned().unwrap_or(half_width));
+            }
+        }
+        Some(Edit::SetLens(node, json))
+    }
+
+    fn give_view_to(self, node: NodeId) -> Option<Operation> {
+        let ((lens, to), scene) = (as_camera(&self.rig.view), &self.stage().scene);
+        let seen = self.rig.view.through(&scene.world_from_local(node), &lens, &self.bounds());
+        let from = DAffine3::from_mat3_translation(seen.camera().view_from_world().transpose(), seen.eye);
+        let linear = to.matrix3 * from.matrix3.transpose();
+        let motion = Motion { pivot: from.translation, linear, offset: to.translation - from.translation };
+        let is_there = from.abs_diff_eq(to, 1e-12);
+        let moves = self.move_posed_nodes(&[node], motion).unwrap_or_else(|| vec![Edit::MoveNodes(vec![node], motion)]);
+        let edits = moves.into_iter().filter(|_| !is_there).chain([self.set_lens(node, lens)?]);
+        Some(Operation::new("Give the view to", edits))
+    }
+
+    /// What an action on the view means for the lens that is looked through.
+    fn lens_edit(self, action: CameraAction) -> Option<Operation> {
+        let (node, view) = (self.rig.through().filter(|_| self.rig.edits_lens)?, self.rig.view);
+        let (old, is_possible) = (self.scene().lens(node)?, |view: &View| view.check().is_ok() && view.near >= 0.0);
+        let lens = match action {
+            CameraAction::SetNear(near) => {
+                let View { near, far, .. } = Some(view.with_near(near)).filter(is_possible).unwrap_or(view);
+                Lens { near, far: old.far.map(|_| far), ..old }
+            }
+            CameraAction::SetFar(far) => {
+                let View { near, far, .. } = Some(view.with_far(far)).filter(is_possible).unwrap_or(view);
+                Lens { near, far: Some(far), ..old }
+            }
+            CameraAction::SetProjection(projection) if is_possible(&View { projection, ..view }) => {
+                Lens { projection, ..old }
+            }
+            CameraAction::SetProjection(_) => old,
+            _ => return None,
+        };
+        Some(Operation::new("Set the lens of", self.set_lens(node, lens)))
+    }
+}
+
+impl Editor {
+    pub(super) fn move_camera(&mut self, action: CameraAction) {
+        match self.workspace().lens_edit(action) {
+            Some(_) if self.editing.is_busy() => {}
+            Some(operation) => self.submit(Task::Preview(Control::Field("lens".into()), operation)),
+            None => {
+                if let Err(cause) = self.rig.act(action, self.document.stage(), &self.workspace().bounds()) {
+                    self.notify(Level::Info, cause);
+                }
+            }
+        }
+    }
+
+    pub(super) fn give_view_to_camera(&mut self) {
+        self.rig.arrive();
+        let Some(node) = self.workspace().camera_node() else { return };
+        let Some(operation) = self.workspace().give_view_to(node) else { return };
+        let view = self.rig.view;
+        self.submit(Task::Step(operation));
+        // Keys may still hold it elsewhere, and then the view stays.
+        let eye = self.stage().scene.world_from_local(node).translation;
+        if eye.distance(as_camera(&view).1.translation) <= view.distance() * 1e-6 {
+            self.look_through_at_once(node);
+        }
+    }
+
+    pub(super) fn toggle_lens_editing(&mut self) {
+        let is_on = self.rig.edits_lens;
+        if let Some(node) = self.rig.through().or(self.workspace().camera_node()).filter(|_| !is_on) {
+            self.look_through_at_once(node);
+        }
+        self.rig.edits_lens = !is_on;
+    }
+
+    fn look_through_at_once(&mut self, node: NodeId) {
+        self.rig.look_through(node, self.document.stage(), &self.workspace().bounds());
+        self.rig.arrive();
+    }
+}

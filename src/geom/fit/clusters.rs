@@ -38,11 +38,16 @@ pub(super) struct Clustering<'a> {
 }
 
 impl<'a> Clustering<'a> {
-    /// Into at most `count`.
-    pub fn of(cells: &'a Cells, kind: VolumeKind, parents: &[Option<usize>], count: usize) -> Self {
+    /// Into at most `count`. With `overshoots` it splits into more, and merges those back.
+    pub fn of(
+        cells: &'a Cells,
+        kind: VolumeKind,
+        parents: &[Option<usize>],
+        (count, overshoots): (usize, bool),
+    ) -> Self {
         let mut this = Self::of_limbs(cells, kind, parents, count);
         let spare = count.saturating_sub(this.clusters.len());
-        this.split_until(count + (3 * spare).min(64));
+        this.split_until(count + if overshoots { (3 * spare).min(64) } else { 0 });
         while this.clusters.len() > count && this.merge_cheapest() {}
         this.relax_all();
         this

@@ -38,9 +38,11 @@ pub(crate) fn fit(
 ) -> Vec<(usize, Volume)> {
     let Some(cells) = Cells::of(pieces.clone(), parents.len()) else { return Vec::new() };
     let count = count.clamp(1, MOST_FITTED);
-    // Many small volumes on the shell of a plump shape take more rays than a few large ones, which can be split later.
-    let counts = [count].into_iter().chain((count > FEW && parents.len() == 1).then_some(FEW));
-    let starts: Vec<_> = counts.map(|count| Clustering::of(&cells, kind, parents, count)).collect();
+    // Merging suits limbs, but on a plate one cluster swallows the rest. On a plump shape's shell many small volumes take
+    // more rays than a few large ones, which can be split later.
+    let ways =
+        [(count, true), (count, false)].into_iter().chain((count > FEW && parents.len() == 1).then_some((FEW, true)));
+    let starts: Vec<_> = ways.map(|way| Clustering::of(&cells, kind, parents, way)).collect();
     let parts = Search::new(&cells, &starts[0]).run(&starts, count);
     let volumes = holding(&parts, &cells, pieces);
     parts.iter().zip(volumes).map(|(part, volume)| (part.limb, volume.moved(cells.origin))).collect()

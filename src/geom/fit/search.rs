@@ -17,7 +17,7 @@ const ROUNDS: usize = 80;
 /// A fixed number, so that the result doesn't depend on the number of cores.
 const TRIALS_A_ROUND: usize = 4;
 /// The weight of the sum of areas. It is exact where the count of rays is not, and keeps each volume tight.
-const AREA_WEIGHT: f64 = 0.15;
+const AREA_WEIGHT: f64 = 0.02;
 
 #[derive(Clone)]
 pub(super) struct Part {

@@ -386,4 +386,15 @@ mod tests {
             assert!(error.to_string().contains("line 1"), "{error}");
         }
     }
+
+    #[test]
+    fn a_segment_is_two_points_however_they_are_spelled() {
+        let wanted = Ok((Ray { origin: DVec3::new(0.5, 1.0, 5.0), direction: DVec3::NEG_Z }, 3.0));
+        for text in
+            ["0.5,1,5,0.5,1,2", "from (0.5f, 1, 5) to (0.5f, 1, 2)", "0,5; 1; 5; 0,5; 1; 2", "0,5\t1\t5\n0,5\t1\t2"]
+        {
+            assert_eq!(parse_segment(text), wanted, "{text}");
+        }
+        assert!(parse_segment("1,2,3,1,2,3").unwrap_err().contains("apart") && parse_segment("1,2,3").is_err());
+    }
 }

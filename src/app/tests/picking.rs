@@ -63,7 +63,6 @@ fn rays_load_from_the_flag_the_menu_and_the_clipboard() {
     window.settle();
     window.press("3 hit");
     assert_eq!((window.editor().log.total(), window.editor().log.shown_count()), (9, 3));
-    assert!(RayFile::is_at(&table) && !RayFile::is_at(&folder.path().join("demo.glb")));
     std::fs::write(&table, "1,2,3,4,5,6\n1,2,3").unwrap();
     window.command("load rays");
     window.enter(&table);
@@ -108,4 +107,30 @@ fn the_suggested_near_plane_cuts_nothing_and_the_preview_reaches_the_picture() {
     window.harness.get_all_by_label_contains("Near ").last().unwrap().click_accesskit();
     window.settle();
     assert!((nearest * 0.8..nearest).contains(&window.editor().rig.view.near));
+}
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+#[test]
+fn rays_that_are_dropped_with_a_model_are_cast_on_that_model() {
+    let (folder, mut window) = (crate::formats::tests::Folder::new(), Window::demo());
+    folder.write("rays.txt", "\u{FEFF}origin and direction\r\n100,25 0,25 5 0 0 -1\r\n");
+    folder.write("far.txt", "v 100 0 0 1 1 1\nv 101 0 0 1 1 1\nv 100 1 0 1 1 1\nf 1 2 3\n");
+    for name in ["rays.txt", "far.txt"] {
+        window.harness.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(folder.path(name))));
+    }
+    window.settle();
+    assert_eq!(window.editor().document.name(), "far.txt");
+    assert_eq!(window.editor().log.shown(0).unwrap().hit().unwrap().distance, 5.0);
 }

@@ -20,17 +20,6 @@ fn further_files_are_imported_with_their_materials() {
 
 #[test]
 fn a_dropped_file_opens() {
-    #[derive(Debug)]
-    struct Dropped(PathBuf);
-    impl egui::DroppedFile for Dropped {
-        fn path(&self) -> &Path {
-            &self.0
-        }
-
-        fn bytes(&self) -> Result<Vec<u8>, String> {
-            std::fs::read(&self.0).map_err(|error| error.to_string())
-        }
-    }
     let ((_folder, path), mut window) = (demo_file(), Window::demo());
     window.harness.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(path.clone())));
     window.settle();

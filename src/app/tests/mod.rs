@@ -32,6 +32,19 @@ struct Window {
     copied: String,
 }
 
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
 fn folders(home: &Path) -> Folders {
     Folders { settings: Some(home.to_owned()), data: Some(home.to_owned()) }
 }

@@ -109,19 +109,6 @@ fn the_suggested_near_plane_cuts_nothing_and_the_preview_reaches_the_picture() {
     assert!((nearest * 0.8..nearest).contains(&window.editor().rig.view.near));
 }
 
-#[derive(Debug)]
-struct Dropped(PathBuf);
-
-impl egui::DroppedFile for Dropped {
-    fn path(&self) -> &Path {
-        &self.0
-    }
-
-    fn bytes(&self) -> Result<Vec<u8>, String> {
-        std::fs::read(&self.0).map_err(|error| error.to_string())
-    }
-}
-
 #[test]
 fn rays_that_are_dropped_with_a_model_are_cast_on_that_model() {
     let (folder, mut window) = (crate::formats::tests::Folder::new(), Window::demo());

@@ -38,16 +38,16 @@ pub(super) struct Clustering<'a> {
 }
 
 impl<'a> Clustering<'a> {
-    /// Into at most `count`. With `overshoots` it splits into more, and merges those back.
+    /// Into at most `count`. It splits into up to `overshoot` times as many more, and merges those back.
     pub fn of(
         cells: &'a Cells,
         kind: VolumeKind,
         parents: &[Option<usize>],
-        (count, overshoots): (usize, bool),
+        (count, overshoot): (usize, usize),
     ) -> Self {
         let mut this = Self::of_limbs(cells, kind, parents, count);
         let spare = count.saturating_sub(this.clusters.len());
-        this.split_until(count + if overshoots { (3 * spare).min(64) } else { 0 });
+        this.split_until(count + (overshoot * spare).min(64));
         while this.clusters.len() > count && this.merge_cheapest() {}
         this.relax_all();
         this

@@ -15,6 +15,7 @@ mod tests;
 use std::sync::Arc;
 
 use glam::DVec3;
+use rayon::prelude::*;
 
 use super::{Volume, VolumeKind};
 use cells::Cells;
@@ -40,9 +41,10 @@ pub(crate) fn fit(
     let count = count.clamp(1, MOST_FITTED);
     // Merging suits limbs, but on a plate one cluster swallows the rest. On a plump shape's shell many small volumes take
     // more rays than a few large ones, which can be split later.
-    let ways =
-        [(count, true), (count, false)].into_iter().chain((count > FEW && parents.len() == 1).then_some((FEW, true)));
-    let starts: Vec<_> = ways.map(|way| Clustering::of(&cells, kind, parents, way)).collect();
+    let overshoots = if count <= 16 { &[0, 1, 2, 3, 5][..] } else { &[0, 3] };
+    let few = (count > FEW && parents.len() == 1).then_some((FEW, 3));
+    let ways: Vec<_> = overshoots.iter().map(|&overshoot| (count, overshoot)).chain(few).collect();
+    let starts: Vec<_> = ways.into_par_iter().map(|way| Clustering::of(&cells, kind, parents, way)).collect();
     let parts = Search::new(&cells, &starts[0]).run(&starts, count);
     let volumes = holding(&parts, &cells, pieces);
     parts.iter().zip(volumes).map(|(part, volume)| (part.limb, volume.moved(cells.origin))).collect()

@@ -2,6 +2,7 @@
 //!
 //! That sees what the sum of their areas can't: where volumes overlap, one of them takes its rays for free.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::DAffine3;
@@ -13,7 +14,8 @@ use super::single::{nudged, tightest};
 use crate::geom::{Ray, Sphere, Volume, probe};
 
 const PROBES: usize = 8192;
-const ROUNDS: usize = 80;
+/// How many of the best starts go on, and for how many rounds. One that begins badly often ends best.
+const HEATS: [(usize, usize); 3] = [(4, 12), (2, 24), (1, 40)];
 /// A fixed number, so that the result doesn't depend on the number of cores.
 const TRIALS_A_ROUND: usize = 4;
 /// The weight of the sum of areas. It is exact where the count of rays is not, and keeps each volume tight.
@@ -52,13 +54,24 @@ impl<'a> Search<'a> {
         Self { cells, clustering, rays, area_a_ray }
     }
 
-    /// It goes on from the best of the starts, and makes at most `count` parts.
+    /// There is at least one start. It makes at most `count` parts.
     pub fn run(&self, starts: &[Clustering], count: usize) -> Parts {
         let of_cluster = |cluster: &Cluster| self.part(cluster.cells.clone(), cluster.limb, &cluster.volume);
-        let starts = starts.iter().map(|start| start.clusters.par_iter().map(of_cluster).collect::<Parts>());
-        let mut parts = starts.min_by(|a, b| self.cost(a).total_cmp(&self.cost(b))).unwrap_or_default();
+        let mut runners: Vec<Parts> =
+            starts.iter().map(|start| start.clusters.par_iter().map(of_cluster).collect()).collect();
+        let mut done = 0;
+        for (kept, rounds) in HEATS.into_iter().filter(|_| count > 1) {
+            runners.sort_by(|a, b| self.cost(a).total_cmp(&self.cost(b)));
+            runners.truncate(kept);
+            runners = runners.into_par_iter().map(|parts| self.improved(parts, count, done..done + rounds)).collect();
+            done += rounds;
+        }
+        self.pruned(self.polished(&runners[0], &[]))
+    }
+
+    fn improved(&self, mut parts: Parts, count: usize, rounds: Range<usize>) -> Parts {
         let mut cost = self.cost(&parts);
-        for round in 0..if count > 1 { ROUNDS } else { 0 } {
+        for round in rounds {
             let trials = (round * TRIALS_A_ROUND..(round + 1) * TRIALS_A_ROUND).into_par_iter();
             let tried: Vec<_> = trials
                 .filter_map(|trial| self.trial(&parts, count, trial))
@@ -68,7 +81,7 @@ impl<'a> Search<'a> {
                 (cost, parts) = better;
             }
         }
-        self.pruned(self.polished(&parts, &[]))
+        parts
     }
 
     /// Of fits that are as good, the one with fewer volumes is better. The count of rays is not exact.

@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::angles::{plainest_degrees, rotation_of};
 use crate::analysis::FitQuality;
-use crate::editor::words::{counted, percent};
+use crate::editor::words::{count, counted, percent};
 use crate::editor::{Action, Command, Control, ListedVolume};
 use crate::geom::{MOST_FITTED, Volume, VolumeKind};
 use crate::scene::NodeId;
@@ -114,9 +114,9 @@ impl Panels<'_> {
             } else if tally.lost > 0 {
                 cells[1] = cells[1].clone().color(ui.visuals().warn_fg_color);
             }
-            let (false_hits, lost) = (counted(tally.false_hits, "false hit", "false hits"), tally.lost);
+            let (false_hits, lost) = (counted(tally.false_hits, "false hit", "false hits"), count(tally.lost));
             widgets::figures(ui, name, 66.0, &cells)
-                .on_hover_text(format!("{false_hits}, {} true, {lost} lost", tally.both));
+                .on_hover_text(format!("{false_hits}, {} true, {lost} lost", count(tally.both)));
         }
         ui.add_space(6.0);
     }

@@ -55,9 +55,8 @@ impl Panels<'_> {
         }
         ui.weak(format!("{} against Polygon", if rules.mode == Mode::Polygon { "A ball" } else { rules.mode.name() }));
         for ((verdict, name), color) in VERDICTS.into_iter().zip(theme::of(ui).verdicts) {
-            widgets::swatch(ui, color);
             let share = map.map_or("…".into(), |map| percent(map.share(verdict)));
-            ui.add(Label::new(format!("{share} {name}")).extend())
+            ui.add(Label::new(RichText::new(format!("{share} {name}")).color(color)).extend())
                 .on_hover_text("Of the pixels where either picks something");
         }
     }

@@ -84,19 +84,21 @@ impl<'a> Search<'a> {
         parts
     }
 
-    /// Of fits that are as good, the one with fewer volumes is better. The count of rays is not exact.
+    /// Of fits that are as good, the one with fewer volumes is better. The search has made the most of its very rays, so
+    /// where the areas speak for fewer, those may take as many more as chance can explain.
     fn pruned(&self, all: Parts) -> Parts {
         let (cost, mut parts) = (self.cost(&all), all.clone());
         for index in (0..parts.len()).rev() {
-            let is_as_good =
-                |fewer: &Parts| self.cost(fewer) <= cost * if area(fewer) < area(&parts) { 1.01 } else { 1.003 };
-            let fewer = self
-                .joined(&parts, index)
-                .filter(is_as_good)
-                .or_else(|| self.without(&parts, index).filter(is_as_good));
-            parts = fewer.unwrap_or(parts);
+            let is_as_good = |fewer: &Parts| {
+                let differing: u32 = self.taken(&all).zip(self.taken(fewer)).map(|(a, b)| (a ^ b).count_ones()).sum();
+                let chance = 3.0 * f64::from(differing).sqrt() * self.area_a_ray;
+                self.cost(fewer) <= cost * 1.003 + if area(fewer) < area(&parts) { chance } else { 0.0 }
+            };
+            let joined = self.joined(&parts, index).map(|fewer| self.polished(&fewer, &parts)).filter(is_as_good);
+            let shared = || self.without(&parts, index).filter(is_as_good).map(|fewer| self.polished(&fewer, &parts));
+            parts = joined.or_else(shared).unwrap_or(parts);
         }
-        self.polished(&parts, &all)
+        parts
     }
 
     /// Makes each as tight as can be, but for those that are so already.
@@ -121,10 +123,13 @@ impl<'a> Search<'a> {
         Arc::new(Part { cells, limb, volume, taken: self.rays.chunks(64).map(bits).collect() })
     }
 
+    /// A bit for each ray that any of them takes.
+    fn taken(&self, parts: &Parts) -> impl Iterator<Item = u64> {
+        (0..self.rays.len().div_ceil(64)).map(|word| parts.iter().fold(0, |all, part| all | part.taken[word]))
+    }
+
     fn cost(&self, parts: &Parts) -> f64 {
-        let words =
-            (0..self.rays.len().div_ceil(64)).map(|word| parts.iter().fold(0, |all, part| all | part.taken[word]));
-        f64::from(words.map(u64::count_ones).sum::<u32>()) * self.area_a_ray + area(parts) * AREA_WEIGHT
+        f64::from(self.taken(parts).map(u64::count_ones).sum::<u32>()) * self.area_a_ray + area(parts) * AREA_WEIGHT
     }
 
     /// The choices come from a low-discrepancy sequence, so each part gets its turn at each kind of change.

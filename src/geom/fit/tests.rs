@@ -71,5 +71,9 @@ fn limbs_keep_volumes_of_their_own_and_the_smallest_gives_way_first() {
         let fitted = fit(arm.iter().copied(), &[None, Some(0), Some(1)], VolumeKind::Capsule, count);
         fitted.into_iter().map(|(limb, _)| limb).collect()
     };
-    assert_eq!([limbs(5), limbs(3), limbs(2), limbs(1)], [&[0, 1, 2][..], &[0, 1, 2], &[0, 1], &[1]]);
+    assert_eq!([limbs(3), limbs(2), limbs(1)], [&[0, 1, 2][..], &[0, 1], &[1]]);
+    // Spare ones can only help the stub, which is no shape for a capsule.
+    let with_spares = limbs(5);
+    let counts = [0, 1, 2].map(|limb| with_spares.iter().filter(|&&own| own == limb).count());
+    assert!(matches!(counts, [1, 1, 1..=3]), "{counts:?}");
 }

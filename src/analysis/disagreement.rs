@@ -118,7 +118,7 @@ fn carries(stage: &Stage, holder: NodeId, node: NodeId) -> bool {
     let scene = &stage.scene;
     let root = |joint: NodeId| scene.lineage(joint).filter(|&above| stage.is_joint(above)).last();
     let is_its_joint = || {
-        let joints = scene.node(node).and_then(|node| scene.working_skin(node)).map_or(&[][..], |skin| &skin.joints);
+        let joints = scene.joints_of(node);
         joints.contains(&holder) || joints.first().is_some_and(|&first| root(first) == root(holder))
     };
     stage.range_of(holder).is_empty() && (scene.lineage(node).any(|above| above == holder) || is_its_joint())

@@ -30,10 +30,8 @@ pub(super) fn read_input(path: &Path) -> Result<Bytes, Failure> {
 
 pub(super) fn run(args: &PickArgs, out: &mut impl Write) -> Result<(), Failure> {
     let request = args.view.request()?;
-    let mut rules = args.rules.rules(&args.view, Mode::Polygon, args.all)?;
-    if let Some((_, length)) = args.segment {
-        rules.max_distance = Some(rules.max_distance.map_or(length, |range| range.min(length)));
-    }
+    let rules =
+        args.rules.rules(&args.view, Mode::Polygon, args.all)?.no_farther_than(args.segment.map(|(_, length)| length));
     let rays = match &args.rays {
         Some(path) => formats::parse_ray_table(&read_input(path)?, path)?,
         None => args.ray.or(args.segment.map(|(ray, _)| ray)).into_iter().collect(),

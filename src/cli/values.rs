@@ -41,8 +41,7 @@ pub(super) fn ray(text: &str) -> Result<Ray, String> {
 /// The ray from its first point, and its length.
 pub(super) fn segment(text: &str) -> Result<(Ray, f64), String> {
     let [x, y, z, to @ ..] = numbers::<6>(text)?;
-    let (from, to) = (DVec3::new(x, y, z), DVec3::from(to));
-    Ok((Ray::new(from, to - from).ok_or("the two points must be apart")?, from.distance(to)))
+    Ok(Ray::between(DVec3::new(x, y, z), to.into()).ok_or("the two points must be apart")?)
 }
 
 pub(super) fn volume(text: &str) -> Result<Volume, String> {

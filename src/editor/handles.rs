@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 use super::pointer::MOST_HITS;
 use super::tools::gap_to;
 use super::{CameraAction, Combine, Drag, Editor, Entry, Grip, Workspace};
-use crate::geom::{Plane, Ray};
+use crate::geom::Ray;
 use crate::pick::{self, Query, Record, Rules, nearest_to_pixel};
 use crate::view::{Camera, View};
 
@@ -59,8 +59,7 @@ impl Workspace<'_> {
 
     /// The plane whose rim or middle is at the observer's pixel, and the point of it.
     fn plane_at(self, observer: &Camera, pixel: DVec2) -> Option<(usize, DVec3)> {
-        let ahead =
-            [Plane::through(observer.view.eye + observer.forward * observer.view.distance() * 1e-6, -observer.forward)];
+        let ahead = [observer.eye_plane()];
         let parts = (0..).zip(self.plane_outlines(observer)).flat_map(|(plane, [a, b, c, d, middle])| {
             [[middle; 2], [a, b], [b, c], [c, d], [d, a]].map(|ends| (plane, ends))
         });
@@ -106,8 +105,8 @@ impl Editor {
     pub(super) fn drag_ray_end(&mut self, drag: &mut RayDrag, pixel: DVec2) {
         let (mut ends, depth) = (drag.ends, drag.camera.depth(drag.ends[drag.end]));
         ends[drag.end] += drag.camera.unproject(pixel, depth) - drag.camera.unproject(drag.from, depth);
-        let Some((ray, number)) = Ray::new(ends[0], ends[1] - ends[0]).zip(self.log.current) else { return };
-        let rules = Rules { max_distance: Some(ends[0].distance(ends[1])), ..drag.rules };
+        let Some(((ray, length), number)) = Ray::between(ends[0], ends[1]).zip(self.log.current) else { return };
+        let rules = Rules { max_distance: Some(length), ..drag.rules };
         if drag.cast.as_ref().is_none_or(|last| (last.ray, last.rules.max_distance) != (ray, rules.max_distance)) {
             let record = drag.cast.insert(Query::bare(self.stage(), ray, &rules).record(MOST_HITS)).clone();
             self.log.draft = Some(Arc::new(Entry { number, ..self.studied(record) }));

@@ -7,7 +7,7 @@ use glam::DVec2;
 use rayon::prelude::*;
 
 use super::{Entry, Workspace};
-use crate::geom::{Aabb, Plane};
+use crate::geom::Aabb;
 use crate::pick::nearest_to_pixel;
 use crate::render::{RayKind, RayLine, RayLines};
 
@@ -82,7 +82,7 @@ impl<'a> Workspace<'a> {
     pub(super) fn ray_at(self, pixel: DVec2) -> Option<RayLine> {
         let (lines, camera) = (self.ray_lines()?, self.rig.view.camera());
         let (view, reach) = (&camera.view, REACH * camera.view.scale);
-        let ahead = [Plane::through(view.eye + camera.forward * view.distance() * 1e-6, -camera.forward)];
+        let ahead = [camera.eye_plane()];
         let planes = if view.is_perspective() { &ahead[..] } else { &[] };
         let surface = self.surface_under(pixel).filter(|_| !self.preferences.xray).map(|point| camera.depth(point));
         let hidden_past = surface.map_or(f64::INFINITY, |depth| depth + 4.0 * reach * camera.pixel_size(depth));

@@ -78,8 +78,7 @@ impl Editor {
             LogAction::Filter(filter) => self.log.set_filter(filter),
             LogAction::Load(file) => self.load_rays(file),
             LogAction::CastRay(ray, length) => {
-                let max_distance = length.into_iter().chain(self.rules.max_distance).reduce(f64::min);
-                let rules = Rules { all: true, max_distance, ..self.rules };
+                let rules = Rules { all: true, ..self.rules }.no_farther_than(length);
                 let record = Query::bare(self.stage(), ray, &rules).record(MOST_HITS);
                 self.choose(record, 0, Combine::Replace);
                 self.log_action(LogAction::ShowDetails(true));

@@ -45,10 +45,7 @@ impl Workspace<'_> {
     /// A joint's own dot comes before any bone.
     pub(super) fn joint_at(self, pixel: DVec2) -> Option<NodeId> {
         let (camera, joints) = (self.rig.view.camera(), if self.shows_skeleton() { self.joints() } else { Vec::new() });
-        let planes = [crate::geom::Plane::through(
-            camera.view.eye + camera.forward * camera.view.distance() * 1e-6,
-            -camera.forward,
-        )];
+        let planes = [camera.eye_plane()];
         let nearest = |reach: f64, shape: fn(&Joint) -> Option<Handle>| {
             let gaps = joints.iter().filter_map(shape).filter_map(|(node, ends)| {
                 let (point, gap) = nearest_to_pixel(&camera, &planes, ends, pixel)?;

@@ -42,8 +42,7 @@ impl<'a> Workspace<'a> {
     /// The node's own, and after them those of the joints that carry its mesh.
     pub fn volumes_for(self, id: NodeId) -> impl Iterator<Item = ListedVolume> + 'a {
         let scene = self.scene();
-        let joints = scene.node(id).and_then(|node| scene.working_skin(node)).map_or(&[][..], |skin| &skin.joints);
-        std::iter::once(id).chain(joints.iter().copied()).flat_map(move |node| {
+        std::iter::once(id).chain(scene.joints_of(id).iter().copied()).flat_map(move |node| {
             let volumes = scene.node(node).map_or(&[][..], |node| &node.volumes);
             (0..).zip(volumes).map(move |(index, &volume)| ListedVolume { node, index, volume })
         })

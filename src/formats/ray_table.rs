@@ -66,8 +66,7 @@ pub(crate) fn parse_segment(pasted: &str) -> Result<(Ray, f64), String> {
     let readings = [numbers(PUNCTUATION), numbers(&PUNCTUATION[1..])];
     let [x, y, z, to @ ..] =
         readings.into_iter().find_map(|all| <[f64; 6]>::try_from(all).ok()).ok_or("A segment has six numbers")?;
-    let (from, to) = (DVec3::new(x, y, z), DVec3::from(to));
-    Ok((Ray::new(from, to - from).ok_or("The two points must be apart")?, from.distance(to)))
+    Ok(Ray::between(DVec3::new(x, y, z), to.into()).ok_or("The two points must be apart")?)
 }
 
 pub(crate) fn parse_ray_table(bytes: &Bytes, path: &Path) -> Result<Vec<Ray>, FileError> {

@@ -25,6 +25,11 @@ impl Ray {
         Some(Self { origin, direction })
     }
 
+    /// The ray from one point to another, and how far that is. `None` unless they are apart.
+    pub(crate) fn between(from: DVec3, to: DVec3) -> Option<(Self, f64)> {
+        Some((Self::new(from, to - from)?, from.distance(to)))
+    }
+
     /// The point `distance` directions from the origin.
     pub fn at(&self, distance: f64) -> DVec3 {
         self.origin + self.direction * distance

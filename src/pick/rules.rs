@@ -115,6 +115,11 @@ impl Rules {
         Self { mode: Mode::Polygon, all: false, radius: None, ..*self }
     }
 
+    /// The same rules for a ray that is a segment if it has a length.
+    pub(crate) fn no_farther_than(self, length: Option<f64>) -> Self {
+        Self { max_distance: length.into_iter().chain(self.max_distance).reduce(f64::min), ..self }
+    }
+
     /// The radius, if a ball is swept.
     pub(crate) fn ball(&self) -> Option<f64> {
         self.radius.filter(|radius| (0.0..f64::INFINITY).contains(radius) && self.mode.can_sweep())

@@ -112,6 +112,11 @@ impl SceneData {
         (!meshes.is_empty()).then_some(Character { meshes, joints })
     }
 
+    /// Those that carry the node's mesh.
+    pub fn joints_of(&self, id: NodeId) -> &[NodeId] {
+        self.node(id).and_then(|node| self.working_skin(node)).map_or(&[], |skin| &skin.joints)
+    }
+
     /// The node's skin, if its mesh has the weights to follow one.
     pub fn working_skin(&self, node: &Node) -> Option<&Skin> {
         self.skin(node)

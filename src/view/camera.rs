@@ -71,6 +71,11 @@ impl Camera {
         [at(self.view.near).flipped(), at(self.view.far)]
     }
 
+    /// Keeps what lies ahead of the eye, so that a line which passes it can be projected.
+    pub fn eye_plane(&self) -> Plane {
+        Plane::through(self.view.eye + self.forward * self.view.distance() * 1e-6, -self.forward)
+    }
+
     /// The four planes that keep what shows between two pixels.
     pub fn side_planes(&self, min: DVec2, max: DVec2) -> [Plane; 4] {
         let side = |outward: DVec3, pixel: DVec2| {

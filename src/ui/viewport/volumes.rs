@@ -42,10 +42,10 @@ pub(super) fn draw(sketch: &Sketch, editor: &Editor, colors: &Palette) {
             draw(&volume, 1.75, color);
         }
         let active = selection.active().filter(|_| !selection.parts().is_empty());
-        let holders = nodes().chain(active).filter(|_| shows_own && !own.all.is_empty()).flat_map(|id| {
-            let skin = stage.scene.node(id).and_then(|node| stage.scene.working_skin(node));
-            skin.into_iter().flat_map(|skin| skin.joints.iter().copied()).chain([id])
-        });
+        let holders = nodes()
+            .chain(active)
+            .filter(|_| shows_own && !own.all.is_empty())
+            .flat_map(|id| stage.scene.joints_of(id).iter().copied().chain([id]));
         let chosen = selection.volume().map(|(_, index)| index);
         for volume in holders.flat_map(|node| own.of_node(node)).take(MOST_VOLUMES) {
             match chosen {

@@ -62,10 +62,8 @@ impl Volumes {
             }
         }
         let mut covered: FxHashSet<_> = stage.volume_nodes.iter().copied().collect();
-        let is_carried = |&id: &NodeId| {
-            let skin = scene.node(id).and_then(|node| scene.working_skin(node));
-            skin.is_some_and(|skin| skin.joints.iter().any(|joint| stage.volume_nodes.binary_search(joint).is_ok()))
-        };
+        let is_carried =
+            |&id: &NodeId| scene.joints_of(id).iter().any(|joint| stage.volume_nodes.binary_search(joint).is_ok());
         covered
             .extend(stage.deformed.iter().map(|deformed| deformed.node).filter(|id| !all.is_empty() && is_carried(id)));
         let bounds = all.iter().map(|volume| volume.solid.bounds()).fold(Aabb::EMPTY, Aabb::union);

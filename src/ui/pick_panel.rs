@@ -54,9 +54,9 @@ impl Panels<'_> {
     pub(super) fn camera_panel(&mut self, ui: &mut Ui) {
         let (rig, view) = (&self.editor.rig, self.editor.rig.view);
         let mut changes = Vec::new();
-        changes.extend(widgets::vector(ui, "Eye", view.eye, view.distance() * 0.004).map(CameraAction::SetEye));
-        changes
-            .extend(widgets::vector(ui, "Target", view.target, view.distance() * 0.004).map(CameraAction::SetTarget));
+        let [eye, target] = [view.eye, view.target].map(|point| widgets::without_residue(point, view.distance()));
+        changes.extend(widgets::vector(ui, "Eye", eye, view.distance() * 0.004).map(CameraAction::SetEye));
+        changes.extend(widgets::vector(ui, "Target", target, view.distance() * 0.004).map(CameraAction::SetTarget));
         row(ui, "Lens", |ui| {
             let kinds = [
                 (true, "Perspective", "Perspective projection (0)"),

@@ -186,17 +186,22 @@ pub(super) fn shared_vector(
     (value, differs): (DVec3, [bool; 3]),
     speed: f64,
 ) -> Option<(usize, f64)> {
+    let shown = without_residue(value, value.abs().max_element());
     row(ui, label, |ui| {
         let (width, mut changed) = (share(ui, 3), None);
         for (axis, letter) in ["X", "Y", "Z"].into_iter().enumerate() {
             let mark = Rect::from_min_size(ui.cursor().min + vec2(0.0, 4.0), vec2(2.0, ROW_HEIGHT - 8.0));
-            let shown = if value[axis].abs() < value.abs().max_element() * 1e-12 { 0.0 } else { value[axis] };
-            let typed = shared_number(ui, &format!("{label} {letter}"), (shown, differs[axis]), speed, width);
+            let typed = shared_number(ui, &format!("{label} {letter}"), (shown[axis], differs[axis]), speed, width);
             changed = typed.map(|typed| (axis, typed)).or(changed);
             ui.painter().rect_filled(mark, 1.0, theme::AXES[axis]);
         }
         changed
     })
+}
+
+/// Arithmetic on numbers of this size leaves a trace where there should be a zero.
+pub(super) fn without_residue(value: DVec3, size: f64) -> DVec3 {
+    value.map(|part| if part.abs() < size * 1e-12 { 0.0 } else { part })
 }
 
 /// Returns the text when the user has finished changing it. Escape drops the change.

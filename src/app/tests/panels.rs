@@ -143,6 +143,17 @@ fn typed_angles_stay_as_they_were_typed() {
 }
 
 #[test]
+fn a_target_that_rounding_moved_off_the_origin_shows_as_zero() {
+    let mut window = Window::demo();
+    for (typed, expected) in [("6e-16", "0"), ("0.001", "0.001")] {
+        for (label, typed) in [("Target X", "0"), ("Target Z", "0"), ("Target Y", typed)] {
+            window.fill(label, typed);
+        }
+        assert_eq!(window.harness.get_by_label("Target Y").value().unwrap(), expected);
+    }
+}
+
+#[test]
 fn a_typed_colour_is_one_step() {
     let mut window = Window::demo();
     window.press("Crate");

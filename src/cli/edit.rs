@@ -10,7 +10,7 @@ use super::{Failure, values, warn, with_progress_bar};
 use crate::document::{Document, RunOptions, Script, Title};
 use crate::formats::{self, FileError, Format};
 use crate::geom::VolumeKind;
-use crate::scene::{Edit, FindingKind, Line, Names, Shape, polygon_ranges};
+use crate::scene::{Edit, FindingKind, Lens, Line, Names, Projection, Shape, polygon_ranges};
 
 /// What a flag's value is.
 #[derive(Clone, Copy)]
@@ -19,12 +19,15 @@ enum Word {
     Item(&'static str),
     Text(&'static str),
     Vector,
+    Step,
+    Axis,
     Shape,
     Polygons,
     Json,
     Volume,
     VolumeKind,
     Count,
+    Factor,
 }
 
 const NODE: Word = Word::Item("NODE");
@@ -62,7 +65,16 @@ static FLAGS: &[Flag] = &[
     flag("duplicate", &[NODE, NAME], "Copy it and its children in place, sharing their meshes"),
     flag("parent", &[NODE, Word::Item("PARENT")], "Move it under another node; its place, shape and motion stay"),
     short_for("parent", Value::Null, "unparent", "Move it to the top of the tree; its place, shape and motion stay"),
-    flag("add", &[Word::Shape, NAME], "Add a cube, sphere, plane, cylinder, cone or torus at the origin"),
+    flag("set-origin", &[NODE, Word::Vector], "Put its origin at that point of the world; nothing moves"),
+    flag("apply-transform", &[NODE], "Bake its transform into its mesh and children; nothing moves"),
+    flag("array", &[NODE, Word::Count, Word::Step], "Make it COUNT in all, each a step further in the world, sharing meshes"),
+    flag("mirror", &[NODE, Word::Axis], "Reflect it along that world axis, about its origin"),
+    flag("drop", &[NODE], "Lower it onto what is below, or else onto the ground"),
+    flag("join", &[NODE, Word::Item("OTHER")], "Move another node's mesh into its own"),
+    flag("split-by-shells", &[NODE], "Give each connected piece of its mesh a node"),
+    flag("split-by-materials", &[NODE], "Give each material of its mesh a node"),
+    flag("convert", &[Word::Factor, Word::Vector], "Scale the whole file, and turn it: degrees about X, then Y, then Z"),
+    flag("add", &[Word::Shape, NAME], "Add at the origin: cube, sphere, plane, cylinder, cone, torus, empty, camera, sun, point-light or spot-light"),
     flag("import", &[Word::Text("FILE")], "Add another file's scene where it stands, with its materials and textures"),
     flag("import-animations", &[Word::Text("FILE")], "Add another file's animations, for the nodes of the same names"),
     flag("delete-animation", &[Word::Item("NAME")], "Delete an animation"),
@@ -79,7 +91,9 @@ impl Word {
     fn name(self) -> &'static str {
         match self {
             Self::Item(name) | Self::Text(name) => name,
-            Self::Vector => "X,Y,Z",
+            Self::Vector | Self::Step => "X,Y,Z",
+            Self::Axis => "x|y|z",
+            Self::Factor => "FACTOR",
             Self::Shape | Self::Volume => "SHAPE",
             Self::VolumeKind => "sphere|box|capsule",
             Self::Count => "COUNT",
@@ -94,8 +108,20 @@ impl Word {
             Self::Item(_) => Ok(Names::reference_in(text)),
             Self::Text(_) => Ok(json!(text)),
             Self::Vector => values::vector(text).map(|vector| json!(vector)),
-            Self::Shape if Shape::named(text).is_some() => Ok(json!(text)),
-            Self::Shape => Err(format!("\"{text}\" is not cube, sphere, plane, cylinder, cone or torus")),
+            Self::Step => values::vector(text).map(|vector| json!({"offset": vector})),
+            Self::Axis => {
+                let axis = ["x", "y", "z"].iter().position(|axis| axis.eq_ignore_ascii_case(text));
+                axis.map(|axis| json!(glam::DVec3::AXES[axis])).ok_or_else(|| format!("\"{text}\" is not x, y or z"))
+            }
+            Self::Factor => {
+                let factor =
+                    formats::text::number(text.trim().as_bytes()).filter(|factor| factor.is_finite() && *factor > 0.0);
+                factor.map(|factor| json!(factor)).ok_or_else(|| format!("\"{text}\" is not a number above 0"))
+            }
+            Self::Shape if Shape::named(text).is_some() || other_node(text).is_some() => Ok(json!(text)),
+            Self::Shape => Err(format!(
+                "\"{text}\" is not cube, sphere, plane, cylinder, cone, torus, empty, camera, sun, point-light or spot-light"
+            )),
             Self::Polygons => polygon_ranges(text).map(|_| json!(text)),
             Self::Volume => values::volume(text).map(|volume| json!(volume)),
             Self::VolumeKind => {
@@ -121,6 +147,30 @@ pub(super) fn flags() -> impl Iterator<Item = Arg> {
     })
 }
 
+/// The verb that adds a node which is no shape, and its value after the name.
+fn other_node(kind: &str) -> Option<(&'static str, Option<Value>)> {
+    let light = |kind: &str| ("add-light", Some(json!({"type": kind})));
+    let lens = Lens { projection: Projection::Perspective(45.0), near: 0.1, far: Some(1000.0) };
+    Some(match kind.to_lowercase().as_str() {
+        "empty" => ("add-empty", None),
+        "camera" => ("add-camera", Some(lens.json())),
+        "sun" => light("directional"),
+        "point-light" => light("point"),
+        "spot-light" => light("spot"),
+        _ => return None,
+    })
+}
+
+fn line(verb: &str, values: Vec<Value>) -> Line {
+    match (verb, &values[..]) {
+        ("add", [Value::String(kind), name]) if let Some((verb, last)) = other_node(kind) => {
+            Line::new(verb, std::iter::once(name.clone()).chain(last).collect())
+        }
+        ("join", _) => Line::new(verb, vec![values.into()]),
+        _ => Line::new(verb, values),
+    }
+}
+
 /// Each edit flag with its line, in the order given.
 fn lines(matches: &ArgMatches) -> Result<Vec<(&'static str, Line)>, Failure> {
     let mut lines = Vec::new();
@@ -132,7 +182,7 @@ fn lines(matches: &ArgMatches) -> Result<Vec<(&'static str, Line)>, Failure> {
             let mut values = values.map_err(|cause| Failure::WrongCall(format!("--{}: {cause}", flag.name)))?;
             let (verb, last) = flag.stands_for.clone().unzip();
             values.extend(last);
-            lines.push((position, flag.name, Line::new(verb.unwrap_or(flag.name), values)));
+            lines.push((position, flag.name, line(verb.unwrap_or(flag.name), values)));
         }
     }
     lines.sort_by_key(|(position, ..)| *position);

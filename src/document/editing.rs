@@ -214,6 +214,16 @@ impl Document {
         })
     }
 
+    /// Adds the moves that lower these nodes onto what is below them, at rest.
+    pub(super) fn drop_nodes(&mut self, nodes: &[NodeId]) -> Result<Outcome, EditError> {
+        // Within a transaction, the document's own stage is behind.
+        let (stage, mut outcome) = (self.stage().with_scene(self.scene.clone()), Outcome::default());
+        for (node, offset) in crate::pick::drops(&stage, nodes, self.scene.home.up.unwrap_or(glam::DVec3::Y)) {
+            outcome.extend(self.try_push(&Edit::Translate(node, offset))?);
+        }
+        Ok(outcome)
+    }
+
     /// Ends the open transaction as a step, unless it changed nothing. Returns whether it did.
     pub(crate) fn commit(&mut self, title: Title) -> bool {
         let previewed = self.transaction.as_mut().map(|open| std::mem::take(&mut open.previewed)).unwrap_or_default();

@@ -53,7 +53,7 @@ impl Workspace<'_> {
         let linear = to.matrix3 * from.matrix3.transpose();
         let motion = Motion { pivot: from.translation, linear, offset: to.translation - from.translation };
         let is_there = from.abs_diff_eq(to, 1e-12);
-        let moves = self.move_posed_nodes(&[node], motion).unwrap_or_else(|| vec![Edit::MoveNodes(vec![node], motion)]);
+        let moves = self.move_nodes(&[node], motion);
         let edits = moves.into_iter().filter(|_| !is_there).chain([self.set_lens(node, lens)?]);
         Some(Operation::new("Give the view to", edits))
     }

@@ -9,7 +9,6 @@ mod demo;
 mod depths;
 mod document;
 mod drags;
-mod drop;
 mod editing;
 mod entry;
 mod files;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{Command, Workspace};
 use crate::pick::Selection;
 use crate::scene::{
-    AnimationId, Edit, Lens, Marker, MaterialId, Motion, NodeId, Owner, Pointer, Shape, Transform, VertexId,
+    AnimationId, Edit, FreshNames, Lens, Marker, MaterialId, Motion, NodeId, Owner, Pointer, Shape, Transform, VertexId,
 };
 use crate::view::View;
 
@@ -72,7 +72,10 @@ pub(super) fn of_command(workspace: Workspace, command: Command) -> Option<Opera
         }
         Command::DeleteAnimation => Operation::new("Delete", [Edit::DeleteAnimation(workspace.playback.animation()?)]),
         Command::Unparent => reparent(selection.owners(), None),
-        Command::Drop => Operation::new("Drop", super::drop::edits(workspace)),
+        Command::Drop => {
+            let drops = crate::pick::drops(workspace.stage(), selection.nodes(), workspace.rig.up);
+            Operation::new("Drop", drops.into_iter().flat_map(|(node, offset)| workspace.translate(node, offset)))
+        }
         // Flipping gives vertices new indices, so only polygons can stay selected.
         Command::Flip => {
             let flipped =
@@ -160,9 +163,12 @@ fn delete(workspace: Workspace) -> Operation {
 
 fn duplicate(workspace: Workspace) -> Operation {
     // Within their own mesh, copies would be welded to the polygons under them, and could never be moved off.
-    let of_polygons = workspace.selection.polygons().map(|(node, polygons)| {
-        Edit::CopyPolygons(node, polygons.to_vec(), Edit::name_of_copy(workspace.scene().name(node)))
-    });
+    let wanted = |node| FreshNames::of_copy(workspace.scene().name(node));
+    let mut names = FreshNames::new(workspace.scene(), workspace.selection.polygons().map(|(node, _)| wanted(node)));
+    let of_polygons = workspace
+        .selection
+        .polygons()
+        .map(|(node, polygons)| Edit::CopyPolygons(node, polygons.to_vec(), names.take(&wanted(node))));
     Operation::new("Duplicate", of_trees(workspace, Edit::DuplicateNodes).into_iter().chain(of_polygons))
         .then(Then::SelectMade)
 }

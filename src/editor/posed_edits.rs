@@ -1,6 +1,6 @@
 //! From motions in the posed world that the user sees to edits, which are made to the scene at rest.
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
 use super::Workspace;
 use crate::geom::is_flat;
@@ -31,6 +31,16 @@ impl Workspace<'_> {
             (!still.is_empty()).then(|| Edit::MoveNodes(still.iter().map(|&(node, _)| node).collect(), motion)),
         );
         Some(edits)
+    }
+
+    /// By an offset in the world as it is seen.
+    pub(super) fn translate(self, node: NodeId, offset: DVec3) -> Vec<Edit> {
+        self.move_posed_nodes(&[node], Motion::by(offset)).unwrap_or(vec![Edit::Translate(node, offset)])
+    }
+
+    /// The same, for any motion.
+    pub(super) fn move_nodes(self, nodes: &[NodeId], motion: Motion) -> Vec<Edit> {
+        self.move_posed_nodes(nodes, motion).unwrap_or_else(|| vec![Edit::MoveNodes(nodes.to_vec(), motion)])
     }
 
     /// A script then needs the animation only where that makes a difference.

@@ -9,6 +9,13 @@ pub(crate) fn is_flat(linear: &DMat3) -> bool {
     !volume.is_normal() || volume <= upright_volume * 1e-10
 }
 
+/// A rotation about a unit axis. Quarter turns about the world's axes come out exact.
+pub(crate) fn turn(axis: DVec3, degrees: f64) -> DMat3 {
+    let turn = DMat3::from_axis_angle(axis, degrees.to_radians());
+    let is_exact = degrees % 90.0 == 0.0 && axis.abs_diff_eq(axis.round(), 1e-14);
+    if is_exact { DMat3::from_cols_array(&turn.to_cols_array().map(|entry| entry.round() + 0.0)) } else { turn }
+}
+
 /// The most that the map lengthens any direction.
 pub(crate) fn largest_stretch(linear: &DMat3) -> f64 {
     let (upright, _) = split_shear(linear);

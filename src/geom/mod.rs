@@ -21,7 +21,7 @@ mod volume;
 mod weld;
 
 pub(crate) use aabb::Aabb;
-pub(crate) use affine::{is_flat, largest_stretch, split_shear};
+pub(crate) use affine::{is_flat, largest_stretch, split_shear, turn};
 pub(crate) use bvh::{Ancestry, Box32, Bvh};
 pub(crate) use capsule::Capsule;
 pub(crate) use fit::{MOST_FITTED, Piece, fit};

@@ -2,6 +2,7 @@
 
 mod batch;
 mod csv_rows;
+mod drop;
 mod points_and_lines;
 mod record;
 mod region;
@@ -20,6 +21,7 @@ use glam::DVec2;
 
 pub(crate) use batch::Batch;
 pub(crate) use csv_rows::{CSV_HEADER, csv_text, write_csv_row};
+pub(crate) use drop::drops;
 pub(crate) use points_and_lines::nearest_to_pixel;
 pub(crate) use record::RECORD_VERSION;
 pub use record::{Hit, Reason, Record, Skipped};

@@ -23,7 +23,7 @@ pub(crate) enum ImageContent {
     Mixed(Mix, [Option<Arc<Image>>; 2]),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Mix {
     /// The first's colour. The alpha is the second's, or its red if it has none.
     Opacity,

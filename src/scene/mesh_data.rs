@@ -1,11 +1,10 @@
 //! A mesh's content while it is being put together.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
 
-use super::{Attributes, Mesh, Origin, PolygonId, TriangleId, VertexId};
+use super::{Attributes, Derivation, Origin, PolygonId, TriangleId, VertexId};
 use crate::geom::{Aabb, triangulate};
 
 /// Beyond this, sums of coordinates overflow in f32.
@@ -60,16 +59,6 @@ pub(crate) struct MeshData {
     pub origin: Option<Origin>,
     /// Set once such a mesh has been edited.
     pub derivation: Option<Derivation>,
-}
-
-/// Leads from an edited mesh back to its file, so that attributes which raypick doesn't use are saved too.
-#[derive(Clone)]
-pub(crate) struct Derivation {
-    pub loaded: Arc<Mesh>,
-    /// For each vertex, the one in `loaded` that it came from.
-    pub vertices: Vec<u32>,
-    /// For each polygon, the one in `loaded` that it is, or that it was extruded from.
-    pub polygons: Vec<PolygonId>,
 }
 
 /// The material slot of each triangle, line or point, as runs. Before the first run the slot is zero.

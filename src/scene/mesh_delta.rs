@@ -158,6 +158,7 @@ impl MeshDelta {
         let bytes = &mut total;
         let emptied = |derivation: &Derivation| Derivation {
             loaded: derivation.loaded.clone(),
+            baked: derivation.baked,
             vertices: Vec::new(),
             polygons: Vec::new(),
         };

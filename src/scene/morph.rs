@@ -12,6 +12,17 @@ pub(crate) struct MeshEntry {
     /// For each primitive.
     pub targets: Vec<Vec<MorphTarget>>,
     pub mappings: Vec<Mapping>,
+    /// For each primitive.
+    pub unread: Vec<Unread>,
+}
+
+/// What only the file holds of a primitive.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Unread {
+    /// Such as its tangents, by name.
+    pub attributes: Vec<(String, Samples)>,
+    /// Its extras, and the extensions that are neither compression nor variants.
+    pub properties: Properties,
 }
 
 /// What a weight of one adds to each vertex of a primitive.
@@ -54,20 +65,21 @@ impl MeshEntry {
     /// The mesh with so much more of each target.
     pub(super) fn morphed(&self, mesh: &Mesh, more: &[f32]) -> Result<Mesh, String> {
         let Some(derivation) = &mesh.derivation else { return self.morphed_as_loaded(mesh, more) };
-        let (old, new) = (&derivation.loaded, Arc::new(self.morphed_as_loaded(&derivation.loaded, more)?));
+        let loaded = Arc::new(self.morphed_as_loaded(&derivation.loaded, more)?);
+        let (old, new) = (derivation, Derivation { loaded, ..derivation.clone() });
         let mut data = MeshData::clone(mesh);
         // What no edit touched must stay equal to the loaded mesh to the last bit, or a save would write it anew.
         let follow =
             |value: &mut Vec3, old: Vec3, new: Vec3| *value = if *value == old { new } else { *value + (new - old) };
         for (vertex, &was) in derivation.vertices.iter().enumerate() {
             let was = was as usize;
-            follow(&mut data.positions[vertex], old.positions[was], new.positions[was]);
+            follow(&mut data.positions[vertex], old.loaded_position(was), new.loaded_position(was));
             if let Some(normal) = data.normals.get_mut(vertex) {
-                let side = if *normal == -old.normals[was] { -1.0 } else { 1.0 };
-                follow(normal, old.normals[was] * side, new.normals[was] * side);
+                let side = if *normal == -old.loaded_normal(was) { -1.0 } else { 1.0 };
+                follow(normal, old.loaded_normal(was) * side, new.loaded_normal(was) * side);
             }
         }
-        data.derivation = Some(Derivation { loaded: new, ..derivation.clone() });
+        data.derivation = Some(new);
         Ok(Mesh::new(data))
     }
 
@@ -99,12 +111,17 @@ impl MeshEntry {
                 let delta = Vec3::from(*lists.get(slot)?.as_chunks().0.get(row)?);
                 (delta != Vec3::ZERO).then_some(delta)
             };
-            deltas.positions.extend(delta(&positions).map(|delta| (vertex as u32, delta)));
+            let derivation = mesh.derivation.as_ref();
+            deltas.positions.extend(
+                delta(&positions).map(|delta| (vertex as u32, derivation.map_or(delta, |own| own.vector(delta)))),
+            );
             // Flat shading stays flat, and a flipped normal changes the other way.
             if let Some((&normal, delta)) =
                 mesh.normals.get(vertex).filter(|normal| **normal != Vec3::ZERO).zip(delta(&normals))
             {
-                deltas.normals.push((vertex as u32, if normal == -loaded.normals[was] { -delta } else { delta }));
+                let [unflipped, delta] =
+                    [loaded.normals[was], delta].map(|value| derivation.map_or(value, |own| own.normal(was, value)));
+                deltas.normals.push((vertex as u32, if normal == -unflipped { -delta } else { delta }));
             }
         }
         Ok(deltas)

@@ -36,6 +36,29 @@ impl Mesh {
         Neighbours::of(self).flood(seeds, |_| |_| true)
     }
 
+    /// For each polygon, the number of its shell. Shells are numbered in the order of their first polygons.
+    pub fn shells(&self) -> Vec<u32> {
+        fn root(links: &mut [u32], mut vertex: u32) -> u32 {
+            while links[vertex as usize] != vertex {
+                links[vertex as usize] = links[links[vertex as usize] as usize];
+                vertex = links[vertex as usize];
+            }
+            vertex
+        }
+        let welded = self.welded();
+        let mut links: Vec<_> = (0..welded.len() as u32).collect();
+        for side in self.polygons().flat_map(|polygon| self.sides(polygon)) {
+            let [a, b] = side.map(|end| root(&mut links, welded[end as usize]));
+            links[a.max(b) as usize] = a.min(b);
+        }
+        let mut numbers = rustc_hash::FxHashMap::default();
+        let number = |polygon| {
+            let next = numbers.len() as u32;
+            *numbers.entry(root(&mut links, welded[self.polygon(polygon)[0] as usize])).or_insert(next)
+        };
+        self.polygons().map(number).collect()
+    }
+
     /// The polygons that the seeds reach without leaving their planes.
     pub fn coplanar(&self, seeds: &[PolygonId]) -> Vec<PolygonId> {
         let tolerance = self.bounds.magnitude() * 1e-5;

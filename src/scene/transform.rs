@@ -80,7 +80,11 @@ impl Transform {
         }
         let mut signs = old_scale.signum();
         if matrix.matrix3.determinant() * signs.element_product() < 0.0 {
-            signs.x = -signs.x;
+            // The axis that has turned round the most takes the sign, so that a mirror shows as no turn.
+            let old = self.matrix().matrix3;
+            let kept = [0, 1, 2]
+                .map(|axis| matrix.matrix3.col(axis).normalize_or_zero().dot(old.col(axis).normalize_or_zero()));
+            signs[DVec3::from_array(kept).min_position()] *= -1.0;
         }
         let (rotation, scale) = decompose(&matrix.matrix3, signs);
         let unmoved = |new: DVec3, old: DVec3| (new - old).abs().cmple(old.abs() * 1e-14);

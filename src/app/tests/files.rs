@@ -11,10 +11,10 @@ fn a_bad_file_is_named_and_the_scene_stays() {
 }
 
 #[test]
-fn further_files_are_imported_with_their_materials() {
+fn further_files_are_imported_and_share_the_materials_that_are_the_same() {
     let (_folder, path) = demo_file();
     let (one, two) = (Window::open(&path), Window::launch(vec![path.clone(), path.clone()], Folders::default()));
-    assert_eq!(two.editor().scene().materials.len(), 2 * one.editor().scene().materials.len());
+    assert_eq!(two.editor().scene().materials.len(), one.editor().scene().materials.len());
     assert_eq!(two.editor().stage().triangle_count, 2 * one.editor().stage().triangle_count);
 }
 

@@ -18,6 +18,8 @@ use crate::scene::{Line, Outcome, Start};
 const IMPORT: &str = "import";
 /// An edit, but one that names a file or a clip, as those two do.
 const IMPORT_ANIMATIONS: &str = "import-animations";
+/// It is recorded as the move that it comes to, which takes a pick to work out.
+const DROP: &str = "drop";
 const COPY: &str = "copy";
 const PASTE: &str = "paste";
 /// Its block edits a copy of the scene as it is here, only to copy nodes out of that.

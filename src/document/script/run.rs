@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::{ASIDE, COPY, FROM, IMPORT, IMPORT_ANIMATIONS, PASTE, STEP, Script, Statement};
+use super::{ASIDE, COPY, DROP, FROM, IMPORT, IMPORT_ANIMATIONS, STEP, Script, Statement};
 use crate::document::{Document, Title};
 use crate::formats::{self, OpenOptions, Progress};
 use crate::scene::{Clip, Edit, Finding, FindingKind, Line, Names, Outcome, Place};
@@ -122,11 +122,7 @@ impl<'a> Run<'a> {
         let (mut odd, of_clip) =
             (Vec::new(), if line.verb == IMPORT_ANIMATIONS { Edit::ImportAnimations } else { Edit::Paste });
         let edit = match (line.verb.as_str(), &line.values[..]) {
-            (PASTE, [number]) | (IMPORT_ANIMATIONS, [number @ Value::Number(_)]) => {
-                let clip = number.as_u64().and_then(|number| self.clips.get(&number));
-                of_clip(clip.ok_or_else(|| format!("nothing has been copied as {number}"))?.clone())
-            }
-            (IMPORT | IMPORT_ANIMATIONS, [file]) if !file.is_null() => {
+            (IMPORT | IMPORT_ANIMATIONS, [file]) if !file.is_null() && !file.is_number() => {
                 let other = self.open(file)?;
                 let name = other.start.file.as_ref().map(|file| file.name.display().to_string()).unwrap_or_default();
                 let in_file = |finding: &Finding| Finding::new(finding.kind, Place::File, format!("{name}: {finding}"));
@@ -139,9 +135,19 @@ impl<'a> Run<'a> {
                 self.clips.insert(number, document.copy(&nodes));
                 return Ok(Outcome::default());
             }
-            (IMPORT | IMPORT_ANIMATIONS, _) => return Err("it takes one path".into()),
+            (DROP, [nodes]) => {
+                let nodes = Line::named_nodes(nodes, &document.scene, names).map_err(|error| error.to_string())?;
+                return document.drop_nodes(&nodes).map_err(|error| error.to_string());
+            }
+            (DROP, _) => return Err("it takes a node or a list of nodes".into()),
+            (IMPORT | IMPORT_ANIMATIONS, values) if line.verb == IMPORT || !matches!(values, [Value::Number(_)]) => {
+                return Err("it takes one path".into());
+            }
             (COPY, _) => return Err("it takes a whole number and a list of nodes".into()),
-            _ => line.edit(&document.scene, names).map_err(|error| error.to_string())?,
+            (_, values) => {
+                let clip = values.first().and_then(Value::as_u64).and_then(|number| self.clips.get(&number));
+                line.edit(&document.scene, names, clip).map_err(|error| error.to_string())?
+            }
         };
         let mut outcome = document.try_push(&edit).map_err(|error| error.to_string())?;
         outcome.findings.extend(odd);

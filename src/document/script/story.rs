@@ -137,7 +137,10 @@ impl Writer {
             Some(clip) if clip.nodes.is_none() => {
                 Line::new(if line.verb == PASTE { IMPORT } else { &line.verb }, vec![self.file(&clip.start)])
             }
-            Some(clip) => Line::new(&line.verb, vec![json!(self.numbers.get(&Arc::as_ptr(clip)))]),
+            Some(clip) => {
+                let number = json!(self.numbers.get(&Arc::as_ptr(clip)));
+                Line::new(&line.verb, std::iter::once(number).chain(line.values.iter().skip(1).cloned()).collect())
+            }
             None => line.clone(),
         }
     }

@@ -1,6 +1,7 @@
 //! Documents, through the library's own functions.
 
 mod history;
+mod layout;
 mod posing;
 mod properties;
 mod scripts;

@@ -104,7 +104,10 @@ fn every_attribute_follows_edited_polygons() {
 
 #[test]
 fn an_import_brings_its_textures_skins_and_animations() {
-    let (folder, guest) = (Folder::new(), scene_of("b.gltf", WORKSHOP));
+    // Under its own name, a material that is the same would be shared.
+    let (folder, mut guest) = (Folder::new(), workshop());
+    guest["materials"][0]["name"] = json!("Guest");
+    let guest = scene_of("b.gltf", guest.to_string());
     let mut scene = scene_of("a.gltf", WORKSHOP);
     scene.apply(&import_of(&guest)).unwrap();
     let reopened = folder.reopened(&scene, "a.gltf");

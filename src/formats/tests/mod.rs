@@ -5,6 +5,7 @@ mod garbling;
 mod gltf_extensions;
 mod gltf_reading;
 mod gltf_saving;
+mod kit;
 mod mesh_formats;
 mod obj_saving;
 mod own_data;
@@ -16,6 +17,7 @@ use std::path::PathBuf;
 
 use bytes::Bytes;
 use glam::DVec3;
+pub(crate) use kit::kit;
 use serde_json::Value;
 
 use super::{FileError, Loaded, OpenOptions, Progress};

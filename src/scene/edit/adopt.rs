@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::likeness::Likeness;
 use crate::scene::property::map_textures;
 use crate::scene::{
-    Animation, Channel, ImageId, Item, Mapping, MaterialId, MeshEntry, NodeId, Origin, Owner, Provenance, SamplerId,
-    SceneData, Table, Texture, VariantId,
+    Animation, Channel, ImageId, Item, Mapping, MaterialId, Mesh, MeshEntry, MeshId, Model, NodeId, Origin, Owner,
+    Provenance, SamplerId, SceneData, Table, Texture, VariantId,
 };
 
 /// Stands for a texture that its own file lacked.
@@ -19,6 +20,9 @@ pub(super) struct Adoption<'a> {
     taken: FxHashMap<(Owner, usize), usize>,
     /// The index here of each original of a file.
     originals: FxHashMap<(Owner, Origin), usize>,
+    likeness: Likeness,
+    /// The entry and the mesh here for each of the other scene's.
+    meshes: FxHashMap<(MeshId, u64), (MeshId, Arc<Mesh>)>,
 }
 
 impl<'a> Adoption<'a> {
@@ -29,7 +33,13 @@ impl<'a> Adoption<'a> {
                 (0..table.count()).filter_map(|index| Some(((owner, table.provenance(index).original()?), index))),
             );
         }
-        Self { from, taken: FxHashMap::default(), originals }
+        Self {
+            from,
+            taken: FxHashMap::default(),
+            originals,
+            likeness: Likeness::of(scene),
+            meshes: FxHashMap::default(),
+        }
     }
 
     /// The index in `scene` of an item of the other scene.
@@ -45,8 +55,20 @@ impl<'a> Adoption<'a> {
             (_, Some(known)) => known,
             (Owner::Mesh, _) => self.mesh(scene, index),
             (Owner::Texture, _) => self.texture(scene, index),
-            (Owner::Image, _) => equal_or_new(&mut scene.images, Item::clone(&from.images[index]), index),
-            (Owner::Sampler, _) => equal_or_new(&mut scene.samplers, Item::clone(&from.samplers[index]), index),
+            (Owner::Image, _) => {
+                let image = &from.images[index];
+                let alike = || self.likeness.image(&image.properties, image.content.as_ref()?);
+                equal(&scene.images, image, index)
+                    .or_else(alike)
+                    .unwrap_or_else(|| scene.images.push(Item::clone(image)))
+            }
+            (Owner::Sampler, _) => {
+                let sampler = &from.samplers[index];
+                let alike = || self.likeness.item(owner, &sampler.properties, |_, _| true);
+                equal(&scene.samplers, sampler, index)
+                    .or_else(alike)
+                    .unwrap_or_else(|| scene.samplers.push(Item::clone(sampler)))
+            }
             (Owner::Camera, _) => scene.cameras.push(Item::clone(&from.cameras[index])),
             (Owner::Light, _) => scene.lights.push(Item::clone(&from.lights[index])),
             (Owner::Variant, _) => {
@@ -76,11 +98,10 @@ impl<'a> Adoption<'a> {
         // The clipboard may hold an older version of a material, which must not take the place of the newer one.
         let provenance = if is_claimed { original.provenance.copied() } else { original.provenance };
         let material = Item { content: scene.material_of(&properties), properties, provenance };
-        if provenance.original().is_some() {
-            scene.materials.push(material)
-        } else {
-            equal_or_new(&mut scene.materials, material, index)
-        }
+        let known = provenance.original().is_none().then(|| equal(&scene.materials, &material, index)).flatten();
+        let is_still = !self.from.is_driven(Owner::Material, index);
+        let alike = || self.likeness.item(Owner::Material, &material.properties, |_, _| is_still);
+        known.or_else(alike).unwrap_or_else(|| scene.materials.push(material))
     }
 
     fn texture(&mut self, scene: &mut SceneData, index: usize) -> usize {
@@ -88,7 +109,9 @@ impl<'a> Adoption<'a> {
         let images =
             original.images.iter().map(|image| ImageId::at(self.take(scene, Owner::Image, image.index()))).collect();
         let sampler = original.sampler.map(|sampler| SamplerId::at(self.take(scene, Owner::Sampler, sampler.index())));
-        equal_or_new(&mut scene.textures, Item { content: Texture { images, sampler }, ..Item::clone(original) }, index)
+        let texture = Item { content: Texture { images, sampler }, ..Item::clone(original) };
+        let alike = || self.likeness.texture(&texture.properties, &texture);
+        equal(&scene.textures, &texture, index).or_else(alike).unwrap_or_else(|| scene.textures.push(texture))
     }
 
     fn mesh(&mut self, scene: &mut SceneData, index: usize) -> usize {
@@ -96,14 +119,34 @@ impl<'a> Adoption<'a> {
         if scene.meshes.get(index).is_some_and(|own| Arc::ptr_eq(own, original)) {
             return index;
         }
+        let content = self.mesh_entry(scene, original);
+        scene.meshes.push(Item { content, ..Item::clone(original) })
+    }
+
+    /// Gives a model of the other scene its entry here, and the mesh that is here already if there is one like it.
+    pub fn take_mesh(&mut self, scene: &mut SceneData, model: &mut Model) {
+        let Some(id) = model.entry else { return };
+        let (key, original) = ((id, model.mesh.id), &self.from.meshes[id.index()]);
+        let (entry, mesh) = self.meshes.get(&key).cloned().unwrap_or_else(|| {
+            let is_own = self.is_claimed(Owner::Mesh, original.provenance)
+                || scene.meshes.get(id.index()).is_some_and(|own| Arc::ptr_eq(own, original));
+            let entry =
+                (!is_own && !self.from.is_driven(Owner::Mesh, id.index())).then(|| self.mesh_entry(scene, original));
+            let alike = entry.and_then(|entry| self.likeness.mesh(&original.properties, &entry, &model.mesh));
+            alike.unwrap_or_else(|| (MeshId::at(self.take(scene, Owner::Mesh, id.index())), model.mesh.clone()))
+        });
+        self.meshes.insert(key, (entry, mesh.clone()));
+        model.entry = Some(entry);
+        model.mesh = mesh;
+    }
+
+    fn mesh_entry(&mut self, scene: &mut SceneData, original: &MeshEntry) -> MeshEntry {
         let mapping = |&Mapping { primitive, variant, material }| Mapping {
             primitive,
             variant: VariantId::at(self.take(scene, Owner::Variant, variant.index())),
             material: MaterialId::at(self.take(scene, Owner::Material, material.index())),
         };
-        let content =
-            MeshEntry { targets: original.targets.clone(), mappings: original.mappings.iter().map(mapping).collect() };
-        scene.meshes.push(Item { content, ..Item::clone(original) })
+        MeshEntry { mappings: original.mappings.iter().map(mapping).collect(), ..original.clone() }
     }
 
     /// Brings the channels of the copied nodes, and of all that was taken for them.
@@ -140,7 +183,7 @@ impl<'a> Adoption<'a> {
 }
 
 /// `likely` is where it stood in its own scene, which may be an earlier version of this one.
-fn equal_or_new<T: Clone + PartialEq>(table: &mut Table<T>, item: Item<T>, likely: usize) -> usize {
+fn equal<T: PartialEq>(table: &Table<T>, item: &Item<T>, likely: usize) -> Option<usize> {
     let is_equal = |&index: &usize| {
         table.get(index).is_some_and(|own| {
             own.provenance.origin() == item.provenance.origin()
@@ -148,5 +191,5 @@ fn equal_or_new<T: Clone + PartialEq>(table: &mut Table<T>, item: Item<T>, likel
                 && own.content == item.content
         })
     };
-    std::iter::once(likely).chain(0..table.len()).find(is_equal).unwrap_or_else(|| table.push(item))
+    std::iter::once(likely).chain(0..table.len()).find(is_equal)
 }

@@ -25,6 +25,8 @@ pub(super) struct Reader<'a> {
     pub values: std::slice::Iter<'a, Value>,
     /// The last node that was read, which polygons and vertices belong to.
     pub node: Option<NodeId>,
+    /// What the script has copied under the number that the line begins with.
+    pub clip: Option<&'a Clip>,
 }
 
 impl Reader<'_> {
@@ -327,15 +329,18 @@ impl Argument for Pointer {
     }
 }
 
-/// A script says where a clip comes from in lines of their own, so only the script as a whole can read one.
+/// A script says where a clip comes from in lines of their own, and the script as a whole gives it its number.
 impl Argument for Clip {
     fn write(&self, writer: &mut Writer) -> Value {
         writer.clip = Some(self.record.clone());
         Value::Null
     }
 
-    fn read(_: &Value, _: &mut Reader) -> Result<Option<Self>, EditError> {
-        Ok(None)
+    fn read(value: &Value, reader: &mut Reader) -> Result<Option<Self>, EditError> {
+        match reader.clip {
+            None if value.is_u64() => Err(EditError::new(format!("nothing has been copied as {value}"))),
+            clip => Ok(clip.cloned()),
+        }
     }
 
     fn weigh(&self, weigher: &mut Weigher) {

@@ -1,10 +1,10 @@
-//! Adding cameras, and giving them other projections.
+//! Adding cameras and lights, and giving cameras other projections.
 
 use serde_json::{Value, json};
 
 use super::EditError;
 use crate::scene::property::remove;
-use crate::scene::{CameraId, Finding, Item, Node, NodeId, Owner, Pointer, Property, SceneData};
+use crate::scene::{CameraId, Finding, Item, LightId, Node, NodeId, Owner, Pointer, Property, SceneData};
 
 const KINDS: [&str; 2] = ["perspective", "orthographic"];
 
@@ -19,6 +19,42 @@ impl SceneData {
         let index = self.cameras.push(Item::new(json!({"type": kind, kind: {}}).into(), ()));
         self.fill_camera(index, camera, &mut Vec::new())?;
         Ok(self.add_node(Node { camera: Some(CameraId::at(index)), ..Node::named(name) }))
+    }
+
+    pub(super) fn add_light(&mut self, name: &str, light: &Value) -> Result<NodeId, EditError> {
+        if light["type"].is_null() {
+            return Err(EditError::new("a light's type must be \"point\", \"spot\" or \"directional\""));
+        }
+        let index = self.lights.push(Item::default());
+        // The type comes first, since it decides what else a light can have.
+        for value in [&json!({"type": light["type"]}), light] {
+            self.set(&Pointer::to(Owner::Light, index), Some(value), &mut Vec::new())?;
+        }
+        Ok(self.add_node(Node { light: Some(LightId::at(index)), ..Node::named(name) }))
+    }
+
+    /// Gives the node a copy of its light and of its camera, where other nodes have the same.
+    pub(super) fn unshare(&mut self, id: NodeId) -> Result<(), EditError> {
+        let Node { light, camera, .. } = *self.node_mut(id)?;
+        let others = || self.all_nodes().filter(|&(other, _)| other != id).map(|(_, node)| node);
+        let light = light.filter(|_| others().any(|node| node.light == light)).map(LightId::index);
+        let camera = camera.filter(|_| others().any(|node| node.camera == camera)).map(CameraId::index);
+        if light.is_some_and(|light| self.is_driven(Owner::Light, light))
+            || camera.is_some_and(|camera| self.is_driven(Owner::Camera, camera))
+        {
+            return Err(EditError::new(format!(
+                "what {} shares is animated, so it can't be parted from the others",
+                self.label(id)
+            )));
+        }
+        let copy = |item: &Item| Item { provenance: item.provenance.copied(), ..item.clone() };
+        if let Some(light) = light {
+            self.node_mut(id)?.light = Some(LightId::at(self.lights.push(copy(&self.lights[light]))));
+        }
+        if let Some(camera) = camera {
+            self.node_mut(id)?.camera = Some(CameraId::at(self.cameras.push(copy(&self.cameras[camera]))));
+        }
+        Ok(())
     }
 
     /// The camera's name, extras and extensions stay.

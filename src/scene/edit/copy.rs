@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::EditError;
 use super::adopt::Adoption;
 use crate::scene::{
-    CameraId, Finding, Item, LightId, MaterialId, MeshId, Node, NodeId, Owner, Role, SceneData, Skin, SkinId,
+    CameraId, Finding, FreshNames, Item, LightId, MaterialId, Node, NodeId, Owner, Role, SceneData, Skin, SkinId,
 };
 
 impl SceneData {
@@ -16,12 +16,28 @@ impl SceneData {
     pub(super) fn duplicate(
         &mut self,
         nodes: &[NodeId],
-        name: impl Fn(&str) -> String,
+        name: impl FnMut(&str) -> String,
     ) -> Result<Vec<NodeId>, EditError> {
-        let (from, chosen) = (self.clone(), self.topmost(nodes));
+        self.duplicate_from(&self.clone(), nodes, name)
+    }
+
+    /// As [`Self::duplicate`], each with a name that no other node has.
+    pub(super) fn duplicate_with_fresh_names(&mut self, nodes: &[NodeId]) -> Result<Vec<NodeId>, EditError> {
+        let mut names = FreshNames::new(self, nodes.iter().map(|&id| FreshNames::of_copy(self.name(id))));
+        self.duplicate(nodes, |name| names.take(&FreshNames::of_copy(name)))
+    }
+
+    /// `from` is this scene before any of a run of copies.
+    pub(super) fn duplicate_from(
+        &mut self,
+        from: &Self,
+        nodes: &[NodeId],
+        mut name: impl FnMut(&str) -> String,
+    ) -> Result<Vec<NodeId>, EditError> {
+        let chosen = from.topmost(nodes);
         // A skinned mesh goes where its joints go, so a copy that shared them could never leave its original.
         let tops = from.topmost(&chosen.iter().copied().chain(from.joints_below(&chosen)).collect::<Vec<_>>());
-        let copies = self.copy_nodes(&from, from.with_skeletons(&chosen, &tops), None);
+        let copies = self.copy_nodes(from, from.with_skeletons(&chosen, &tops), None);
         self.copy_channels(|original| copies.get(&original).copied());
         for original in tops {
             self.attach(copies[&original], from.parent(original), &from.scenes_showing(original));
@@ -142,7 +158,7 @@ impl SceneData {
                     let adopted =
                         || Arc::new(model.materials.iter().map(|slot| slot.map(&mut material)).collect::<Vec<_>>());
                     model.materials = slot_lists.entry(Arc::as_ptr(&model.materials)).or_insert_with(adopted).clone();
-                    model.entry = model.entry.map(|mesh| MeshId::at(take(Owner::Mesh, mesh.index())));
+                    adoption.take_mesh(self, model);
                 }
             }
             self.nodes.push(Some(Arc::new(node)));

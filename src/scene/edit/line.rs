@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::arguments::{Argument, Reader, Weigher, Writer};
-use super::{ClipRecord, Edit, EditError};
+use super::{Clip, ClipRecord, Edit, EditError};
 use crate::scene::{Chunked, Names, NodeId, Owner, SceneData};
 
 /// All the edits that lead from a file to a scene.
@@ -39,13 +39,13 @@ impl Line {
         Self { verb: verb.to_owned(), values, clip: writer.clip }
     }
 
-    /// The edit that it means in this scene.
-    pub fn edit(&self, scene: &SceneData, names: &Names) -> Result<Edit, EditError> {
+    /// The edit that it means in this scene. `clip` is the one of the number that it begins with, if there is one.
+    pub fn edit(&self, scene: &SceneData, names: &Names, clip: Option<&Clip>) -> Result<Edit, EditError> {
         let mut values = self.values.clone();
         if let Some(name) = scene_in(&self.verb, &mut values).filter(|value| value.is_string()) {
             *name = names.resolve(scene, Owner::Scene, name)?.into();
         }
-        let mut reader = Reader { scene, names, values: values.iter(), node: None };
+        let mut reader = Reader { scene, names, values: values.iter(), node: None, clip };
         let edit = Edit::read(&self.verb, &mut reader)?;
         let is_mark = |value: &&Value| value["mesh"].is_string();
         if let Some(node) = Weigher::of(&edit, scene).mesh_of
@@ -69,7 +69,7 @@ impl Line {
 
     /// The nodes that [`Self::name_nodes`] named.
     pub fn named_nodes(value: &Value, scene: &SceneData, names: &Names) -> Result<Vec<NodeId>, EditError> {
-        Reader { scene, names, values: std::slice::from_ref(value).iter(), node: None }.next("nodes")
+        Reader { scene, names, values: std::slice::from_ref(value).iter(), node: None, clip: None }.next("nodes")
     }
 }
 

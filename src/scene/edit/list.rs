@@ -80,7 +80,7 @@ edits! {
     "move-nodes" MoveNodes(nodes: Vec<NodeId>, motion: Motion);
     /// Deletes nodes together, as a skinned mesh and its joints must be.
     "delete-nodes" DeleteNodes(nodes: Vec<NodeId>);
-    /// Copies nodes together. Each copy has its original's name and "copy".
+    /// Copies nodes together. Each copy gets a name that no other node has.
     "duplicate-nodes" DuplicateNodes(nodes: Vec<NodeId>);
     /// As [`Self::Parent`], for nodes that go together.
     "parent-nodes" ParentNodes(nodes: Vec<NodeId>, parent: Option<NodeId>);
@@ -133,4 +133,31 @@ edits! {
     "fit-volumes" FitVolumes(node: NodeId, kind: VolumeKind, count: usize);
     /// Gives a node's camera another projection, as glTF spells one. Other nodes that had the same camera keep the old one.
     "set-lens" SetLens(node: NodeId, camera: Value);
+
+    /// Puts a node's origin at this point of the world. Nothing moves.
+    "set-origin" SetOrigin(node: NodeId, point: DVec3);
+    /// Bakes a node's transform into its mesh and its children. Nothing moves, and other users of the mesh keep theirs.
+    "apply-transform" ApplyTransform(node: NodeId);
+    /// Makes nodes so many in all, each copy a step in the world on from the last. The copies share their meshes.
+    "array" Array(nodes: Vec<NodeId>, count: usize, step: Motion);
+    /// Reflects a node along this direction of the world, about its origin.
+    "mirror" Mirror(node: NodeId, direction: DVec3);
+    /// Adds all of a part under one node of this name, or the next that is free, and moves that from the origin.
+    "place" Place(part: Clip, name: String, motion: Motion);
+    /// Puts a part in the place of each of these nodes and all below it, named as by [`Self::Place`].
+    "replace" Replace(part: Clip, name: String, nodes: Vec<NodeId>);
+    /// Moves the meshes of the other nodes into that of the first.
+    "join" Join(nodes: Vec<NodeId>);
+    /// Moves each of a mesh's connected pieces but the first into a new node beside this one.
+    "split-by-shells" SplitByShells(node: NodeId);
+    /// Likewise, the polygons of each material.
+    "split-by-materials" SplitByMaterials(node: NodeId);
+    /// Scales the whole file, and turns it by degrees about X, then Y, then Z, with its keys, lenses and lights' ranges.
+    "convert" Convert(factor: f64, degrees: DVec3);
+    /// As [`Self::ParentNodes`], and lists them just before one of that parent's children, or with `None` last.
+    "reorder" Reorder(nodes: Vec<NodeId>, parent: Option<NodeId>, next: Option<NodeId>);
+    /// Adds a node at the origin, under this name, with a light as glTF spells one.
+    "add-light" AddLight(name: String, light: Value);
+    /// Gives a node a light and a camera of its own, where its copies have the same ones.
+    "unshare" Unshare(node: NodeId);
 }

@@ -3,17 +3,23 @@
 mod adopt;
 mod animations;
 mod arguments;
+mod arranging;
 mod cameras;
 mod clip;
+mod convert;
 mod copy;
 mod extras;
+mod join;
 mod key_offsets;
+mod likeness;
 mod line;
 mod list;
+mod origins;
 mod placement;
 mod polygons;
 mod properties;
 mod remesh;
+mod split;
 mod tree;
 mod volumes;
 
@@ -88,7 +94,7 @@ impl Scene {
             Edit::SetHidden(ref nodes, hidden) => scene.set_hidden(nodes, hidden, findings)?,
             Edit::SetLocked(ref nodes, locked) => scene.set_locked(nodes, locked, findings)?,
             Edit::Duplicate(node, ref name) => *made = scene.duplicate(&[node], |_| name.clone())?,
-            Edit::DuplicateNodes(ref nodes) => *made = scene.duplicate(nodes, Edit::name_of_copy)?,
+            Edit::DuplicateNodes(ref nodes) => *made = scene.duplicate_with_fresh_names(nodes)?,
             Edit::Parent(node, parent) => scene.reparent(&[node], parent, findings)?,
             Edit::ParentNodes(ref nodes, parent) => scene.reparent(nodes, parent, findings)?,
             Edit::Group(ref nodes, origin) => made.push(scene.group(nodes, origin, findings)?),
@@ -122,6 +128,22 @@ impl Scene {
             Edit::AddVolume(node, volume) => scene.add_volume(node, volume)?,
             Edit::FitVolumes(node, kind, count) => scene.fit_volumes(node, (kind, count), findings)?,
             Edit::SetLens(node, ref camera) => scene.set_lens(node, camera, findings)?,
+
+            Edit::SetOrigin(node, point) => scene.set_origin(node, point, findings)?,
+            Edit::ApplyTransform(node) => scene.apply_transform(node, findings)?,
+            Edit::Array(ref nodes, count, step) => *made = scene.array(nodes, (count, step), findings)?,
+            Edit::Mirror(node, direction) => scene.mirror(node, direction, findings)?,
+            Edit::Place(ref part, ref name, motion) => {
+                made.push(scene.add_part(part, scene.fresh_name(name), motion.matrix(), findings)?)
+            }
+            Edit::Replace(ref part, ref name, ref nodes) => *made = scene.replace(part, name, nodes, findings)?,
+            Edit::Join(ref nodes) => scene.join(nodes, findings)?,
+            Edit::SplitByShells(node) => *made = scene.split_by_shells(node)?,
+            Edit::SplitByMaterials(node) => *made = scene.split_by_materials(node)?,
+            Edit::Convert(factor, degrees) => scene.convert(factor, rotation_from_degrees(degrees), findings)?,
+            Edit::Reorder(ref nodes, parent, next) => scene.reorder(nodes, (parent, next), findings)?,
+            Edit::AddLight(ref name, ref light) => made.push(scene.add_light(name, light)?),
+            Edit::Unshare(node) => scene.unshare(node)?,
         }
         Ok(outcome)
     }
@@ -137,26 +159,33 @@ impl SceneData {
 impl Edit {
     /// About how long it takes, in the time for one triangle of a mesh that is made anew.
     pub(crate) fn work(&self, scene: &SceneData) -> usize {
+        let elements = |nodes: &[NodeId]| -> usize {
+            nodes.iter().filter_map(|&node| scene.node(node)?.mesh()).map(|mesh| mesh.element_count()).sum()
+        };
         let trees = match self {
             Self::Delete(node) | Self::Duplicate(node, _) => std::slice::from_ref(node),
             Self::DeleteNodes(nodes) | Self::DuplicateNodes(nodes) => nodes,
+            Self::Array(nodes, count, _) => {
+                return arguments::Weigher::work_on_trees(scene, nodes).saturating_mul((*count).min(1 << 20));
+            }
+            Self::Convert(..) => return arguments::Weigher::work_on_trees(scene, scene.roots()),
+            Self::Replace(.., nodes) => {
+                return arguments::Weigher::of(self, scene).work.max(nodes.len() * scene.roots().len() / 50);
+            }
+            Self::SetOrigin(node, _) | Self::ApplyTransform(node) => return elements(std::slice::from_ref(node)),
+            Self::SplitByShells(node) | Self::SplitByMaterials(node) => {
+                return 4 * elements(std::slice::from_ref(node));
+            }
+            Self::Join(nodes) => return elements(nodes),
             // Its search takes about as long for any mesh.
             Self::FitVolumes(..) => return 500_000,
             _ => return arguments::Weigher::of(self, scene).work,
         };
         arguments::Weigher::work_on_trees(scene, trees)
     }
-
-    pub(crate) fn name_of_copy(original: &str) -> String {
-        format!("{original} copy").trim_start().to_owned()
-    }
 }
 
-/// Quarter turns come out exact.
 fn rotation_from_degrees(degrees: DVec3) -> DMat3 {
-    let about = |axis: usize| {
-        let turn = DMat3::from_axis_angle(DVec3::AXES[axis], degrees[axis].to_radians());
-        if degrees[axis] % 90.0 == 0.0 { DMat3::from_cols_array(&turn.to_cols_array().map(f64::round)) } else { turn }
-    };
+    let about = |axis: usize| crate::geom::turn(DVec3::AXES[axis], degrees[axis]);
     about(2) * about(1) * about(0)
 }

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DVec3};
 use rustc_hash::FxHashSet;
 
-use super::EditError;
+use super::{Edit, EditError};
 use crate::geom::is_flat;
 use crate::scene::{Finding, Node, NodeId, SceneData, Transform};
 
@@ -26,6 +26,18 @@ impl Motion {
     /// A turn or a scaling that leaves `pivot` where it is.
     pub const fn about(pivot: DVec3, linear: DMat3) -> Self {
         Self { pivot, linear, offset: DVec3::ZERO }
+    }
+
+    /// A reflection in the plane through `pivot` that has this unit normal.
+    pub(crate) fn mirror(pivot: DVec3, normal: DVec3) -> Self {
+        Self::about(
+            pivot,
+            DMat3::IDENTITY - DMat3::from_cols(normal * normal.x, normal * normal.y, normal * normal.z) * 2.0,
+        )
+    }
+
+    pub(crate) fn matrix(&self) -> DAffine3 {
+        DAffine3::from_mat3_translation(self.linear, self.shift(DVec3::ZERO) + 0.0)
     }
 
     /// The same motion in a world that has been moved by `change`.
@@ -78,6 +90,24 @@ impl SceneData {
             let message =
                 format!("a skinned mesh follows its joints, so {label} was moved, with all that depends on it");
             findings.push(Finding::side_effect(joint, message));
+        }
+        Ok(())
+    }
+
+    /// As [`Self::place`], where keys that override the move would make no sense of it.
+    pub(super) fn place_with_keys(
+        &mut self,
+        nodes: &[NodeId],
+        motion: Motion,
+        findings: &mut Vec<Finding>,
+    ) -> Result<(), EditError> {
+        let mut own = Vec::new();
+        self.place(nodes, motion, &mut own)?;
+        for finding in own {
+            match finding.fix.as_deref() {
+                Some(Edit::OffsetKeys(nodes, offsets)) => self.offset_keys(nodes, offsets)?,
+                _ => findings.push(finding),
+            }
         }
         Ok(())
     }

@@ -11,13 +11,13 @@ use crate::geom::is_flat;
 use crate::scene::{Channel, MaterialId, Mesh, Model, Node, NodeId, PolygonId, Pose, SceneData, VertexId, memory};
 
 impl SceneData {
-    fn model_of(&self, id: NodeId) -> Result<Model, EditError> {
+    pub(super) fn model_of(&self, id: NodeId) -> Result<Model, EditError> {
         let node = self.node(id).ok_or_else(|| EditError::no_node(id))?;
         node.model.clone().ok_or_else(|| EditError::new(format!("{} has no mesh", self.label(id))))
     }
 
     /// The node's model and a flag for each of its polygons, if there is room for an edited copy of the mesh.
-    fn chosen(&self, id: NodeId, polygons: &[PolygonId]) -> Result<(Model, Vec<bool>), EditError> {
+    pub(super) fn chosen(&self, id: NodeId, polygons: &[PolygonId]) -> Result<(Model, Vec<bool>), EditError> {
         let model = self.model_of(id)?;
         memory::ensure(model.mesh.element_count() * 48 + model.mesh.positions.len() * 80)
             .map_err(|error| EditError::new(error.to_string()))?;
@@ -32,7 +32,7 @@ impl SceneData {
         Ok((model, flags))
     }
 
-    fn set_mesh(&mut self, id: NodeId, model: &Model, mesh: Mesh) -> Result<(), EditError> {
+    pub(super) fn set_mesh(&mut self, id: NodeId, model: &Model, mesh: Mesh) -> Result<(), EditError> {
         let node = self.node_mut(id)?;
         for marker in &mut node.markers {
             marker.on = marker.on.and_then(|anchor| anchor.traced(&model.mesh)?.found_in(&mesh));
@@ -103,6 +103,13 @@ impl SceneData {
         name: &str,
     ) -> Result<NodeId, EditError> {
         let (model, chosen) = self.chosen(id, polygons)?;
+        let part = self.add_twin(id, name)?;
+        self.set_mesh(part, &model, filtered(&model.mesh, |polygon| chosen[polygon.index()], |_| false))?;
+        Ok(part)
+    }
+
+    /// Adds a node beside this one that stands and moves as it does, for a part of its mesh.
+    pub(super) fn add_twin(&mut self, id: NodeId, name: &str) -> Result<NodeId, EditError> {
         let Node { parent, transform, skin, gpu_instances, animated, properties, provenance, .. } =
             self.node_mut(id)?.clone();
         let provenance = provenance.copied();
@@ -117,13 +124,12 @@ impl SceneData {
             ..Node::named(name)
         });
         self.copy_channels(|original| (original == id).then_some(part));
-        self.set_mesh(part, &model, filtered(&model.mesh, |polygon| chosen[polygon.index()], |_| false))?;
         Ok(part)
     }
 
     /// Moves the polygons into a new node beside this one.
     pub(super) fn separate_polygons(&mut self, id: NodeId, polygons: &[PolygonId]) -> Result<NodeId, EditError> {
-        let part = self.copy_polygons(id, polygons, &format!("{} part", self.label(id)))?;
+        let part = self.copy_polygons(id, polygons, &self.fresh_name(&format!("{} part", self.label(id))))?;
         self.delete_parts(id, polygons, &[], &[])?;
         Ok(part)
     }
@@ -137,22 +143,14 @@ impl SceneData {
                 remesh.keep(polygon, mesh.slot_of(polygon));
                 continue;
             }
-            let mut turn = |vertex: u32| match mesh.normals.get(vertex as usize).filter(|normal| **normal != Vec3::ZERO)
-            {
-                Some(&normal) => *turned
+            remesh.reverse(polygon, |remesh, vertex| {
+                let Some(&normal) = mesh.normals.get(vertex as usize).filter(|normal| **normal != Vec3::ZERO) else {
+                    return vertex;
+                };
+                *turned
                     .entry(vertex)
-                    .or_insert_with(|| remesh.add_vertex(vertex, mesh.positions[vertex as usize], Some(-normal), None)),
-                None => vertex,
-            };
-            // The first corner stays first, so a fan stays the same fan.
-            let mut corners: Vec<_> = mesh.polygon(polygon).iter().map(|&corner| turn(corner)).collect();
-            corners[1..].reverse();
-            let triangles: Vec<_> = mesh.triangles[mesh.triangles_of(polygon)]
-                .iter()
-                .rev()
-                .map(|&[a, b, c]| [a, c, b].map(&mut turn))
-                .collect();
-            remesh.push_triangulated(&corners, triangles, polygon);
+                    .or_insert_with(|| remesh.add_vertex(vertex, mesh.positions[vertex as usize], Some(-normal), None))
+            });
         }
         self.set_mesh(id, &model, remesh.finish())
     }
@@ -310,7 +308,11 @@ impl SceneData {
     }
 }
 
-fn filtered(mesh: &Arc<Mesh>, keep_polygon: impl Fn(PolygonId) -> bool, keep_ends: impl Fn([u32; 2]) -> bool) -> Mesh {
+pub(super) fn filtered(
+    mesh: &Arc<Mesh>,
+    keep_polygon: impl Fn(PolygonId) -> bool,
+    keep_ends: impl Fn([u32; 2]) -> bool,
+) -> Mesh {
     let mut remesh = Remesh::new(mesh);
     for polygon in mesh.polygons().filter(|&polygon| keep_polygon(polygon)) {
         remesh.keep(polygon, mesh.slot_of(polygon));

@@ -28,7 +28,7 @@ impl<'a> Remesh<'a> {
         (data.triangles, data.corners, data.corner_ends, data.triangle_slots) = Default::default();
         if data.origin.take().is_some() {
             let vertices = (0..old.positions.len() as u32).collect();
-            data.derivation = Some(Derivation { loaded: old.clone(), vertices, polygons: Vec::new() });
+            data.derivation = Some(Derivation { loaded: old.clone(), vertices, polygons: Vec::new(), baked: None });
         }
         if let Some(derivation) = &mut data.derivation {
             derivation.polygons.clear();
@@ -46,16 +46,22 @@ impl<'a> Remesh<'a> {
         );
     }
 
+    /// Appends an old polygon the other way round, with the vertex that `turn` gives for each of its own.
+    pub fn reverse(&mut self, polygon: PolygonId, mut turn: impl FnMut(&mut Self, u32) -> u32) {
+        let old = self.old;
+        // The first corner stays first, so a fan stays the same fan.
+        let mut corners: Vec<_> = old.polygon(polygon).iter().map(|&corner| turn(self, corner)).collect();
+        corners[1..].reverse();
+        let triangles = old.triangles[old.triangles_of(polygon)].iter().rev();
+        let triangles: Vec<_> = triangles.map(|&[a, b, c]| [a, c, b].map(|corner| turn(self, corner))).collect();
+        self.begin(polygon, old.slot_of(polygon));
+        self.data.push_triangulated(&corners, triangles);
+    }
+
     /// Appends a polygon that is made from the old one `like`.
     pub fn push(&mut self, corners: &[u32], like: PolygonId) {
         self.begin(like, self.old.slot_of(like));
         self.data.push_polygon(corners);
-    }
-
-    /// As [`Self::push`], with its triangles given.
-    pub fn push_triangulated(&mut self, corners: &[u32], triangles: Vec<[u32; 3]>, like: PolygonId) {
-        self.begin(like, self.old.slot_of(like));
-        self.data.push_triangulated(corners, triangles);
     }
 
     fn begin(&mut self, like: PolygonId, slot: u32) {

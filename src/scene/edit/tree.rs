@@ -94,15 +94,51 @@ impl SceneData {
         findings.extend(tops.iter().find_map(|&id| self.motion_warning(id, parent)));
         self.detach(&tops);
         let new_sets = parent.map(|parent| self.scenes_showing(parent));
-        let (mut animated, mut offsets) = (Vec::new(), Vec::new());
+        let mut changes = Vec::new();
         for (id, parent_from_old, sets) in placed {
             self.attach(id, parent, &sets);
             let left = sets.iter().filter(|set| new_sets.as_ref().is_some_and(|new| !new.contains(set)));
             findings.extend(
                 left.map(|set| Finding::side_effect(id, format!("{} is no longer in scene {set}", self.label(id)))),
             );
+            self.node_mut(id)?.parent = parent;
+            changes.push((id, parent_from_old));
+        }
+        self.change_spaces(changes, findings)?;
+        self.check_skeletons()
+    }
+
+    /// Lists the nodes under `parent`, just before its child `next` or else last. Their places in the world stay.
+    pub(super) fn reorder(
+        &mut self,
+        nodes: &[NodeId],
+        (parent, next): (Option<NodeId>, Option<NodeId>),
+        findings: &mut Vec<Finding>,
+    ) -> Result<(), EditError> {
+        if let Some(next) = next.filter(|&next| self.parent(next) != parent) {
+            return Err(EditError::new(format!("{} doesn't have that parent", self.label(next))));
+        }
+        let tops: FxHashSet<_> = self.topmost(nodes).into_iter().collect();
+        // A holder that a node is given stands for it in the list.
+        let first_holder = self.nodes.len();
+        self.reparent(nodes, parent, findings)?;
+        let (siblings, is_moved) =
+            (self.siblings_mut(parent), |id: &NodeId| tops.contains(id) || id.index() >= first_holder);
+        let place = siblings.iter().take_while(|&&id| Some(id) != next).filter(|id| !is_moved(id)).count();
+        let moved: Vec<_> = siblings.extract_if(.., |id| is_moved(id)).collect();
+        siblings.splice(place..place, moved);
+        Ok(())
+    }
+
+    /// For nodes whose parent's space is another now: each comes with what takes the old one to the new.
+    pub(super) fn change_spaces(
+        &mut self,
+        changes: Vec<(NodeId, DAffine3)>,
+        findings: &mut Vec<Finding>,
+    ) -> Result<(), EditError> {
+        let (mut animated, mut offsets) = (Vec::new(), Vec::new());
+        for (id, parent_from_old) in changes {
             let node = self.node_mut(id)?;
-            node.parent = parent;
             let old = node.transform;
             if !node.animated {
                 self.set_transform(id, old.changed_to(parent_from_old * old.matrix()))?;
@@ -116,8 +152,7 @@ impl SceneData {
                 findings.push(self.stretch_by_holder(id, parent_from_old)?);
             }
         }
-        self.offset_keys(&animated, &offsets)?;
-        self.check_skeletons()
+        self.offset_keys(&animated, &offsets)
     }
 
     /// The node, if there is one, and those above it, as far as animations move them.
@@ -169,7 +204,7 @@ impl SceneData {
         // Keys are in the parent's space, so under a group that doesn't change it they can stay as the file has them.
         let is_animated = tops.iter().any(|&id| self.node(id).is_some_and(|node| node.animated));
         let transform = Transform::at(if is_animated { DVec3::ZERO } else { center });
-        let group = self.add_node(Node { parent, ..Node::named("Group") });
+        let group = self.add_node(Node { parent, ..Node::named(self.fresh_name("Group")) });
         self.set_transform(group, transform)?;
         self.reparent(&tops, Some(group), findings).map(|()| group)
     }

@@ -31,7 +31,7 @@ impl Numbering {
     }
 }
 
-fn is_used(attribute: &str) -> bool {
+pub(super) fn is_used(attribute: &str) -> bool {
     ["POSITION", "NORMAL", "TEXCOORD_0", "TEXCOORD_1", "COLOR_0"].contains(&attribute)
         || ["JOINTS_", "WEIGHTS_"].iter().any(|start| attribute.starts_with(start))
 }

@@ -1,12 +1,12 @@
 //! The tables that need no decoding: meshes' entries, cameras, lights and variants.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Reader;
-use crate::formats::gltf::extensions::{LIGHTS, VARIANTS};
+use crate::formats::gltf::extensions::{DRACO, LIGHTS, VARIANTS};
 use crate::formats::gltf::json::{Json, as_index};
 use crate::scene::{
-    Item, Mapping, MaterialId, MeshEntry, MorphTarget, Owner, Properties, Provenance, Samples, Table, VariantId,
+    Item, Mapping, MaterialId, MeshEntry, MorphTarget, Owner, Properties, Provenance, Samples, Table, Unread, VariantId,
 };
 
 impl Reader<'_> {
@@ -37,6 +37,22 @@ impl Reader<'_> {
         Samples { store: self.accessors.clone(), list: as_index(accessor) }
     }
 
+    fn unread(&self, primitive: &Value) -> Unread {
+        let attributes = primitive["attributes"].as_object().into_iter().flatten();
+        let attributes = attributes.filter(|(name, _)| !super::meshes::is_used(name) && !name.starts_with('_'));
+        let mut rest = json!({});
+        for key in ["extras", "extensions"] {
+            rest.set_at(&[key], primitive.get(key).cloned());
+        }
+        for name in [DRACO, VARIANTS] {
+            rest.remove_at(&["extensions", name]);
+        }
+        Unread {
+            attributes: attributes.map(|(name, accessor)| (name.clone(), self.samples(accessor))).collect(),
+            properties: rest.into(),
+        }
+    }
+
     pub(super) fn mesh_entry(&self, mesh: &Value) -> MeshEntry {
         let mut entry = MeshEntry::default();
         for (primitive, json) in mesh.list("primitives").iter().enumerate() {
@@ -46,6 +62,7 @@ impl Reader<'_> {
                 normals: deltas(&target["NORMAL"]),
             };
             entry.targets.push(json.list("targets").iter().map(target).collect());
+            entry.unread.push(self.unread(json));
             for mapping in json.extension(VARIANTS).list("mappings") {
                 let Some(material) = self.link(Owner::Material, &mapping["material"]).map(MaterialId::at) else {
                     continue;

@@ -8,7 +8,7 @@ use crate::formats::gltf::json::Json;
 use crate::formats::output::copied_from_outside;
 use crate::formats::{Error, images};
 use crate::scene::property::{map_textures, patch};
-use crate::scene::{Model, Origin, Owner, Properties, Provenance};
+use crate::scene::{Model, Origin, Owner, Properties, Provenance, Texture};
 
 /// Something that has been given an index in the document.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -60,8 +60,29 @@ impl<'a> Writer<'a> {
                 self.document.push(kind, json)
             }
         };
+        if let Some((origin, _)) = self.stored(owner, provenance).filter(|_| owner == Owner::Texture) {
+            self.relink_texture(index, origin, written)?;
+        }
         self.written.insert(Key::Item(owner, index), written);
         Ok(written)
+    }
+
+    /// An imported texture may have been given images and a sampler that the scene had already.
+    fn relink_texture(&mut self, index: usize, origin: Origin, place: usize) -> Result<(), Error> {
+        let links = |texture: &Texture| {
+            let images = texture.images.iter().map(|image| (Owner::Image, image.index()));
+            images.chain(texture.sampler.map(|sampler| (Owner::Sampler, sampler.index()))).collect::<Vec<_>>()
+        };
+        let in_file = links(&self.sources[&origin.source].file.loaded.textures[origin.index]);
+        let mut changes = Vec::new();
+        for ((owner, old), (_, new)) in in_file.into_iter().zip(links(&self.scene.textures[index])) {
+            let kind = Kind::of_owner(owner);
+            changes.push(((kind, self.index_of(kind, Origin { index: old, ..origin })), self.item_index(owner, new)?));
+        }
+        Kind::Texture.map_links(self.document.item(Kind::Texture, place), &mut |kind, index| {
+            changes.iter().find(|(old, _)| *old == (kind, index)).map_or(index, |&(_, new)| new)
+        });
+        Ok(())
     }
 
     /// Writes the edits of the files' own items, in use or not. Copies start from their JSON, so this comes last.
@@ -83,7 +104,9 @@ impl<'a> Writer<'a> {
         let (origin, old) = self.stored(owner, self.provenance(owner, index)).unzip();
         let old = old.unwrap_or(const { &Properties::NONE });
         let texture_start = origin.map_or(0, |origin| self.sources[&origin.source].starts[Kind::Texture as usize]);
-        if old == new && (owner != Owner::Material || texture_start == 0) {
+        let is_imported =
+            origin.is_some_and(|origin| self.scene.base.as_ref().is_none_or(|base| base.id != origin.source));
+        if old == new && !(owner == Owner::Material && is_imported) {
             return Ok(());
         }
         let (mut old, mut new) = (object(old), object(new));

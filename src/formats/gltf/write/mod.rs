@@ -29,7 +29,7 @@ use super::own_data::{self, RootData};
 use super::size;
 use crate::formats::output::Output;
 use crate::formats::{Error, Warnings};
-use crate::scene::property::patch;
+use crate::scene::property::{map_textures, patch};
 use crate::scene::{GltfSource, MaterialId, Node, NodeId, Origin, Owner, Scene, SkinId, SourceId, memory};
 use document::{Gltf, Imported};
 use references::{Kind, PerKind};
@@ -197,6 +197,7 @@ fn sources_of<'a>(
         let nodes = Kind::Node.of(original).to_vec();
         sources.insert(file.id, Source::new(file, Imported { nodes, ..Imported::default() }));
     }
+    let lenders = if scene.imports.is_empty() { FxHashSet::default() } else { lenders(scene) };
     for file in scene.imports.iter() {
         // The first node of the scene that each of the file's own became.
         let is_from_here = |origin: &Origin| origin.source == file.id;
@@ -206,12 +207,7 @@ fn sources_of<'a>(
         {
             first_copies.entry(origin.index).or_insert(id.index());
         }
-        // Its meshes, skins and cameras go only with its nodes. A material may have been given to others.
-        let materials =
-            scene.all_nodes().filter_map(|(_, node)| node.model.as_ref()).flat_map(|model| model.materials.iter());
-        if first_copies.is_empty()
-            && !materials.filter_map(|&id| scene.material(id)?.provenance.origin()).any(|origin| is_from_here(&origin))
-        {
+        if first_copies.is_empty() && !lenders.contains(&file.id) {
             continue;
         }
         let node_index = |index| first_copies.get(&index).copied().unwrap_or(prune::NOWHERE);
@@ -219,6 +215,26 @@ fn sources_of<'a>(
         sources.insert(file.id, Source::new(file, imported));
     }
     Ok(sources)
+}
+
+/// The files whose meshes, materials and textures are in use, perhaps on the nodes of others.
+fn lenders(scene: &Scene) -> FxHashSet<SourceId> {
+    let (mut origins, mut materials) = (FxHashSet::default(), FxHashSet::default());
+    for model in scene.all_nodes().filter_map(|(_, node)| node.model.as_ref()) {
+        origins.insert(model.mesh.derivation.as_ref().map_or(model.mesh.origin, |own| own.loaded.origin));
+        materials.extend(model.materials.iter().copied());
+    }
+    for material in materials.into_iter().filter_map(|id| scene.material(id)) {
+        origins.insert(material.provenance.origin());
+        map_textures(&mut material.properties.json().clone(), &mut |index| {
+            if let Some(texture) = scene.textures.get(index) {
+                origins.insert(texture.provenance.origin());
+                origins.extend(texture.images.iter().map(|image| scene.images[image.index()].provenance.origin()));
+            }
+            index
+        });
+    }
+    origins.into_iter().flatten().map(|origin| origin.source).collect()
 }
 
 /// Each node of the opened file, as it was and as it is.

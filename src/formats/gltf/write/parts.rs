@@ -63,14 +63,18 @@ impl<'a> Stored<'a> {
             mesh.positions[is] == loaded.positions[was] && mesh.normals.get(is) == loaded.normals.get(was)
         };
         let corners = part.indices.iter().map(|&index| was(part.vertices[index as usize]));
-        corners.eq(self.corners[self.primitive_of(part)].iter().copied()) && part.vertices.iter().all(is_in_place)
+        self.derivation.baked.is_none()
+            && corners.eq(self.corners[self.primitive_of(part)].iter().copied())
+            && part.vertices.iter().all(is_in_place)
     }
 }
 
 /// Sorts a mesh's elements into primitives, and notes the polygons if triangles in that order don't tell them.
 pub(super) fn divide(mesh: &Mesh) -> (Vec<Part>, MeshPolygons) {
+    // Those of its file have decided which vertices have normals.
+    let has_primitives = mesh.is_gltf && mesh.derivation.is_some();
     let group = |slot: u32, mode: u32, vertices: &[u32]| {
-        let has_normals = !mesh.is_gltf
+        let has_normals = !has_primitives
             && vertices
                 .iter()
                 .any(|&vertex| mesh.normals.get(vertex as usize).is_some_and(|&normal| normal != Vec3::ZERO));
@@ -111,7 +115,7 @@ pub(super) fn divide(mesh: &Mesh) -> (Vec<Part>, MeshPolygons) {
                 .map(|&(_, polygon)| (polygon.0, mesh.polygon(polygon)))
         };
         // A lone primitive keeps all the vertices, so that they keep their numbers.
-        let mut vertices: Vec<_> = if keys.len() == 1 && !mesh.is_gltf && mesh.positions.len() <= 2 * indices.len() {
+        let mut vertices: Vec<_> = if keys.len() == 1 && !has_primitives && mesh.positions.len() <= 2 * indices.len() {
             (0..local.len() as u32).collect()
         } else {
             indices.iter().chain(outlined().flat_map(|(_, corners)| corners)).copied().collect()

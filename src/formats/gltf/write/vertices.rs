@@ -1,6 +1,6 @@
 //! The vertex data of a primitive that is written anew. An edited one takes every attribute along, known or not.
 
-use glam::Vec3;
+use glam::{DMat3, Vec3, Vec4};
 use serde_json::Value;
 
 use super::parts::Part;
@@ -22,10 +22,11 @@ pub(super) fn gather_from_file(
     let loaded = &derivation.loaded;
     let pairs: Vec<_> =
         part.vertices.iter().map(|&vertex| (vertex as usize, derivation.vertices[vertex as usize] as usize)).collect();
-    let rows: Vec<_> =
-        pairs.iter().map(|&(_, was)| loaded.number(was as u32).0.saturating_sub(first_number) as usize).collect();
-    let is_flipped =
-        |&(is, was): &(usize, usize)| mesh.normals.get(is).is_some_and(|&normal| normal == -loaded.normals[was]);
+    let row_of = |was: usize| loaded.number(was as u32).0.saturating_sub(first_number) as usize;
+    let rows: Vec<_> = pairs.iter().map(|&(_, was)| row_of(was)).collect();
+    let is_flipped = |&(is, was): &(usize, usize)| {
+        mesh.normals.get(is).is_some_and(|&normal| normal == -derivation.loaded_normal(was))
+    };
     let stored_vector = |from: &Accessor, row: usize| {
         if row < from.count { Vec3::from(from.get(row)) } else { Vec3::ZERO }
     };
@@ -36,27 +37,50 @@ pub(super) fn gather_from_file(
     let vectors = |from: &Accessor, change: &dyn Fn(Vec3, &(usize, usize)) -> Vec3| {
         floats(pairs.iter().zip(&rows).map(|(pair, &row)| change(stored_vector(from, row), pair).to_array()))
     };
+    let turn = derivation.baked.filter(|baked| baked.points.matrix3 != DMat3::IDENTITY);
     let attribute = |(name, from): &(String, Accessor)| {
         let data = match name.as_str() {
-            "POSITION" => {
-                vectors(from, &|stored, &(is, was)| edited(stored, mesh.positions[is], loaded.positions[was]))
-            }
-            "NORMAL" => vectors(from, &|stored, pair @ &(is, was)| {
-                unit(if is_flipped(pair) { -stored } else { edited(stored, mesh.normals[is], loaded.normals[was]) })
+            "POSITION" => vectors(from, &|stored, &(is, was)| {
+                edited(derivation.position(stored), mesh.positions[is], derivation.loaded_position(was))
             }),
-            "TANGENT" if pairs.iter().any(is_flipped) => floats(pairs.iter().zip(&rows).map(|(pair, &row)| {
-                let [x, y, z, side] = from.get(row.min(from.count - 1));
-                [x, y, z, if is_flipped(pair) { -side } else { side }]
-            })),
+            "NORMAL" => vectors(from, &|stored, pair @ &(is, was)| {
+                let stored = derivation.normal(was, stored);
+                unit(if is_flipped(pair) {
+                    -stored
+                } else {
+                    edited(stored, mesh.normals[is], derivation.loaded_normal(was))
+                })
+            }),
+            "TANGENT" if turn.is_some() || pairs.iter().any(is_flipped) => {
+                floats(pairs.iter().zip(&rows).map(|(pair, &row)| {
+                    let stored = Vec4::from(from.get(row.min(from.count - 1)));
+                    let along = turn.map_or(stored.truncate(), |_| unit(derivation.vector(stored.truncate())));
+                    let changes_side = is_flipped(pair) != turn.is_some_and(|baked| baked.is_mirror());
+                    along.extend(if changes_side { -stored.w } else { stored.w }).to_array()
+                }))
+            }
             _ => gather(from, &rows),
         };
         (name.clone(), data)
     };
+    let primitive = binary.primitive(stored)?;
+    let normals = primitive.attribute("NORMAL").cloned();
     let deltas = |(name, from): &(String, Accessor)| {
-        let data = if name == "NORMAL" && pairs.iter().any(is_flipped) {
-            vectors(from, &|delta, pair| if is_flipped(pair) { -delta } else { delta })
-        } else {
-            gather(from, &rows)
+        let data = match (name.as_str(), turn) {
+            ("NORMAL", _) if turn.is_some() || pairs.iter().any(is_flipped) => {
+                vectors(from, &|delta, pair| {
+                    // The file's normal keeps its length, and its targets keep their share of that.
+                    let base = normals.as_ref().map_or(Vec3::Y, |from| stored_vector(from, row_of(pair.1)));
+                    let delta = turn.map_or(delta, |baked| baked.normal(delta, base));
+                    if is_flipped(pair) { -delta } else { delta }
+                })
+            }
+            ("POSITION", Some(_)) => vectors(from, &|delta, _| derivation.vector(delta)),
+            // Tangents keep their length.
+            ("TANGENT", Some(baked)) => vectors(from, &|delta, _| {
+                derivation.vector(delta) / baked.points.matrix3.determinant().abs().cbrt() as f32
+            }),
+            _ => gather(from, &rows),
         };
         (name.clone(), data)
     };
@@ -73,7 +97,7 @@ pub(super) fn gather_from_file(
         if gathered.is_empty() { still() } else { gathered }
     };
     let targets = stored.list("targets").iter().map(target).collect();
-    Ok((readable(binary.primitive(stored)?).iter().map(attribute).collect(), targets))
+    Ok((readable(primitive).iter().map(attribute).collect(), targets))
 }
 
 /// glTF wants unit normals. Those that already are keep their bits.
@@ -95,12 +119,15 @@ fn gather(from: &Accessor, rows: &[usize]) -> Accessor {
     Accessor { bytes: bytes.into(), stride, count: rows.len(), layout: from.layout }
 }
 
-/// For a mesh that is not from a glTF file.
+/// For a mesh that no glTF file has a part in.
 pub(super) fn own_attributes(mesh: &Mesh, part: &Part, material: &Material) -> Attributes {
     let vertices = || part.vertices.iter().map(|&vertex| vertex as usize);
     let colors = || {
         let layout = ElementType { component: Component::U16, width: 4, normalized: true };
         Accessor::packed(vertices().flat_map(|vertex| mesh.colors[vertex]).flat_map(u16::to_le_bytes).collect(), layout)
+    };
+    let coordinates = |set: usize| {
+        (!mesh.uvs[set].is_empty()).then(|| floats(vertices().map(|vertex| mesh.uvs[set][vertex].to_array())))
     };
     let attributes = [
         ("POSITION", Some(floats(vertices().map(|vertex| mesh.positions[vertex].to_array())))),
@@ -108,10 +135,8 @@ pub(super) fn own_attributes(mesh: &Mesh, part: &Part, material: &Material) -> A
             "NORMAL",
             part.group.has_normals.then(|| floats(vertices().map(|vertex| unit(mesh.normals[vertex]).to_array()))),
         ),
-        (
-            "TEXCOORD_0",
-            (!mesh.uvs[0].is_empty()).then(|| floats(vertices().map(|vertex| mesh.uvs[0][vertex].to_array()))),
-        ),
+        ("TEXCOORD_0", coordinates(0)),
+        ("TEXCOORD_1", coordinates(1)),
         // Viewers multiply COLOR_0 by the texture, and leave an application's own attribute alone.
         (if mesh.colors_tint(material) { "COLOR_0" } else { "_COLOR" }, (!mesh.colors.is_empty()).then(colors)),
     ];

@@ -140,20 +140,28 @@ fn needs<'a>(
     outline: &'a Outline,
 ) -> impl Iterator<Item = [Option<Need>; 3]> + 'a {
     let (mesh, loaded) = (part.baked.instance.mesh(), &part.loaded.mesh);
+    let derivation = mesh.derivation.as_ref();
+    let world_from_file = derivation.and_then(|own| own.baked).map_or(world_from_local, |baked| {
+        let local_from_file =
+            DAffine3::from_translation(mesh.offset) * baked.points * DAffine3::from_translation(-loaded.offset);
+        // Another origin for the same shape changes no line.
+        let (both, noise) = (world_from_local * local_from_file, 1e-13 * (1.0 + local_from_file.translation.length()));
+        if both.abs_diff_eq(DAffine3::IDENTITY, noise) { DAffine3::IDENTITY } else { both }
+    });
     (0..mesh.positions.len()).map(move |vertex| {
         let was = part.loaded_vertex(vertex);
         let (line, stored) = (loaded.number(was as u32).0, mesh.positions[vertex]);
         // The file's digits are more exact than the mesh's f32.
-        let is_reshaped = stored != loaded.positions[was];
-        let moved = (is_reshaped || world_from_local != DAffine3::IDENTITY).then(|| {
+        let unedited = derivation.map_or(loaded.positions[was], |own| own.loaded_position(was));
+        let moved = (stored != unedited || world_from_file != DAffine3::IDENTITY).then(|| {
             let written = position_in(outline, line);
             let reshaped = || mesh.offset + DVec3::from_array(stored.to_array().map(text::as_typed));
-            let local = if is_reshaped {
-                DVec3::select(stored.cmpeq(loaded.positions[was]), written, reshaped())
-            } else {
-                written
+            let placed = match derivation.and_then(|own| own.baked) {
+                _ if stored == unedited => world_from_file.transform_point3(written),
+                Some(_) => world_from_local.transform_point3(reshaped()),
+                None => world_from_local.transform_point3(DVec3::select(stored.cmpeq(unedited), written, reshaped())),
             };
-            Some(world_from_local.transform_point3(local)).filter(|&placed| placed != written && placed.is_finite())
+            Some(placed).filter(|&placed| placed != written && placed.is_finite())
         });
         let is_extruded = mesh.number(vertex as u32).0 != line;
         let position = Need { line, value: moved.flatten(), generation: part.generation, is_extruded };

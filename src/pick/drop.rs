@@ -1,26 +1,20 @@
-//! Lowers nodes onto what is below them.
+//! How far nodes can be lowered before they rest on something.
 
 use glam::DVec3;
 
-use super::Workspace;
+use super::{Backfaces, Rules, cast_ray};
 use crate::geom::Ray;
-use crate::pick::{self, Backfaces, Rules};
-use crate::scene::{Edit, Motion, NodeId};
+use crate::scene::NodeId;
 use crate::world::Stage;
 
 const RAYS: usize = 4000;
 
-/// Each selected node goes down until one of its vertices meets a surface, or else the ground plane.
-pub(super) fn edits(workspace: Workspace) -> Vec<Edit> {
-    let (others, up) = (workspace.stage_without_selection(), workspace.rig.up);
+/// Each node's move down until one of its vertices meets a surface of the other nodes, or else the ground plane.
+pub(crate) fn drops(stage: &Stage, nodes: &[NodeId], up: DVec3) -> Vec<(NodeId, DVec3)> {
+    let (others, tops) = (stage.with_scene(stage.scene.hiding(nodes)), stage.scene.topmost(nodes));
     others.prepare();
-    let tops = workspace.scene().topmost(workspace.selection.nodes());
     let budget = (RAYS / tops.len().max(1)).max(8);
-    let lowered = |&node: &NodeId| {
-        let offset = -up * gap_below(workspace.stage(), node, &others, up, budget)? + 0.0;
-        Some(workspace.move_posed_nodes(&[node], Motion::by(offset)).unwrap_or(vec![Edit::Translate(node, offset)]))
-    };
-    tops.iter().filter_map(lowered).flatten().collect()
+    tops.into_iter().filter_map(|node| Some((node, -up * gap_below(stage, node, &others, up, budget)? + 0.0))).collect()
 }
 
 /// `None` if it rests there already. About twice `budget` of its vertices are tried.
@@ -36,7 +30,7 @@ fn gap_below(stage: &Stage, node: NodeId, others: &Stage, up: DVec3, budget: usi
     let samples = points.iter().take(budget).chain(points.iter().step_by(points.len() / budget + 1));
     let gap_below = |&point: &DVec3| {
         let cast = |lift: f64| {
-            pick::cast_ray(others, Ray { origin: point + up * lift, direction: -up }, &rules)
+            cast_ray(others, Ray { origin: point + up * lift, direction: -up }, &rules)
                 .hits
                 .pop()
                 .map(|hit| (hit.distance - lift, hit.front))

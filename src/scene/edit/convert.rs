@@ -1,0 +1,61 @@
+//! Other units and another up axis, for the whole file.
+
+use std::sync::Arc;
+
+use glam::{DMat3, DVec3};
+
+use super::{EditError, Motion};
+use crate::scene::{Finding, Pointer, Projection, Property, SceneData};
+
+/// The lengths that glTF doesn't scale with a node.
+const LENGTHS: [Property; 8] = {
+    use Property::*;
+    [
+        PerspectiveNear,
+        PerspectiveFar,
+        HalfWidth,
+        HalfHeight,
+        OrthographicNear,
+        OrthographicFar,
+        LightRange,
+        AttenuationDistance,
+    ]
+};
+
+impl SceneData {
+    /// It goes into the roots' transforms, so that no mesh changes.
+    pub(super) fn convert(&mut self, factor: f64, turn: DMat3, findings: &mut Vec<Finding>) -> Result<(), EditError> {
+        if !(1e-12..=1e12).contains(&factor) {
+            return Err(EditError::new("the factor must be from 1e-12 to 1e12"));
+        }
+        let roots: Vec<_> = self.all_nodes().filter(|(_, node)| node.parent.is_none()).map(|(id, _)| id).collect();
+        self.place_with_keys(&roots, Motion::about(DVec3::ZERO, turn * factor), findings)?;
+        for view in Arc::make_mut(&mut self.views) {
+            view.eye = turn * view.eye * factor;
+            view.target = turn * view.target * factor;
+            view.up = turn * view.up;
+            view.planes = view.planes.map(|planes| planes.map(|depth| depth * factor));
+            if let Projection::Orthographic(height) = &mut view.projection {
+                *height *= factor;
+            }
+        }
+        let mut lengths = if factor == 1.0 { Vec::new() } else { LENGTHS.to_vec() };
+        // A near plane must never pass its far plane.
+        if factor > 1.0 {
+            lengths.reverse();
+        }
+        for (property, owner) in lengths.into_iter().filter_map(|property| Some((property, property.spec().owner?))) {
+            for index in 0..self.count(owner) {
+                let stated = self.properties(owner, index).and_then(|all| all.stated(property)?.as_f64());
+                if let Some(length) = stated.filter(|&length| length != 0.0) {
+                    self.set(
+                        &Pointer::to(owner, index).path(property.spec().path),
+                        Some(&(length * factor).into()),
+                        findings,
+                    )?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -10,7 +10,7 @@ uniform vec3 eye;
 uniform vec4 axes_and_focus;
 // Cells in a unit of view space, the radius of the fade, the strength of the finest lines, a line's width.
 uniform vec4 sizes;
-uniform vec3 line_color, second_axis_color;
+uniform vec3 line_color, first_axis_color, second_axis_color;
 
 float lines(vec2 at, vec2 pixel) {
     vec2 cover = clamp(0.5 + 0.5 * sizes.w - abs(fract(at + 0.5) - 0.5) / pixel, 0.0, 1.0);
@@ -31,7 +31,7 @@ void main() {
     }
     float grid = max(lines(at, pixel) * 0.2 * sizes.z, max(lines(at / 10.0, pixel / 10.0) * (0.2 + 0.16 * sizes.z), lines(at / 100.0, pixel / 100.0) * 0.36));
     vec2 on_axis = clamp(0.5 + 0.65 * sizes.w - abs(at - axes_and_focus.xy) / pixel, 0.0, 1.0) * 0.6;
-    vec4 color = mix(mix(vec4(line_color, 1.0) * grid, vec4(second_axis_color, 1.0), on_axis.x), vec4(0.86, 0.33, 0.33, 1.0), on_axis.y);
+    vec4 color = mix(mix(vec4(line_color, 1.0) * grid, vec4(second_axis_color, 1.0), on_axis.x), vec4(first_axis_color, 1.0), on_axis.y);
     picture = color * fade;
     // A floor that lies in the ground plane wins over the grid.
     float behind = depth + (abs(depth) + 1.0) * 1e-4 + 1.5 * max(pixel.x, pixel.y) / sizes.x;

@@ -8,6 +8,7 @@ mod headless;
 mod icon;
 mod jobs;
 mod libraries;
+mod library;
 mod painting;
 mod recovery;
 mod requests;
@@ -57,7 +58,8 @@ pub(crate) fn run(launch: Launch) -> Result<(), String> {
     }
     let hit_log =
         launch.hit_log.as_deref().map(requests::open_hit_log).transpose().map_err(|error| error.to_string())?;
-    let size = launch.size.unwrap_or([1280, 800]).map(|side| side.min(16_384) as f32);
+    let remembered = || settings::Settings::load(&settings::Folders::of_user()).1.window_size;
+    let size = launch.size.or_else(remembered).unwrap_or([1280, 800]).map(|side| side.min(16_384) as f32);
     let viewport = egui::ViewportBuilder::default()
         .with_title("raypick")
         .with_app_id("raypick")
@@ -85,6 +87,11 @@ pub(crate) struct App {
     pub status: ui::Status,
     pub painting: painting::Painting,
     jobs: jobs::Jobs,
+    librarian: Option<library::Librarian>,
+    /// Where they are kept.
+    thumbnails: Option<PathBuf>,
+    /// As it was in the last frame.
+    window_size: Option<[u32; 2]>,
     settings: settings::Settings,
     autosave: recovery::Autosave,
     watch: disk::Watch,
@@ -130,6 +137,9 @@ impl App {
             status: ui::Status::default(),
             painting: painting::Painting::new(renderer),
             jobs: jobs::Jobs::new(context),
+            librarian: None,
+            thumbnails: folders.cache.map(|cache| cache.join("thumbnails")),
+            window_size: None,
             settings,
             autosave,
             watch: disk::Watch::new(context),
@@ -149,6 +159,7 @@ impl App {
     pub fn frame(&mut self, ui: &mut Ui) {
         let (start, context) = (Instant::now(), ui.ctx().clone());
         context.set_theme(if self.editor.preferences.dark { egui::Theme::Dark } else { egui::Theme::Light });
+        context.set_zoom_factor(self.editor.preferences.text_size);
         let painting_time = self.painting.take_report(&mut self.editor, &mut self.status);
         let actions = Panels::new(&self.editor, &mut self.memory, &self.status).surroundings(ui);
         self.apply(&context, actions);
@@ -166,11 +177,7 @@ impl App {
                 &mut |ui, rect, port, frame| self.painting.show(ui, rect, port, frame),
             );
             self.apply(&context, actions);
-            if before != self.panel_content()
-                || is_refining
-                || self.editor.rig.is_gliding()
-                || self.editor.is_advancing()
-            {
+            if before != self.panel_content() || is_refining || self.editor.is_gliding() || self.editor.is_advancing() {
                 context.request_repaint();
             }
         });
@@ -197,7 +204,8 @@ impl App {
             std::sync::Arc::as_ptr(&editor.selection),
             (editor.log.current().map(std::sync::Arc::as_ptr), editor.log.details_open),
             (editor.pointer.hover_ray.is_some(), editor.pointer.pixel.filter(|_| editor.preferences.working)),
-            (editor.playback.is_playing, editor.drawer_open),
+            (editor.playback.is_playing, editor.drawer, editor.pivot, editor.tools.stamp.is_some()),
+            editor.library.arrivals,
             pointer,
         )
     }
@@ -250,6 +258,7 @@ impl App {
         if self.status.job.is_some() {
             context.request_repaint_after(Duration::from_millis(100));
         }
+        self.remember_window_size(context);
         let complaints = [
             self.settings.keep(&self.editor.preferences),
             self.autosave.keep(context, &self.editor, has_unsaved_work, self.watch.on_disk()),
@@ -259,6 +268,17 @@ impl App {
         }
         self.heed_the_disk(context);
         self.expire_info(context);
+    }
+
+    /// Only a size that the user has dragged it to: not that of `--size`, nor the screen's.
+    fn remember_window_size(&mut self, context: &Context) {
+        let (window, zoom) = (context.input(|input| input.viewport().clone()), context.zoom_factor());
+        let size = <[f32; 2]>::from(context.viewport_rect().size() * zoom)
+            .map(|side| (side.round() as u32).clamp(100, 16_384));
+        let is_whole_screen = window.maximized == Some(true) || window.fullscreen == Some(true);
+        if std::mem::replace(&mut self.window_size, Some(size)).is_some_and(|last| size != last) && !is_whole_screen {
+            self.editor.preferences.window_size = Some(size);
+        }
     }
 
     fn heed_the_disk(&mut self, context: &Context) {

@@ -59,7 +59,7 @@ impl Painting {
             editor.observer.view(editor.workspace(), [1, 1]),
         );
         // One change, such as an undo, is not motion; a drag, a glide, the wheel or an animation is.
-        let is_continuous = editor.rig.is_gliding()
+        let is_continuous = editor.is_gliding()
             || editor.is_advancing()
             || context.input(|input| input.pointer.any_down() || input.is_scrolling() || input.zoom_delta() != 1.0);
         if self.subject.replace(subject) != Some(subject) && is_continuous {

@@ -9,6 +9,7 @@ use egui::{Context, ViewportCommand};
 use super::App;
 use super::disk::OnDisk;
 use super::jobs::Outcome;
+use super::library::Librarian;
 use crate::document::Document;
 use crate::editor::{
     Action, Command, Dialog, Entry, FileAction, Level, LoadPurpose, Notice, Offer, Opened, PathPurpose, Request,
@@ -37,6 +38,14 @@ impl App {
                 Request::ChoosePath(purpose) => self.choose_path(purpose),
                 Request::Load { path, purpose, allow_outside } => {
                     self.load(path, purpose, allow_outside || self.allow_outside)
+                }
+                Request::ListLibrary(folder) => {
+                    self.librarian = Some(Librarian::start(folder, self.thumbnails.clone(), context))
+                }
+                Request::Thumbnail(index, path) => {
+                    if let Some(librarian) = &self.librarian {
+                        librarian.ask(index, path);
+                    }
                 }
                 Request::Save(job) => self.save(job),
                 Request::Edit(job) => self.jobs.start_edit(job, self.allow_outside),
@@ -100,13 +109,17 @@ impl App {
         };
         self.jobs.show_dialog(move || {
             let start = Instant::now();
-            let path = if purpose.writes() { dialog.save_file() } else { dialog.pick_file() };
+            let path = match purpose {
+                PathPurpose::Library => dialog.pick_folder(),
+                _ if purpose.writes() => dialog.save_file(),
+                _ => dialog.pick_file(),
+            };
             Outcome::Chosen { purpose, path, was_shown: start.elapsed() > QUICKEST_ANSWER }
         });
     }
 
     fn load(&mut self, path: PathBuf, purpose: LoadPurpose, allow_outside: bool) {
-        let story = self.editor.document.story();
+        let (story, is_import) = (self.editor.document.story(), purpose.is_import());
         self.jobs.start(&path.clone(), true, move |progress| {
             let open = || {
                 if let LoadPurpose::Recover(_) = purpose {
@@ -126,7 +139,9 @@ impl App {
             let result = open().map(Box::new);
             Outcome::Loaded { path, purpose, result }
         });
-        self.edition_at_load = self.editor.stage().edition;
+        if !is_import {
+            self.edition_at_load = self.editor.stage().edition;
+        }
     }
 
     fn save(&mut self, job: SaveJob) {
@@ -165,6 +180,14 @@ impl App {
     pub(super) fn finish_jobs(&mut self, context: &Context) {
         if let Some((path, picture)) = self.painting.take_screenshot() {
             self.write(path, move || formats::encode_png(&picture).map_err(std::io::Error::other));
+        }
+        // What it still brings for a folder that has been left is dropped with it.
+        if let Some(librarian) = self
+            .librarian
+            .as_ref()
+            .filter(|_| !self.editor.requests.iter().any(|request| matches!(request, Request::ListLibrary(_))))
+        {
+            librarian.hand_in(&mut self.editor.library);
         }
         while let Some((outcome, was_cancelled)) = self.jobs.finished() {
             context.request_repaint();

@@ -10,20 +10,22 @@ use crate::formats::{self, FileError};
 
 const VERSION: u64 = 1;
 
-/// Where the user's settings and recovery files are. With none, nothing is kept.
+/// Where the user's settings, recovery files and thumbnails are. With none, nothing is kept.
 #[derive(Default)]
 pub(crate) struct Folders {
     pub settings: Option<PathBuf>,
     pub data: Option<PathBuf>,
+    pub cache: Option<PathBuf>,
 }
 
 impl Folders {
-    /// `RAYPICK_HOME` names one folder for both.
+    /// `RAYPICK_HOME` names one folder for all.
     pub fn of_user() -> Self {
         let (own, system) =
             (std::env::var_os("RAYPICK_HOME").map(PathBuf::from), directories::ProjectDirs::from("", "", "raypick"));
         Self {
             settings: own.clone().or(system.as_ref().map(|folders| folders.config_dir().to_owned())),
+            cache: own.clone().or(system.as_ref().map(|folders| folders.cache_dir().to_owned())),
             data: own.or(system.as_ref().map(|folders| folders.data_local_dir().to_owned())),
         }
     }

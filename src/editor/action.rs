@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3};
 
 use super::{
-    CameraAction, CastJob, Command, Control, Dialog, EditJob, Entry, FileAction, GoTo, LoadPurpose, LogAction, Notice,
-    Operation, PathPurpose, PlayAction, Preferences, SaveJob,
+    CameraAction, CastJob, Command, Control, Dialog, EditJob, Entry, FileAction, GoTo, LibraryAction, LoadPurpose,
+    LogAction, Notice, Operation, Pane, PathPurpose, PlayAction, Preferences, SaveJob,
 };
 use crate::document::Story;
 use crate::pick::{Combine, Rules};
@@ -18,6 +18,7 @@ pub(crate) enum Action {
     Input(Input),
     Camera(CameraAction),
     File(FileAction),
+    Library(LibraryAction),
     Log(LogAction),
     Play(PlayAction),
     /// One whole step of the history.
@@ -42,6 +43,8 @@ pub(crate) enum Action {
     /// `None` closes the list.
     ChooseListed(Option<usize>),
     Show(Option<Dialog>),
+    /// What a field couldn't read.
+    Complain(String),
     Dismiss(Notice),
     Ask(Request),
 }
@@ -51,10 +54,11 @@ impl Action {
     pub(super) fn waits_for_edit(&self, is_editing_drag: bool) -> bool {
         match self {
             Self::Input(Input::Click(..) | Input::ListHits(_)) => true,
-            Self::Input(Input::DragTo(_) | Input::DragEnd) => is_editing_drag,
+            Self::Input(Input::DragTo(_) | Input::Type(_) | Input::DragEnd) => is_editing_drag,
             Self::Input(_) | Self::Camera(_) | Self::Prefer(_) | Self::Show(_) | Self::Dismiss(_) | Self::Ask(_) => {
                 false
             }
+            Self::Library(LibraryAction::AskForThumbnails(_)) => false,
             Self::Run(command) => *command != Command::Cancel,
             _ => true,
         }
@@ -89,7 +93,11 @@ pub(crate) enum Input {
     /// At the pixel where the button went down.
     DragStart(DVec2, Button, Keys),
     DragTo(DVec2),
+    /// A key of an amount, during a drag. `None` is Backspace.
+    Type(Option<char>),
     DragEnd,
+    /// The one of the four views that the following pixels are in.
+    EnterPane(Pane),
     /// A factor below one zooms in.
     Zoom(DVec2, f64),
     /// Right, up and forward, each times the seconds that its key was down.
@@ -121,7 +129,14 @@ pub(crate) struct Keys {
 /// What the editor needs the application to do.
 pub(crate) enum Request {
     ChoosePath(PathPurpose),
-    Load { path: PathBuf, purpose: LoadPurpose, allow_outside: bool },
+    Load {
+        path: PathBuf,
+        purpose: LoadPurpose,
+        allow_outside: bool,
+    },
+    ListLibrary(PathBuf),
+    /// With the model's place in the listing.
+    Thumbnail(usize, PathBuf),
     Save(SaveJob),
     Edit(Box<EditJob>),
     ExportScript(PathBuf, Story),

@@ -78,7 +78,7 @@ impl Editor {
                 lasso: button == Button::Right,
                 how: if keys.shift { Combine::Add } else { Combine::Replace },
             }),
-            _ if button == Button::Right || keys.shift => {
+            _ if button == Button::Right || keys.shift || self.is_view_fixed() => {
                 Some(Drag::Pan { from, start, depth: camera.depth(workspace.point_under(from)) })
             }
             _ => Some(Drag::Orbit { from, start, pivot: workspace.surface_under(from).unwrap_or(start.target) }),
@@ -114,6 +114,12 @@ impl Editor {
             }
         }
         self.drag = Some(drag);
+    }
+
+    pub(super) fn type_in_drag(&mut self, key: Option<char>) {
+        if let Some(operation) = self.tools.active_mut().type_key(workspace_of!(self), key) {
+            self.submit(Task::Preview(Control::Tool, operation));
+        }
     }
 
     pub(super) fn end_drag(&mut self) {
@@ -159,7 +165,7 @@ impl Editor {
     }
 
     pub(super) fn fly(&mut self, travel: DVec3) {
-        if matches!(self.drag, None | Some(Drag::Pan { .. })) {
+        if matches!(self.drag, None | Some(Drag::Pan { .. })) && !self.is_view_fixed() {
             self.drag = Some(Drag::Fly { last: None });
         }
         if matches!(self.drag, Some(Drag::Fly { .. })) {
@@ -183,10 +189,15 @@ impl Editor {
     pub fn mouse_hint(&self) -> String {
         let hint = match (&self.drag, self.pointer.grip) {
             (Some(Drag::Orbit { .. }), _) => "Orbiting. Escape goes back",
+            (Some(Drag::Pan { .. }), _) if self.is_view_fixed() => "Panning. Escape goes back",
             (Some(Drag::Pan { .. }), _) => "Panning. With the right button held, W A S D Q E fly",
             (Some(Drag::Fly { .. }), _) => "Flying: W A S D move, Q and E go down and up, Shift is faster",
             (Some(Drag::Region { .. }), _) => "Release to select. Escape cancels",
+            (Some(Drag::Tool), _) if let Some(hint) = self.tools.active().hint() => return hint,
             (Some(_), _) => "Release to keep it. Escape cancels",
+            (None, _) if self.pivot.is_wanted() => {
+                "Click the point to turn and scale about. It snaps to corners and middles nearby"
+            }
             (None, Some(Grip::Section)) => "Drag to move the section plane",
             (None, Some(Grip::RayEnd(_))) => "Drag to move this end of the ray, which is cast again as it goes",
             (None, Some(Grip::Plane(0))) => "Drag to move the near plane",
@@ -195,6 +206,9 @@ impl Editor {
                 "Click: open this ray's row   Shift+click: select behind it"
             }
             (None, _) if let Some(hint) = self.tools.active().hint() => return hint,
+            (None, _) if self.is_view_fixed() && !self.preferences.left_drag_selects => {
+                "Click: select   Drag: pan   Wheel: zoom   Ctrl+drag: box select"
+            }
             (None, _) if self.preferences.left_drag_selects => {
                 "Click: select   Drag: box select   Ctrl+drag: orbit   Right drag: pan   Wheel: zoom"
             }

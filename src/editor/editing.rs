@@ -162,6 +162,7 @@ fn selection_after(
     let selection = match &operation.then {
         Then::Keep => before.clone(),
         Then::SelectMade => Arc::new(Selection::of_nodes(outcome.nodes.clone())),
+        Then::AddMade => Arc::new(Selection::of_nodes([before.owners(), outcome.nodes.clone()].concat())),
         Then::Select(selection) => Arc::new(selection.clone()),
     };
     // What can't be picked shouldn't be left under the gizmo either.
@@ -255,7 +256,11 @@ impl Editor {
                 self.tell_of_refusals(format!("Applied {}", path.file_name().unwrap_or_default().display()), refused);
             }
             Task::Jump(_) => drop(self.withdraw_key_offsets()),
-            Task::Step(_) => {}
+            Task::Step(_) => {
+                if let Some(finding) = outcome.findings.first() {
+                    self.notify(Level::Info, finding);
+                }
+            }
         }
     }
 

@@ -1,6 +1,6 @@
 //! The questions asked before a file is opened or written: which path, and whether to lose unsaved work.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::{Command, Editor, Level, LoadPurpose, OpenDocument, RayFile, Request, SaveJob, Task};
 use crate::document::Document;
@@ -28,6 +28,8 @@ pub(crate) enum PathPurpose {
     ExportSelection,
     ExportColliders,
     LoadRays,
+    /// A folder.
+    Library,
     ExportLog,
     ExportMarkers,
     ExportScript,
@@ -47,6 +49,7 @@ impl PathPurpose {
             Self::ExportSelection => "Export the selection",
             Self::ExportColliders => "Export with colliders",
             Self::LoadRays => "Load rays",
+            Self::Library => "Choose the library",
             Self::ExportLog => "Export the hit log",
             Self::ExportMarkers => "Export the markers",
             Self::ExportScript | Self::ExportFormerScript => "Export the edits",
@@ -56,7 +59,10 @@ impl PathPurpose {
     }
 
     pub fn writes(&self) -> bool {
-        !matches!(self, Self::Open | Self::Import | Self::ImportAnimations | Self::ApplyScript | Self::LoadRays)
+        !matches!(
+            self,
+            Self::Open | Self::Import | Self::ImportAnimations | Self::ApplyScript | Self::LoadRays | Self::Library
+        )
     }
 
     /// The first is the default.
@@ -179,16 +185,17 @@ impl Editor {
 
     /// A folder to look in, with a name if something is to be written.
     pub fn suggested_path(&self, purpose: &PathPurpose) -> (PathBuf, String) {
-        let known = self
-            .document
-            .path
-            .as_ref()
-            .or(self.preferences.recent.first())
-            .and_then(|path| std::path::absolute(path).ok());
-        let folder = known
-            .and_then(|path| path.parent().map(Path::to_owned))
-            .or_else(|| std::env::current_dir().ok())
-            .unwrap_or_default();
+        let beside = |path: &PathBuf| Some(std::path::absolute(path).ok()?.parent()?.to_owned());
+        let (own, last) = (self.document.path.as_ref().and_then(beside), self.preferences.last_folder.clone());
+        let folders = [
+            self.library.folder.clone().filter(|_| *purpose == PathPurpose::Library),
+            own.clone().filter(|_| purpose.writes()),
+            last,
+            own,
+            self.preferences.recent.first().and_then(beside),
+            std::env::current_dir().ok(),
+        ];
+        let folder = folders.into_iter().flatten().find(|folder| folder.is_dir()).unwrap_or_default();
         let stem = self
             .document
             .path
@@ -197,7 +204,7 @@ impl Editor {
             .map_or("scene".into(), |stem| stem.to_string_lossy());
         let name = match purpose {
             PathPurpose::Open | PathPurpose::Import | PathPurpose::ImportAnimations => String::new(),
-            PathPurpose::ApplyScript | PathPurpose::LoadRays => String::new(),
+            PathPurpose::ApplyScript | PathPurpose::LoadRays | PathPurpose::Library => String::new(),
             PathPurpose::ExportColliders => format!("{stem}-colliders.glb"),
             PathPurpose::ExportScript | PathPurpose::ExportFormerScript => format!("{stem}-edits.txt"),
             PathPurpose::Save(_) => format!("{stem}.glb"),
@@ -221,7 +228,15 @@ impl Editor {
             self.dialog = Some(Dialog::Path(purpose));
             return;
         }
+        if purpose != PathPurpose::Library {
+            self.preferences.remember_folder_of(&path);
+        }
         match purpose {
+            PathPurpose::Library => {
+                self.preferences.library = super::preferences::storable(&path);
+                self.library.show_folder(Some(path));
+                self.drawer = Some(super::Tab::Library);
+            }
             PathPurpose::Open => self.guard(Intent::Open(vec![path])),
             PathPurpose::Import => self.load(path, LoadPurpose::Import),
             PathPurpose::ImportAnimations => self.load(path, LoadPurpose::ImportAnimations),

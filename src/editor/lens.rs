@@ -3,8 +3,8 @@
 use glam::DAffine3;
 use serde_json::{Value, json};
 
-use super::operations::as_camera;
-use super::{CameraAction, Control, Editor, Level, Operation, Task, Workspace};
+use super::adding::as_camera;
+use super::{CameraAction, Control, Editor, Level, Operation, Pane, Task, Workspace};
 use crate::scene::{Edit, Lens, Motion, NodeId, Projection};
 use crate::view::View;
 
@@ -83,6 +83,16 @@ impl Workspace<'_> {
 
 impl Editor {
     pub(super) fn move_camera(&mut self, action: CameraAction) {
+        // The other three keep looking along their axes.
+        if !matches!(
+            action,
+            CameraAction::SetNear(_)
+                | CameraAction::SetFar(_)
+                | CameraAction::SetFit(_)
+                | CameraAction::SetProjection(Projection::Orthographic(_))
+        ) {
+            self.choose_pane(Pane::Free);
+        }
         match self.workspace().lens_edit(action) {
             Some(_) if self.editing.is_busy() => {}
             Some(operation) => self.submit(Task::Preview(Control::Field("lens".into()), operation)),

@@ -168,6 +168,7 @@ impl Editor {
             View { eye: record.ray.origin, target: record.ray.at(reach), up: self.rig.up, ..self.rig.view }
         };
         let view = record.view.unwrap_or_else(along_ray);
+        self.choose_pane(super::Pane::Free);
         self.rig.fit = record.view.is_none() || view.fitted_planes(&self.reach()) == [view.near, view.far];
         self.rig.glide_to(view);
     }

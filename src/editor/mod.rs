@@ -2,6 +2,8 @@
 //! outside world leaves it as a [`Request`].
 
 mod action;
+mod adding;
+mod arranging;
 mod casting;
 mod commands;
 #[cfg(test)]
@@ -15,11 +17,14 @@ mod files;
 mod handles;
 mod hit_log;
 mod lens;
+mod library;
 mod loaded_rays;
 mod log_actions;
 mod observer;
 mod opening;
 pub(crate) mod operations;
+mod panes;
+mod pivot;
 mod playback;
 mod pointer;
 mod posed_edits;
@@ -32,7 +37,9 @@ mod saving;
 mod section;
 mod selecting;
 mod skeleton;
+mod snapping;
 mod study;
+mod synonyms;
 #[cfg(test)]
 mod tests;
 mod timing;
@@ -46,6 +53,8 @@ use std::sync::Arc;
 use glam::DVec2;
 
 pub(crate) use action::{Action, Button, Input, Keys, Request};
+pub(crate) use adding::NewLight;
+pub(crate) use arranging::{Side, Way};
 pub(crate) use casting::{Cast, CastJob};
 pub(crate) use commands::{Command, Menu, Shortcut};
 pub(crate) use document::OpenDocument;
@@ -55,11 +64,14 @@ pub(crate) use editing::{Control, EditJob};
 pub(crate) use entry::Entry;
 pub(crate) use files::{Dialog, FileAction, Intent, PathPurpose, Recovery};
 pub(crate) use hit_log::{HitLog, LOG_CAP};
+pub(crate) use library::{Library, LibraryAction, ListedModel, Listing, Thumbnail, Use, name_of_part};
 pub(crate) use loaded_rays::LoadedRays;
 pub(crate) use log_actions::LogAction;
 pub(crate) use observer::Observer;
 pub(crate) use opening::{LoadPurpose, Opened};
 pub(crate) use operations::Operation;
+pub(crate) use panes::Pane;
+pub(crate) use pivot::{OriginPlace, Pivot, PivotKind};
 pub(crate) use playback::{Direction, PlayAction};
 pub(crate) use pointer::Grip;
 pub(crate) use preferences::{Preferences, Snap};
@@ -89,9 +101,14 @@ pub(crate) struct Editor {
     /// The hit that made the selection, until the scene is edited. Its point follows the pose.
     pub picked: Option<Hit>,
     pub rig: Rig,
+    /// While there are four views, `rig` is that of the active one.
+    pub panes: Option<panes::Panes>,
+    pub pivot: Pivot,
     pub observer: Observer,
     pub playback: playback::Playback,
-    pub drawer_open: bool,
+    /// The drawer's open tab.
+    pub drawer: Option<Tab>,
+    pub library: library::Library,
     pub rules: Rules,
     pub depth_preview: Option<DepthBuffer>,
     pub disagreement: Disagreement,
@@ -106,6 +123,12 @@ pub(crate) struct Editor {
     pub requests: Vec<Request>,
     /// With the text that stands for it on the system's clipboard.
     clipboard: Option<(Clip, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tab {
+    Timeline,
+    Library,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -167,6 +190,8 @@ impl Offer {
 
 impl Editor {
     pub fn new(preferences: Preferences) -> Self {
+        let mut library = library::Library::default();
+        library.show_folder(preferences.library.clone());
         Self {
             document: OpenDocument::new(Document::default(), None),
             selection: Arc::default(),
@@ -174,7 +199,10 @@ impl Editor {
             rig: Rig::default(),
             observer: Observer::default(),
             playback: playback::Playback::default(),
-            drawer_open: false,
+            panes: None,
+            pivot: Pivot::default(),
+            drawer: None,
+            library,
             rules: Rules { mode: Mode::Object, ..Rules::default() },
             depth_preview: None,
             disagreement: Disagreement::default(),
@@ -206,7 +234,8 @@ impl Editor {
 
     /// What fitted planes enclose.
     pub fn reach(&self) -> crate::geom::Aabb {
-        self.playback.reach().unwrap_or_else(|| self.rules.mode.reach(self.stage()))
+        let reach = self.playback.reach().unwrap_or_else(|| self.rules.mode.reach(self.stage()));
+        self.tools.ghost().map_or(reach, |ghost| reach.union(ghost.bounds))
     }
 
     /// Time stands still while something relies on the pose: a drag of a handle, an open list of hits, a long edit.
@@ -219,9 +248,24 @@ impl Editor {
 
     /// Brings the playback and the camera up to date with the document.
     fn follow_document(&mut self) {
-        self.drawer_open |= self.playback.follow(&mut self.document.content, &self.selection, self.rules.mode);
-        self.rig.follow_camera(self.document.stage(), &self.workspace().bounds());
-        self.rig.fit_planes(&self.reach());
+        if self.playback.follow(&mut self.document.content, &self.selection, self.rules.mode) {
+            self.drawer.get_or_insert(Tab::Timeline);
+        }
+        if self.drawer == Some(Tab::Library) {
+            self.requests.extend(self.library.ask_for_listing());
+        }
+        if self.panes.iter().flat_map(|panes| panes.others()).any(|(_, other)| other.up != self.rig.up) {
+            self.show_panes(true);
+        }
+        self.follow_cameras();
+    }
+
+    fn follow_cameras(&mut self) {
+        let (stage, bounds, reach) = (self.document.stage().clone(), self.workspace().bounds(), self.reach());
+        for rig in self.rigs_mut() {
+            rig.follow_camera(&stage, &bounds);
+            rig.fit_planes(&reach);
+        }
     }
 
     /// Changes the pose, and keeps the clicked point on its surface.
@@ -250,6 +294,10 @@ impl Editor {
         self.log.follow(&self.document.stage().bounds);
         let resting = self.pointer.pixel.filter(|_| self.drag.is_none() && !self.rig.is_gliding());
         self.pointer.follow(workspace_of!(self), self.tools.active_mut(), resting);
+        if self.tools.stamp.is_some() {
+            // The planes take in the ghost.
+            self.follow_cameras();
+        }
         if let Some(pixel) = self.observer.pixel.filter(|_| self.observer.shown && self.drag.is_none()) {
             self.pointer.grip = self.grip_in_observer(pixel);
         }
@@ -271,6 +319,7 @@ impl Editor {
             Action::Input(input) => self.input(input),
             Action::Camera(action) => self.move_camera(action),
             Action::File(action) => self.file_action(action),
+            Action::Library(action) => self.library_action(action),
             Action::Log(action) => self.log_action(action),
             Action::Play(action) => self.play(|playback, document| playback.act(document, action)),
             Action::Preview(control, operation) => self.submit(Task::Preview(control, operation)),
@@ -296,18 +345,33 @@ impl Editor {
                 }
             }
             Action::Show(dialog) => self.dialog = dialog,
+            Action::Complain(text) => self.notify(Level::Info, text),
             Action::Dismiss(notice) => self.notices.retain(|shown| *shown != notice),
             Action::Ask(request) => self.requests.push(request),
         }
     }
 
     fn input(&mut self, input: Input) {
+        if let (Input::Click(..) | Input::DragStart(..) | Input::Zoom(..), Some(panes)) = (input, &mut self.panes) {
+            panes.chosen = panes.active;
+        }
         match input {
             Input::Resize { size, scale } => {
-                self.rig.view.size = size.map(|side| side.max(1));
-                self.rig.view.scale = scale;
+                for rig in self.rigs_mut() {
+                    rig.view.size = size.map(|side| side.max(1));
+                    rig.view.scale = scale;
+                }
             }
-            Input::Tick(seconds) => self.rig.tick(seconds),
+            Input::EnterPane(pane) => {
+                if let Some(panes) = self.panes.as_mut().filter(|_| self.drag.is_none()) {
+                    panes.enter(pane, &mut self.rig);
+                }
+            }
+            Input::Tick(seconds) => {
+                for rig in self.rigs_mut() {
+                    rig.tick(seconds);
+                }
+            }
             Input::Advance(seconds) if self.is_advancing() => {
                 self.play(|playback, document| playback.advance(document, seconds))
             }
@@ -318,6 +382,7 @@ impl Editor {
             Input::ListHits(pixel) => self.pointer.list_hits(workspace_of!(self), pixel),
             Input::DragStart(pixel, button, keys) => self.start_drag(pixel, button, keys),
             Input::DragTo(pixel) => self.drag_to(pixel),
+            Input::Type(key) => self.type_in_drag(key),
             Input::DragEnd => self.end_drag(),
             Input::Zoom(pixel, factor) => {
                 self.rig.arrive();
@@ -337,8 +402,14 @@ impl Editor {
         let (workspace, how) =
             (workspace_of!(self), if keys.shift || keys.command { Combine::Toggle } else { Combine::Replace });
         let mut record = self.pointer.cast_all(workspace, pixel);
-        if self.tools.active_mut().click(workspace, pixel) {
+        if self.pivot.is_wanted() {
+            self.pivot.point = workspace.notable_point(pixel);
+            self.picked = None;
             return self.add_to_log(record);
+        }
+        if self.tools.active_mut().click(workspace, pixel) {
+            self.add_to_log(record);
+            return self.edit_with_tool(pixel);
         }
         let ray = workspace.ray_at(pixel).filter(|_| how == Combine::Replace);
         if let Some(entry) = ray.and_then(|ray| self.log.get(ray.row)).cloned() {
@@ -355,6 +426,18 @@ impl Editor {
         let next = if how == Combine::Replace { self.pointer.next_hit(workspace, pixel) } else { 0 };
         let index = next % record.hits.len().max(1);
         self.choose(record, index, how);
+    }
+
+    fn edit_with_tool(&mut self, pixel: DVec2) {
+        if let Some(operation) = self.tools.active().edit_at(self.workspace(), pixel) {
+            self.submit(Task::Step(operation));
+        }
+    }
+
+    /// A part is shown with some of its surroundings.
+    fn frame_selection(&mut self) {
+        let bounds = self.workspace().selection_bounds().non_empty().unwrap_or(self.stage().bounds);
+        self.frame(if self.selection.parts().is_empty() { bounds } else { bounds.grown(bounds.radius() * 0.5) });
     }
 
     /// Selects one of a record's hits, and logs it.
@@ -378,7 +461,7 @@ impl Editor {
             Ok((selection, mode)) => {
                 self.rules.mode = mode;
                 self.select(selection, Combine::Replace);
-                self.rig.frame_selection(&self.selection, self.document.stage());
+                self.frame_selection();
             }
             Err(cause) => self.notify(Level::Error, format!("Go to: {cause}")),
         }
@@ -392,7 +475,7 @@ impl Editor {
     fn show_scene(&mut self, index: usize) {
         self.select(Selection::default(), Combine::Replace);
         if self.document.content.show_scene(index).is_ok() {
-            self.rig.glide_to(self.rig.view.framing(&self.stage().bounds));
+            self.frame(self.stage().bounds);
         }
     }
 

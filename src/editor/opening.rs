@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::operations::Then;
+use glam::DVec2;
+
 use super::words::counted;
 use super::{Action, Command, DEMO_SCENE, Editor, Level, Notice, Offer, OpenDocument, Operation, PlayAction, Request};
 use crate::document::Document;
@@ -35,6 +36,10 @@ pub(crate) enum LoadPurpose {
     /// With the files to import after it.
     Open(Vec<PathBuf>),
     Import,
+    /// One of the further files that were opened together, which the first view takes in.
+    OpenBeside,
+    /// From the library.
+    Part,
     ImportAnimations,
     Reload,
     /// With how many of the first steps are left out.
@@ -46,7 +51,7 @@ pub(crate) enum LoadPurpose {
 impl LoadPurpose {
     /// Whether it adds to the open document, instead of replacing that.
     pub fn is_import(&self) -> bool {
-        matches!(self, Self::Import | Self::ImportAnimations)
+        matches!(self, Self::Import | Self::OpenBeside | Self::Part | Self::ImportAnimations)
     }
 }
 
@@ -56,10 +61,23 @@ impl Editor {
     }
 
     pub fn finish_load(&mut self, path: &Path, purpose: LoadPurpose, Opened { document, warnings, refused }: Opened) {
-        self.cancel_drag();
+        if purpose != LoadPurpose::Part {
+            self.cancel_drag();
+        }
         let at_path = |document| OpenDocument::new(document, Some(path.to_owned()));
         match purpose {
             LoadPurpose::Import => return self.import(path, &document, warnings),
+            LoadPurpose::OpenBeside => {
+                self.frame(self.stage().bounds.union(document.stage().bounds));
+                self.rig.arrive();
+                return self.import(path, &document, warnings);
+            }
+            LoadPurpose::Part => {
+                if self.finish_part(path, &document) {
+                    self.add_warnings_of_import(path, warnings);
+                }
+                return self.apply([]);
+            }
             LoadPurpose::ImportAnimations => return self.import_animations(path, &document, warnings),
             LoadPurpose::Reload => self.replace_document(at_path(document), false),
             LoadPurpose::ReloadKeepingEdits(_) => {
@@ -72,7 +90,7 @@ impl Editor {
                 self.replace_document(at_path(document), true);
                 self.preferences.remember(path);
                 for path in imports {
-                    self.load(path, LoadPurpose::Import);
+                    self.load(path, LoadPurpose::OpenBeside);
                 }
             }
             LoadPurpose::Recover(original) => {
@@ -84,11 +102,19 @@ impl Editor {
     }
 
     fn import(&mut self, path: &Path, other: &Document, warnings: Vec<Finding>) {
-        let bounds = self.stage().bounds.union(other.stage().bounds);
-        self.apply([Action::Edit(
-            Operation::new("Import", [Edit::Paste(other.file_as_clip())]).then(Then::SelectMade),
-        )]);
-        self.rig.frame(bounds);
+        self.apply([Action::Commit]);
+        self.apply([Action::Edit(self.workspace().paste("Import", other.file_as_clip()))]);
+        let camera = self.rig.view.camera();
+        let is_in_view =
+            |point| camera.project(point).is_some_and(|pixel| pixel.clamp(DVec2::ZERO, camera.size) == pixel);
+        if other.stage().bounds.non_empty().is_some_and(|bounds| !is_in_view(bounds.center())) {
+            let text = format!("{} was imported out of view", path.file_name().unwrap_or_default().display());
+            self.post(Notice {
+                level: Level::Info,
+                text,
+                offers: vec![("Frame it", Offer::Run(Command::FrameSelection))],
+            });
+        }
         self.add_warnings_of_import(path, warnings);
     }
 
@@ -119,7 +145,7 @@ impl Editor {
         match Document::from_bytes("demo.glb", DEMO_SCENE.to_vec()) {
             Ok(document) => {
                 self.replace_document(OpenDocument { is_demo: true, ..OpenDocument::new(document, None) }, true);
-                self.observer.show(true);
+                self.observer.show(self.panes.is_none());
             }
             Err(error) => self.notify(Level::Error, error),
         }
@@ -132,7 +158,10 @@ impl Editor {
         let old = std::mem::replace(&mut self.document, document);
         self.log.close(old.name(), old.path.as_deref());
         self.playback.start_anew(&mut self.document.content, (!new_view).then_some(&old.content));
-        self.drawer_open = false;
+        self.drawer.take_if(|tab| *tab == super::Tab::Timeline);
+        self.choose_pane(super::Pane::Free);
+        self.put_part_down();
+        self.pivot.forget_point();
         self.rig.leave_camera();
         // Freeing a large scene would stall the window.
         rayon::spawn(move || drop(old));
@@ -146,6 +175,7 @@ impl Editor {
         if new_view {
             self.rules.section = None;
             self.rig.start_on(self.document.stage());
+            self.show_panes(self.panes.is_some());
         }
         self.follow_document();
     }

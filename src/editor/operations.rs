@@ -1,15 +1,14 @@
 //! From what is selected and seen to edits. These functions only read; the editor applies what they return.
 
-use glam::{DAffine3, DQuat, DVec2, DVec3};
+use glam::DVec3;
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
-use super::{Command, Workspace};
+use super::{Command, PivotKind, Workspace};
 use crate::pick::Selection;
 use crate::scene::{
-    AnimationId, Edit, FreshNames, Lens, Marker, MaterialId, Motion, NodeId, Owner, Pointer, Shape, Transform, VertexId,
+    AnimationId, Edit, FreshNames, Marker, MaterialId, Motion, NodeId, Owner, Pointer, SceneData, VertexId,
 };
-use crate::view::View;
 
 /// One step of the history, before it is made.
 #[derive(Clone)]
@@ -29,6 +28,8 @@ pub(crate) struct Operation {
 pub(super) enum Then {
     Keep,
     SelectMade,
+    /// What was made joins what was selected.
+    AddMade,
     Select(Selection),
 }
 
@@ -65,8 +66,7 @@ pub(super) fn of_command(workspace: Workspace, command: Command) -> Option<Opera
         Command::Delete => delete(workspace),
         Command::Duplicate => duplicate(workspace),
         Command::Group => {
-            let (center, change) =
-                (workspace.selection_bounds().center(), workspace.rest_from_posed(selection.active()?));
+            let (center, change) = (workspace.group_origin(), workspace.rest_from_posed(selection.active()?));
             let origin = change.map_or(center, |change| change.transform_point3(center));
             Operation::new("Group", [Edit::Group(selection.owners(), origin)]).then(Then::SelectMade)
         }
@@ -92,16 +92,45 @@ pub(super) fn of_command(workspace: Workspace, command: Command) -> Option<Opera
         Command::UnlockAll => {
             set_locked(every_node().filter(|(_, node)| node.locked).map(|(id, _)| id).collect(), false)
         }
-        Command::Add(shape) => add_shape(workspace, shape),
-        Command::AddEmpty => Operation::new("Add", [Edit::AddEmpty("Empty".into())]).then(Then::SelectMade),
-        Command::AddCamera => add_camera(workspace),
-        _ => return None,
+        Command::Add(shape) => workspace.add_shape(shape),
+        Command::AddEmpty => workspace.add_empty(),
+        Command::AddCamera => workspace.add_camera(),
+        Command::AddLight(kind) => workspace.add_light(kind),
+        _ => super::arranging::of_command(workspace, command)?,
     };
     Some(Operation { command: Some(command), ..operation })
 }
 
 pub(crate) fn rename(node: NodeId, name: String) -> Operation {
     Operation::new("Rename", [Edit::Rename(node, name)])
+}
+
+/// Names for the first `count` nodes, by a pattern in which `*` is a node's old name and a run of `#` its place among them.
+/// Without either, they count on from the pattern.
+pub(crate) fn names_by_pattern(scene: &SceneData, nodes: &[NodeId], pattern: &str, count: usize) -> Vec<String> {
+    if !pattern.contains(['*', '#']) {
+        let mut fresh = FreshNames::without(scene, [pattern], &nodes.iter().copied().collect());
+        return (0..count).map(|_| fresh.take(pattern)).collect();
+    }
+    let letters: Vec<_> = pattern.chars().collect();
+    let name = |(&node, number): (&NodeId, usize)| {
+        let spell = |run: &[char]| match run[0] {
+            '#' => format!("{number:0width$}", width = run.len()),
+            '*' => scene.name(node).to_owned(),
+            letter => letter.to_string(),
+        };
+        letters.chunk_by(|a, b| (*a, *b) == ('#', '#')).map(spell).collect()
+    };
+    nodes.iter().zip(1..=count).map(name).collect()
+}
+
+pub(crate) fn rename_all(scene: &SceneData, nodes: &[NodeId], names: Vec<String>) -> Operation {
+    let changed = nodes.iter().zip(names).filter(|(node, name)| scene.name(**node) != name);
+    Operation::new("Rename", changed.map(|(&node, name)| Edit::Rename(node, name)))
+}
+
+pub(crate) fn reorder(nodes: Vec<NodeId>, parent: Option<NodeId>, next: Option<NodeId>) -> Operation {
+    Operation::new("Reorder", [Edit::Reorder(nodes, parent, next)])
 }
 
 pub(crate) fn rename_animation(animation: AnimationId, name: String) -> Operation {
@@ -186,14 +215,19 @@ fn isolate(workspace: Workspace) -> Operation {
 }
 
 /// Moves the selected nodes, or the vertices of the selected parts.
-pub(super) fn transform(workspace: Workspace, action: &str, motion: Motion) -> Operation {
+pub(crate) fn transform(workspace: Workspace, action: &str, motion: Motion) -> Operation {
     let is_still = motion.linear == Motion::NONE.linear && motion.offset == DVec3::ZERO;
     let of_parts = workspace.selection.parts().iter().filter(|_| !is_still).filter_map(|(&node, parts)| {
         let mesh = workspace.document.scene_before().node(node)?.mesh()?;
         Some(workspace.move_vertices(node, numbers(workspace, node, parts.touched(mesh)), motion))
     });
-    let at_rest = || of_nodes(workspace, |nodes| Edit::MoveNodes(nodes, motion)).into_iter().collect();
-    let of_nodes = workspace.move_posed_nodes(workspace.selection.nodes(), motion).unwrap_or_else(at_rest);
+    let of_nodes = match workspace.selection.nodes() {
+        [] => Vec::new(),
+        _ if workspace.pivot.kind == PivotKind::Origins && motion.linear != Motion::NONE.linear => {
+            workspace.move_about_origins(motion)
+        }
+        nodes => workspace.move_nodes(nodes, motion),
+    };
     Operation { motion: Some(motion), ..Operation::new(action, of_nodes.into_iter().chain(of_parts)) }
 }
 
@@ -224,52 +258,6 @@ pub(crate) fn assign_new_material(workspace: Workspace, like: Option<MaterialId>
         "New material for",
         std::iter::once(add).chain(assign_material(workspace, MaterialId::at(next)).edits),
     )
-}
-
-/// Adds one node, and puts it in its place.
-fn add_at(workspace: Workspace, add: Edit, place: Transform) -> Operation {
-    let (node, unset) = (Pointer::to(Owner::Node, workspace.scene().nodes.len()), Transform::default().parts());
-    let (translation, rotation, scale) = place.parts();
-    let parts = [
-        ("translation", json!(translation), translation != unset.0),
-        ("rotation", json!(rotation), rotation != unset.1),
-        ("scale", json!(scale), scale != unset.2),
-    ];
-    let placing = parts.into_iter().filter(|part| part.2).map(|(key, value, _)| Edit::Set(node.key(key), value));
-    Operation::new("Add", std::iter::once(add).chain(placing)).then(Then::SelectMade)
-}
-
-/// At the origin if that is in view, and at the power of ten that suits the view.
-fn add_shape(workspace: Workspace, shape: Shape) -> Operation {
-    let (view, camera) = (&workspace.rig.view, workspace.rig.view.camera());
-    let is_in_view = |pixel: DVec2| pixel.clamp(DVec2::ZERO, camera.size) == pixel;
-    let translation = if camera.project(DVec3::ZERO).is_some_and(is_in_view) { DVec3::ZERO } else { view.target };
-    let shown_height = camera.pixel_size(camera.depth(translation)) * camera.size.y;
-    let scale = DVec3::splat(10_f64.powi((shown_height * 0.1).log10().round() as i32));
-    add_at(
-        workspace,
-        Edit::Add(shape, shape.name().into()),
-        Transform::Parts { translation, rotation: DQuat::IDENTITY, scale },
-    )
-}
-
-/// The lens and the place of a camera that sees the same.
-pub(super) fn as_camera(view: &View) -> (Lens, DAffine3) {
-    // glTF has no near plane behind the eye, so the camera steps back.
-    let (back, turn) = ((-view.near).max(0.0), view.camera().view_from_world().transpose());
-    let lens = Lens { projection: view.projection, near: view.near + back, far: Some(view.far + back) };
-    (lens, DAffine3::from_mat3_translation(turn, view.eye + turn.z_axis * back))
-}
-
-fn add_camera(workspace: Workspace) -> Operation {
-    let mut view = workspace.rig.view;
-    // Fitted planes would clip the scene as soon as anything moved.
-    if workspace.rig.fit && view.is_perspective() {
-        view.near = view.near.min(view.distance() * 0.01);
-        view.far *= 10.0;
-    }
-    let (lens, place) = as_camera(&view);
-    add_at(workspace, Edit::AddCamera("Camera".into(), lens.json()), Transform::default().changed_to(place))
 }
 
 /// Into `extras/raypick`, which stands for spheres, volumes, markers and views.

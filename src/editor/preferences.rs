@@ -1,11 +1,18 @@
 //! What is remembered between runs.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::geom::{MOST_FITTED, VolumeKind};
 use crate::render::Shading;
+
+const TEXT_SIZES: std::ops::RangeInclusive<f32> = 0.5..=3.0;
+
+/// The absolute path, unless it is no Unicode, which is all that the settings' JSON holds.
+pub(super) fn storable(path: &Path) -> Option<PathBuf> {
+    Some(std::path::absolute(path).unwrap_or_else(|_| path.to_owned())).filter(|path| path.to_str().is_some())
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -38,6 +45,18 @@ pub(crate) struct Preferences {
     pub right_panel: bool,
     /// The widths of the left and right panels, and the outliner's height.
     pub panel_sizes: [f32; 3],
+    /// Without the text size's part in it. `None` until the window has been resized.
+    pub window_size: Option<[u32; 2]>,
+    /// A factor for all that the window shows.
+    pub text_size: f32,
+    /// The inspector shows transforms in the world, not in the parent.
+    pub world_values: bool,
+    /// A change of one scale or size changes the other two alike.
+    pub uniform_scale: bool,
+    /// The folder of parts.
+    pub library: Option<PathBuf>,
+    /// Where a file was last chosen.
+    pub last_folder: Option<PathBuf>,
     pub recent: Vec<PathBuf>,
 }
 
@@ -61,13 +80,19 @@ impl Default for Preferences {
             select_through: false,
             type_paths: false,
             local_axes: false,
-            snap: Snap::Off,
+            snap: Snap::Grid,
             grid_step: 0.25,
             angle_step: 15.0,
             align_to_normal: false,
             left_panel: true,
             right_panel: true,
             panel_sizes: [264.0, 300.0, 250.0],
+            window_size: None,
+            text_size: 1.0,
+            world_values: false,
+            uniform_scale: false,
+            library: None,
+            last_folder: None,
             recent: Vec::new(),
         }
     }
@@ -78,17 +103,28 @@ impl Preferences {
         self.grid_step > 0.0
             && self.angle_step > 0.0
             && (1..=MOST_FITTED).contains(&self.fit_count)
+            && TEXT_SIZES.contains(&self.text_size)
+            && self.window_size.is_none_or(|size| size.iter().all(|side| (100..=16_384).contains(side)))
             && self.panel_sizes.iter().all(|size| (0.0..10_000.0).contains(size))
     }
 
-    pub fn remember(&mut self, path: &std::path::Path) {
-        let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        // The settings are JSON, which holds only Unicode.
-        if path.to_str().is_some() {
+    pub fn remember(&mut self, path: &Path) {
+        self.remember_folder_of(path);
+        if let Some(path) = storable(path) {
             self.recent.retain(|known| *known != path);
             self.recent.insert(0, path);
             self.recent.truncate(10);
         }
+    }
+
+    pub fn remember_folder_of(&mut self, path: &Path) {
+        self.last_folder = storable(path).and_then(|path| path.parent().map(Path::to_owned));
+    }
+
+    /// By tenths. With none it is back at its usual size.
+    pub(super) fn step_text_size(&mut self, tenths: Option<f32>) {
+        let stepped = tenths.map_or(1.0, |tenths| (self.text_size * 10.0 + tenths).round() / 10.0);
+        self.text_size = stepped.clamp(*TEXT_SIZES.start(), *TEXT_SIZES.end());
     }
 }
 
@@ -96,16 +132,24 @@ impl Preferences {
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Snap {
     Off,
-    /// Moves go by the grid step, turns by the angle step, and scaling by tenths.
+    /// Moves end on the world's grid. Turns go by the angle step, and scaling by tenths.
     Grid,
+    /// Likewise, but moves go by whole steps from where they began.
+    Steps,
     Vertex,
+    Edge,
     Surface,
+    Box,
 }
 
 impl Snap {
-    pub const ALL: [Self; 4] = [Self::Off, Self::Grid, Self::Vertex, Self::Surface];
+    pub const ALL: [Self; 7] = [Self::Off, Self::Grid, Self::Steps, Self::Vertex, Self::Edge, Self::Surface, Self::Box];
 
     pub fn name(self) -> &'static str {
-        ["No snap", "Snap to grid and angle", "Snap to vertex", "Snap to surface"][self as usize]
+        ["No snap", "Grid", "Steps", "Vertex", "Edge", "Surface", "Box"][self as usize]
+    }
+
+    pub fn has_steps(self) -> bool {
+        matches!(self, Self::Grid | Self::Steps)
     }
 }

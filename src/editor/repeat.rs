@@ -3,7 +3,6 @@
 use glam::DVec3;
 use rustc_hash::FxHashSet;
 
-use super::tools::center_of_selection;
 use super::{Operation, Workspace, operations};
 use crate::scene::{Edit, Motion, NodeId, Owner, Pointer};
 
@@ -64,13 +63,14 @@ pub(super) fn on_selection(workspace: Workspace, last: &Operation, pivot: Option
             Edit::Unset(_) => edits.extend(pointers().map(Edit::Unset)),
             Edit::MoveNodes(_, own) | Edit::MoveVertices(_, _, own) | Edit::MovePosedVertices(_, _, own, _) => {
                 let motion = last.motion.unwrap_or(own);
-                let pivot = pivot.or_else(|| center_of_selection(workspace)).unwrap_or(motion.pivot);
+                let pivot = pivot.or_else(|| workspace.pivot_point()).unwrap_or(motion.pivot);
                 return operations::transform(workspace, &last.action, Motion { pivot, ..motion });
             }
             Edit::ExtrudePolygons(_, _, distance) => edits.extend(operations::extrude(workspace, distance).edits),
             Edit::AssignMaterial(_, material) | Edit::PaintPolygons(_, _, material) => {
                 return operations::assign_material(workspace, material);
             }
+            Edit::Array(_, count, step) => return workspace.array(count, step),
             Edit::FitVolumes(_, kind, count) => return workspace.fit_volumes(kind, count),
             Edit::Rename(_, ref name) => {
                 edits.extend(owners().into_iter().map(|node| Edit::Rename(node, name.clone())))

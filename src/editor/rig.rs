@@ -3,7 +3,6 @@
 use glam::{DQuat, DVec2, DVec3};
 
 use crate::geom::Aabb;
-use crate::pick::Selection;
 use crate::scene::{NodeId, Projection, StoredView};
 use crate::view::{View, level_axes};
 use crate::world::Stage;
@@ -310,12 +309,6 @@ impl Rig {
             }
         }
         Ok(())
-    }
-
-    pub(super) fn frame_selection(&mut self, selection: &Selection, stage: &Stage) {
-        let bounds = selection.bounds(stage).non_empty().unwrap_or(stage.bounds);
-        // A part is shown with some of its surroundings.
-        self.frame(if selection.parts().is_empty() { bounds } else { bounds.grown(bounds.radius() * 0.5) });
     }
 
     pub(super) fn frame(&mut self, bounds: Aabb) {

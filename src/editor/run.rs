@@ -2,15 +2,14 @@
 
 use glam::DVec3;
 
-use super::operations::{self, Then};
+use super::operations;
 use super::words::counted;
 use super::{
-    Combine, Command, Dialog, Editor, Entry, Intent, Level, Operation, PathPurpose, Preferences, Request, Task,
-    ToolKind, repeat, selecting,
+    Combine, Command, Dialog, Direction, Editor, Entry, Intent, Level, OriginPlace, Pane, PathPurpose, Pivot,
+    Preferences, Request, Tab, Task, ToolKind, Use, repeat, selecting,
 };
 use crate::geom::Plane;
 use crate::pick::{Mode, Selection};
-use crate::scene::Edit;
 
 /// The preference that a command turns on and off.
 fn switch(preferences: &mut Preferences, command: Command) -> Option<&mut bool> {
@@ -50,7 +49,26 @@ impl Editor {
             ExportScript => history.done() > 0 || self.document.is_previewing(),
             Reload | ReloadKeepingEdits => self.document.path.is_some(),
             Paste => self.clipboard.is_some(),
-            Cut | Copy | Drop => !self.selection.nodes().is_empty(),
+            Turn(_) if self.tools.stamp.is_some() => true,
+            Turn(_) | Nudge(..) | ApplyTransform | SplitByShells | SplitByMaterials => !self.selection.is_empty(),
+            SetOrigin(place) => {
+                !self.selection.is_empty()
+                    && (place != OriginPlace::Picked || self.workspace().picked_point().is_some())
+            }
+            Align(..) => self.selection.nodes().len() > 1,
+            Distribute(_) => self.selection.nodes().len() > 2,
+            Join => {
+                self.scene().subtrees(self.selection.nodes()).filter(|(_, node)| node.model.is_some()).nth(1).is_some()
+            }
+            LayFlat => self.workspace().picked_face().is_some(),
+            ReplaceByPart => !self.selection.is_empty() && self.library.latest().is_some(),
+            Unshare => self
+                .selection
+                .active()
+                .and_then(|id| self.scene().node(id))
+                .is_some_and(|node| node.light.is_some() || node.camera.is_some()),
+            Convert => !self.scene().roots().is_empty(),
+            Cut | Copy | Drop | Mirror(_) | ArrayInLine | ArrayInRing | FitToSize => !self.selection.nodes().is_empty(),
             Duplicate => !self.selection.nodes().is_empty() || self.selection.polygons().next().is_some(),
             ExportSelection | Delete | Rename | Group | Unparent | Hide | Isolate | Lock => !self.selection.is_empty(),
             SelectNone | SelectParent | SelectSameMaterial | SelectConnected | SelectCoplanar => {
@@ -75,7 +93,9 @@ impl Editor {
     /// `None` for a command that is not a switch or a choice.
     pub fn is_on(&self, command: Command) -> Option<bool> {
         Some(match command {
-            Command::UseTool(tool) => self.tools.kind == tool,
+            Command::UseTool(tool) => self.tools.kind == tool && self.tools.stamp.is_none(),
+            Command::UsePivot(kind) => self.pivot.kind == kind,
+            Command::FourViews => self.panes.is_some(),
             Command::UseSnap(snap) => self.preferences.snap == snap,
             Command::UseMode(mode) => self.rules.mode == mode,
             Command::UseShading(shading) => self.preferences.shading == shading,
@@ -84,7 +104,8 @@ impl Editor {
             Command::ShowRays => !self.log.hides_rays,
             Command::EditLens => self.workspace().camera_node().map(|_| self.rig.edits_lens)?,
             Command::PreviewDepth(buffer) => self.depth_preview == buffer,
-            Command::Timeline => self.drawer_open,
+            Command::Timeline => self.drawer == Some(Tab::Timeline),
+            Command::Library => self.drawer == Some(Tab::Library),
             Command::Play => self.playback.is_playing,
             Command::Loop => self.playback.loops,
             Command::LightTheme => !self.preferences.dark,
@@ -92,7 +113,10 @@ impl Editor {
             Command::SectionOnAxis(axis) => {
                 self.rules.section.is_some_and(|plane| plane.normalized().normal.abs() == DVec3::AXES[axis])
             }
-            _ => *switch(&mut Preferences { recent: Vec::new(), ..self.preferences }, command)?,
+            _ => *switch(
+                &mut Preferences { recent: Vec::new(), library: None, last_folder: None, ..self.preferences },
+                command,
+            )?,
         })
     }
 
@@ -104,8 +128,15 @@ impl Editor {
         if command != Cancel {
             self.commit();
         }
-        if command == AddCamera {
+        if matches!(command, Orthographic | EditLens | GiveView) {
+            self.choose_pane(Pane::Free);
+        }
+        if matches!(command, AddCamera | AddLight(_)) {
             self.rig.arrive();
+        }
+        if let (Turn(direction), Some(stamp)) = (command, &mut self.tools.stamp) {
+            stamp.degrees += if direction == Direction::Forward { 90.0 } else { -90.0 };
+            return;
         }
         if command == Drop && !self.get_ready_for_many_rays() {
             return;
@@ -116,6 +147,7 @@ impl Editor {
         if let Some(operation) = operations::of_command(self.workspace(), command) {
             match command {
                 AddVolume(_) => self.run_other(UseTool(ToolKind::Volume)),
+                AddLight(_) | AddCamera | Add(_) | AddEmpty => _ = self.put_part_down(),
                 FitVolumes if operation.edits.is_empty() => {
                     return self.notify(Level::Info, "What is selected has no mesh to fit volumes to");
                 }
@@ -170,6 +202,21 @@ impl Editor {
                 }
             }
             UseSnap(snap) => self.preferences.snap = snap,
+            StepGrid(direction) => {
+                let factor = if direction == Direction::Forward { 2.0 } else { 0.5 };
+                self.preferences.grid_step = (self.preferences.grid_step * factor).clamp(1e-12, 1e12);
+            }
+            UsePivot(kind) => self.pivot = Pivot { kind, point: None },
+            ChooseLibrary => self.ask_for_path(PathPurpose::Library),
+            ReplaceByPart => {
+                if let Some(part) = self.library.latest() {
+                    self.take_part(part.path.clone(), Use::Replace);
+                }
+            }
+            FourViews => self.show_panes(self.panes.is_none()),
+            TextSize(direction) => self
+                .preferences
+                .step_text_size(direction.map(|direction| if direction == Direction::Forward { 1.0 } else { -1.0 })),
 
             UseMode(mode) => self.rules.mode = mode,
             CopyLog => self.copy_log(),
@@ -183,8 +230,8 @@ impl Editor {
                 self.log.details_open &= !self.preferences.working;
             }
 
-            FrameSelection => self.rig.frame_selection(&self.selection, self.document.stage()),
-            FrameAll => self.rig.frame(self.workspace().bounds()),
+            FrameSelection => self.frame_selection(),
+            FrameAll => self.frame(self.workspace().bounds()),
             Orthographic => self.rig.toggle_projection(),
             FitPlanes => self.rig.fit = true,
             GiveView => self.give_view_to_camera(),
@@ -198,12 +245,17 @@ impl Editor {
             FlipSection => self.rules.section = self.rules.section.map(Plane::flipped),
             NoSection => self.rules.section = None,
             UseShading(shading) => self.preferences.shading = shading,
-            Observer => self.observer.show(!self.observer.shown),
-            SwapObserver => self.observer.swap(),
-            Timeline => self.drawer_open ^= true,
+            Observer | SwapObserver => {
+                self.show_panes(false);
+                if command == Observer { self.observer.show(!self.observer.shown) } else { self.observer.swap() }
+            }
+            Timeline => self.drawer = Some(Tab::Timeline).filter(|_| self.drawer != Some(Tab::Timeline)),
+            Library => self.drawer = Some(Tab::Library).filter(|_| self.drawer != Some(Tab::Library)),
             LightTheme => self.preferences.dark ^= true,
             Rename | RenameAnimation | Extrude | AddPolygon | GoTo | CastRay | StoreView | History | Palette
-            | Shortcuts | Warnings | About => self.dialog = Some(Dialog::For(command)),
+            | Shortcuts | Warnings | About | ArrayInLine | ArrayInRing | FitToSize | Convert => {
+                self.dialog = Some(Dialog::For(command))
+            }
             _ => {
                 if let Some(is_on) = switch(&mut self.preferences, command) {
                     *is_on = !*is_on;
@@ -239,7 +291,9 @@ impl Editor {
             self.dialog = None;
         } else if self.pointer.listed.is_some() {
             self.pointer.close_list();
-        } else if self.dialog.take().is_none() {
+        } else if self.dialog.is_none() && self.pivot.is_wanted() {
+            self.pivot.forget_point();
+        } else if self.dialog.take().is_none() && !self.put_part_down() {
             self.tools.active_mut().reset();
             self.notices.retain(|notice| !notice.offers.is_empty());
             self.log.details_open = false;
@@ -263,8 +317,9 @@ impl Editor {
 
     fn paste(&mut self) {
         if let Some((clip, _)) = self.clipboard.clone() {
-            let paste = Operation::new("Paste", [Edit::Paste(clip)]).then(Then::SelectMade);
-            self.submit(Task::Step(Operation { command: Some(Command::Paste), ..paste }));
+            let mut paste = self.workspace().paste("Paste", clip);
+            paste.command = Some(Command::Paste);
+            self.submit(Task::Step(paste));
         }
     }
 

@@ -1,4 +1,4 @@
-//! Numbers as people read them.
+//! Numbers as people read and type them.
 
 use glam::DVec3;
 
@@ -18,6 +18,18 @@ pub(crate) fn number(value: f64, digits: usize) -> String {
             .map_or(text.clone(), |(mantissa, exponent)| format!("{}e{exponent}", trimmed(mantissa)));
     }
     trimmed(&format!("{value:.0$}", (digits as f64 - 1.0 - magnitude).max(digits.saturating_sub(3) as f64) as usize))
+}
+
+/// A typed number, or arithmetic such as `2*25.4`. A comma is a decimal mark.
+pub(crate) fn evaluate(typed: &str) -> Option<f64> {
+    // The parser goes one call deeper for each bracket.
+    const LONGEST: usize = 200;
+    let arithmetic = || {
+        let plain = typed.replace(',', ".").replace('\u{2212}', "-").replace('×', "*").replace('÷', "/");
+        exmex::eval_str(&plain).ok()
+    };
+    let number = crate::formats::text::number(typed.trim().as_bytes());
+    number.or_else(|| (typed.len() <= LONGEST).then(arithmetic).flatten()).filter(|number| number.abs() < 1e100)
 }
 
 /// Rounding noise beside much larger components shows as zero.
@@ -56,6 +68,31 @@ pub(crate) fn duration(time: std::time::Duration) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn arithmetic_is_worked_out_and_anything_else_is_no_number() {
+        for (typed, value) in [
+            ("2*25.4", 50.8),
+            (" 1,5 + 1", 2.5),
+            ("-(3-1)/4", -0.5),
+            ("1e3", 1000.0),
+            ("8-2-1", 5.0),
+            ("8/2/2", 2.0),
+            (".5*-2", -1.0),
+            ("1-2+3", 2.0),
+            ("8/2*2", 8.0),
+        ] {
+            assert_eq!(evaluate(typed), Some(value), "{typed}");
+        }
+        for typed in ["", "5m", "1/0", "2*", "x", "(", "nan", "1 2", "-", "*"] {
+            assert_eq!(evaluate(typed), None, "{typed}");
+        }
+        let (random, signs) = (&mut fastrand::Rng::with_seed(1), Vec::from_iter("12.+-*/() e^,é{}".chars()));
+        for _ in 0..20_000 {
+            let typed: String = (0..random.usize(..7)).filter_map(|_| random.choice(&signs)).collect();
+            assert!(evaluate(&typed).is_none_or(f64::is_finite), "{typed}");
+        }
+    }
 
     #[test]
     fn numbers_keep_the_digits_that_matter() {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3};
 
 use super::playback::Playback;
-use super::{HitLog, OpenDocument, Preferences, Rig};
+use super::{HitLog, OpenDocument, Pivot, Preferences, Rig};
 use crate::geom::Aabb;
 use crate::pick::{self, Hit, Rules, Selection, csv_text};
 use crate::scene::{Marker, NodeId, Scene};
@@ -16,6 +16,9 @@ const ICON_REACH: f64 = 11.0;
 /// More than this can't be tried one by one within a frame, so hovering waits for the trees.
 const MOST_WITHOUT_TREES: usize = 300_000;
 
+/// The vertices that a box is fitted to: a few hundredths of a second's worth.
+const MOST_MEASURED: usize = 10_000_000;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Workspace<'a> {
     pub document: &'a OpenDocument,
@@ -25,6 +28,7 @@ pub(crate) struct Workspace<'a> {
     pub rig: &'a Rig,
     pub playback: &'a Playback,
     pub rules: &'a Rules,
+    pub pivot: Pivot,
     pub log: &'a HitLog,
     pub preferences: &'a Preferences,
 }
@@ -39,6 +43,7 @@ macro_rules! workspace_of {
             rig: &$editor.rig,
             playback: &$editor.playback,
             rules: &$editor.rules,
+            pivot: $editor.pivot,
             log: &$editor.log,
             preferences: &$editor.preferences,
         }
@@ -63,6 +68,16 @@ impl<'a> Workspace<'a> {
 
     pub fn selection_bounds(self) -> Aabb {
         self.selection.bounds(self.stage())
+    }
+
+    /// The smallest box around these nodes.
+    pub(super) fn extent(self, nodes: &[NodeId]) -> Aabb {
+        self.stage().extent(nodes, MOST_MEASURED)
+    }
+
+    /// As [`Self::selection_bounds`], but tight also around nodes that are turned.
+    pub fn selection_extent(self) -> Aabb {
+        if self.selection.nodes().is_empty() { self.selection_bounds() } else { self.extent(self.selection.nodes()) }
     }
 
     /// The stage with the selected nodes hidden, so that rays pass through them.

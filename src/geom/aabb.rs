@@ -35,6 +35,19 @@ impl Aabb {
         (self.min + self.max) * 0.5
     }
 
+    /// The middle of its underside.
+    pub(crate) fn foot(&self, up: DVec3) -> DVec3 {
+        self.center() - up * (self.size().dot(up.abs()) * 0.5)
+    }
+
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
+    }
+
+    pub(crate) fn moved(&self, offset: DVec3) -> Self {
+        Self { min: self.min + offset, max: self.max + offset }
+    }
+
     pub(crate) fn size(&self) -> DVec3 {
         self.max - self.min
     }

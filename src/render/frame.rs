@@ -62,6 +62,8 @@ pub(crate) struct Look {
 pub(crate) struct Grid {
     /// sRGB.
     pub color: Vec3,
+    /// The world's up, or in a view from the side the axis that it looks along.
+    pub normal: DVec3,
 }
 
 impl Look {

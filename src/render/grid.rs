@@ -1,6 +1,6 @@
 //! The ground grid. Its cells are powers of ten, chosen by how much of the world the view shows.
 
-use glam::{DMat3, DVec3, Vec3, Vec4};
+use glam::{DMat3, Vec3, Vec4};
 
 use super::gpu::{Blend, Depth};
 use super::programs::{Pass, Uniform};
@@ -15,7 +15,7 @@ pub(super) fn draw(
     pixel_scale: f32,
 ) -> Result<(), RenderError> {
     let Some(grid) = frame.look.grid else { return Ok(()) };
-    let (view, camera, up) = (&frame.view, &projection.camera, frame.look.up.unwrap_or(DVec3::Y));
+    let (view, camera, up) = (&frame.view, &projection.camera, grid.normal);
     let ground_from_world = DMat3::from_cols(level_axes(up).0, level_axes(up).1, up).transpose();
     let [eye, target] = [view.eye, view.target].map(|point| ground_from_world * point);
     let shown = camera.pixel_size(view.distance().max(eye.z.abs())) * camera.size.y;
@@ -41,10 +41,10 @@ pub(super) fn draw(
     );
     program.set("sizes", Uniform::Fours(&[sizes]));
     program.set("line_color", Uniform::Three(grid.color));
-    program.set(
-        "second_axis_color",
-        Uniform::Three(if up.z > 0.5 { Vec3::new(0.42, 0.72, 0.3) } else { Vec3::new(0.3, 0.52, 0.92) }),
-    );
+    let colors = [Vec3::new(0.86, 0.33, 0.33), Vec3::new(0.42, 0.72, 0.3), Vec3::new(0.3, 0.52, 0.92)];
+    for (name, axis) in [("first_axis_color", level_axes(up).0), ("second_axis_color", level_axes(up).1)] {
+        program.set(name, Uniform::Three(colors[axis.abs().max_position()]));
+    }
     resources.gpu.cover_screen(Blend::Premultiplied, Depth::Test);
     Ok(())
 }

@@ -20,6 +20,7 @@ mod target;
 #[cfg(test)]
 mod tests;
 mod textures;
+mod thumbnail;
 
 use std::sync::Arc;
 
@@ -30,6 +31,7 @@ pub(crate) use canvas::{Pixel, Statistics};
 pub(crate) use frame::{Frame, Grid, Look, Shading};
 use gpu::Gpu;
 pub(crate) use rays::{RayKind, RayLine, RayLines};
+pub(crate) use thumbnail::thumbnail;
 
 /// What went wrong, in words for the user.
 pub(crate) type RenderError = String;
@@ -39,6 +41,10 @@ pub(crate) type RenderError = String;
 pub(crate) enum Port {
     Main,
     Observer,
+    /// The other three of the four views.
+    Top,
+    Front,
+    Side,
 }
 
 /// What all pictures share.
@@ -54,7 +60,7 @@ struct Resources {
 /// Must be used, and dropped, while its context is current.
 pub(crate) struct Renderer {
     resources: Resources,
-    canvases: [Canvas; 2],
+    canvases: [Canvas; 5],
     probe: Canvas,
 }
 

@@ -333,7 +333,7 @@ fn the_grid_lies_at_zero_which_is_where_things_drop_to() {
         let (scene, view) = square(Material::plain(Vec3::X), DVec3::Y * 3.0);
         let mut frame =
             plain_frame((scene, View { eye: DVec3::new(0.0, 1.0, 5.0), target: DVec3::new(0.0, 1.0, 15.0), ..view }));
-        frame.look.grid = Some(Grid { color: Vec3::ONE });
+        frame.look.grid = Some(Grid { color: Vec3::ONE, normal: DVec3::Y });
         let picture = renderer.picture(&frame).unwrap();
         let first_row = picture.enumerate_pixels().find(|(.., pixel)| pixel[3] > 0).map(|(_, y, _)| y);
         assert!(first_row >= Some(32), "{first_row:?}");

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::SceneData;
 use super::names::is_number;
+use super::{NodeId, SceneData};
 
 /// The numbers that are in use after each stem. `None` is the stem alone.
 pub(crate) struct FreshNames(FxHashMap<String, BTreeSet<Option<u64>>>);
@@ -18,9 +18,20 @@ fn split(name: &str) -> (&str, Option<u64>) {
 impl FreshNames {
     /// It can give only names like those that are `wanted`.
     pub fn new(scene: &SceneData, wanted: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self::without(scene, wanted, &FxHashSet::default())
+    }
+
+    /// The names of the `renamed` are free again.
+    pub fn without(
+        scene: &SceneData,
+        wanted: impl IntoIterator<Item = impl AsRef<str>>,
+        renamed: &FxHashSet<NodeId>,
+    ) -> Self {
         let stems = wanted.into_iter().map(|name| (split(name.as_ref()).0.to_owned(), BTreeSet::new()));
         let mut used: FxHashMap<_, _> = stems.collect();
-        for (stem, number) in scene.all_nodes().map(|(_, node)| split(&node.name)) {
+        for (stem, number) in
+            scene.all_nodes().filter(|(id, _)| !renamed.contains(id)).map(|(_, node)| split(&node.name))
+        {
             if let Some(numbers) = used.get_mut(stem) {
                 numbers.insert(number);
             }

@@ -71,6 +71,14 @@ impl TextureMap {
         stated.and_then(Value::as_f64).unwrap_or_default() as usize
     }
 
+    /// The nearest texel of the full-size image.
+    pub fn texel(&self, uv: Vec2) -> [u8; 4] {
+        let (pixels, [across, down]) = (self.image.pixels(), self.sampler.wrap);
+        let at = self.transform.transform_point2(uv).as_dvec2()
+            * glam::DVec2::new(pixels.width().into(), pixels.height().into());
+        pixels.get_pixel(across.texel(at.x.floor(), pixels.width()), down.texel(at.y.floor(), pixels.height())).0
+    }
+
     /// The full-size image's alpha under the magnification filter, as OpenGL samples it.
     pub fn alpha(&self, uv: Vec2) -> f32 {
         let pixels = self.image.pixels();

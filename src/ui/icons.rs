@@ -2,6 +2,9 @@
 
 use egui::{Color32, Painter, Pos2, Shape, Stroke, vec2};
 
+use crate::scene::{LightKind, NodeId};
+use crate::world::Stage;
+
 #[derive(Clone, Copy)]
 pub(super) struct Icon {
     /// Each is x, y, x, y and so on.
@@ -19,7 +22,7 @@ macro_rules! icons {
 impl Icon {
     icons! {
         AXES: [4 12 4 2] [4 12 14 12] [4 12 10 6] [2.5 3.5 4 2 5.5 3.5] [12.5 10.5 14 12 12.5 13.5];
-        WIREFRAME: [2 2 14 2 14 14 2 14 2 2] [8 2 8 14] [2 8 14 8];
+        WIREFRAME: [8 2 14.5 13.5 1.5 13.5 8 2] [4.75 7.75 11.25 7.75 8 13.5 4.75 7.75];
         XRAY: [2 2 10.5 2 10.5 10.5 2 10.5 2 2] [5.5 5.5 14 5.5 14 14 5.5 14 5.5 5.5];
         SPHERE: [2 8 3.5 9.4 6.3 10.3 9.7 10.3 12.5 9.4 14 8] (8 8 6.2);
         OBSERVER: [2 8 14 2.5 14 13.5 2 8] [7 5.7 7 10.3];
@@ -31,6 +34,16 @@ impl Icon {
         GROUP: [2 3.5 6.5 3.5 8 5.3 14 5.3 14 12.8 2 12.8 2 3.5];
         CAMERA: [1.5 4.5 10.5 4.5 10.5 11.5 1.5 11.5 1.5 4.5] [10.5 7 14.5 4.8 14.5 11.2 10.5 9];
         LIGHT: [8 1 8 3] [8 13 8 15] [1 8 3 8] [13 8 15 8] [3 3 4.4 4.4] [13 3 11.6 4.4] [3 13 4.4 11.6] [13 13 11.6 11.6] (8 8 2.8);
+        SPOT: [6.3 2 9.7 2 14 12] [6.3 2 2 12] [2 12 4.5 13.5 8 14 11.5 13.5 14 12 11.5 10.6 8 10.1 4.5 10.6 2 12];
+        BULB: [6 10.2 6 12.5 10 12.5 10 10.2] [6.7 14.5 9.3 14.5] (8 6.2 4.4);
+        EMPTY: [8 2 8 14] [2.5 11 13.5 5] [2.5 5 13.5 11];
+        SKIN: [3 7 8 6 13 7] [8 6 8 10 5 14.5] [8 10 11 14.5] (8 3.2 1.8);
+        INSTANCES: [2 2 7 2 7 7 2 7 2 2] [9 2 14 2 14 7 9 7 9 2] [2 9 7 9 7 14 2 14 2 9] [9 9 14 9 14 14 9 14 9 9];
+        POINTS: (4 4.5 0.9) (11.5 3.5 0.9) (8 8 0.9) (3.5 12 0.9) (12 11.5 0.9);
+        LINES: [2 12.5 6 4 10 11 14 3.5];
+        FOUR_VIEWS: [1.5 2.5 14.5 2.5 14.5 13.5 1.5 13.5 1.5 2.5] [8 2.5 8 13.5] [1.5 8 14.5 8] (11.25 5.25 0.7);
+        LIBRARY: [1.5 14 14.5 14] [3 14 3 3 6 3 6 14] [6 5.5 9 5.5 9 14] [9.3 4.8 12 4 14.5 13.2 11.8 14 9.3 4.8];
+        MORE: (3 8 0.8) (8 8 0.8) (13 8 0.8);
         CLOSED: [6 4 10 8 6 12];
         OPEN: [4 6 8 10 12 6];
         CLOSE: [4 4 12 12] [12 4 4 12];
@@ -50,6 +63,31 @@ impl Icon {
         KEY_ON: [7.5 8 11 4.5 14.5 8 11 11.5 7.5 8] [1.5 4.5 5 8 1.5 11.5];
         LOOP: [2.5 8.5 2.5 6 4 4.5 13 4.5] [10.8 2.3 13 4.5 10.8 6.7] [13.5 7.5 13.5 10 12 11.5 3 11.5] [5.2 9.3 3 11.5 5.2 13.7];
         TICK: [3 8.5 6.5 12 13 4.5];
+    }
+
+    /// What tells its kind.
+    pub fn of_node(stage: &Stage, id: NodeId) -> Self {
+        let Some(node) = stage.scene.node(id) else { return Self::EMPTY };
+        match (node.mesh(), stage.scene.light(id)) {
+            (Some(_), _) if node.skin.is_some() => Self::SKIN,
+            (Some(_), _) if node.gpu_instances.is_some() => Self::INSTANCES,
+            (Some(mesh), _) if !mesh.triangles.is_empty() => Self::MESH,
+            (Some(mesh), _) if !mesh.lines.is_empty() => Self::LINES,
+            (Some(_), _) => Self::POINTS,
+            _ if node.camera.is_some() => Self::CAMERA,
+            (_, Some(light)) => Self::of_light(light.kind),
+            _ if stage.is_joint(id) => Self::JOINT,
+            _ if node.children.is_empty() => Self::EMPTY,
+            _ => Self::GROUP,
+        }
+    }
+
+    pub fn of_light(kind: LightKind) -> Self {
+        match kind {
+            LightKind::Directional => Self::LIGHT,
+            LightKind::Point => Self::BULB,
+            LightKind::Spot(..) => Self::SPOT,
+        }
     }
 
     pub fn of_lines(lines: &'static [&'static [f32]]) -> Self {

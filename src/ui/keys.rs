@@ -28,11 +28,20 @@ pub(super) fn command_for(event: &Event) -> Option<Command> {
         shortcut.keys == keys_of(modifiers) && Key::from_name(shortcut.key) == Some(digit.unwrap_or(key))
     };
     Command::all().find(|command| command.shortcuts().any(matches)).filter(|command| {
-        !repeat || matches!(command, Command::Undo | Command::Redo | Command::StepFrame(_) | Command::StepKey(_))
+        !repeat
+            || matches!(
+                command,
+                Command::Undo | Command::Redo | Command::StepFrame(_) | Command::StepKey(_) | Command::Nudge(..)
+            )
     })
 }
 
 impl Panels<'_> {
+    /// With the pointer anywhere but in the viewport, they walk the outliner.
+    pub(super) fn arrows_nudge(&self) -> bool {
+        self.editor.pointer.pixel.is_some()
+    }
+
     /// Returns the commands that must wait until a field has handed in its text.
     pub(super) fn shortcuts(&mut self, ui: &Ui) -> Vec<Command> {
         let selects_text = ui.ctx().plugin::<egui::text_selection::LabelSelectionState>().lock().has_selection();
@@ -42,10 +51,12 @@ impl Panels<'_> {
         let commands: Vec<_> = ui.input(|input| input.events.iter().filter_map(command_for).collect());
         // Space presses the control that has the focus.
         let has_focus = ui.memory(|memory| memory.focused().is_some());
+        let nudges = self.arrows_nudge();
         let is_allowed = |command: &Command| match command {
             Command::Cancel => true,
             Command::Copy if selects_text => false,
             Command::Play | Command::ToRest if has_focus => false,
+            Command::Nudge(..) => !only_escape && !has_focus && nudges,
             _ => !only_escape,
         };
         // Escape closes the colour picker, and keeps its colour.

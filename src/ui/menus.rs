@@ -12,7 +12,7 @@ impl Panels<'_> {
         MenuBar::new().ui(ui, |ui| {
             ui.spacing_mut().button_padding.x = 8.0;
             for menu in Menu::ALL {
-                ui.menu_button(menu.name(), |ui| self.menu(ui, menu));
+                ui.menu_button(menu.name(), |ui| scrolled(ui, |ui| self.menu(ui, menu)));
             }
         });
     }
@@ -25,11 +25,7 @@ impl Panels<'_> {
                 ui.separator();
             }
             if is_submenu {
-                ui.menu_button(indented(group.title), |ui| {
-                    for command in group.commands() {
-                        self.menu_item(ui, command);
-                    }
-                });
+                self.submenu(ui, group.title, group.commands());
             } else {
                 for command in group.commands() {
                     self.menu_item(ui, command);
@@ -42,8 +38,16 @@ impl Panels<'_> {
             }
         }
         if menu == Menu::View {
-            ui.menu_button(indented("Look through"), |ui| self.viewpoints(ui));
+            ui.menu_button(indented("Look through"), |ui| scrolled(ui, |ui| self.viewpoints(ui)));
         }
+    }
+
+    pub(super) fn submenu(&mut self, ui: &mut Ui, title: &str, commands: impl IntoIterator<Item = Command>) {
+        ui.menu_button(indented(title), |ui| {
+            for command in commands {
+                self.menu_item(ui, command);
+            }
+        });
     }
 
     pub(super) fn menu_item(&mut self, ui: &mut Ui, command: Command) {
@@ -97,6 +101,12 @@ impl Panels<'_> {
         self.menu_item(ui, Command::StoreView);
         self.menu_item(ui, Command::AddCamera);
     }
+}
+
+/// For a menu that may be higher than the window.
+fn scrolled(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
+    let height = ui.ctx().content_rect().height() - 50.0;
+    egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, content);
 }
 
 /// Leaves room for a tick.

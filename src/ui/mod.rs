@@ -23,11 +23,19 @@ mod working;
 
 use egui::{Frame, Margin, Panel, ScrollArea, Ui};
 
-use crate::editor::{Action, Command, Dialog, Editor, Preferences};
+use crate::editor::{Action, Editor, Preferences};
 use crate::render::Statistics;
+
+/// Of the left and the right panel.
+const NARROWEST: [f32; 2] = [240.0, 290.0];
+const WIDEST: [f32; 2] = [520.0, 560.0];
+/// The panels give way before the viewport is narrower.
+const LEAST_VIEWPORT: f32 = 400.0;
 
 pub(crate) fn install(context: &egui::Context) {
     theme::install(context);
+    // The text size is a command and a preference of ours.
+    context.options_mut(|options| options.zoom_with_keyboard = false);
     context.add_plugin(pacing::Pacing::default());
 }
 
@@ -81,47 +89,62 @@ impl<'a> Panels<'a> {
 
     /// Everything around the viewport.
     pub fn surroundings(mut self, ui: &mut Ui) -> Vec<Action> {
-        let (after_typing, preferences) = (self.shortcuts(ui), &self.editor.preferences);
+        let after_typing = self.shortcuts(ui);
         self.memory.lit = None;
         // A drag in a panel is one step, which ends when the button is let go.
-        let is_held = ui.input(|input| input.pointer.any_down())
-            || matches!(self.editor.dialog, Some(Dialog::For(Command::Extrude)));
+        let is_held = ui.input(|input| input.pointer.any_down()) || dialogs::shows_preview(self.editor);
         // So is all that is typed or dragged in the colour picker, until that closes.
         let ends_step = self.editor.document.is_previewing() && !is_held && !egui::Popup::is_any_open(ui.ctx());
 
-        let mut sizes = preferences.panel_sizes;
         Panel::top("menus").frame(framed(ui, 6, 3)).show(ui, |ui| self.menu_bar(ui));
         Panel::bottom("status").frame(framed(ui, 10, 3)).show(ui, |ui| self.status_bar(ui));
-        if preferences.left_panel {
-            let panel = Panel::left("left").frame(framed(ui, 0, 0)).default_size(sizes[0]).size_range(240.0..=520.0);
-            let shown = panel.show(ui, |ui| self.left_panel(ui, sizes[2]));
-            sizes[0] = shown.response.rect.width();
-            sizes[2] = shown.inner;
-        }
-        if preferences.right_panel {
-            let panel = Panel::right("right").frame(framed(ui, 0, 0)).default_size(sizes[1]).size_range(290.0..=560.0);
-            sizes[1] = panel.show(ui, |ui| self.right_panel(ui)).response.rect.width();
-        }
+        let resized = self.side_panels(ui);
         Panel::top("toolbar").frame(framed(ui, 6, 4)).show(ui, |ui| self.toolbar(ui));
-        if self.editor.drawer_open {
-            Panel::bottom("drawer").frame(framed(ui, 8, 5)).resizable(false).show(ui, |ui| self.drawer(ui));
+        if let Some(tab) = self.editor.drawer {
+            self.drawer(ui, tab);
         }
-
-        let is_resized = sizes.iter().zip(preferences.panel_sizes).any(|(now, before)| (now - before).abs() > 2.0);
-        if is_resized && !is_held && self.actions.is_empty() {
+        if let Some(sizes) = resized {
             self.prefer(|preferences| preferences.panel_sizes = sizes);
         }
+        self.actions.extend(widgets::take_complaint(ui).map(Action::Complain));
         self.actions.extend(ends_step.then_some(Action::Commit));
         self.actions.extend(after_typing.into_iter().map(Action::Run));
         self.actions
     }
 
+    /// A small window squeezes them only while it is small. Returns their sizes if the user has just changed one.
+    fn side_panels(&mut self, ui: &mut Ui) -> Option<[f32; 3]> {
+        let (preferences, window) = (&self.editor.preferences, ui.available_size());
+        let (wanted, shown) = (preferences.panel_sizes, [preferences.left_panel, preferences.right_panel]);
+        let total = |widths: [f32; 2]| (0..2).filter(|&side| shown[side]).map(|side| widths[side]).sum::<f32>();
+        let widths = [0, 1].map(|side| wanted[side].clamp(NARROWEST[side], WIDEST[side]));
+        let (lack, spare) = (total(widths) + LEAST_VIEWPORT - window.x, total(widths) - total(NARROWEST));
+        let squeeze = (lack / spare.max(1.0)).clamp(0.0, 1.0);
+        let [left, right] = [0, 1].map(|side| egui::lerp(widths[side]..=NARROWEST[side], squeeze).round());
+        let (is_untouched, highest) =
+            (wanted[2] == Preferences::default().panel_sizes[2], (window.y - 120.0).max(100.0));
+        let outliner = if is_untouched { (window.y * 0.33).max(wanted[2].min(window.y * 0.36)) } else { wanted[2] };
+        let fitted = [left, right, outliner.clamp(100.0, highest).round()];
+        let mut sizes = fitted;
+        if shown[0] {
+            let panel = sized(ui, Panel::left("left"), left, NARROWEST[0]..=WIDEST[0]).frame(framed(ui, 0, 0));
+            let panel = panel.show(ui, |ui| self.left_panel(ui, fitted[2], highest));
+            sizes[0] = panel.response.rect.width();
+            sizes[2] = panel.inner;
+        }
+        if shown[1] {
+            let panel = sized(ui, Panel::right("right"), right, NARROWEST[1]..=WIDEST[1]).frame(framed(ui, 0, 0));
+            sizes[1] = panel.show(ui, |ui| self.right_panel(ui)).response.rect.width();
+        }
+        let chosen = [0, 1, 2]
+            .map(|index| if (sizes[index] - fitted[index]).abs() > 2.0 { sizes[index] } else { wanted[index] });
+        Some(chosen).filter(|_| chosen != wanted && ui.input(|input| input.pointer.primary_released()))
+    }
+
     /// Returns the outliner's height.
-    fn left_panel(&mut self, ui: &mut Ui, remembered_height: f32) -> f32 {
-        let (whole, is_untouched) = (ui.available_height(), remembered_height == Preferences::default().panel_sizes[2]);
-        let height = if is_untouched { remembered_height.max(whole * 0.33) } else { remembered_height };
-        let outliner = Panel::top("outliner").frame(framed(ui, 8, 6)).resizable(true).default_size(height);
-        let shown = outliner.size_range(100.0..=(whole - 120.0).max(100.0)).show(ui, |ui| self.outliner(ui));
+    fn left_panel(&mut self, ui: &mut Ui, height: f32, highest: f32) -> f32 {
+        let outliner = sized(ui, Panel::top("outliner"), height, 100.0..=highest).frame(framed(ui, 8, 6));
+        let shown = outliner.show(ui, |ui| self.outliner(ui));
         let opened = self.editor.log.current().filter(|_| self.editor.log.details_open);
         // An opened row starts at the top, however far the inspector was scrolled.
         let is_working = self.editor.preferences.working;
@@ -149,6 +172,12 @@ impl<'a> Panels<'a> {
         });
         framed(ui, 8, 0).show(ui, |ui| self.log_panel(ui));
     }
+}
+
+/// It has just this size, unless its edge may be being dragged.
+fn sized(ui: &Ui, panel: Panel, size: f32, range: std::ops::RangeInclusive<f32>) -> Panel {
+    let may_change = ui.input(|input| input.pointer.primary_down() || input.pointer.primary_released());
+    panel.resizable(true).default_size(size).size_range(if may_change { range } else { size..=size })
 }
 
 fn framed(ui: &Ui, x: i8, y: i8) -> Frame {

@@ -89,7 +89,28 @@ impl Memory {
     }
 }
 
-/// What is being dragged onto a new parent.
+/// How far rows are indented. Where the rows in view lie deep, all move left and closer, to leave their names room.
+#[derive(Clone, Copy)]
+struct Indents {
+    step: f32,
+    shift: f32,
+    room: f32,
+}
+
+impl Indents {
+    fn fitting(depths: impl Iterator<Item = u32> + Clone, width: f32) -> Self {
+        let [least, most] = [depths.clone().min(), depths.max()].map(|depth| depth.unwrap_or(0) as f32);
+        let room = (width * 0.3).floor();
+        let step = (room / (most - least)).clamp(3.0, 12.0).floor();
+        Self { step, shift: (most * step - room).clamp(0.0, least * step), room }
+    }
+
+    fn of(self, depth: u32) -> f32 {
+        (depth as f32 * self.step - self.shift).min(self.room)
+    }
+}
+
+/// What is being dragged to another place in the tree.
 struct Dragged(Vec<NodeId>);
 
 impl Panels<'_> {
@@ -140,7 +161,8 @@ impl Panels<'_> {
             );
         }
         ui.spacing_mut().item_spacing.y = 0.0;
-        let mut area = ScrollArea::vertical().id_salt("nodes").auto_shrink(false);
+        let mut area =
+            ScrollArea::vertical().id_salt(("nodes", editor.document.identity, scene.shown)).auto_shrink(false);
         if let Some(row) = scroll_to {
             area = area.vertical_scroll_offset((row as f32 * ROW_HEIGHT - ui.available_height() * 0.4).max(0.0));
         }
@@ -148,8 +170,10 @@ impl Panels<'_> {
         // One row more leaves a place to drop nodes at the top of the tree.
         area.show_rows(ui, ROW_HEIGHT, self.memory.outliner.rows.len() + 1, |ui, rows| {
             self.memory.outliner.in_view = rows.start + usize::from(rows.start > 0)..rows.end.saturating_sub(2);
+            let depths = self.memory.outliner.rows.iter().take(rows.end).skip(rows.start).map(|row| row.1);
+            let indents = Indents::fitting(depths, ui.available_width());
             for row in rows {
-                self.node_row(ui, row);
+                self.node_row(ui, row, indents);
             }
         });
         if ui.input(|input| input.pointer.any_released())
@@ -165,7 +189,8 @@ impl Panels<'_> {
         use egui::Key::{ArrowDown, ArrowLeft, ArrowRight, ArrowUp};
         let is_free = ui.memory(|memory| memory.focused().is_none())
             && self.editor.dialog.is_none()
-            && self.editor.drag.is_none();
+            && self.editor.drag.is_none()
+            && !self.arrows_nudge();
         let pressed = [ArrowUp, ArrowDown, ArrowLeft, ArrowRight]
             .into_iter()
             .find(|&key| ui.input(|input| input.key_pressed(key)));
@@ -181,7 +206,7 @@ impl Panels<'_> {
         }
     }
 
-    fn node_row(&mut self, ui: &mut Ui, row: usize) {
+    fn node_row(&mut self, ui: &mut Ui, row: usize, indents: Indents) {
         let (editor, scene, (_, rect)) =
             (self.editor, self.editor.scene(), ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT)));
         let Some((id, depth, node)) =
@@ -202,28 +227,32 @@ impl Panels<'_> {
             widgets::paint_icon_button(ui, &response, icon, &format!("{verb} {label}"), None, color);
             response.on_hover_text(verb).clicked()
         };
-        let indent = rect.left() + (depth as f32 * 12.0).min(rect.width() * 0.4);
+        let indent = rect.left() + indents.of(depth);
         let is_unfolded = self.memory.outliner.is_unfolded(id);
         let (arrow, verb) = if is_unfolded { (Icon::OPEN, "Fold") } else { (Icon::CLOSED, "Unfold") };
         if !node.children.is_empty() && self.memory.outliner.search.is_empty() && button(indent, arrow, verb, weak) {
             self.memory.outliner.set_unfolded(id, !is_unfolded);
         }
-        let kinds = [
-            (node.model.is_some(), Icon::MESH),
-            (node.camera.is_some(), Icon::CAMERA),
-            (node.light.is_some(), Icon::LIGHT),
-            (editor.stage().is_joint(id), Icon::JOINT),
-        ];
-        let icon = kinds.into_iter().find(|(is, _)| *is).map_or(Icon::GROUP, |(_, icon)| icon);
+        let icon = Icon::of_node(editor.stage(), id);
         icon.paint(
             ui.painter(),
             cell(indent + 17.0).center(),
             13.0,
             if is_selected { theme::of(ui).accent } else { weak },
         );
-        let name_rect = Rect::from_x_y_ranges(indent + 38.0..=rect.right() - 50.0, rect.y_range());
-        widgets::paint_text(ui, name_rect, Align2::LEFT_CENTER, &label, 13.0, if is_hidden { weak } else { strong });
-        let faint = weak.gamma_multiply(if response.contains_pointer() { 1.0 } else { 0.45 });
+        // A long name takes the room of the buttons while they have nothing to say.
+        let is_long = indent + 38.0 + widgets::width_of(ui, &label, 13.0) > rect.right() - 50.0;
+        let has_buttons = !is_long || node.hidden || node.locked || response.contains_pointer();
+        let name_rect =
+            Rect::from_x_y_ranges(indent + 38.0..=rect.right() - if has_buttons { 50.0 } else { 8.0 }, rect.y_range());
+        widgets::paint_name(ui, name_rect, Align2::LEFT_CENTER, &label, 13.0, if is_hidden { weak } else { strong });
+        let faint = weak.gamma_multiply(if response.contains_pointer() {
+            1.0
+        } else if has_buttons {
+            0.45
+        } else {
+            0.0
+        });
         let (eye, lock) = (
             if node.hidden { (Icon::EYE_SHUT, "Show", strong) } else { (Icon::EYE, "Hide", faint) },
             if node.locked { (Icon::LOCKED, "Unlock", strong) } else { (Icon::UNLOCKED, "Lock", faint) },
@@ -237,6 +266,33 @@ impl Panels<'_> {
                 .then(|| Action::Edit(operations::set_locked(vec![id], !node.locked))),
         );
         self.row_gestures(ui, response.on_hover_text(crate::formats::text::printable(&label)), row, id);
+    }
+
+    /// Rows that are let go on a row become its children, and on its upper or lower edge its neighbours.
+    fn take_drop(&mut self, ui: &Ui, response: &egui::Response, id: NodeId) {
+        let Some(pointer) = response.dnd_hover_payload::<Dragged>().and(ui.ctx().pointer_latest_pos()) else { return };
+        let (scene, rect, stroke) = (self.editor.scene(), response.rect, (1.5, theme::of(ui).accent));
+        let (parent, memory) = (scene.parent(id), &self.memory.outliner);
+        let first_child =
+            scene.node(id).and_then(|node| node.children.first().copied()).filter(|_| memory.is_unfolded(id));
+        let siblings = parent.and_then(|parent| scene.node(parent)).map_or(scene.roots(), |parent| &parent.children);
+        let between = match (pointer.y - rect.top()) / rect.height() {
+            _ if !memory.search.is_empty() => None,
+            ..0.25 => Some((rect.top(), parent, Some(id))),
+            0.75.. if first_child.is_some() => Some((rect.bottom(), Some(id), first_child)),
+            0.75.. => Some((rect.bottom(), parent, siblings.iter().skip_while(|&&other| other != id).nth(1).copied())),
+            _ => None,
+        };
+        match between {
+            Some((y, ..)) => ui.painter().hline(rect.x_range(), y, stroke),
+            None => ui.painter().rect_stroke(rect, 4.0, stroke, egui::StrokeKind::Inside),
+        };
+        if let Some(dragged) = response.dnd_release_payload::<Dragged>().filter(|dragged| !dragged.0.contains(&id)) {
+            self.act(Action::Edit(match between {
+                Some((_, parent, next)) => operations::reorder(dragged.0.clone(), parent, next),
+                None => operations::reparent(dragged.0.clone(), Some(id)),
+            }));
+        }
     }
 
     fn row_gestures(&mut self, ui: &Ui, response: egui::Response, row: usize, id: NodeId) {
@@ -266,15 +322,10 @@ impl Panels<'_> {
                 vec![id]
             }));
         }
-        if response.dnd_hover_payload::<Dragged>().is_some() {
-            ui.painter().rect_stroke(response.rect, 4.0, (1.0, theme::of(ui).accent), egui::StrokeKind::Inside);
-        }
-        if let Some(dragged) = response.dnd_release_payload::<Dragged>().filter(|dragged| !dragged.0.contains(&id)) {
-            self.act(Action::Edit(operations::reparent(dragged.0.clone(), Some(id))));
-        }
+        self.take_drop(ui, &response, id);
         response.context_menu(|ui| {
             use Command::*;
-            for command in [FrameSelection, Rename, Duplicate, Group, Unparent, Hide, Isolate, Delete] {
+            for command in [FrameSelection, Rename, Duplicate, Group, Unparent, Join, Hide, Isolate, Delete] {
                 self.menu_item(ui, command);
             }
         });

@@ -1,55 +1,148 @@
-//! The strip above the viewport: tools on the left, how things are shown on the right.
+//! The strip above the viewport: tools on the left, how things are shown on the right. What has no room folds into a menu.
 
-use egui::{Align, ComboBox, Layout, Ui};
+use egui::{Align, ComboBox, Layout, Popup, Ui};
 
 use super::icons::Icon;
 use super::{Panels, widgets};
-use crate::editor::{Action, Command, Snap, ToolKind};
+use crate::editor::{Action, Command, Direction, PivotKind, Snap, ToolKind};
 use crate::render::Shading;
 
 const BUTTON: f32 = 26.0;
+const GAP: f32 = 2.0;
+const LIST: f32 = 74.0;
+const FIELD: f32 = 46.0;
+const OPTION: f32 = 72.0;
+
+const SWITCHES: [(Icon, Command); 6] = [
+    (Icon::LIBRARY, Command::Library),
+    (Icon::FOUR_VIEWS, Command::FourViews),
+    (Icon::OBSERVER, Command::Observer),
+    (Icon::WIREFRAME, Command::Wireframe),
+    (Icon::XRAY, Command::Xray),
+    (Icon::SPHERE, Command::Spheres),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Tool(ToolKind),
+    Options,
+    Snap,
+    Pivot,
+    Shading,
+    Switch(usize),
+}
 
 impl Panels<'_> {
+    /// In the order of their claim to room, each with its width.
+    fn toolbar_parts(&self) -> Vec<(Part, f32)> {
+        let tools = ToolKind::ALL.iter().map(|&tool| (Part::Tool(tool), BUTTON));
+        let middle = match self.editor.tools.active().options().0.len() {
+            0 => vec![(Part::Snap, 8.0 + LIST + GAP + FIELD), (Part::Pivot, 8.0 + LIST + GAP + BUTTON)],
+            count => vec![(Part::Options, 8.0 + count as f32 * (OPTION + GAP))],
+        };
+        let switches = (0..SWITCHES.len()).map(|index| (Part::Switch(index), BUTTON));
+        tools.chain(middle).chain([(Part::Shading, LIST + 26.0)]).chain(switches).collect()
+    }
+
     pub(super) fn toolbar(&mut self, ui: &mut Ui) {
-        let (editor, preferences) = (self.editor, &self.editor.preferences);
-        let layout = Layout::left_to_right(Align::Center).with_main_wrap(ui.available_width() < 460.0);
-        ui.allocate_ui_with_layout(egui::vec2(ui.available_width(), BUTTON), layout, |ui| {
-            for &tool in ToolKind::ALL {
-                self.command_icon(ui, Icon::of_lines(tool.icon()), Command::UseTool(tool), BUTTON);
-            }
-            ui.separator();
-            let (options, chosen) = editor.tools.active().options();
-            if !options.is_empty() {
-                for (index, &option) in options.iter().enumerate() {
-                    if ui.selectable_label(index == chosen, option).clicked() {
-                        self.act(Action::ChooseToolOption(index));
-                    }
-                }
-            } else {
-                self.command_icon(ui, Icon::AXES, Command::LocalAxes, BUTTON);
-                self.command_list(ui, "Snap", preferences.snap.name(), &Snap::ALL.map(Command::UseSnap));
-                self.snap_options(ui);
-            }
-            // A narrow window keeps the tools; the rest is in the View menu too.
-            if ui.available_width() < 240.0 {
-                return;
+        let (parts, room) = (self.toolbar_parts(), ui.available_width());
+        let needs = |count: usize| parts[..count].iter().map(|(_, width)| width + GAP).sum::<f32>();
+        let fits = |&count: &usize| needs(count) + if count < parts.len() { BUTTON } else { 0.0 } <= room;
+        let (shown, folded) = parts.split_at((0..=parts.len()).rfind(fits).unwrap_or(0));
+        let (left, right) =
+            shown.split_at(shown.iter().position(|&(part, _)| part == Part::Shading).unwrap_or(shown.len()));
+        ui.spacing_mut().item_spacing.x = GAP;
+        ui.allocate_ui_with_layout(egui::vec2(room, BUTTON), Layout::left_to_right(Align::Center), |ui| {
+            for &(part, width) in left {
+                self.toolbar_part(ui, part, width);
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                for (icon, command) in [
-                    (Icon::OBSERVER, Command::Observer),
-                    (Icon::SPHERE, Command::Spheres),
-                    (Icon::XRAY, Command::Xray),
-                    (Icon::WIREFRAME, Command::Wireframe),
-                ] {
-                    self.command_icon(ui, icon, command, BUTTON);
+                if !folded.is_empty() {
+                    let more =
+                        widgets::icon_button(ui, Icon::MORE, "More of the toolbar", None, BUTTON).on_hover_text("More");
+                    Popup::menu(&more).show(|ui| self.folded_parts(ui, folded));
                 }
-                self.command_list(ui, "Shading", preferences.shading.name(), &Shading::ALL.map(Command::UseShading));
+                for &(part, width) in right.iter().rev() {
+                    self.toolbar_part(ui, part, width);
+                }
             });
         });
     }
 
-    fn command_list(&mut self, ui: &mut Ui, name: &str, current: &str, commands: &[Command]) {
-        let list = ComboBox::from_id_salt(name).selected_text(current).width(96.0).show_ui(ui, |ui| {
+    fn toolbar_part(&mut self, ui: &mut Ui, part: Part, width: f32) {
+        let editor = self.editor;
+        ui.allocate_ui_with_layout(egui::vec2(width, BUTTON), Layout::left_to_right(Align::Center), |ui| {
+            ui.set_min_width(width);
+            if matches!(part, Part::Options | Part::Snap | Part::Pivot) {
+                ui.add_space(8.0);
+            }
+            match part {
+                Part::Tool(tool) => self.command_icon(ui, Icon::of_lines(tool.icon()), Command::UseTool(tool), BUTTON),
+                Part::Options => self.tool_options(ui, Some(OPTION)),
+                Part::Snap => {
+                    self.command_list(
+                        ui,
+                        ("Snap", editor.preferences.snap.name(), LIST),
+                        &Snap::ALL.map(Command::UseSnap),
+                    );
+                    self.snap_option(ui);
+                }
+                Part::Pivot => {
+                    self.command_list(
+                        ui,
+                        ("Pivot", editor.pivot.kind.name(), LIST),
+                        &PivotKind::ALL.map(Command::UsePivot),
+                    );
+                    self.command_icon(ui, Icon::AXES, Command::LocalAxes, BUTTON);
+                }
+                Part::Shading => self.command_list(
+                    ui,
+                    ("Shading", editor.preferences.shading.name(), width),
+                    &Shading::ALL.map(Command::UseShading),
+                ),
+                Part::Switch(index) => self.command_icon(ui, SWITCHES[index].0, SWITCHES[index].1, BUTTON),
+            }
+        });
+    }
+
+    fn folded_parts(&mut self, ui: &mut Ui, parts: &[(Part, f32)]) {
+        for &(part, _) in parts {
+            match part {
+                Part::Tool(tool) => self.menu_item(ui, Command::UseTool(tool)),
+                Part::Options => self.tool_options(ui, None),
+                Part::Snap => {
+                    let more = [
+                        Command::AlignToNormal,
+                        Command::StepGrid(Direction::Back),
+                        Command::StepGrid(Direction::Forward),
+                    ];
+                    self.submenu(ui, "Snap", Snap::ALL.map(Command::UseSnap).into_iter().chain(more));
+                }
+                Part::Pivot => self.submenu(
+                    ui,
+                    "Pivot",
+                    PivotKind::ALL.map(Command::UsePivot).into_iter().chain([Command::LocalAxes]),
+                ),
+                Part::Shading => self.submenu(ui, "Shading", Shading::ALL.map(Command::UseShading)),
+                Part::Switch(index) => self.menu_item(ui, SWITCHES[index].1),
+            }
+        }
+    }
+
+    fn tool_options(&mut self, ui: &mut Ui, width: Option<f32>) {
+        let (options, chosen) = self.editor.tools.active().options();
+        for (index, &option) in options.iter().enumerate() {
+            let button = egui::Button::selectable(index == chosen, option);
+            let response = match width {
+                Some(width) => ui.add_sized([width, widgets::ROW_HEIGHT], button),
+                None => ui.add(button),
+            };
+            self.actions.extend(response.clicked().then_some(Action::ChooseToolOption(index)));
+        }
+    }
+
+    fn command_list(&mut self, ui: &mut Ui, (name, current, width): (&str, &str, f32), commands: &[Command]) {
+        let list = ComboBox::from_id_salt(name).selected_text(current).width(width).show_ui(ui, |ui| {
             for &command in commands {
                 if ui.selectable_label(self.editor.is_on(command) == Some(true), command.label()).clicked() {
                     self.act(Action::Run(command));
@@ -59,34 +152,31 @@ impl Panels<'_> {
         list.response.accessible_name(name).on_hover_text(name);
     }
 
-    fn snap_options(&mut self, ui: &mut Ui) {
-        let preferences = &self.editor.preferences;
+    fn snap_option(&mut self, ui: &mut Ui) {
+        let (editor, preferences) = (self.editor, &self.editor.preferences);
         let mut step = |name: &str, value: f64| {
-            ui.allocate_ui(egui::vec2(52.0, widgets::ROW_HEIGHT), |ui| {
-                widgets::number(ui, name, value, value * 0.02, 52.0)
-            })
-            .inner
-            .filter(|&step| step > 0.0)
+            let field = ui.allocate_ui(egui::vec2(FIELD, widgets::ROW_HEIGHT), |ui| {
+                widgets::number(ui, name, value, value * 0.02, FIELD)
+            });
+            field.inner.filter(|&step| step > 0.0)
         };
-        match (preferences.snap, self.editor.tools.kind) {
-            (Snap::Grid, ToolKind::Scale) => _ = ui.weak("by tenths"),
-            (Snap::Grid, ToolKind::Rotate) => {
+        match (preferences.snap, Some(editor.tools.kind).filter(|_| editor.tools.stamp.is_none())) {
+            (Snap::Grid | Snap::Steps, Some(ToolKind::Scale)) => _ = ui.weak("tenths"),
+            (Snap::Grid | Snap::Steps, Some(ToolKind::Rotate)) => {
                 if let Some(step) = step("Angle step", preferences.angle_step) {
                     self.prefer(|new| new.angle_step = step);
                 }
             }
-            (Snap::Grid, _) => {
+            (Snap::Grid | Snap::Steps, _) => {
                 if let Some(step) = step("Grid step", preferences.grid_step) {
                     self.prefer(|new| new.grid_step = step);
                 }
             }
-            (Snap::Surface, _)
-                if ui
+            (Snap::Surface, _) => {
+                let align = ui
                     .selectable_label(preferences.align_to_normal, "Align")
-                    .on_hover_text(Command::AlignToNormal.label())
-                    .clicked() =>
-            {
-                self.act(Action::Run(Command::AlignToNormal));
+                    .on_hover_text(Command::AlignToNormal.label());
+                self.actions.extend(align.clicked().then_some(Action::Run(Command::AlignToNormal)));
             }
             _ => {}
         }

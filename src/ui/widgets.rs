@@ -130,10 +130,13 @@ pub(super) fn shared_number(
     speed: f64,
     width: f32,
 ) -> Option<f64> {
-    let (mut edited, was_typed) = (value, std::cell::Cell::new(false));
+    let (mut edited, was_typed, unread) = (value, std::cell::Cell::new(false), std::cell::Cell::new(None));
+    // What f32 leaves of a zero is far less than a drag of one pixel changes.
+    let residue = (speed * 1e-3).min(1e-4);
     // As many digits as fit. The tooltip has them all.
     let letters = ((width - 4.0) / 7.0) as usize;
     let shown = move |value: f64| {
+        let value = if value.abs() < residue { 0.0 } else { value };
         let spellings = (2..=4).rev().map(|digits| words::number(value, digits)).chain([format!("{value:.1e}")]);
         spellings
             .filter(|text| value.abs() < 1.0 || !text.contains('e'))
@@ -142,7 +145,10 @@ pub(super) fn shared_number(
     };
     let spell = |value, _| if differs { DIFFERS.to_owned() } else { shown(value) };
     let read = |typed: &str| {
-        text::number(typed.trim().as_bytes()).filter(|number| number.abs() < 1e100).inspect(|_| was_typed.set(true))
+        let number = words::evaluate(typed);
+        was_typed.set(number.is_some());
+        unread.set((number.is_none() && !["", DIFFERS].contains(&typed.trim())).then(|| typed.to_owned()));
+        number
     };
     let field = DragValue::new(&mut edited)
         .speed(speed)
@@ -165,12 +171,24 @@ pub(super) fn shared_number(
         format!("{name}: {value}")
     });
     ui.advance_cursor_after_rect(rect);
+    if let Some(typed) = unread.take().filter(|_| !ui.input(|input| input.key_pressed(Key::Escape))) {
+        let complaint = format!("{name} stays as it was: \"{typed:.40}\" is no number, and no sum such as 2*25.4");
+        ui.data_mut(|data| data.insert_temp(egui::Id::unique(COMPLAINT), complaint));
+        ui.ctx().request_repaint();
+    }
     if differs && was_typed.get() {
         return Some(edited);
     }
     // Leaving a field reads back its rounded text, which is no edit.
     let is_echo = !response.dragged() && shown(value).parse() == Ok(edited);
     (response.changed() && edited != value && !is_echo).then_some(edited)
+}
+
+const COMPLAINT: &str = "complaint of a field";
+
+/// What a number field couldn't read, since the last call.
+pub(super) fn take_complaint(ui: &Ui) -> Option<String> {
+    ui.data_mut(|data| data.remove_temp(egui::Id::unique(COMPLAINT)))
 }
 
 /// A row of three numbers.
@@ -282,6 +300,27 @@ pub(super) fn paint_text(ui: &Ui, rect: Rect, align: Align2, text: &str, size: f
     job.wrap = egui::text::TextWrapping::truncate_at_width(rect.width());
     let galley = ui.painter().layout_job(job);
     ui.painter().galley(align.align_size_within_rect(galley.size(), rect).min, galley, color);
+}
+
+/// How wide [`paint_text`] would make it.
+pub(super) fn width_of(ui: &Ui, text: &str, size: f32) -> f32 {
+    ui.painter()
+        .layout_no_wrap(super::names::for_painting(text, 200), egui::FontId::proportional(size), Color32::WHITE)
+        .size()
+        .x
+}
+
+/// As [`paint_text`], but cut in the middle: names that are alike mostly differ at their ends.
+pub(super) fn paint_name(ui: &Ui, rect: Rect, align: Align2, name: &str, size: f32, color: Color32) {
+    let (letters, mut shown) = (name.chars().collect::<Vec<_>>(), name.to_owned());
+    let mut kept = letters.len().min(200);
+    while kept > 3
+        && let excess @ 1.0.. = width_of(ui, &shown, size) / rect.width().max(1.0)
+    {
+        kept = ((kept as f32 / excess) as usize).clamp(3, kept - 1);
+        shown = letters[..kept / 3].iter().chain(&['…']).chain(&letters[letters.len() - (kept - kept / 3)..]).collect();
+    }
+    paint_text(ui, rect, align, &shown, size, color);
 }
 
 /// A command's name with its shortcut.

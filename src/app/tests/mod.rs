@@ -46,7 +46,7 @@ impl egui::DroppedFile for Dropped {
 }
 
 fn folders(home: &Path) -> Folders {
-    Folders { settings: Some(home.to_owned()), data: Some(home.to_owned()) }
+    Folders { settings: Some(home.to_owned()), data: Some(home.to_owned()), cache: Some(home.to_owned()) }
 }
 
 impl Window {
@@ -101,7 +101,7 @@ impl Window {
         while quiet < 6 {
             self.harness.step();
             let app = self.harness.state();
-            quiet = if app.jobs.is_busy() || app.editor.rig.is_gliding() { 0 } else { quiet + 1 };
+            quiet = if app.jobs.is_busy() || app.editor.is_gliding() { 0 } else { quiet + 1 };
         }
     }
 

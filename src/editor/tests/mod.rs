@@ -34,7 +34,7 @@ fn editor_of(scene: impl Into<Scene>) -> Editor {
 }
 
 fn editor_on(document: Document) -> Editor {
-    let mut editor = Editor::new(Preferences::default());
+    let mut editor = Editor::new(Preferences { snap: Snap::Off, ..Preferences::default() });
     editor.document = OpenDocument::new(document, None);
     editor.input(Input::Resize { size: [800, 800], scale: 1.0 });
     editor.rig.set(View { eye: DVec3::Z * 20.0, ..View::default() }.with_ortho(16.0));

@@ -44,7 +44,7 @@ impl Editor {
 fn it_plays_loops_and_stops_without_changing_the_file() {
     let mut editor = moving();
     editor.wait(1.0);
-    assert_eq!((editor.time(), editor.drawer_open), (None, true));
+    assert_eq!((editor.time(), editor.drawer), (None, Some(Tab::Timeline)));
     editor.commands(&[Command::Play]);
     editor.wait(3.5);
     assert_eq!(editor.time(), Some(0.5));

@@ -4,6 +4,7 @@ mod gizmo;
 mod gizmo_drag;
 mod measure;
 mod overlay;
+mod stamp;
 mod transform;
 mod volume;
 
@@ -12,7 +13,7 @@ pub(super) use gizmo::arm_length;
 pub(super) use gizmo::gap_to;
 use glam::{DVec2, DVec3};
 pub(crate) use overlay::{Ink, Mark, Overlay};
-pub(super) use transform::center_of_selection;
+pub(crate) use stamp::{Ghost, Stamp};
 
 use super::{Operation, Workspace};
 use crate::pick::Hit;
@@ -30,6 +31,11 @@ pub(crate) trait Tool {
         false
     }
 
+    /// What a click that it takes does to the scene.
+    fn edit_at(&self, _: Workspace, _pixel: DVec2) -> Option<Operation> {
+        None
+    }
+
     /// For a tool that takes clicks: what one would hit here. Nothing is outlined under the pointer then.
     fn hit_at(&self, _: Workspace, _pixel: DVec2) -> Option<Option<Hit>> {
         None
@@ -42,6 +48,11 @@ pub(crate) trait Tool {
 
     /// The whole edit from the drag's start, to show in place of the last.
     fn drag_to(&mut self, _: Workspace, _pixel: DVec2) -> Option<Operation> {
+        None
+    }
+
+    /// As [`Self::drag_to`], for a key that is typed during the drag. `None` is Backspace.
+    fn type_key(&mut self, _: Workspace, _key: Option<char>) -> Option<Operation> {
         None
     }
 
@@ -124,24 +135,37 @@ tools! {
 pub(crate) struct Tools {
     pub kind: ToolKind,
     all: Vec<Box<dyn Tool>>,
+    /// A part from the library takes the tool's place while it is held.
+    pub stamp: Option<Stamp>,
 }
 
 impl Default for Tools {
     fn default() -> Self {
-        Self { kind: ToolKind::Select, all: ToolKind::ALL.iter().map(|kind| kind.create()).collect() }
+        Self { kind: ToolKind::Select, all: ToolKind::ALL.iter().map(|kind| kind.create()).collect(), stamp: None }
     }
 }
 
 impl Tools {
     pub fn active(&self) -> &dyn Tool {
-        &*self.all[self.kind as usize]
+        match &self.stamp {
+            Some(stamp) => stamp,
+            None => &*self.all[self.kind as usize],
+        }
     }
 
     pub(super) fn active_mut(&mut self) -> &mut dyn Tool {
-        &mut *self.all[self.kind as usize]
+        match &mut self.stamp {
+            Some(stamp) => stamp,
+            None => &mut *self.all[self.kind as usize],
+        }
+    }
+
+    pub fn ghost(&self) -> Option<&Ghost> {
+        self.stamp.as_ref()?.ghost.as_ref()
     }
 
     pub(super) fn switch_to(&mut self, kind: ToolKind) {
+        self.stamp = None;
         self.active_mut().reset();
         self.kind = kind;
     }

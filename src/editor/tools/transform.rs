@@ -7,9 +7,9 @@ use glam::{DMat3, DVec2, DVec3};
 use super::gizmo::{Gizmo, Handle, Manipulation};
 use super::gizmo_drag::GizmoDrag;
 use super::{Overlay, Tool};
-use crate::editor::{Operation, Snap, Workspace, operations};
+use crate::editor::pivot::own_axes;
+use crate::editor::{Operation, Pivot, PivotKind, Snap, Workspace, operations};
 use crate::pick::{Hit, Selection};
-use crate::scene;
 
 pub(super) struct Transform {
     manipulation: Manipulation,
@@ -18,21 +18,15 @@ pub(super) struct Transform {
     drag: Option<GizmoDrag>,
     /// The gizmo's centre, kept until what it was worked out from changes.
     center: Option<DVec3>,
-    centered_for: Option<(Arc<Selection>, u64, bool)>,
+    centered_for: Option<Situation>,
 }
 
-/// One node's origin, if that is in it; else the middle of the selection.
-pub(in crate::editor) fn center_of_selection(workspace: Workspace) -> Option<DVec3> {
-    let bounds = workspace.selection_bounds().non_empty()?;
-    let &[only] = workspace.selection.nodes() else { return Some(bounds.center()) };
-    let (origin, near) =
-        (workspace.stage().scene.world_from_local(only).translation, bounds.grown(bounds.radius() * 0.1));
-    Some(if origin.clamp(near.min, near.max) == origin { origin } else { bounds.center() })
-}
+/// All that the centre depends on. The number is the stage's revision.
+type Situation = (Arc<Selection>, (u64, Snap, Pivot));
 
 /// The selection's vertex that is nearest to where it was clicked, or else to `last` if that is still on it.
 fn nearest_selected_vertex(workspace: Workspace, last: Option<DVec3>) -> Option<DVec3> {
-    let (stage, selection, center) = (workspace.stage(), workspace.selection, center_of_selection(workspace)?);
+    let (stage, selection, center) = (workspace.stage(), workspace.selection, workspace.automatic_pivot()?);
     let bounds = workspace.selection_bounds();
     let near = bounds.grown(bounds.radius() * 0.1);
     let last = last.filter(|&last| last.clamp(near.min, near.max) == last);
@@ -50,28 +44,26 @@ impl Transform {
         Self { manipulation, gizmo: None, hovered: None, drag: None, center: None, centered_for: None }
     }
 
-    /// All that the centre depends on. The last says whether it has to be on a vertex, to snap from there.
-    fn situation(&self, workspace: Workspace) -> (Arc<Selection>, u64, bool) {
-        let on_vertex = self.manipulation == Manipulation::Move && workspace.preferences.snap == Snap::Vertex;
-        (workspace.selection.clone(), workspace.stage().revision, on_vertex)
+    fn situation(workspace: Workspace) -> Situation {
+        (workspace.selection.clone(), (workspace.stage().revision, workspace.preferences.snap, workspace.pivot))
     }
 
     fn place_gizmo(&mut self, workspace: Workspace) {
-        let now = self.situation(workspace);
-        if !self
-            .centered_for
-            .as_ref()
-            .is_some_and(|then| Arc::ptr_eq(&then.0, &now.0) && (then.1, then.2) == (now.1, now.2))
-        {
-            self.center =
-                if now.2 { nearest_selected_vertex(workspace, self.center) } else { center_of_selection(workspace) };
+        let (now, moves) = (Self::situation(workspace), self.manipulation == Manipulation::Move);
+        if !self.centered_for.as_ref().is_some_and(|then| Arc::ptr_eq(&then.0, &now.0) && then.1 == now.1) {
+            self.center = match workspace.preferences.snap {
+                // It has to be on a vertex, to snap from there.
+                Snap::Vertex | Snap::Edge if moves => nearest_selected_vertex(workspace, self.center),
+                _ if moves && workspace.pivot.kind == PivotKind::Point => workspace.automatic_pivot(),
+                _ => workspace.pivot_point(),
+            };
             self.centered_for = Some(now);
         }
         // Scaling along other axes than a node's own would shear it.
-        let scales_one = self.manipulation == Manipulation::Scale && workspace.selection.nodes().len() == 1;
+        let is_alone = workspace.selection.nodes().len() == 1 || workspace.pivot.kind == PivotKind::Origins;
+        let scales_one = self.manipulation == Manipulation::Scale && is_alone;
         let owner = workspace.selection.active().filter(|_| workspace.preferences.local_axes || scales_one);
-        let turn = owner.map(|node| scene::Transform::Matrix(workspace.stage().scene.world_from_local(node)).parts().1);
-        let axes = turn.map_or(DMat3::IDENTITY, DMat3::from_quat);
+        let axes = owner.map_or(DMat3::IDENTITY, |node| own_axes(&workspace.stage().scene, node));
         self.gizmo = self.center.map(|center| Gizmo { center, axes, manipulation: self.manipulation });
     }
 
@@ -102,11 +94,16 @@ impl Tool for Transform {
         Some(operations::transform(workspace, self.manipulation.verb(), motion))
     }
 
+    fn type_key(&mut self, workspace: Workspace, key: Option<char>) -> Option<Operation> {
+        let motion = self.drag.as_mut()?.type_key(workspace, key)?;
+        Some(operations::transform(workspace, self.manipulation.verb(), motion))
+    }
+
     fn release(&mut self, workspace: Workspace, is_kept: bool) {
         // The middle of a box shifts as its content turns, so the gizmo stays on the point that it turned about.
         if let Some(drag) = self.drag.take().filter(|_| is_kept) {
             self.center = Some(drag.gizmo_now().center);
-            self.centered_for = Some(self.situation(workspace));
+            self.centered_for = Some(Self::situation(workspace));
         }
     }
 
@@ -119,6 +116,9 @@ impl Tool for Transform {
     }
 
     fn hint(&self) -> Option<String> {
+        if self.drag.is_some() {
+            return Some("Release to keep it, or type an amount and press Enter. Escape cancels".into());
+        }
         self.hovered.map(|_| format!("Drag to {} the selection", self.manipulation.verb().to_lowercase()))
     }
 

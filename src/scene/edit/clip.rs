@@ -42,6 +42,11 @@ impl Clip {
         Self { scene, nodes, record: Arc::new(record) }
     }
 
+    /// Those of its topmost nodes.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.nodes.iter().map(|&node| self.scene.name(node))
+    }
+
     /// All that a file shows.
     pub(crate) fn of_file(start: Arc<Start>) -> Self {
         let (scene, nodes) = (start.scene.clone(), start.scene.roots().to_vec());

@@ -138,8 +138,8 @@ impl Scene {
             }
             Edit::Replace(ref part, ref name, ref nodes) => *made = scene.replace(part, name, nodes, findings)?,
             Edit::Join(ref nodes) => scene.join(nodes, findings)?,
-            Edit::SplitByShells(node) => *made = scene.split_by_shells(node)?,
-            Edit::SplitByMaterials(node) => *made = scene.split_by_materials(node)?,
+            Edit::SplitByShells(node) => *made = scene.split_by_shells(node, findings)?,
+            Edit::SplitByMaterials(node) => *made = scene.split_by_materials(node, findings)?,
             Edit::Convert(factor, degrees) => scene.convert(factor, rotation_from_degrees(degrees), findings)?,
             Edit::Reorder(ref nodes, parent, next) => scene.reorder(nodes, (parent, next), findings)?,
             Edit::AddLight(ref name, ref light) => made.push(scene.add_light(name, light)?),

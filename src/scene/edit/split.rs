@@ -5,19 +5,27 @@ use std::sync::Arc;
 
 use super::EditError;
 use super::polygons::filtered;
-use crate::scene::{FreshNames, Mesh, NodeId, Owner, SceneData};
+use crate::scene::{Finding, FreshNames, Mesh, NodeId, Owner, SceneData};
 
 /// A scan's dust would make a node of each speck.
 const MOST_PIECES: usize = 10_000;
 
 impl SceneData {
-    pub(super) fn split_by_shells(&mut self, id: NodeId) -> Result<Vec<NodeId>, EditError> {
+    pub(super) fn split_by_shells(
+        &mut self,
+        id: NodeId,
+        findings: &mut Vec<Finding>,
+    ) -> Result<Vec<NodeId>, EditError> {
         let pieces = self.chosen(id, &[])?.0.mesh.shells();
         let count = pieces.iter().max().map_or(0, |&last| last as usize + 1);
-        self.split(id, &pieces, &vec![self.name(id).to_owned(); count], "shell")
+        self.split(id, &pieces, &vec![self.name(id).to_owned(); count], "shell", findings)
     }
 
-    pub(super) fn split_by_materials(&mut self, id: NodeId) -> Result<Vec<NodeId>, EditError> {
+    pub(super) fn split_by_materials(
+        &mut self,
+        id: NodeId,
+        findings: &mut Vec<Finding>,
+    ) -> Result<Vec<NodeId>, EditError> {
         let ((model, _), mut materials) = (self.chosen(id, &[])?, Vec::new());
         let piece = |polygon| {
             let material = model.material(model.mesh.slot_of(polygon));
@@ -31,14 +39,22 @@ impl SceneData {
             .iter()
             .map(|material| material.map_or("plain".into(), |id| self.item_label(Owner::Material, id.index())));
         let names: Vec<_> = labels.map(|material| format!("{} {material}", self.label(id))).collect();
-        self.split(id, &pieces, &names, "material")
+        self.split(id, &pieces, &names, "material", findings)
     }
 
     /// `pieces` has a place in `names` for each polygon. The node keeps the first piece, its lines and its points.
-    fn split(&mut self, id: NodeId, pieces: &[u32], names: &[String], word: &str) -> Result<Vec<NodeId>, EditError> {
+    fn split(
+        &mut self,
+        id: NodeId,
+        pieces: &[u32],
+        names: &[String],
+        word: &str,
+        findings: &mut Vec<Finding>,
+    ) -> Result<Vec<NodeId>, EditError> {
         let (model, label) = (self.model_of(id)?, self.label(id));
         if names.len() < 2 {
-            return Err(EditError::new(format!("{label} has no more than one {word}")));
+            findings.push(Finding::overridden(id, format!("{label} stays whole: it has no more than one {word}")));
+            return Ok(Vec::new());
         }
         if names.len() > MOST_PIECES {
             return Err(EditError::new(format!(

@@ -1,11 +1,9 @@
-//! Dialogs that ask for one thing: a name, a number, a ray or a path.
-
-use std::path::{Path, PathBuf};
+//! Dialogs that ask for one thing: a name, a number or a ray.
 
 use egui::Ui;
 
-use crate::editor::{Action, Command, Control, FileAction, GoTo, LogAction, PathPurpose, operations, words};
-use crate::formats::{parse_ray, parse_segment, text};
+use crate::editor::{Action, Command, Control, GoTo, LogAction, operations, words};
+use crate::formats::{parse_ray, parse_segment};
 use crate::pick::Mode;
 use crate::scene::{PolygonId, Shape, VertexId};
 use crate::ui::{Panels, widgets};
@@ -86,7 +84,7 @@ impl Panels<'_> {
                 typed,
             )),
             Command::Extrude => {
-                let distance = text::number(typed.trim().as_bytes()).filter(|distance| distance.is_normal());
+                let distance = words::evaluate(&typed).filter(|distance| distance.is_normal());
                 Action::Preview(
                     Control::Dialog,
                     operations::extrude(
@@ -114,49 +112,5 @@ impl Panels<'_> {
                 Some(typed).filter(|name| !name.trim().is_empty()).ok_or("The view needs a name")?,
             )),
         })
-    }
-
-    pub(super) fn path_form(&mut self, ui: &mut Ui, purpose: &PathPurpose) {
-        let (folder, name) = self.editor.suggested_path(purpose);
-        let (changed, entered) = self.entry(ui, "Path", || folder.join(&name).to_string_lossy().into_owned());
-        let (path, form) = (typed_path(&self.memory.form.text, &folder), &mut self.memory.form);
-        // The first Enter on a file that exists only arms the second.
-        let (replaces, is_missing) = (purpose.writes() && path.is_file(), !purpose.writes() && !path.is_file());
-        form.choice = if changed { 0 } else { form.choice };
-        let is_armed = form.choice == 1;
-        form.choice |= usize::from(entered && replaces);
-        if replaces {
-            ui.colored_label(
-                ui.visuals().warn_fg_color,
-                if is_armed { "That file exists. Press Enter again to replace it." } else { "That file exists." },
-            );
-        } else if is_missing && path.extension().is_some() {
-            ui.colored_label(ui.visuals().warn_fg_color, "There is no such file.");
-        } else {
-            widgets::hint(
-                ui,
-                &format!("A .{} file. A name alone is in {}", purpose.extensions().join(", ."), folder.display()),
-            );
-        }
-        let verb = if replaces {
-            "Replace"
-        } else if purpose.writes() {
-            "Save"
-        } else {
-            purpose.title()
-        };
-        if (self.buttons(ui, &[verb]).is_some() || (entered && (is_armed || !replaces))) && !is_missing {
-            self.act(Action::File(FileAction::UsePath(purpose.clone(), path)));
-        }
-    }
-}
-
-/// Takes a path as it is typed or pasted: in quotes, from the home folder, or as a file URL.
-fn typed_path(typed: &str, folder: &Path) -> PathBuf {
-    let typed = typed.trim().trim_matches(['"', '\'']);
-    match (typed.strip_prefix("file://"), typed.strip_prefix("~/").zip(std::env::home_dir())) {
-        (Some(url), _) => PathBuf::from(&*percent_encoding::percent_decode_str(url).decode_utf8_lossy()),
-        (_, Some((rest, home))) => home.join(rest),
-        _ => folder.join(typed),
     }
 }

@@ -1,8 +1,11 @@
 //! What shows in front of the panels.
 
+mod arranging;
+mod browser;
 mod forms;
 mod palette;
 mod questions;
+mod renaming;
 mod sheets;
 
 use egui::text::{CCursor, CCursorRange};
@@ -20,6 +23,11 @@ pub(super) struct Form {
     selects_all: bool,
     text: String,
     choice: usize,
+    /// The text has been set, so the cursor goes to its end.
+    is_completed: bool,
+    browser: browser::Memory,
+    arranging: arranging::Memory,
+    replacement: String,
 }
 
 /// Sheets only inform, so the editor goes on working behind them.
@@ -27,6 +35,14 @@ pub(super) fn is_modal(editor: &Editor) -> bool {
     !matches!(
         editor.dialog,
         None | Some(Dialog::For(Command::History | Command::Shortcuts | Command::Warnings | Command::About))
+    )
+}
+
+/// Its edit shows in the viewport while it is open.
+pub(super) fn shows_preview(editor: &Editor) -> bool {
+    matches!(
+        editor.dialog,
+        Some(Dialog::For(Command::Extrude | Command::ArrayInLine | Command::ArrayInRing | Command::FitToSize))
     )
 }
 
@@ -47,7 +63,15 @@ impl Panels<'_> {
             Some(Dialog::For(command)) if !is_modal(self.editor) => self.sheet(ui, *command),
             Some(Dialog::For(Command::Palette)) => self.modal(ui, "Commands", Self::palette),
             Some(Dialog::For(command)) => {
-                self.modal(ui, command.label().trim_end_matches('…'), |panels, ui| panels.form(ui, *command))
+                self.modal(ui, command.label().trim_end_matches('…'), |panels, ui| match command {
+                    Command::ArrayInLine | Command::ArrayInRing => {
+                        panels.array_form(ui, *command == Command::ArrayInRing)
+                    }
+                    Command::FitToSize => panels.size_form(ui),
+                    Command::Convert => panels.convert_form(ui),
+                    Command::Rename if panels.editor.selection.nodes().len() > 1 => panels.renaming_form(ui),
+                    _ => panels.form(ui, *command),
+                })
             }
             Some(Dialog::Path(purpose)) => self.modal(ui, purpose.title(), |panels, ui| panels.path_form(ui, purpose)),
             Some(question) => self.question(ui, question),
@@ -56,14 +80,19 @@ impl Panels<'_> {
 
     fn modal(&mut self, ui: &Ui, title: &str, content: impl FnOnce(&mut Self, &mut Ui)) {
         let id = Id::unique(("dialog", title));
-        // High up and with a light backdrop, so that a preview shows behind it.
-        let area = Modal::default_area(id).anchor(egui::Align2::CENTER_TOP, [0.0, 90.0]);
+        let (window, is_aside) = (ui.ctx().content_rect().size(), shows_preview(self.editor));
+        // Over the left panel and with no backdrop, it leaves a preview in sight.
+        let area = if is_aside {
+            Modal::default_area(id).anchor(egui::Align2::LEFT_TOP, [6.0, 34.0])
+        } else {
+            Modal::default_area(id).anchor(egui::Align2::CENTER_TOP, [0.0, (window.y - 520.0).clamp(10.0, 90.0)])
+        };
         Modal::new(id)
             .area(area)
-            .backdrop_color(egui::Color32::from_black_alpha(60))
+            .backdrop_color(egui::Color32::from_black_alpha(if is_aside { 0 } else { 60 }))
             .frame(egui::Frame::window(ui.style()))
             .show(ui.ctx(), |ui| {
-                ui.set_width(440.0);
+                ui.set_width(if is_aside { 250.0 } else { 440_f32.min(window.x - 40.0) });
                 ui.spacing_mut().item_spacing = egui::vec2(6.0, 8.0);
                 ui.heading(title);
                 content(self, ui);
@@ -79,18 +108,21 @@ impl Panels<'_> {
             form.selects_all = true;
         }
         // A field forgets its selection while it has no focus, which it gets only once the dialog is laid out.
-        if form.selects_all && ui.memory(|memory| memory.has_focus(id)) && !ui.is_sizing_pass() {
+        if (form.selects_all || form.is_completed) && ui.memory(|memory| memory.has_focus(id)) && !ui.is_sizing_pass() {
             let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
+            let end = CCursor::new(form.text.chars().count());
             state
                 .cursor
-                .set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(form.text.chars().count()))));
+                .set_char_range(Some(CCursorRange::two(if form.is_completed { end } else { CCursor::new(0) }, end)));
             state.store(ui.ctx(), id);
             form.selects_all = false;
+            form.is_completed = false;
         }
         let field = TextEdit::singleline(&mut form.text)
             .id(id)
             .hint_text(name.to_owned())
             .desired_width(f32::INFINITY)
+            .lock_focus(matches!(self.editor.dialog, Some(Dialog::Path(_))))
             .margin(egui::Margin::symmetric(6, 5));
         let response = ui.add(field).accessible_name(name);
         let entered = response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));

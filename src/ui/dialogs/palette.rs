@@ -15,10 +15,21 @@ impl Panels<'_> {
         let (form, editor) = (&mut self.memory.form, self.editor);
         let search = form.text.trim().to_lowercase();
         let matches = |command: &Command| {
-            search.split_whitespace().all(|word| command.full_label().to_lowercase().contains(word))
+            search
+                .split_whitespace()
+                .all(|word| command.full_label().to_lowercase().contains(word) || command.synonyms().contains(word))
         };
         let mut found: Vec<_> = Command::all().filter(|&command| command != Command::Palette).filter(matches).collect();
-        found.sort_by_key(|&command| (!editor.can_run(command), !command.label().to_lowercase().starts_with(&search)));
+        found.sort_by_key(|&command| {
+            let (label, full) = (command.label().to_lowercase(), command.full_label().to_lowercase());
+            // Its own words count before what it is called elsewhere.
+            (
+                full != search,
+                !editor.can_run(command),
+                !label.starts_with(&search),
+                !search.split_whitespace().all(|word| full.contains(word)),
+            )
+        });
         form.choice =
             if changed { 0 } else { (form.choice + down).saturating_sub(up).min(found.len().saturating_sub(1)) };
         let choice = form.choice;

@@ -8,7 +8,7 @@ use crate::formats::text::printable;
 use crate::ui::names::for_painting;
 use crate::ui::{Panels, widgets};
 
-const MOUSE: [(&str, &str); 12] = [
+const MOUSE: [(&str, &str); 14] = [
     ("Click", "Select"),
     ("Shift or Ctrl+click", "Add to the selection, or take out"),
     ("Click again in place", "Step to the next hit behind"),
@@ -20,18 +20,20 @@ const MOUSE: [(&str, &str); 12] = [
     ("Ctrl+right drag", "Lasso select; with Shift, add"),
     ("Right button + W A S D Q E", "Fly"),
     ("Drag or wheel in the observer", "Orbit or zoom the observer"),
-    ("Drag a row in the outliner", "Give it another parent"),
+    ("Drag a row in the outliner", "Onto another: its child. Between two: reorder"),
+    ("Click or drag a part of the library", "Stamp copies, or place one"),
+    ("Type during a drag of the gizmo", "Give the amount"),
 ];
 
 impl Panels<'_> {
     pub(super) fn sheet(&mut self, ui: &Ui, command: Command) {
-        let mut open = true;
+        let (mut open, height) = (true, (ui.ctx().content_rect().height() - 150.0).min(560.0));
         let window =
             Window::new(RichText::new(command.label()).size(13.0)).open(&mut open).collapsible(false).resizable(false);
         window.default_pos(ui.max_rect().min + egui::vec2(12.0, 12.0)).show(ui.ctx(), |ui| match command {
             Command::History => self.history(ui),
             Command::Shortcuts => {
-                _ = ScrollArea::vertical().max_height(560.0).min_scrolled_height(400.0).show(ui, shortcuts)
+                _ = ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, shortcuts)
             }
             Command::Warnings => {
                 ui.set_width(460.0);

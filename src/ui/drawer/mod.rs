@@ -1,34 +1,70 @@
 //! The drawer under the viewport.
 
 mod animation_list;
+mod library;
 mod scrubber;
 mod timeline;
 
-use egui::{Align, Layout, Ui};
+use egui::{Align, Button, Layout, Panel, Ui};
+pub(super) use library::DraggedPart;
 
 use super::icons::Icon;
-use super::{Panels, theme, widgets};
-use crate::editor::{Action, Command};
+use super::{Panels, framed, theme, widgets};
+use crate::editor::{Action, Command, Tab};
+
+const TABS: [(Tab, &str, Command); 2] =
+    [(Tab::Timeline, "Timeline", Command::Timeline), (Tab::Library, "Library", Command::Library)];
 
 #[derive(Default)]
 pub(super) struct Memory {
     /// What is typed over the list of animations.
     search: String,
+    library: library::Memory,
 }
 
 impl Panels<'_> {
-    pub(super) fn drawer(&mut self, ui: &mut Ui) {
-        ui.horizontal(|ui| {
-            let tab = ui.label(widgets::title("Timeline").color(ui.visuals().text_color())).rect;
-            ui.painter().hline(tab.x_range(), tab.bottom() + 2.0, (1.5, theme::of(ui).accent));
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let close = widgets::icon_button(ui, Icon::CLOSE, "Close the drawer", None, widgets::ROW_HEIGHT);
-                if close.on_hover_text(widgets::tooltip(Command::Timeline)).clicked() {
-                    self.act(Action::Run(Command::Timeline));
-                }
-                self.frame_caption(ui);
-            });
+    pub(super) fn drawer(&mut self, ui: &mut Ui, open: Tab) {
+        let (least, frame) = (library::TILE.y + 38.0, framed(ui, 8, 5));
+        let panel = match open {
+            Tab::Timeline => Panel::bottom("timeline").resizable(false),
+            Tab::Library => Panel::bottom("library")
+                .resizable(true)
+                .default_size(least)
+                .size_range(least..=(ui.available_height() * 0.7).max(least)),
+        };
+        panel.frame(frame).show(ui, |ui| {
+            ui.horizontal(|ui| self.tabs(ui, open));
+            match open {
+                Tab::Timeline => self.timeline(ui),
+                Tab::Library => self.library(ui),
+            }
         });
-        self.timeline(ui);
+    }
+
+    fn tabs(&mut self, ui: &mut Ui, open: Tab) {
+        for (tab, name, command) in TABS {
+            let title =
+                if tab == open { widgets::title(name).color(ui.visuals().text_color()) } else { widgets::title(name) };
+            let button = ui.add(Button::new(title).frame(false)).on_hover_text(widgets::tooltip(command));
+            if tab == open {
+                ui.painter().hline(button.rect.x_range(), button.rect.bottom() - 1.0, (1.5, theme::of(ui).accent));
+            } else if button.clicked() {
+                self.act(Action::Run(command));
+            }
+            ui.add_space(6.0);
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let (close, command) = (
+                widgets::icon_button(ui, Icon::CLOSE, "Close the drawer", None, widgets::ROW_HEIGHT),
+                TABS[open as usize].2,
+            );
+            if close.on_hover_text(widgets::tooltip(command)).clicked() {
+                self.act(Action::Run(command));
+            }
+            match open {
+                Tab::Timeline => self.frame_caption(ui),
+                Tab::Library => self.library_controls(ui),
+            }
+        });
     }
 }

@@ -1,6 +1,7 @@
 //! What is selected, in numbers. With several nodes it shows which values differ, and a change goes to all of them.
 
 mod angles;
+mod extent;
 mod extras;
 mod holders;
 mod material;
@@ -11,7 +12,6 @@ mod transform;
 mod volumes;
 
 use egui::Ui;
-use glam::DVec3;
 use serde_json::json;
 
 use super::Panels;
@@ -28,6 +28,7 @@ use crate::world::Instance;
 pub(super) struct Memory {
     angles: angles::Memory,
     comparison: holders::Comparison,
+    extent: extent::Memory,
     volumes: volumes::Memory,
     /// The sections of a material that were asked for, and show though it says nothing in them yet.
     opened_sections: Vec<(usize, &'static str)>,
@@ -74,6 +75,7 @@ impl Panels<'_> {
             let cameras = self.holders(Owner::Camera);
             section(ui, "Lens", |ui| {
                 self.property_rows(ui, &cameras, "Lens");
+                self.sharing(ui, id, |node| node.camera.map(|camera| camera.index()));
                 if ui.button("Look through this camera").clicked() {
                     self.act(Action::Camera(CameraAction::LookThrough(id)));
                 }
@@ -82,7 +84,14 @@ impl Panels<'_> {
         }
         if node.light.is_some() {
             let lights = self.holders(Owner::Light);
-            section(ui, "Light", |ui| self.property_rows(ui, &lights, "Light"));
+            section(ui, "Light", |ui| {
+                self.property_rows(ui, &lights, "Light");
+                self.sharing(ui, id, |node| node.light.map(|light| light.index()));
+                let mut is_on = editor.preferences.scene_lights;
+                if ui.checkbox(&mut is_on, "Light the viewport with the file's lights").changed() {
+                    self.act(Action::Run(Command::SceneLights));
+                }
+            });
         }
         if !node.markers.is_empty() {
             section(ui, "Markers", |ui| self.markers(ui, id, node));
@@ -101,6 +110,19 @@ impl Panels<'_> {
         self.extras_section(ui, "Extras", &nodes);
         if self.memory.inspector.comparison.is_unfinished {
             ui.ctx().request_repaint();
+        }
+    }
+
+    /// Says so, if other nodes have the same light or camera.
+    fn sharing(&mut self, ui: &mut Ui, id: NodeId, item_of: fn(&Node) -> Option<usize>) {
+        let item = |id: NodeId| self.editor.scene().node(id).and_then(item_of);
+        let others =
+            self.editor.stage().landmarks.iter().filter(|&&other| other != id && item(other) == item(id)).count();
+        if others > 0 {
+            ui.horizontal(|ui| {
+                self.command_button(ui, "Make its own", Command::Unshare);
+                widgets::hint(ui, &format!("Shared with {}", counted(others, "other", "others")));
+            });
         }
     }
 
@@ -200,5 +222,4 @@ fn mesh_facts(ui: &mut Ui, node: &Node, instance: &Instance) {
             mesh.attributes.columns.iter().map(|column| column.name.as_str()).collect::<Vec<_>>().join(", "),
         );
     }
-    fact(ui, "World size", vector(instance.bounds.size().max(DVec3::ZERO), 4));
 }

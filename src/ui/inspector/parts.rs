@@ -56,12 +56,10 @@ impl Panels<'_> {
         }
         match parts.vertices[..] {
             [] => {}
-            [vertex] => {
-                fact(ui, "Vertex", mesh.number(vertex).to_string());
-                fact(ui, "Place", vector(instance.vertex(vertex), 5));
-            }
+            [vertex] => fact(ui, "Vertex", mesh.number(vertex).to_string()),
             ref many => fact(ui, "Vertices", count(many.len())),
         }
+        self.place_fields(ui);
         if let Some(hit) = self.editor.picked.as_ref().filter(|hit| hit.node == instance.node && hit.vertex.is_none()) {
             fact(ui, "Hit point", vector(hit.point, 5));
         }

@@ -6,13 +6,13 @@ use glam::DVec3;
 
 use crate::editor::{Action, CameraAction, Command};
 use crate::ui::{Panels, theme};
+use crate::view::View;
 
 const ARM: f32 = 28.0;
 
 impl Panels<'_> {
-    pub(super) fn axis_widget(&mut self, ui: &Ui, viewport: Rect) {
-        let (view, center, painter) =
-            (self.editor.rig.view, viewport.right_top() + vec2(-50.0, 50.0), ui.painter_at(viewport));
+    pub(super) fn axis_widget(&mut self, ui: &Ui, viewport: Rect, view: View) {
+        let (center, painter) = (viewport.right_top() + vec2(-50.0, 50.0), ui.painter_at(viewport));
         let button = |rect: Rect, name: String| {
             let response = ui.interact(rect, ui.scope_id().with(&name), Sense::click());
             response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &name));
@@ -50,6 +50,8 @@ impl Panels<'_> {
             Rect::from_center_size(center + vec2(0.0, 50.0), vec2(84.0, 18.0)),
             "Switch the projection (0)".into(),
         );
+        // The plate keeps the word readable over a model of any colour.
+        painter.rect_filled(response.rect, 4.0, ui.visuals().panel_fill.gamma_multiply(0.55));
         crate::ui::widgets::paint_highlight(ui, &response, false);
         let name = if view.is_perspective() { "Perspective" } else { "Orthographic" };
         painter.text(

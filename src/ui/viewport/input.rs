@@ -1,12 +1,13 @@
 //! Turns egui's responses into the editor's plain input.
 
 use egui::accesskit::Role;
-use egui::{Key, PointerButton, Response, Sense, Ui, WidgetInfo};
+use egui::{Event, Key, PointerButton, Response, Sense, Ui, WidgetInfo};
 use glam::{DVec2, DVec3};
 
 use super::{Area, ViewportLayout};
-use crate::editor::{Action, Button, Input};
+use crate::editor::{Action, Button, Drag, Input, LibraryAction};
 use crate::ui::Panels;
+use crate::ui::drawer::DraggedPart;
 use crate::ui::keys::{is_typing, keys_of};
 
 const BUTTONS: [(PointerButton, Button); 3] = [
@@ -22,18 +23,30 @@ fn zoom_factor(ui: &Ui, response: &Response) -> Option<f64> {
     (response.hovered() && factor != 1.0).then_some(factor)
 }
 
+fn typed_in_drag(event: &Event) -> Vec<Input> {
+    match event {
+        Event::Text(text) => {
+            text.chars().filter(|&key| "0123456789.,+-*/()".contains(key)).map(|key| Input::Type(Some(key))).collect()
+        }
+        Event::Key { key: Key::Backspace, pressed: true, .. } => vec![Input::Type(None)],
+        Event::Key { key: Key::Enter, pressed: true, .. } => vec![Input::DragEnd],
+        _ => Vec::new(),
+    }
+}
+
 impl Panels<'_> {
     pub fn viewport_input(mut self, ui: &mut Ui, layout: &ViewportLayout) -> Vec<Action> {
         let seconds = f64::from(ui.input(|input| input.stable_dt)).min(0.1);
         let mut inputs =
             vec![Input::Resize { size: layout.main.size(), scale: layout.main.scale.into() }, Input::Tick(seconds)];
+        inputs.extend(layout.active.map(Input::EnterPane));
         let sense = |area: Area, name: &str| {
             let response = ui.interact(area.rect, egui::Id::unique(name), Sense::CLICK | Sense::DRAG);
             response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, name));
             response
         };
         // Of two that overlap, the later gets the pointer.
-        let below = (!layout.swapped).then(|| sense(layout.main, "Viewport"));
+        let below = (!layout.swapped).then(|| sense(Area { rect: layout.whole, ..layout.main }, "Viewport"));
         if let Some((area, response)) = layout.observer.map(|area| (area, sense(area, "Observer"))) {
             let (drag, pointer) = (response.drag_delta(), ui.input(|input| input.pointer.clone()));
             let [pixel, pressed] = [pointer.latest_pos(), pointer.press_origin()].map(|at| at.map(|at| area.pixel(at)));
@@ -56,13 +69,25 @@ impl Panels<'_> {
         );
         // Slow frames are skipped over, so that an animation keeps its pace.
         inputs.push(Input::Advance(f64::from(ui.input(|input| input.stable_dt)).min(0.5)));
-        inputs.into_iter().map(Action::Input).collect()
+        let is_dropped = egui::DragAndDrop::has_payload_of_type::<DraggedPart>(ui.ctx())
+            && ui.input(|input| input.pointer.any_released());
+        let pixel = ui
+            .ctx()
+            .pointer_latest_pos()
+            .filter(|_| ui.rect_contains_pointer(layout.main.rect))
+            .map(|at| layout.main.pixel(at));
+        inputs
+            .into_iter()
+            .map(Action::Input)
+            .chain(is_dropped.then_some(Action::Library(LibraryAction::Drop(pixel))))
+            .collect()
     }
 
     fn main_input(&mut self, ui: &Ui, response: &Response, area: Area, seconds: f64, inputs: &mut Vec<Input>) {
         let (pointer, keys) = ui.input(|input| (input.pointer.clone(), keys_of(input.modifiers)));
         let pixel = pointer.latest_pos().map(|position| area.pixel(position));
-        inputs.push(Input::Point(pixel.filter(|_| response.hovered())));
+        let brings_part = response.dnd_hover_payload::<DraggedPart>().is_some();
+        inputs.push(Input::Point(pixel.filter(|_| response.hovered() || brings_part)));
         let memory = &mut self.memory.viewport;
         memory.flew &= !pointer.secondary_pressed();
         if response.is_pointer_button_down_on() && pointer.secondary_down() && !is_typing(ui) {
@@ -90,6 +115,9 @@ impl Panels<'_> {
                 Input::DragStart(pointer.press_origin().map_or(pixel, |origin| area.pixel(origin)), button, keys)
             }));
             inputs.extend((response.dragged() || response.drag_stopped()).then_some(Input::DragTo(pixel)));
+        }
+        if matches!(self.editor.drag, Some(Drag::Tool)) {
+            ui.input(|input| inputs.extend(input.events.iter().flat_map(typed_in_drag)));
         }
         inputs.extend((self.editor.drag.is_some() && !pointer.any_down()).then_some(Input::DragEnd));
     }

@@ -4,9 +4,11 @@ mod axis_widget;
 mod floating;
 mod input;
 mod legends;
+mod lights;
 mod lit_step;
 mod observer;
 mod overlays;
+mod panes;
 mod ray;
 mod skeleton;
 mod sketch;
@@ -17,7 +19,7 @@ use egui::{Color32, Pos2, Rect, Ui, pos2, vec2};
 use glam::{DVec2, Vec3};
 
 use super::{Panels, theme};
-use crate::editor::{Action, Editor};
+use crate::editor::{Action, Editor, Pane, Rig};
 use crate::render::{Frame, Grid, Look, Port, Shading};
 use crate::view::View;
 
@@ -55,7 +57,10 @@ impl Area {
 #[derive(Clone, Copy)]
 pub(crate) struct ViewportLayout {
     whole: Rect,
+    /// With four views, the active one.
     pub main: Area,
+    panes: Option<[Area; 4]>,
+    active: Option<Pane>,
     observer: Option<Area>,
     swapped: bool,
 }
@@ -74,7 +79,10 @@ impl ViewportLayout {
         };
         let inset = Rect::from_min_size(pos2(whole.left() + 10.0, whole.bottom() - 10.0 - size.y), size);
         let (main, observer) = if swapped { (inset, whole) } else { (whole, inset) };
-        Self { whole, main: area(main), observer: editor.observer.shown.then(|| area(observer)), swapped }
+        let panes = editor.panes.as_ref().map(|_| panes::areas(area(whole)));
+        let active = panes.and_then(|areas| panes::active(ui, editor, &areas));
+        let main = panes.zip(active).map_or(area(main), |(areas, pane)| areas[pane as usize]);
+        Self { whole, main, panes, active, observer: editor.observer.shown.then(|| area(observer)), swapped }
     }
 
     fn inset(&self) -> Option<Rect> {
@@ -84,6 +92,15 @@ impl ViewportLayout {
 
 /// What the main view shows.
 pub(crate) fn main_frame(editor: &Editor) -> Frame {
+    frame_from(editor, &editor.rig, active_pane(editor))
+}
+
+fn active_pane(editor: &Editor) -> Pane {
+    editor.panes.as_ref().map_or(Pane::Free, |panes| panes.active)
+}
+
+fn frame_from(editor: &Editor, rig: &Rig, pane: Pane) -> Frame {
+    let (normal, ghost) = (pane.side(rig.up).unwrap_or(rig.up), editor.tools.ghost());
     let (preferences, colors) = (&editor.preferences, theme::palette(editor.preferences.dark));
     let srgb = |color: Color32| Vec3::new(color.r().into(), color.g().into(), color.b().into()) / 255.0;
     let look = Look {
@@ -94,7 +111,7 @@ pub(crate) fn main_frame(editor: &Editor) -> Frame {
         scene_lights: preferences.scene_lights,
         up: Some(editor.rig.up),
         // It would flicker too, and is not of the scene.
-        grid: (preferences.grid && editor.depth_preview.is_none()).then(|| Grid { color: srgb(colors.grid) }),
+        grid: (preferences.grid && editor.depth_preview.is_none()).then(|| Grid { color: srgb(colors.grid), normal }),
         depth_buffer: editor.depth_preview,
         ray_colors: colors.rays.map(srgb),
         background: colors.sky.map(|color| color.to_array()),
@@ -104,27 +121,24 @@ pub(crate) fn main_frame(editor: &Editor) -> Frame {
     };
     Frame {
         selection: editor.selection.clone(),
-        hover: editor.pointer.hover.clone(),
+        hover: ghost.map_or(&editor.pointer.hover, |ghost| &ghost.node).clone(),
         rays: editor.workspace().ray_lines().cloned(),
-        ..Frame::plain(editor.document.stage().clone(), editor.rig.view, look)
+        ..Frame::plain(ghost.map_or(editor.document.stage(), |ghost| &ghost.stage).clone(), rig.view, look)
     }
 }
 
+/// Puts a rendered frame into a rectangle.
+type Show<'a> = dyn FnMut(&Ui, Rect, Port, Frame) + 'a;
+
 impl Panels<'_> {
-    /// `show` puts a rendered frame into a rectangle.
-    pub fn viewport(
-        mut self,
-        ui: &mut Ui,
-        layout: &ViewportLayout,
-        show: &mut dyn FnMut(&Ui, Rect, Port, Frame),
-    ) -> Vec<Action> {
+    pub fn viewport(mut self, ui: &mut Ui, layout: &ViewportLayout, show: &mut Show) -> Vec<Action> {
         let editor = self.editor;
         let overlay = editor.tools.active().overlay(editor.workspace(), editor.pointer.hover_hit.as_ref());
         // The inset comes last, on top.
         for is_main in [!layout.swapped, layout.swapped] {
             let frame = main_frame(editor);
             if is_main {
-                show(ui, layout.main.rect, Port::Main, frame);
+                show(ui, layout.main.rect, panes::port_of(active_pane(editor)), frame);
                 self.tint(ui, layout.main);
                 overlays::draw(ui, editor, &overlay, layout.main);
                 self.light_step(ui, layout.main, &editor.rig.view);
@@ -142,8 +156,10 @@ impl Panels<'_> {
                 self.light_step(ui, area, &view);
             }
         }
+        self.other_panes(ui, layout, show);
         if !layout.swapped {
-            self.axis_widget(ui, layout.whole);
+            let free = editor.panes.iter().flat_map(|panes| panes.others()).find(|(pane, _)| *pane == Pane::Free);
+            self.axis_widget(ui, layout.whole, free.map_or(editor.rig.view, |(_, rig)| rig.view));
         }
         self.floating(ui, layout, &overlay);
 

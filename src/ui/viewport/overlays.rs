@@ -5,7 +5,6 @@ use egui::{Align2, Color32, Rect, Shape, Ui, vec2};
 use super::sketch::Sketch;
 use super::{Area, ray, volumes};
 use crate::editor::{Drag, Editor, Grip, Ink, Mark, Overlay};
-use crate::ui::icons::Icon;
 use crate::ui::theme::{self, Palette};
 
 pub(super) fn draw(ui: &Ui, editor: &Editor, overlay: &Overlay, area: Area) {
@@ -13,25 +12,7 @@ pub(super) fn draw(ui: &Ui, editor: &Editor, overlay: &Overlay, area: Area) {
     volumes::draw(&sketch, editor, colors);
     section(&sketch, editor, colors);
     super::skeleton::draw(&sketch, editor, colors.accent, text);
-    for (node, pixel) in editor.workspace().icons() {
-        let icon = if editor.scene().node(node).is_some_and(|node| node.camera.is_some()) {
-            Icon::CAMERA
-        } else {
-            Icon::LIGHT
-        };
-        let plate = if editor.pointer.hover.contains(node) {
-            ui.visuals().widgets.hovered.bg_fill
-        } else {
-            ui.visuals().panel_fill.gamma_multiply(0.7)
-        };
-        sketch.painter.circle_filled(area.position(pixel), 11.0, plate);
-        icon.paint(
-            &sketch.painter,
-            area.position(pixel),
-            14.0,
-            if editor.selection.contains(node) { colors.accent } else { text },
-        );
-    }
+    super::lights::draw(ui, &sketch, editor.workspace(), &editor.pointer.hover);
     markers(&sketch, editor, colors.accent, text);
     if let Some(entry) = editor.log.current_pick().filter(|entry| entry.is_drawn_in_main_view()) {
         ray::of_row(&sketch, editor, entry, colors);
@@ -114,7 +95,7 @@ fn section(sketch: &Sketch, editor: &Editor, colors: &Palette) {
     sketch.dot(foot, 4.0, color);
 }
 
-fn tool_marks(sketch: &Sketch, overlay: &Overlay, colors: &Palette, text: Color32) {
+pub(super) fn tool_marks(sketch: &Sketch, overlay: &Overlay, colors: &Palette, text: Color32) {
     for (mark, ink) in &overlay.marks {
         let color = match *ink {
             Ink::Axis(axis) => theme::AXES[axis],

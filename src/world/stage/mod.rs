@@ -119,6 +119,33 @@ impl Stage {
         self.scene.image_failures()
     }
 
+    /// The smallest box around these nodes and all below them. One with no mesh below it counts as its origin.
+    /// Past `most_vertices` of turned meshes, each further one counts as the box around its own box.
+    pub fn extent(&self, nodes: &[NodeId], mut most_vertices: usize) -> Aabb {
+        let around = |instance: &Instance| {
+            let (mesh, world) = (instance.mesh(), &instance.world_from_mesh);
+            let is_upright = (0..3)
+                .map(|row| world.matrix3.row(row).abs())
+                .all(|row| row.element_sum() <= row.max_element() * (1.0 + 1e-12));
+            match most_vertices.checked_sub(mesh.positions.len()).filter(|_| !is_upright) {
+                Some(left) => {
+                    most_vertices = left;
+                    Aabb::around(mesh.drawn_vertices().map(|vertex| instance.vertex(vertex)))
+                }
+                None => Aabb::around(
+                    mesh.bounds
+                        .non_empty()
+                        .into_iter()
+                        .flat_map(|own| own.corners())
+                        .map(|corner| world.transform_point3(corner)),
+                ),
+            }
+        };
+        let instances = self.scene.subtrees(&self.scene.topmost(nodes)).flat_map(|(id, _)| self.instances_of(id));
+        let origins = || Aabb::around(nodes.iter().map(|&node| self.scene.world_from_local(node).translation));
+        instances.map(around).fold(Aabb::EMPTY, Aabb::union).non_empty().unwrap_or_else(origins)
+    }
+
     pub fn shows(&self, node: NodeId) -> bool {
         self.shown.get(node.index()).is_some_and(|&shown| shown)
     }

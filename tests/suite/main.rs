@@ -5,5 +5,6 @@ mod command_line;
 mod layers;
 mod mishaps;
 mod program;
+mod street;
 mod window;
 mod x_server;

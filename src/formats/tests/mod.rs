@@ -5,7 +5,6 @@ mod garbling;
 mod gltf_extensions;
 mod gltf_reading;
 mod gltf_saving;
-mod kit;
 mod mesh_formats;
 mod obj_saving;
 mod own_data;
@@ -17,7 +16,6 @@ use std::path::PathBuf;
 
 use bytes::Bytes;
 use glam::DVec3;
-pub(crate) use kit::kit;
 use serde_json::Value;
 
 use super::{FileError, Loaded, OpenOptions, Progress};
@@ -37,6 +35,16 @@ pub(crate) fn workshop() -> Value {
 /// One of the worked cases' files.
 pub(crate) fn case(name: &str) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(name)
+}
+
+/// Copies a road, a house and a tree, made as game kits are: a file for each, on a grid of one, all with one picture.
+pub(crate) fn kit(folder: &Folder) -> [PathBuf; 3] {
+    let copy = |name: &str| {
+        folder.write(name, std::fs::read(case("../samples/kit").join(name)).unwrap());
+        folder.path(name)
+    };
+    copy("palette.png");
+    ["road.gltf", "house.gltf", "tree.gltf"].map(copy)
 }
 
 fn case_json(name: &str) -> Value {

@@ -77,7 +77,7 @@ impl Workspace<'_> {
         let step = Some(self.grid_step()).filter(|&step| self.preferences.snap.has_steps() && step <= height);
         let at =
             (below + up * height).map(|along| step.map_or(tidy(along, height, 1), |step| nearest_step(along, step)));
-        let ((right, ahead), intensity) = (level_axes(up), tidy(3.0 * height * height, height * height, 2));
+        let ((right, ahead), intensity) = (level_axes(up), tidy(1.5 * height * height, height * height, 2));
         let down = DMat3::from_cols(right, ahead, up);
         let (name, light, axes) = match kind {
             NewLight::Sun => {
@@ -97,8 +97,8 @@ impl Workspace<'_> {
                 )
             }
         };
-        let place =
-            Transform::Parts { translation: at, rotation: DQuat::from_mat3(&axes).normalize(), scale: DVec3::ONE };
+        let rotation = DQuat::from_mat3(&axes).normalize();
+        let place = Transform::Parts { translation: at, rotation: rotation * rotation.w.signum(), scale: DVec3::ONE };
         self.add_at(name, |name| Edit::AddLight(name, light), place)
     }
 

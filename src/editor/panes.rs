@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::Rig;
 use crate::geom::Aabb;
+use crate::scene::Projection;
 use crate::view::{View, level_axes};
 
 /// In the order in which they are laid out.
@@ -50,7 +51,15 @@ impl Panes {
             }
             rig
         };
-        Self { rigs: Pane::ALL.map(rig), active: Pane::Free, chosen: Pane::Free }
+        let mut rigs = Pane::ALL.map(rig);
+        // One scale for the three, so that their sizes can be compared.
+        let height_of =
+            |rig: &Rig| if let Projection::Orthographic(height) = rig.view.projection { height } else { 0.0 };
+        let height = rigs.iter().map(height_of).fold(0.0, f64::max);
+        for rig in &mut rigs {
+            rig.set(rig.view.with_ortho(height));
+        }
+        Self { rigs, active: Pane::Free, chosen: Pane::Free }
     }
 
     pub(super) fn enter(&mut self, pane: Pane, rig: &mut Rig) {

@@ -14,7 +14,8 @@ const REACH: f64 = 14.0;
 /// The nearest multiple. Dividing gives 0.3 where multiplying by 0.1 wouldn't.
 pub(super) fn nearest_step(value: f64, step: f64) -> f64 {
     let (count, per_unit) = ((value / step).round(), step.recip());
-    (if per_unit.fract() == 0.0 { count / per_unit } else { count * step }) + 0.0
+    let is_whole = (per_unit - per_unit.round()).abs() < per_unit * 1e-14;
+    (if is_whole { count / per_unit.round() } else { count * step }) + 0.0
 }
 
 /// The value without the digits that lie this many places below `size`.

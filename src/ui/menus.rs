@@ -106,6 +106,11 @@ impl Panels<'_> {
 /// For a menu that may be higher than the window.
 fn scrolled(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
     let height = ui.ctx().content_rect().height() - 50.0;
+    if height < 720.0 {
+        ui.spacing_mut().item_spacing.y = 0.0;
+    }
+    ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
     egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, content);
 }
 

@@ -4,7 +4,7 @@ use egui::{Align, ComboBox, Layout, Popup, Ui};
 
 use super::icons::Icon;
 use super::{Panels, widgets};
-use crate::editor::{Action, Command, Direction, PivotKind, Snap, ToolKind};
+use crate::editor::{Action, Command, Direction, PivotKind, Snap, ToolKind, words};
 use crate::render::Shading;
 
 const BUTTON: f32 = 26.0;
@@ -116,7 +116,17 @@ impl Panels<'_> {
                         Command::StepGrid(Direction::Back),
                         Command::StepGrid(Direction::Forward),
                     ];
-                    self.submenu(ui, "Snap", Snap::ALL.map(Command::UseSnap).into_iter().chain(more));
+                    let preferences = &self.editor.preferences;
+                    let step = if preferences.snap.has_steps() {
+                        words::number(preferences.grid_step, 4)
+                    } else {
+                        String::new()
+                    };
+                    self.submenu(
+                        ui,
+                        &format!("Snap: {} {step}", preferences.snap.name()),
+                        Snap::ALL.map(Command::UseSnap).into_iter().chain(more),
+                    );
                 }
                 Part::Pivot => self.submenu(
                     ui,

@@ -1,7 +1,9 @@
 //! The application without a renderer, driven through its panels, keys and pointer.
 
+mod building;
 mod disk;
 mod files;
+mod fitting;
 mod inspecting;
 mod jobs;
 mod panels;

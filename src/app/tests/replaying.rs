@@ -8,14 +8,14 @@ use serde_json::json;
 
 use super::*;
 use crate::editor::{
-    Action, Button, CameraAction, Command, Control, FileAction, Input, Keys, LogAction, Operation, PathPurpose,
-    PlayAction, ToolKind, operations,
+    Action, Button, CameraAction, Command, Control, Direction, FileAction, Input, Keys, LibraryAction, LogAction,
+    NewLight, Operation, OriginPlace, PathPurpose, PlayAction, Side, ToolKind, Use, Way, operations,
 };
-use crate::formats::tests::{Folder, case, workshop};
+use crate::formats::tests::{Folder, case, kit, workshop};
 use crate::formats::{self, Progress};
 use crate::geom::VolumeKind;
 use crate::pick::{Combine, Mode};
-use crate::scene::{Edit, MaterialId, Owner, Pointer, Shape};
+use crate::scene::{Edit, MaterialId, Motion, Owner, Pointer, Shape};
 
 /// The edits that only a script brings into the window.
 const SCRIPT: &str = r#"raypick-script 1
@@ -25,6 +25,7 @@ scale "ring" [1,2,1]
 duplicate "ring" "other ring"
 parent "other ring" "ring"
 hide "ring"
+mirror "ring" [0,1,0]
 show "ring"
 delete "ring"
 import "wall.obj"
@@ -131,6 +132,50 @@ impl Window {
         Operation::new("Set", [edit])
     }
 
+    fn arrange_at_random(&mut self, random: &mut Rng, node: NodeId, folder: &Folder) {
+        use Command::*;
+        let (workspace, scene) = (self.editor().workspace(), self.editor().scene());
+        let part = folder.path(random.choice(["wall.obj", "guest.gltf", "road.gltf", "house.gltf"]).unwrap());
+        let commands = [
+            SetOrigin(OriginPlace::Bottom),
+            ApplyTransform,
+            Join,
+            SplitByShells,
+            SplitByMaterials,
+            LayFlat,
+            Mirror(2),
+            Align(0, Side::Low),
+            Nudge(Way::Right, Direction::Back),
+        ];
+        match random.u8(..16) {
+            0 => self.act([Action::Edit(workspace.array(3, Motion::by(workspace.touching_step())))]),
+            1 => self
+                .act([Action::Edit(Operation::new("Convert", [Edit::Convert(0.5 + random.f64(), DVec3::X * 90.0)]))]),
+            2 => self.act([Action::Edit(operations::reorder(vec![node], None, scene.roots().first().copied()))]),
+            3 | 4 => self.act([Action::Library(LibraryAction::Take(part, Use::PlaceAt(DVec2::new(300.0, 500.0))))]),
+            5 => self.act([Action::Library(LibraryAction::Take(part, Use::Replace))]),
+            6 => self.act([AddLight(NewLight::Spot), Duplicate, Unshare].map(Action::Run)),
+            7 => self.act(
+                [Add(Shape::Cube), Duplicate, Nudge(Way::Right, Direction::Back)].map(Action::Run).into_iter().chain([
+                    Action::SelectNodes(vec![NodeId::at(scene.nodes.len())], Combine::Add),
+                    Action::Run(Join),
+                    Action::Run(SplitByShells),
+                ]),
+            ),
+            8 => {
+                self.act([Add(Shape::Cube), Duplicate].map(Action::Run));
+                self.act([Action::Edit(operations::assign_new_material(self.editor().workspace(), None))]);
+                let first = NodeId::at(self.editor().scene().nodes.len() - 2);
+                self.act([
+                    Action::SelectNodes(vec![first], Combine::Add),
+                    Action::Run(Join),
+                    Action::Run(SplitByMaterials),
+                ]);
+            }
+            _ => self.run(random.choice(commands).unwrap()),
+        }
+    }
+
     fn edit_at_random(&mut self, random: &mut Rng, folder: &Folder) {
         use Command::*;
         let node = self.select_at_random(random);
@@ -163,7 +208,7 @@ impl Window {
             Redo,
         ];
         let use_file = |purpose, name: &str| Action::File(FileAction::UsePath(purpose, folder.path(name)));
-        match random.u8(..49) {
+        match random.u8(..60) {
             _ if self.editor().can_run(Flip) && random.bool() => {
                 self.run(random.choice([Flip, Separate, Duplicate, Delete]).unwrap())
             }
@@ -185,6 +230,7 @@ impl Window {
                 self.act([Action::Camera(CameraAction::SetEye(crate::pick::tests::random_vector(random) * 9.0))]);
                 self.run(GiveView);
             }
+            27..38 => self.arrange_at_random(random, node, folder),
             _ => self.run(random.choice(commands).unwrap()),
         }
     }
@@ -209,6 +255,7 @@ fn the_script_and_the_recovery_of_random_edits_give_the_same_bytes() {
         }
         folder.write("guest.gltf", json.to_string());
         folder.write("given.txt", SCRIPT);
+        kit(&folder);
         let (model, out) =
             [("guest.gltf", "out.glb"), ("guest.gltf", "out.gltf"), ("wall.obj", "out.glb"), ("wall.obj", "out.obj")]
                 [seed as usize % 4];

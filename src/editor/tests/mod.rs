@@ -1,5 +1,6 @@
 //! The editor, driven by actions as the window drives it.
 
+mod arranging;
 mod editing;
 mod facets;
 mod gestures;

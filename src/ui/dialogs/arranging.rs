@@ -50,11 +50,10 @@ impl Panels<'_> {
         memory.count = number_row(ui, "Count", memory.count, 0.1)
             .map_or(memory.count, |count| count.round().clamp(1.0, MOST_COPIES));
         memory.vector =
-            widgets::vector(ui, if is_ring { "Centre" } else { "Step" }, memory.vector, speed).unwrap_or(memory.vector);
+            widgets::vector(ui, if is_ring { "Around" } else { "Step" }, memory.vector, speed).unwrap_or(memory.vector);
         let mut step = Motion::by(memory.vector);
         if is_ring {
-            memory.axis =
-                widgets::row(ui, "About", |ui| widgets::choice(ui, memory.axis, &AXES)).unwrap_or(memory.axis);
+            memory.axis = widgets::row(ui, "Axis", |ui| widgets::choice(ui, memory.axis, &AXES)).unwrap_or(memory.axis);
             memory.degrees =
                 number_row(ui, "Sweep °", memory.degrees, 0.5).unwrap_or(memory.degrees).clamp(-360.0, 360.0);
             // A whole ring's last copy would lie on the first.

@@ -192,7 +192,8 @@ fn comparable(value: Value, kind: Type) -> Value {
 fn choice(ui: &mut Ui, words: &[&str], current: Option<&str>) -> Option<Value> {
     let mut chosen = None;
     for &word in words {
-        let label = word[..1].to_uppercase() + &word[1..].to_lowercase();
+        let label =
+            if word == "directional" { "Sun".into() } else { word[..1].to_uppercase() + &word[1..].to_lowercase() };
         if ui.add(Button::new(label).selected(current == Some(word)).truncate()).clicked() {
             chosen = Some(json!(word));
         }

@@ -5,8 +5,8 @@ use glam::{DVec2, DVec3};
 
 use super::sketch::Sketch;
 use crate::editor::Workspace;
-use crate::geom::{Solid, Sphere};
-use crate::pick::Selection;
+use crate::geom::{Ray, Solid, Sphere};
+use crate::pick::{self, Rules, Selection};
 use crate::scene::{Lens, Light, LightKind, NodeId, Projection};
 use crate::ui::icons::Icon;
 use crate::ui::theme;
@@ -51,6 +51,8 @@ struct Aim {
     endless: f64,
     /// A camera's width over its height.
     aspect: f64,
+    /// How far ahead the first surface is.
+    surface: Option<f64>,
 }
 
 impl Aim {
@@ -70,6 +72,9 @@ impl Aim {
             axes: [world.x_axis, world.y_axis, -world.z_axis].map(DVec3::normalize_or_zero),
             endless: camera.pixel_size(depth(world.translation)) * ENDLESS * camera.view.scale,
             aspect: aspect.unwrap_or(1.6),
+            surface: Ray::new(world.translation, -world.z_axis)
+                .filter(|_| workspace.picks_are_quick())
+                .and_then(|ray| Some(pick::cast_ray(workspace.stage(), ray, &Rules::default()).hits.pop()?.distance)),
         }
     }
 
@@ -105,6 +110,11 @@ fn reach(sketch: &Sketch, aim: &Aim, light: Light, up: DVec3, color: Color32) {
             let length = range.unwrap_or(aim.endless);
             let [inner, outer] =
                 [inner, outer].map(|angle| aim.ring(length * f64::from(angle.sin()), length * f64::from(angle.cos())));
+            // Its rim mostly lies under the floor, so a second ring shows where it lands.
+            if let Some(ahead) = aim.surface.filter(|&ahead| ahead < (outer[0] - aim.from).dot(aim.axes[2])) {
+                let spread = (outer[0] - aim.from).dot(aim.axes[0]) / (outer[0] - aim.from).dot(aim.axes[2]);
+                sketch.line(&aim.ring(ahead * spread, ahead), 2.0, color);
+            }
             sketch.line(&inner, 1.0, color.gamma_multiply(0.45));
             sketch.line(&outer, 1.25, color);
             for &rim in outer.iter().step_by(6).take(8) {

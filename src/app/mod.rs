@@ -276,7 +276,7 @@ impl App {
         let size = <[f32; 2]>::from(context.viewport_rect().size() * zoom)
             .map(|side| (side.round() as u32).clamp(100, 16_384));
         let is_whole_screen = window.maximized == Some(true) || window.fullscreen == Some(true);
-        if std::mem::replace(&mut self.window_size, Some(size)).is_some_and(|last| size != last) && !is_whole_screen {
+        if self.window_size.replace(size).is_some_and(|last| size != last) && !is_whole_screen {
             self.editor.preferences.window_size = Some(size);
         }
     }

@@ -17,8 +17,8 @@ use glow::HasContext;
 use super::{App, Launch, settings::Folders};
 use crate::document::Document;
 use crate::editor::{
-    Action, Button, Command, FileAction, Input, Intent, Keys, LoadPurpose, Opened, Operation, PathPurpose, ToolKind,
-    operations,
+    Action, Button, Command, FileAction, Input, Intent, Keys, LibraryAction, LoadPurpose, Opened, Operation,
+    PathPurpose, ToolKind, Use, operations,
 };
 use crate::pick::Combine;
 use crate::pick::Mode;
@@ -232,6 +232,25 @@ impl Driver {
         let before = megabytes_in_use();
         move_nodes(100..1100);
         println!("| city: more memory after 1,000 undo steps of moves | {:.0} MB | |", megabytes_in_use() - before);
+        self.stamp();
+    }
+
+    fn stamp(&mut self) {
+        let part = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples/kit/house.gltf");
+        self.frame([Action::Library(LibraryAction::Take(part, Use::Hold))], Vec::new());
+        self.settle();
+        report(
+            "city: a frame while a part's ghost follows the pointer",
+            (0..60).map(|step| self.frame([], wander(step))),
+        );
+        assert!(self.app.editor.tools.ghost().is_some());
+        let mut click = |step: u32| {
+            let at = MIDDLE + vec2(step as f32 * 9.0, 0.0);
+            self.frame([], button(at, true));
+            self.frame([], button(at, false))
+        };
+        report("city: stamping a copy, with its frame", (0..9).map(&mut click));
+        self.run(Command::Cancel);
     }
 
     fn blob(&mut self, path: &Path) {

@@ -194,10 +194,15 @@ fn write_transform(json: &mut Value, old: Option<&Transform>, new: &Transform) {
     if old == Some(new) {
         return;
     }
-    if let (Some(Transform::Matrix(_)), Transform::Matrix(matrix)) = (old, new)
+    if let (Some(Transform::Matrix(before)), Transform::Matrix(matrix)) = (old, new)
         && (!is_flat(&matrix.matrix3) || new.is_sheared())
     {
-        json["matrix"] = json!(DMat4::from(*matrix).to_cols_array());
+        // A stretch enlarges the slight shear that rounding left, until the matrix no longer counts as one of glTF's.
+        let has_residue = !new.is_sheared() && new.shear() > 1e-12 && matrix.matrix3 != before.matrix3;
+        let (translation, rotation, scale) = new.parts();
+        let upright =
+            if has_residue { DAffine3::from_scale_rotation_translation(scale, rotation, translation) } else { *matrix };
+        json["matrix"] = json!(DMat4::from(upright).to_cols_array());
         return;
     }
     json.remove_at(&["matrix"]);

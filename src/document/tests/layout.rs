@@ -300,3 +300,85 @@ fn the_sample_of_layout_verbs_still_runs() {
     );
     assert_eq!(counts(&saved_json(&document)["extensions"]["KHR_lights_punctual"], &["lights"]), [2]);
 }
+
+/// The road with a change, as a file of this name.
+fn changed_road(folder: &Folder, name: &str, change: impl FnOnce(&mut Value)) -> std::path::PathBuf {
+    let mut json: Value = serde_json::from_slice(&std::fs::read(&kit(folder)[0]).unwrap()).unwrap();
+    change(&mut json);
+    folder.write(name, json.to_string());
+    folder.path(name)
+}
+
+#[test]
+fn the_variants_of_an_import_use_the_materials_that_it_shares() {
+    let folder = Folder::new();
+    let [first, second] = ["first", "second"].map(|name| {
+        changed_road(&folder, &format!("{name}.gltf"), |json| {
+            json["meshes"][0]["name"] = json!(name);
+            json["materials"].as_array_mut().unwrap().push(json!({"name": "Wet"}));
+            json["extensions"] = json!({"KHR_materials_variants": {"variants": [{"name": "Rain"}]}});
+            json["meshes"][0]["primitives"][0]["extensions"] =
+                json!({"KHR_materials_variants": {"mappings": [{"material": 1, "variants": [0]}]}});
+        })
+    });
+    let mut document = Document::open(first).unwrap();
+    document.import(second).unwrap();
+    let json = saved_json(&document);
+    assert_eq!(counts(&json, &["meshes", "materials"]), [2, 2]);
+    assert_eq!(json["meshes"][1]["primitives"][0]["extensions"], json["meshes"][0]["primitives"][0]["extensions"]);
+}
+
+#[test]
+fn what_may_differ_unseen_is_not_shared() {
+    let folder = Folder::new();
+    let [first, second] = [0, 1].map(|accessor| {
+        changed_road(&folder, &format!("{accessor}.gltf"), |json| {
+            json["meshes"][0]["primitives"][0]["targets"] = json!([{"COLOR_0": accessor}]);
+            json["materials"][0]["extensions"] = json!({"ACME_detail": {"map": 0}});
+        })
+    });
+    let mut document = Document::open(first).unwrap();
+    document.import(second).unwrap();
+    assert_eq!(counts(&saved_json(&document), &["meshes", "materials", "images"]), [2, 2, 1]);
+}
+
+#[test]
+fn a_join_keeps_the_tint_of_vertex_colours_and_refuses_what_would_show_or_hide_something() {
+    let folder = Folder::new();
+    let tinted =
+        changed_road(&folder, "a.gltf", |json| json["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"] = json!(2));
+    let (mut document, join) = (Document::open(tinted).unwrap(), Edit::Join(vec![NodeId(0), NodeId(1)]));
+    document.edit(&[Edit::Add(Shape::Cube, "cube".into())]).unwrap();
+    assert_says(&[document.edit(&[Edit::Hide(NodeId(1)), join.clone()]).unwrap_err()], "both hidden");
+    document.edit(&[join]).unwrap();
+    assert!(saved_json(&document)["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"].is_u64());
+}
+
+#[test]
+fn converting_reaches_a_root_that_is_scaled_to_nothing_and_keyed_lengths() {
+    let mut json = workshop();
+    let pointer = |pointer| json!({"sampler": 0, "target": {"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": pointer}}}});
+    json["cameras"][0]["perspective"]["zfar"] = json!(50);
+    json["nodes"][0]["scale"] = json!([0, 0, 0]);
+    let (far, mut growth) = (pointer("/cameras/0/perspective/zfar"), pointer("/nodes/0/scale"));
+    growth["sampler"] = json!(1);
+    json["animations"] =
+        json!([{"channels": [far, growth], "samplers": [{"input": 13, "output": 13}, {"input": 13, "output": 17}]}]);
+    let mut document = document_of(&json);
+    let keys = |document: &Document| {
+        let played = document.scene.animations[0].played();
+        played.map(|(.., keys)| keys.values.iter().sum::<f32>()).collect::<Vec<_>>()
+    };
+    let doubled: Vec<_> = keys(&document).iter().map(|sum| sum * 2.0).collect();
+    assert_eq!(document.edit(&[Edit::Convert(2.0, DVec3::ZERO)]).unwrap().findings, [""; 0]);
+    assert!(doubled.len() == 2 && !doubled.contains(&0.0) && keys(&reopened(&document)) == doubled);
+}
+
+#[test]
+fn a_stretched_matrix_is_saved_without_the_shear_of_its_rounding() {
+    let matrix = [100.0, 0.0, 0.0, 0.0, 0.0, -1.6e-5, -100.0, 0.0, 0.0, 100.0, -1.6e-5, 0.0, 0.0, 0.0, 0.0, 1.0];
+    let nodes = json!([{"children": [1], "scale": [2, 1, 3]}, {"matrix": matrix}]);
+    let mut document = document_of(&json!({"asset": {"version": "2.0"}, "nodes": nodes}));
+    document.edit(&[Edit::ApplyTransform(NodeId(0))]).unwrap();
+    assert!(reopened(&document).scene.node(NodeId(1)).unwrap().transform.shear() < 1e-14);
+}

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::likeness::Likeness;
+use super::likeness::{Likeness, may_hide_links};
 use crate::scene::property::map_textures;
 use crate::scene::{
     Animation, Channel, ImageId, Item, Mapping, MaterialId, Mesh, MeshEntry, MeshId, Model, NodeId, Origin, Owner,
@@ -99,8 +99,8 @@ impl<'a> Adoption<'a> {
         let provenance = if is_claimed { original.provenance.copied() } else { original.provenance };
         let material = Item { content: scene.material_of(&properties), properties, provenance };
         let known = provenance.original().is_none().then(|| equal(&scene.materials, &material, index)).flatten();
-        let is_still = !self.from.is_driven(Owner::Material, index);
-        let alike = || self.likeness.item(Owner::Material, &material.properties, |_, _| is_still);
+        let can_be_shared = !self.from.is_driven(Owner::Material, index) && !may_hide_links(&material.properties);
+        let alike = || self.likeness.item(Owner::Material, &material.properties, |_, _| can_be_shared);
         known.or_else(alike).unwrap_or_else(|| scene.materials.push(material))
     }
 

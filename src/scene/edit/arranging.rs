@@ -23,6 +23,7 @@ impl SceneData {
         }
         let mut names = FreshNames::new(self, tops.iter().map(|&id| self.name(id)));
         let (mut made, mut motion, mut said) = (Vec::new(), Motion { pivot: step.pivot, ..Motion::NONE }, Vec::new());
+        let mut channels = vec![Vec::new(); from.animations.len()];
         for index in 1..count {
             // Adding the steps up would add up their rounding.
             let offset = if step.linear == DMat3::IDENTITY {
@@ -34,6 +35,14 @@ impl SceneData {
             let copies = self.duplicate_from(&from, &tops, |name| names.take(name))?;
             self.place_with_keys(&copies, motion, &mut said)?;
             made.extend(copies);
+            // The copies' channels stay aside till the end, or each copy would search those of all before it.
+            let grown = std::mem::replace(&mut self.animations, from.animations.clone());
+            for (added, (grown, old)) in channels.iter_mut().zip(grown.iter().zip(from.animations.iter())) {
+                added.extend_from_slice(&grown.channels[old.channels.len()..]);
+            }
+        }
+        for (animation, added) in channels.into_iter().enumerate().filter(|(_, added)| !added.is_empty()) {
+            self.animations.item_mut(animation).content.channels.extend(added);
         }
         findings.extend(said.into_iter().next());
         Ok(made)

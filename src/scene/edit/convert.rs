@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use glam::{DMat3, DVec3};
+use glam::{DAffine3, DMat3};
 
-use super::{EditError, Motion};
+use super::EditError;
 use crate::scene::{Finding, Pointer, Projection, Property, SceneData};
 
 /// The lengths that glTF doesn't scale with a node.
@@ -28,8 +28,10 @@ impl SceneData {
         if !(1e-12..=1e12).contains(&factor) {
             return Err(EditError::new("the factor must be from 1e-12 to 1e12"));
         }
-        let roots: Vec<_> = self.all_nodes().filter(|(_, node)| node.parent.is_none()).map(|(id, _)| id).collect();
-        self.place_with_keys(&roots, Motion::about(DVec3::ZERO, turn * factor), findings)?;
+        // A node that is in no scene, such as a lower level of detail, may stand in for one that lies below a root.
+        let roots: Vec<_> = self.scenes.iter().flat_map(|scene| &scene.content).copied().collect();
+        let change = DAffine3::from_mat3(turn * factor);
+        self.change_spaces(self.carriers(&roots).into_iter().map(|root| (root, change)).collect(), findings)?;
         for view in Arc::make_mut(&mut self.views) {
             view.eye = turn * view.eye * factor;
             view.target = turn * view.target * factor;
@@ -51,11 +53,26 @@ impl SceneData {
                     self.set(
                         &Pointer::to(owner, index).path(property.spec().path),
                         Some(&(length * factor).into()),
-                        findings,
+                        &mut Vec::new(),
                     )?;
                 }
             }
         }
+        if factor != 1.0 {
+            self.scale_keyed_lengths(factor);
+        }
         Ok(())
+    }
+
+    fn scale_keyed_lengths(&mut self, factor: f64) {
+        for animation in 0..self.animations.len() {
+            for index in 0..self.animations[animation].channels.len() {
+                let played = self.animations[animation].channels[index].played();
+                if let Some((.., keys)) = played.filter(|(_, drive, _)| LENGTHS.contains(&drive.property)) {
+                    let keys = keys.changed(|[length], _| [(length * factor).clamp(f32::MIN.into(), f32::MAX.into())]);
+                    self.animations.item_mut(animation).content.channels[index].keys = Some(Arc::new(keys));
+                }
+            }
+        }
     }
 }

@@ -9,7 +9,7 @@ use super::EditError;
 use super::origins::needed_offset;
 use crate::geom::{Aabb, is_flat};
 use crate::scene::{
-    Baking, Finding, FindingKind, Item, MaterialId, Mesh, MeshData, MeshId, Model, NodeId, Place, Provenance,
+    Baking, Color, Finding, FindingKind, Item, MaterialId, Mesh, MeshData, MeshId, Model, NodeId, Place, Provenance,
     SceneData, WHITE, memory,
 };
 
@@ -19,7 +19,7 @@ impl SceneData {
         let mut seen = BTreeSet::new();
         let nodes: Vec<_> = nodes.iter().copied().filter(|&id| seen.insert(id)).collect();
         let &[target, _, ..] = &nodes[..] else { return Err(EditError::new("it takes two or more nodes with meshes")) };
-        let models = nodes.iter().map(|&id| self.joinable(id)).collect::<Result<Vec<_>, _>>()?;
+        let models = nodes.iter().map(|&id| self.joinable(id, target)).collect::<Result<Vec<_>, _>>()?;
         let size: usize =
             models.iter().map(|model| model.mesh.element_count() * 48 + model.mesh.positions.len() * 80).sum();
         memory::ensure(size).map_err(|error| EditError::new(error.to_string()))?;
@@ -37,7 +37,7 @@ impl SceneData {
         let is_animated = self.node_mut(target)?.animated;
         let mut data = MeshData {
             offset: if is_animated { DVec3::ZERO } else { needed_offset(bounds.fold(Aabb::EMPTY, Aabb::union)) },
-            is_gltf: models.iter().all(|model| model.mesh.is_gltf),
+            is_gltf: models.iter().any(|model| model.mesh.is_gltf),
             ..MeshData::default()
         };
         for column in models.iter().flat_map(|model| &model.mesh.attributes.columns) {
@@ -49,7 +49,15 @@ impl SceneData {
         for (model, placing) in models.iter().zip(placings) {
             let slots = self.slots_among(&mut materials, model, data.is_gltf);
             let baking = Baking::of(DAffine3::from_translation(-data.offset) * placing);
-            append(&mut data, &model.mesh, &baking, &slots);
+            // A scan's colours repeat its texture, which in glTF they would darken.
+            let is_repeated =
+                |slot: u32| !model.mesh.colors.is_empty() && !model.mesh.colors_tint(self.material_in(model, slot));
+            let drops_colors = data.is_gltf && (0..slots.len() as u32).any(is_repeated);
+            if drops_colors {
+                let message = "the joined mesh goes without the vertex colours that lay under a texture";
+                findings.push(Finding::new(FindingKind::Loss, Place::Node(target), message));
+            }
+            append(&mut data, &model.mesh, &baking, &slots, if drops_colors { &[] } else { &model.mesh.colors });
         }
         if !data.positions.iter().all(MeshData::is_usable) {
             return Err(EditError::new("that would take a vertex beyond the largest number"));
@@ -63,12 +71,19 @@ impl SceneData {
         self.remove_emptied(&nodes[1..], findings)
     }
 
-    fn joinable(&self, id: NodeId) -> Result<Model, EditError> {
+    fn joinable(&self, id: NodeId, target: NodeId) -> Result<Model, EditError> {
         let (model, node) = (self.model_of(id)?, self.node(id).ok_or_else(|| EditError::no_node(id))?);
+        let mut unread =
+            model.entry.iter().flat_map(|entry| &self.meshes[entry.index()].unread).flat_map(|all| &all.attributes);
         let cause = match () {
             () if node.skin.is_some() => "has a skin",
             () if !self.weights(node).is_empty() => "has morph targets",
             () if node.gpu_instances.is_some() => "has instances",
+            () if unread.any(|(name, _)| name.starts_with("TEXCOORD_")) => "has a third set of texture coordinates",
+            () if self.is_hidden(id) != self.is_hidden(target) => {
+                "and the first node are not both shown or both hidden"
+            }
+            () if self.scenes_showing(id) != self.scenes_showing(target) => "is in other scenes than the first node",
             () if is_flat(&self.world_from_local(id).matrix3) => "is flattened by a zero scale",
             () => return Ok(model),
         };
@@ -81,7 +96,9 @@ impl SceneData {
             // No material means another look in glTF than in the other formats.
             let material = model.materials[slot].or_else(|| {
                 let look = (model.mesh.is_gltf != is_gltf).then(|| self.material_in(model, slot as u32).clone())?;
-                Some(self.add_material("", look, Provenance::New))
+                let is_alike = |id: &MaterialId| self.materials[id.index()].properties == look.factors("");
+                let known = materials.iter().flatten().copied().find(is_alike);
+                known.or_else(|| Some(self.add_material("", look, Provenance::New)))
             });
             materials.iter().position(|&known| known == material).unwrap_or_else(|| {
                 materials.push(material);
@@ -151,7 +168,7 @@ impl SceneData {
 }
 
 /// `slots` has the joined mesh's slot for each of this one's.
-fn append(data: &mut MeshData, mesh: &Mesh, baking: &Baking, slots: &[u32]) {
+fn append(data: &mut MeshData, mesh: &Mesh, baking: &Baking, slots: &[u32], colors: &[Color]) {
     /// A list stays empty until some mesh has it.
     fn extend<T: Clone>(
         values: &mut Vec<T>,
@@ -168,7 +185,7 @@ fn append(data: &mut MeshData, mesh: &Mesh, baking: &Baking, slots: &[u32]) {
     let range @ (first, count) = (data.positions.len(), mesh.positions.len());
     data.positions.extend(mesh.positions.iter().map(|&position| baking.position(position)));
     extend(&mut data.normals, range, Vec3::ZERO, mesh.normals.iter().map(|&normal| baking.normal(normal, normal)));
-    extend(&mut data.colors, range, WHITE, mesh.colors.iter().copied());
+    extend(&mut data.colors, range, WHITE, colors.iter().copied());
     for (set, own) in data.uvs.iter_mut().zip(&mesh.uvs) {
         extend(set, range, Vec2::ZERO, own.iter().copied());
     }

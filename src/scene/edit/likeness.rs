@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::scene::property::remove;
 use crate::scene::{
-    Image, ImageContent, Mesh, MeshEntry, MeshId, Model, Owner, Properties, Samples, SceneData, Texture,
+    Image, ImageContent, Mesh, MeshEntry, MeshId, Model, Owner, Properties, Property, Samples, SceneData, Texture,
 };
 
 /// A mesh's entry as a whole, and how many vertices and elements it has.
@@ -110,6 +110,25 @@ impl SceneData {
     pub(super) fn is_driven(&self, owner: Owner, index: usize) -> bool {
         self.animations_of(owner, index, "").next().is_some()
     }
+}
+
+/// A whole number in an extension that the table of properties doesn't know may be an index into the material's own file.
+pub(super) fn may_hide_links(material: &Properties) -> bool {
+    fn has_whole_number(json: &Value) -> bool {
+        match json {
+            Value::Array(items) => items.iter().any(has_whole_number),
+            Value::Object(members) => members.values().any(has_whole_number),
+            _ => json.is_u64(),
+        }
+    }
+    let is_known = |name: &str| {
+        Property::of(Owner::Material).any(|property| property.spec().path.split('/').any(|key| key == name))
+    };
+    material.json()["extensions"]
+        .as_object()
+        .into_iter()
+        .flatten()
+        .any(|(name, content)| !is_known(name) && has_whole_number(content))
 }
 
 fn is_same_picture(a: &Image, b: &Image) -> bool {

@@ -111,10 +111,16 @@ impl SceneData {
             return Ok(());
         }
         let (model, _) = self.chosen(id, &[])?;
-        let mesh = baked(&model.mesh, &new_from_old, !node.animated).ok_or_else(|| {
+        let mesh = baked(&model.mesh, &new_from_old).ok_or_else(|| {
             EditError::new(format!("that would take the vertices of {label} beyond the largest number"))
         })?;
         if mesh.offset != DVec3::ZERO {
+            // A save would put the offset where the keys replace it.
+            if node.animated {
+                return Err(EditError::new(format!(
+                    "{label} is animated, and would be too far from its origin for 32-bit vertices"
+                )));
+            }
             let message =
                 format!("{label} is too far from its origin for 32-bit vertices, so a glTF save gives it a nearer one");
             findings.push(Finding::side_effect(id, message));
@@ -139,9 +145,9 @@ pub(super) fn needed_offset(bounds: Aabb) -> DVec3 {
 }
 
 /// `None` if a vertex would be beyond the largest number.
-fn baked(mesh: &Arc<Mesh>, transform: &DAffine3, may_have_offset: bool) -> Option<Mesh> {
+fn baked(mesh: &Arc<Mesh>, transform: &DAffine3) -> Option<Mesh> {
     let placed = *transform * DAffine3::from_translation(mesh.offset);
-    let offset = if may_have_offset { needed_offset(mesh.bounds.transformed(&placed)) } else { DVec3::ZERO };
+    let offset = needed_offset(mesh.bounds.transformed(&placed));
     let (step, mut remesh) = (Baking::of(DAffine3::from_translation(-offset) * placed), Remesh::new(mesh));
     for polygon in mesh.polygons() {
         // The outside stays out.

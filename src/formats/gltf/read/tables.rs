@@ -38,8 +38,19 @@ impl Reader<'_> {
     }
 
     fn unread(&self, primitive: &Value) -> Unread {
-        let attributes = primitive["attributes"].as_object().into_iter().flatten();
-        let attributes = attributes.filter(|(name, _)| !super::meshes::is_used(name) && !name.starts_with('_'));
+        let listed = |json: &'_ Value| json.as_object().cloned().into_iter().flatten();
+        // A mesh holds an application's own values only as single numbers.
+        let is_held = |name: &str, accessor: &Value| {
+            let is_scalar =
+                || as_index(accessor).is_some_and(|index| self.json["accessors"][index]["type"] == "SCALAR");
+            super::meshes::is_used(name) || (name.starts_with('_') && is_scalar())
+        };
+        let of_targets = primitive.list("targets").iter().enumerate().flat_map(|(index, target)| {
+            let others = listed(target).filter(|(name, _)| !["POSITION", "NORMAL"].contains(&name.as_str()));
+            others.map(move |(name, accessor)| (format!("targets/{index}/{name}"), accessor))
+        });
+        let attributes =
+            listed(&primitive["attributes"]).filter(|(name, accessor)| !is_held(name, accessor)).chain(of_targets);
         let mut rest = json!({});
         for key in ["extras", "extensions"] {
             rest.set_at(&[key], primitive.get(key).cloned());
@@ -48,7 +59,7 @@ impl Reader<'_> {
             rest.remove_at(&["extensions", name]);
         }
         Unread {
-            attributes: attributes.map(|(name, accessor)| (name.clone(), self.samples(accessor))).collect(),
+            attributes: attributes.map(|(name, accessor)| (name, self.samples(&accessor))).collect(),
             properties: rest.into(),
         }
     }

@@ -1,5 +1,6 @@
 //! Writes the items of the scene's tables: what differs in those that a file has, and the whole of those that are new.
 
+use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::references::Kind;
@@ -74,13 +75,44 @@ impl<'a> Writer<'a> {
             images.chain(texture.sampler.map(|sampler| (Owner::Sampler, sampler.index()))).collect::<Vec<_>>()
         };
         let in_file = links(&self.sources[&origin.source].file.loaded.textures[origin.index]);
-        let mut changes = Vec::new();
-        for ((owner, old), (_, new)) in in_file.into_iter().zip(links(&self.scene.textures[index])) {
-            let kind = Kind::of_owner(owner);
-            changes.push(((kind, self.index_of(kind, Origin { index: old, ..origin })), self.item_index(owner, new)?));
+        let pairs = in_file
+            .into_iter()
+            .zip(links(&self.scene.textures[index]))
+            .map(|((owner, old), (_, new))| (owner, old, new));
+        self.relink((Kind::Texture, place), origin, pairs)
+    }
+
+    /// Likewise an imported mesh, for the materials of its variants. Copies start from its JSON, so this comes first.
+    pub(super) fn relink_variants(&mut self) -> Result<(), Error> {
+        for entry in self.scene.meshes.iter().filter(|entry| !entry.mappings.is_empty()) {
+            let Some((origin, _)) = self.stored(Owner::Mesh, entry.provenance) else { continue };
+            let in_file = &self.sources[&origin.source].file.loaded.meshes[origin.index].mappings;
+            let pairs = in_file
+                .iter()
+                .zip(&entry.mappings)
+                .map(|(old, new)| (Owner::Material, old.material.index(), new.material.index()));
+            self.relink((Kind::Mesh, self.index_of(Kind::Mesh, origin)), origin, pairs)?;
         }
-        Kind::Texture.map_links(self.document.item(Kind::Texture, place), &mut |kind, index| {
-            changes.iter().find(|(old, _)| *old == (kind, index)).map_or(index, |&(_, new)| new)
+        Ok(())
+    }
+
+    /// Each link comes with its index in the file of `origin`, and the scene's item that stands for that.
+    fn relink(
+        &mut self,
+        (kind, place): (Kind, usize),
+        origin: Origin,
+        links: impl Iterator<Item = (Owner, usize, usize)>,
+    ) -> Result<(), Error> {
+        let mut changes = FxHashMap::default();
+        for (owner, old, new) in links {
+            let kind = Kind::of_owner(owner);
+            changes.insert(
+                (kind as usize, self.index_of(kind, Origin { index: old, ..origin })),
+                self.item_index(owner, new)?,
+            );
+        }
+        kind.map_links(self.document.item(kind, place), &mut |kind, index| {
+            changes.get(&(kind as usize, index)).copied().unwrap_or(index)
         });
         Ok(())
     }

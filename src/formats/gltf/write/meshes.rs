@@ -1,5 +1,7 @@
 //! Writes meshes that are new or edited. Of an edited one, only the primitives that changed are written anew.
 
+use std::collections::hash_map::Entry;
+
 use serde_json::{Value, json};
 
 use super::Writer;
@@ -7,7 +9,7 @@ use super::document::{self, INDEX_TARGET, VERTEX_TARGET};
 use super::parts::{Part, Stored, divide};
 use super::references::Kind;
 use super::vertices::{Attributes, custom_attributes, floats, gather_from_file, own_attributes};
-use crate::formats::gltf::accessor::{Accessor, Binary, Component, ElementType};
+use crate::formats::gltf::accessor::{Accessor, Binary, Component, ElementType, Primitive};
 use crate::formats::gltf::extensions::{DRACO, Effect, FEATURES, Indices, effect_of, indices_of, names_on};
 use crate::formats::gltf::json::{Json, as_index};
 use crate::formats::gltf::own_data;
@@ -127,25 +129,31 @@ impl Writer<'_> {
     }
 
     fn edited_mesh(&mut self, model: &Model, derivation: &Derivation, origin: Origin) -> Result<Value, Error> {
-        let (mesh, (parts, polygons), stored) = (&*model.mesh, divide(&model.mesh), Stored::of(derivation));
+        let (mesh, (parts, polygons)) = (&*model.mesh, divide(&model.mesh));
+        let last = self.last_stored.take().filter(|last| last.id == derivation.loaded.id);
+        let mut stored = last.unwrap_or_else(|| Stored::of(&derivation.loaded));
         let source = &self.sources[&origin.source];
         let file_json = source.json.get_or_init(|| document::parse(source.file)).as_ref().map_err(Error::clone)?;
         let (binary, in_file) =
             (Binary::new(file_json, &source.file.buffers), file_json["meshes"][origin.index].list("primitives"));
         let content_of = |part: &Part| {
             // Outlines count vertices as a primitive that is written anew has them.
-            if polygons.outlines.is_empty() && stored.is_untouched(mesh, part) {
+            if polygons.outlines.is_empty() && stored.is_untouched((mesh, derivation), part) {
                 return Ok(None);
             }
-            let primitive = stored.primitive_of(part);
-            let from = (&in_file[primitive], derivation.loaded.first_numbers[primitive]);
+            let primitive = stored.primitive_of(derivation, part);
+            let content = match stored.contents.entry(primitive) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(Primitive { indices: None, ..binary.primitive(&in_file[primitive])? }),
+            };
+            let from = (&in_file[primitive], &*content, derivation.loaded.first_numbers[primitive]);
             gather_from_file((mesh, derivation), part, from, &binary, self.warnings).map(Some)
         };
         let contents = parts.iter().map(content_of).collect::<Result<Vec<_>, _>>()?;
         let mut json = Kind::Mesh.of(&self.document.json)[self.index_of(Kind::Mesh, origin)].clone();
         let (label, mut primitives) = (format!("meshes[{}]", origin.index), Vec::new());
         for (part, content) in parts.iter().zip(contents) {
-            let mut primitive = json["primitives"][stored.primitive_of(part)].clone();
+            let mut primitive = json["primitives"][stored.primitive_of(derivation, part)].clone();
             if let Some((attributes, targets)) = content {
                 self.set_geometry(&mut primitive, part, &attributes, &targets);
                 primitive.remove_at(&["extensions", DRACO]);
@@ -156,6 +164,7 @@ impl Writer<'_> {
         }
         primitives.extend(stored.empty_primitives().map(|primitive| json["primitives"][primitive].clone()));
         json["primitives"] = primitives.into();
+        self.last_stored = Some(stored);
         drop_stale_extensions(&mut json, &label, self.warnings);
         own_data::write(&mut json, &polygons, self.warnings);
         Ok(json)

@@ -72,6 +72,8 @@ struct Writer<'a> {
     taken_meshes: FxHashSet<usize>,
     replaced_meshes: Vec<(usize, Value)>,
     mesh_copies: animations::MeshCopies,
+    /// What the last edited mesh was made from. The pieces of a split all need the same.
+    last_stored: Option<parts::Stored>,
     /// The meshes that were written anew, with the entry of each.
     written_meshes: Vec<(usize, usize)>,
     /// A JSON pointer needs the object that holds its property, so none may be removed for holding only defaults.
@@ -120,7 +122,9 @@ pub(in crate::formats) fn write(
         replaced_meshes: Vec::new(),
         mesh_copies: FxHashMap::default(),
         written_meshes: Vec::new(),
+        last_stored: None,
     };
+    writer.relink_variants()?;
     let alive = writer.write_nodes()?;
     writer.finish_meshes()?;
     writer.patch_originals()?;
@@ -223,6 +227,8 @@ fn lenders(scene: &Scene) -> FxHashSet<SourceId> {
     for model in scene.all_nodes().filter_map(|(_, node)| node.model.as_ref()) {
         origins.insert(model.mesh.derivation.as_ref().map_or(model.mesh.origin, |own| own.loaded.origin));
         materials.extend(model.materials.iter().copied());
+        let mappings = model.entry.iter().flat_map(|entry| &scene.meshes[entry.index()].mappings);
+        materials.extend(mappings.map(|mapping| Some(mapping.material)));
     }
     for material in materials.into_iter().filter_map(|id| scene.material(id)) {
         origins.insert(material.provenance.origin());

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
+use rustc_hash::FxHashMap;
 
+use crate::formats::gltf::accessor::Primitive;
 use crate::formats::gltf::own_data::MeshPolygons;
 use crate::geom::is_fan;
 use crate::scene::{Derivation, Mesh};
@@ -25,17 +27,19 @@ pub(super) struct Part {
 }
 
 /// The primitives of a mesh as its file has it.
-pub(super) struct Stored<'a> {
-    derivation: &'a Derivation,
+pub(super) struct Stored {
+    /// That of the mesh.
+    pub id: u64,
+    /// Those that have been read, by their numbers.
+    pub contents: FxHashMap<usize, Primitive>,
     /// The corners of each one's triangles, lines or points.
     corners: Vec<Vec<u32>>,
     /// Each vertex's primitive.
     owners: Vec<u32>,
 }
 
-impl<'a> Stored<'a> {
-    pub fn of(derivation: &'a Derivation) -> Self {
-        let loaded = &derivation.loaded;
+impl Stored {
+    pub fn of(loaded: &Mesh) -> Self {
         let (mut corners, mut owners) = (vec![Vec::new(); loaded.first_numbers.len()], vec![0; loaded.positions.len()]);
         for (slot, own) in loaded.corners_by_slot() {
             for &vertex in own {
@@ -43,11 +47,11 @@ impl<'a> Stored<'a> {
             }
             corners[slot as usize].extend_from_slice(own);
         }
-        Self { derivation, corners, owners }
+        Self { id: loaded.id, contents: FxHashMap::default(), corners, owners }
     }
 
-    pub fn primitive_of(&self, part: &Part) -> usize {
-        self.owners[self.derivation.vertices[part.vertices[0] as usize] as usize] as usize
+    pub fn primitive_of(&self, derivation: &Derivation, part: &Part) -> usize {
+        self.owners[derivation.vertices[part.vertices[0] as usize] as usize] as usize
     }
 
     /// Those that raypick draws nothing of.
@@ -56,15 +60,15 @@ impl<'a> Stored<'a> {
     }
 
     /// Whether the part is all of its primitive, and just as it was.
-    pub fn is_untouched(&self, mesh: &Mesh, part: &Part) -> bool {
-        let (loaded, was) = (&self.derivation.loaded, |vertex: u32| self.derivation.vertices[vertex as usize]);
+    pub fn is_untouched(&self, (mesh, derivation): (&Mesh, &Derivation), part: &Part) -> bool {
+        let (loaded, was) = (&derivation.loaded, |vertex: u32| derivation.vertices[vertex as usize]);
         let is_in_place = |&vertex: &u32| {
             let [is, was] = [vertex, was(vertex)].map(|vertex| vertex as usize);
             mesh.positions[is] == loaded.positions[was] && mesh.normals.get(is) == loaded.normals.get(was)
         };
         let corners = part.indices.iter().map(|&index| was(part.vertices[index as usize]));
-        self.derivation.baked.is_none()
-            && corners.eq(self.corners[self.primitive_of(part)].iter().copied())
+        derivation.baked.is_none()
+            && corners.eq(self.corners[self.primitive_of(derivation, part)].iter().copied())
             && part.vertices.iter().all(is_in_place)
     }
 }

@@ -15,7 +15,7 @@ pub(super) type Attributes = Vec<(String, Accessor)>;
 pub(super) fn gather_from_file(
     (mesh, derivation): (&Mesh, &Derivation),
     part: &Part,
-    (stored, first_number): (&Value, u32),
+    (stored, primitive, first_number): (&Value, &Primitive, u32),
     binary: &Binary,
     warnings: &Warnings,
 ) -> Result<(Attributes, Vec<Attributes>), Error> {
@@ -63,14 +63,13 @@ pub(super) fn gather_from_file(
         };
         (name.clone(), data)
     };
-    let primitive = binary.primitive(stored)?;
-    let normals = primitive.attribute("NORMAL").cloned();
+    let normals = primitive.attribute("NORMAL");
     let deltas = |(name, from): &(String, Accessor)| {
         let data = match (name.as_str(), turn) {
             ("NORMAL", _) if turn.is_some() || pairs.iter().any(is_flipped) => {
                 vectors(from, &|delta, pair| {
                     // The file's normal keeps its length, and its targets keep their share of that.
-                    let base = normals.as_ref().map_or(Vec3::Y, |from| stored_vector(from, row_of(pair.1)));
+                    let base = normals.map_or(Vec3::Y, |from| stored_vector(from, row_of(pair.1)));
                     let delta = turn.map_or(delta, |baked| baked.normal(delta, base));
                     if is_flipped(pair) { -delta } else { delta }
                 })
@@ -84,14 +83,14 @@ pub(super) fn gather_from_file(
         };
         (name.clone(), data)
     };
-    let readable = |primitive: Primitive| {
-        for (name, error) in primitive.unreadable {
+    let readable = |primitive: &Primitive| {
+        for (name, error) in &primitive.unreadable {
             warnings.add(format!("an edited mesh loses its {name}, which can't be read: {}", error.message));
         }
-        primitive.attributes
+        primitive.attributes.clone()
     };
     let target = |target| {
-        let gathered: Attributes = readable(binary.attributes(target)).iter().map(deltas).collect();
+        let gathered: Attributes = readable(&binary.attributes(target)).iter().map(deltas).collect();
         // Weights go by the targets' order, so one that has lost all its data still needs its place.
         let still = || vec![("POSITION".to_owned(), floats(rows.iter().map(|_| [0.0; 3])))];
         if gathered.is_empty() { still() } else { gathered }

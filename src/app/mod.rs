@@ -159,7 +159,10 @@ impl App {
     pub fn frame(&mut self, ui: &mut Ui) {
         let (start, context) = (Instant::now(), ui.ctx().clone());
         context.set_theme(if self.editor.preferences.dark { egui::Theme::Dark } else { egui::Theme::Light });
-        context.set_zoom_factor(self.editor.preferences.text_size);
+        context.set_zoom_factor(ui::text_size_within(
+            self.window_size.map_or(f32::INFINITY, |size| size[0] as f32),
+            &self.editor.preferences,
+        ));
         let painting_time = self.painting.take_report(&mut self.editor, &mut self.status);
         let actions = Panels::new(&self.editor, &mut self.memory, &self.status).surroundings(ui);
         self.apply(&context, actions);

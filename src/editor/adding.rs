@@ -6,7 +6,7 @@ use serde_json::json;
 use super::operations::Then;
 use super::snapping::{nearest_step, tidy};
 use super::{Operation, Workspace};
-use crate::geom::{Plane, turn};
+use crate::geom::turn;
 use crate::scene::{Clip, Edit, FreshNames, Lens, Owner, Pointer, Shape, Transform};
 use crate::view::{View, level_axes};
 
@@ -68,16 +68,19 @@ impl Workspace<'_> {
     /// Above what is in the middle of the view, shining down on that about as brightly whatever the scene's size.
     pub(super) fn add_light(self, kind: NewLight) -> Operation {
         let (camera, up, shown) = (self.rig.view.camera(), self.rig.up, self.shown_height());
-        let (ray, height) = (camera.ray(camera.size * 0.5), tidy(shown * 0.25, shown * 0.25, 0));
-        let ground = Plane::through(DVec3::ZERO, up)
-            .crossing(&ray)
-            .filter(|&far| (0.0..self.rig.view.distance() * 3.0).contains(&far));
-        let below =
-            self.surface_under(camera.size * 0.5).or(ground.map(|far| ray.at(far))).unwrap_or(self.rig.view.target);
+        let height = tidy(shown * 0.25, shown * 0.25, 0);
+        let middle = camera.size * 0.5;
+        let below = self.surface_under(middle).or(self.ground_under(middle)).unwrap_or(self.rig.view.target);
         let step = Some(self.grid_step()).filter(|&step| self.preferences.snap.has_steps() && step <= height);
         let at =
             (below + up * height).map(|along| step.map_or(tidy(along, height, 1), |step| nearest_step(along, step)));
         let ((right, ahead), intensity) = (level_axes(up), tidy(1.5 * height * height, height * height, 2));
+        // Its icon mustn't hide under another.
+        let is_taken = |at: DVec3| {
+            self.stage().landmarks.iter().any(|&id| self.stage().scene.world_from_local(id).translation == at)
+        };
+        let stride = step.map_or(height * 0.5, |step| nearest_step(height * 0.5, step).max(step));
+        let at = (0..8).map(|index| at + right * stride * f64::from(index)).find(|&at| !is_taken(at)).unwrap_or(at);
         let down = DMat3::from_cols(right, ahead, up);
         let (name, light, axes) = match kind {
             NewLight::Sun => {

@@ -39,7 +39,7 @@ pub(super) fn of_command(workspace: Workspace, command: Command) -> Option<Opera
         Command::Align(axis, side) => workspace.align(axis, side),
         Command::Distribute(axis) => workspace.distribute(axis),
         Command::Nudge(way, direction) => workspace.nudge(workspace.axis_of(way) * sign(direction))?,
-        Command::Turn(direction) => workspace.about_pivot("Turn", turn(workspace.rig.up, 90.0 * sign(direction)))?,
+        Command::Turn(_) | Command::Tip => workspace.about_pivot("Turn", workspace.quarter_turn(command)?)?,
         Command::Mirror(axis) => {
             workspace.about_pivot("Mirror", Motion::mirror(DVec3::ZERO, DVec3::AXES[axis]).linear)?
         }
@@ -114,6 +114,17 @@ impl Workspace<'_> {
         Some(operations::transform(self, "Nudge", Motion::by(direction * distance + 0.0)))
     }
 
+    /// That of a command which turns or tips.
+    pub(super) fn quarter_turn(self, command: Command) -> Option<DMat3> {
+        match command {
+            Command::Turn(direction) => {
+                Some(turn(self.rig.up, if direction == Direction::Forward { 90.0 } else { -90.0 }))
+            }
+            Command::Tip => Some(turn(self.axis_of(Way::Right), 90.0)),
+            _ => None,
+        }
+    }
+
     /// In the world's axes, whatever the gizmo has.
     fn about_pivot(self, action: &str, linear: DMat3) -> Option<Operation> {
         if self.pivot.kind == PivotKind::Origins && !self.selection.nodes().is_empty() {
@@ -125,7 +136,23 @@ impl Workspace<'_> {
                 self.scene().topmost(self.selection.nodes()).into_iter().flat_map(about_own),
             ));
         }
-        Some(operations::transform(self, action, Motion::about(self.pivot_point()?, linear)))
+        // These two pivots are the same again afterwards, so that a turn can be taken back or go on, and keep to the grid.
+        let origins =
+            || self.stage().scene.world_transforms(self.selection.nodes()).into_iter().map(|world| world.translation);
+        let pivot = match (self.pivot.kind, self.selection.nodes().len()) {
+            (PivotKind::Automatic, 2..) if linear.determinant() < 0.0 => {
+                let extent = self.selection_extent();
+                extent.center().map(|along| tidy(along, extent.size().max_element(), 5))
+            }
+            (PivotKind::Automatic, count @ 2..) if self.preferences.snap == Snap::Grid => {
+                let middle = origins().sum::<DVec3>() / count as f64;
+                origins().reduce(|best, other| {
+                    if other.distance(middle) < best.distance(middle) * (1.0 - 1e-9) { other } else { best }
+                })?
+            }
+            _ => self.pivot_point()?,
+        };
+        Some(operations::transform(self, action, Motion::about(pivot, linear)))
     }
 
     /// A point of the clicked or selected polygon, and the way that it faces.
@@ -156,9 +183,10 @@ impl Workspace<'_> {
         Some(Operation::new("Lay flat", self.move_nodes(&nodes, motion)))
     }
 
-    /// Scales the selected nodes, which filled `extent` before any preview. What they stand on stays under them.
-    pub fn resize(self, extent: Aabb, factors: DVec3) -> Operation {
-        let motion = Motion::about(extent.foot(self.rig.up), DMat3::from_diagonal(factors));
+    /// Scales the selected nodes, which filled `extent` along these axes before any preview. Their underside stays.
+    pub fn resize(self, (extent, axes): (Aabb, DMat3), factors: DVec3) -> Operation {
+        let foot = axes * extent.foot(nearest_axis(axes.transpose() * self.rig.up));
+        let motion = Motion::about(foot, axes * DMat3::from_diagonal(factors) * axes.transpose());
         Operation::new("Resize", self.move_nodes(self.selection.nodes(), motion))
     }
 
@@ -179,7 +207,7 @@ impl Workspace<'_> {
         let nodes = self.document.scene_before().topmost(self.selection.nodes());
         let at_rest =
             nodes.first().and_then(|&node| self.rest_from_posed(node)).map_or(step, |change| step.after(&change));
-        Operation::new("Array of", [Edit::Array(nodes, count, at_rest)])
+        Operation::new("Array of", [Edit::Array(nodes, count, at_rest)]).then(Then::AddMade)
     }
 
     /// The selected nodes and all below them that show a mesh. The last selected comes first.

@@ -45,11 +45,15 @@ impl Editor {
         if self.drag.is_some() {
             return;
         }
-        self.commit();
+        let may_edit = !self.dialog_previews();
+        if may_edit {
+            self.commit();
+        }
         self.rig.arrive();
         self.pointer.listed = None;
         let (start, camera) = (self.rig.view, self.rig.view.camera());
-        let (workspace, may_grab) = (workspace_of!(self), button == Button::Left && !keys.alt && !keys.command);
+        let (workspace, may_grab) =
+            (workspace_of!(self), may_edit && button == Button::Left && !keys.alt && !keys.command);
         let grip = if may_grab && !self.editing.is_busy() && self.tools.active_mut().grab(workspace, from) {
             Some(Grip::Tool)
         } else {
@@ -57,7 +61,7 @@ impl Editor {
         };
         // Where plain left drag selects, Ctrl+left drag orbits in its place.
         let swapped = button == Button::Left && self.preferences.left_drag_selects;
-        let selects = !keys.alt && button != Button::Middle && keys.command != swapped;
+        let selects = may_edit && !keys.alt && button != Button::Middle && keys.command != swapped;
         let ray_end = self.grab_ray_end(camera, from, false).filter(|_| may_grab);
         let workspace = self.workspace();
         self.drag = match grip {
@@ -195,6 +199,9 @@ impl Editor {
             (Some(Drag::Region { .. }), _) => "Release to select. Escape cancels",
             (Some(Drag::Tool), _) if let Some(hint) = self.tools.active().hint() => return hint,
             (Some(_), _) => "Release to keep it. Escape cancels",
+            (None, _) if self.dialog_previews() => {
+                "Drag: orbit   Right drag: pan   Wheel: zoom   Enter: keep it   Escape: cancel"
+            }
             (None, _) if self.pivot.is_wanted() => {
                 "Click the point to turn and scale about. It snaps to corners and middles nearby"
             }

@@ -4,8 +4,10 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use glam::DVec3;
+
 use super::operations::Then;
-use super::{Action, Dialog, Editor, Level, Notice, Offer, Operation, Request};
+use super::{Action, CameraAction, Dialog, Editor, Level, Notice, Offer, Operation, Request};
 use crate::document::{Document, RunOptions, Title};
 use crate::formats::{OpenOptions, Progress};
 use crate::pick::Selection;
@@ -115,6 +117,10 @@ pub(crate) struct Editing {
     /// For the latest steps: its id, and the selection before and after.
     selections: VecDeque<(u64, [Arc<Selection>; 2])>,
     pub last: Option<Operation>,
+    /// The latest step's warnings, which an undo takes back.
+    said: Vec<String>,
+    /// For each step that converted the scene: its id, and the world's up before and after.
+    conversions: Vec<(u64, [DVec3; 2])>,
 }
 
 impl Editing {
@@ -255,7 +261,12 @@ impl Editor {
                 }
                 self.tell_of_refusals(format!("Applied {}", path.file_name().unwrap_or_default().display()), refused);
             }
-            Task::Jump(_) => drop(self.withdraw_key_offsets()),
+            Task::Jump(_) => {
+                self.withdraw_key_offsets();
+                let said = std::mem::take(&mut self.editing.said);
+                self.notices.retain(|notice| !said.contains(&notice.text));
+                self.follow_conversions(done);
+            }
             Task::Step(_) => {
                 if let Some(finding) = outcome.findings.first() {
                     self.notify(Level::Info, finding);
@@ -268,12 +279,40 @@ impl Editor {
         if let Some(step) = self.document.history().latest() {
             self.editing.remember(step.id, [selection_before, self.selection.clone()]);
         }
+        if let (Some([Edit::Convert(_, degrees)]), Some(step)) =
+            (operation.as_ref().map(|own| &own.edits[..]), self.document.history().latest())
+        {
+            let up = if degrees.x == 0.0 {
+                self.rig.up
+            } else if degrees.x < 0.0 {
+                DVec3::Y
+            } else {
+                DVec3::Z
+            };
+            self.editing.conversions.push((step.id, [self.rig.up, up]));
+            self.follow_conversions(self.document.history().done() - 1);
+        }
+        self.editing.said = findings.iter().map(Finding::to_string).collect();
         self.editing.last = operation;
         let earlier = self.withdraw_key_offsets();
         for Finding { message, fix, .. } in findings {
             let offer = fix.map(|edit| Offer::Fix(vec![*edit]).after(earlier.as_ref()));
             let offers = offer.map(|offer| (offer.fix_label(), offer)).into_iter().collect();
             self.post(Notice { level: Level::Warning, text: message, offers });
+        }
+    }
+
+    /// If the history has passed a conversion since it had `was_done` steps, the view is fitted to the other units and axis.
+    fn follow_conversions(&mut self, was_done: usize) {
+        let (history, conversions) = (self.document.history(), &self.editing.conversions);
+        let ups = |index: usize| conversions.iter().find(|(id, _)| *id == history.step(index).id).map(|(_, ups)| ups);
+        let (forward, back) =
+            ((was_done..history.done()).rev().find_map(ups), (history.done()..was_done).find_map(ups));
+        if let Some(up) = forward.map(|ups| ups[1]).or(back.map(|ups| ups[0])) {
+            self.move_camera(CameraAction::SetUp(up));
+            self.rig.fit = true;
+            self.frame(self.stage().bounds);
+            self.rig.arrive();
         }
     }
 

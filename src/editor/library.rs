@@ -4,16 +4,15 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DMat3, DVec2, DVec3};
 use image::RgbaImage;
 
-use super::operations::Then;
 use super::tools::Stamp;
-use super::{Editor, Level, LoadPurpose, Operation, Request, Task};
+use super::{Editor, Level, LoadPurpose, Request, Task};
 use crate::document::Document;
 use crate::geom::Aabb;
 use crate::pick::{Combine, Selection};
-use crate::scene::{self, Clip, Edit, FreshNames};
+use crate::scene::{self, Clip, FreshNames, NodeId, SceneData};
 
 /// So many parts stay in memory, to be taken again at once.
 const MOST_KEPT: usize = 24;
@@ -60,6 +59,8 @@ pub(crate) struct Part {
     pub name: String,
     pub(super) clip: Clip,
     pub(super) extent: Aabb,
+    /// The direction that its format stands things on.
+    pub(super) up: DVec3,
     on_disk: Option<scene::Stamp>,
 }
 
@@ -83,6 +84,13 @@ pub(crate) enum LibraryAction {
 
 pub(crate) fn name_of_part(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Whether the node or its mesh is named after a part.
+pub(crate) fn is_copy_of(scene: &SceneData, id: NodeId, part: &str) -> bool {
+    let mesh =
+        scene.node(id).and_then(|node| node.model.as_ref()?.entry).map(|entry| scene.meshes[entry.index()].name());
+    FreshNames::stem(scene.name(id)) == FreshNames::stem(part) || mesh == Some(part)
 }
 
 impl Library {
@@ -131,12 +139,16 @@ impl Editor {
                 self.tools.stamp = None;
             }
             LibraryAction::SelectCopies(name) => {
-                let all = self.scene().subtrees(self.scene().roots());
-                let copies = all.filter(|(_, node)| FreshNames::stem(&node.name) == FreshNames::stem(&name));
-                self.select(
-                    Selection::of_nodes(self.scene().topmost(&copies.map(|(id, _)| id).collect::<Vec<_>>())),
-                    Combine::Replace,
-                );
+                let scene = self.scene();
+                let copies: Vec<_> = scene
+                    .subtrees(scene.roots())
+                    .map(|(id, _)| id)
+                    .filter(|&id| is_copy_of(scene, id, &name))
+                    .collect();
+                if copies.is_empty() {
+                    return self.notify(Level::Info, format!("No node or mesh is named after {name}"));
+                }
+                self.select(Selection::of_nodes(scene.topmost(&copies)), Combine::Replace);
             }
             LibraryAction::AskForThumbnails(places) => {
                 // The last that is asked for is made first.
@@ -179,8 +191,9 @@ impl Editor {
             self.notify(Level::Error, format!("{name} holds nothing to place"));
             return false;
         }
-        let (clip, extent) = (document.copy(roots), document.stage().extent(roots, usize::MAX));
-        self.use_part(Arc::new(Part { on_disk: scene::Stamp::of(&path), path, name, clip, extent }), purpose);
+        let (clip, extent) = (document.copy(roots), document.stage().extent(roots, DMat3::IDENTITY, usize::MAX));
+        let up = document.scene().home.up.unwrap_or(DVec3::Y);
+        self.use_part(Arc::new(Part { on_disk: scene::Stamp::of(&path), path, name, clip, extent, up }), purpose);
         true
     }
 
@@ -190,14 +203,14 @@ impl Editor {
             self.library.kept.pop_front();
         }
         match purpose {
-            Use::Hold => self.tools.stamp = Some(Stamp::of(part)),
+            Use::Hold => self.tools.stamp = Some(Stamp::of(part, self.rig.up)),
             Use::PlaceAt(pixel) => {
-                self.tools.stamp = Some(Stamp::of(part));
+                self.tools.stamp = Some(Stamp::of(part, self.rig.up));
                 self.library_action(LibraryAction::Drop(Some(pixel)));
             }
             Use::Replace => {
-                let replace = Edit::Replace(part.clip.clone(), part.name.clone(), self.selection.owners());
-                self.submit(Task::Step(Operation::new("Replace", [replace]).then(Then::SelectMade)));
+                self.commit();
+                self.submit(Task::Step(Stamp::replacement(&part, self.workspace())));
             }
         }
     }

@@ -64,7 +64,7 @@ pub(crate) use editing::{Control, EditJob};
 pub(crate) use entry::Entry;
 pub(crate) use files::{Dialog, FileAction, Intent, PathPurpose, Recovery};
 pub(crate) use hit_log::{HitLog, LOG_CAP};
-pub(crate) use library::{Library, LibraryAction, ListedModel, Listing, Thumbnail, Use, name_of_part};
+pub(crate) use library::{Library, LibraryAction, ListedModel, Listing, Thumbnail, Use, is_copy_of, name_of_part};
 pub(crate) use loaded_rays::LoadedRays;
 pub(crate) use log_actions::LogAction;
 pub(crate) use observer::Observer;
@@ -238,6 +238,12 @@ impl Editor {
         self.tools.ghost().map_or(reach, |ghost| reach.union(ghost.bounds))
     }
 
+    /// Whether the open dialog's edit shows in the viewport. The view can be moved meanwhile, but nothing selected.
+    pub fn dialog_previews(&self) -> bool {
+        use Command::*;
+        matches!(self.dialog, Some(Dialog::For(Extrude | ArrayInLine | ArrayInRing | FitToSize)))
+    }
+
     /// Time stands still while something relies on the pose: a drag of a handle, an open list of hits, a long edit.
     pub fn is_advancing(&self) -> bool {
         self.playback.is_playing
@@ -378,6 +384,7 @@ impl Editor {
             Input::Advance(_) => {}
             Input::Point(pixel) => self.pointer.pixel = pixel,
             Input::Click(..) | Input::ListHits(_) | Input::Zoom(..) if self.drag.is_some() => {}
+            Input::Click(..) | Input::ListHits(_) if self.dialog_previews() => {}
             Input::Click(pixel, keys) => self.click(pixel, keys),
             Input::ListHits(pixel) => self.pointer.list_hits(workspace_of!(self), pixel),
             Input::DragStart(pixel, button, keys) => self.start_drag(pixel, button, keys),
@@ -403,7 +410,7 @@ impl Editor {
             (workspace_of!(self), if keys.shift || keys.command { Combine::Toggle } else { Combine::Replace });
         let mut record = self.pointer.cast_all(workspace, pixel);
         if self.pivot.is_wanted() {
-            self.pivot.point = workspace.notable_point(pixel);
+            self.pivot.point = Some(workspace.notable_point(pixel));
             self.picked = None;
             return self.add_to_log(record);
         }
@@ -429,8 +436,10 @@ impl Editor {
     }
 
     fn edit_with_tool(&mut self, pixel: DVec2) {
-        if let Some(operation) = self.tools.active().edit_at(self.workspace(), pixel) {
-            self.submit(Task::Step(operation));
+        match self.tools.active().edit_at(self.workspace(), pixel) {
+            Some(Ok(operation)) => self.submit(Task::Step(operation)),
+            Some(Err(cause)) => self.notify(Level::Info, cause),
+            None => {}
         }
     }
 

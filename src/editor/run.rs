@@ -49,8 +49,8 @@ impl Editor {
             ExportScript => history.done() > 0 || self.document.is_previewing(),
             Reload | ReloadKeepingEdits => self.document.path.is_some(),
             Paste => self.clipboard.is_some(),
-            Turn(_) if self.tools.stamp.is_some() => true,
-            Turn(_) | Nudge(..) | ApplyTransform | SplitByShells | SplitByMaterials => !self.selection.is_empty(),
+            Turn(_) | Tip if self.tools.stamp.is_some() => true,
+            Turn(_) | Tip | Nudge(..) | ApplyTransform | SplitByShells | SplitByMaterials => !self.selection.is_empty(),
             SetOrigin(place) => {
                 !self.selection.is_empty()
                     && (place != OriginPlace::Picked || self.workspace().picked_point().is_some())
@@ -134,8 +134,8 @@ impl Editor {
         if matches!(command, AddCamera | AddLight(_)) {
             self.rig.arrive();
         }
-        if let (Turn(direction), Some(stamp)) = (command, &mut self.tools.stamp) {
-            stamp.degrees += if direction == Direction::Forward { 90.0 } else { -90.0 };
+        if let Some((turn, stamp)) = self.workspace().quarter_turn(command).zip(self.tools.stamp.as_mut()) {
+            stamp.turn = turn * stamp.turn;
             return;
         }
         if command == Drop && !self.get_ready_for_many_rays() {

@@ -1,15 +1,17 @@
 //! Where a moved or placed thing is drawn to: the grid, corners and edges, and other things' boxes.
 
-use glam::{DVec2, DVec3};
+use glam::{BVec3, DVec2, DVec3};
 
 use super::Workspace;
-use crate::geom::Aabb;
+use crate::geom::{Aabb, Plane};
 use crate::pick::{self, Hit, Mode, Rules};
 use crate::view::Camera;
 use crate::world::Stage;
 
 /// In logical pixels: how near a middle, a corner or a box has to be to take hold.
 const REACH: f64 = 14.0;
+/// In distances of the view's target. Nearer the horizon, a pixel is too much ground.
+const FARTHEST_GROUND: f64 = 30.0;
 
 /// The nearest multiple. Dividing gives 0.3 where multiplying by 0.1 wouldn't.
 pub(super) fn nearest_step(value: f64, step: f64) -> f64 {
@@ -45,16 +47,39 @@ impl Workspace<'_> {
         parts.touched(instance.mesh()).next().map(|vertex| instance.vertex(vertex))
     }
 
-    /// The corner or the edge's middle that is close to the pixel, or else the surface under it.
-    pub(super) fn notable_point(self, pixel: DVec2) -> Option<DVec3> {
+    /// Where a pixel's ray meets the ground, unless it looks along that.
+    pub(super) fn ground_under(self, pixel: DVec2) -> Option<DVec3> {
+        let (view, up) = (self.rig.view, self.rig.up);
+        let ray = view.camera().ray(pixel);
+        let is_in_reach = |far: &f64| {
+            if view.is_perspective() {
+                (0.0..view.distance() * FARTHEST_GROUND).contains(far)
+            } else {
+                ray.direction.dot(up).abs() > 0.05
+            }
+        };
+        Plane::through(DVec3::ZERO, up)
+            .crossing(&ray)
+            .filter(is_in_reach)
+            .map(|far| ray.at(far).reject_from_normalized(up))
+    }
+
+    /// The corner or the edge's middle that is close to the pixel, else the surface under it, else a place on the ground.
+    pub(super) fn notable_point(self, pixel: DVec2) -> DVec3 {
         let (camera, surface) = (self.rig.view.camera(), self.rules.nearest_surface());
         let corner = self.nearest_hit(pixel, &Rules { mode: Mode::Vertex, ..surface }).map(|hit| hit.point);
         let middle =
             || on_edge(self.stage(), &camera, pixel, &surface).filter(|found| found.1).map(|found| found.0.point);
-        corner
+        let on_scene = corner
             .filter(|&corner| is_in_reach(&camera, corner, pixel))
             .or_else(middle)
-            .or_else(|| self.surface_under(pixel))
+            .or_else(|| self.surface_under(pixel));
+        on_scene.unwrap_or_else(|| self.on_grid(self.ground_under(pixel).unwrap_or_else(|| self.point_under(pixel))))
+    }
+
+    /// The point itself, unless the snap has steps.
+    pub(super) fn on_grid(self, point: DVec3) -> DVec3 {
+        if self.preferences.snap.has_steps() { point.map(|along| nearest_step(along, self.grid_step())) } else { point }
     }
 }
 
@@ -71,19 +96,35 @@ pub(super) fn on_edge(stage: &Stage, camera: &Camera, pixel: DVec2, rules: &Rule
     Some((Hit { point: if is_at_middle { a.midpoint(b) } else { hit.point }, ..hit }, is_at_middle))
 }
 
-/// Along each axis, the small move that makes a side of the box touch or line up with a side of a neighbour's.
-pub(super) fn against_boxes(stage: &Stage, camera: &Camera, own: Aabb) -> [Option<f64>; 3] {
+/// Along each free axis, the small move that makes a side of the box touch or line up with a side of a neighbour's.
+/// A box that has sunk less than half into another is first pushed out of it.
+pub(super) fn against_boxes(stage: &Stage, camera: &Camera, own: Aabb, free: BVec3) -> [Option<f64>; 3] {
     let reach = camera.pixel_size(camera.depth(own.center()).abs()) * REACH * camera.view.scale;
-    let (around, mut shifts) = (own.grown(reach), [None::<f64>; 3]);
+    let (around, mut shifts, mut push) = (own.grown(reach), [None::<f64>; 3], None::<(usize, f64)>);
     let near = stage.runs().filter(|(_, bounds)| bounds.overlaps(&around)).flat_map(|(run, _)| run);
     for other in near.filter(|other| !other.hidden && other.bounds.overlaps(&around)).map(|other| other.bounds) {
-        for gaps in [other.min - own.max, other.max - own.min, other.min - own.min, other.max - own.max] {
-            for (best, gap) in shifts.iter_mut().zip(gaps.to_array()) {
-                if gap.abs() < best.map_or(reach, f64::abs) {
-                    *best = Some(gap);
-                }
+        let touching = [other.min - own.max, other.max - own.min];
+        for (gaps, axis) in touching
+            .into_iter()
+            .chain([other.min - own.min, other.max - own.max])
+            .flat_map(|gaps| [0, 1, 2].map(|axis| (gaps, axis)))
+        {
+            if free.test(axis) && gaps[axis].abs() < shifts[axis].map_or(reach, f64::abs) {
+                shifts[axis] = Some(gaps[axis]);
             }
         }
+        let ways_out = DVec3::select(touching[0].abs().cmplt(touching[1].abs()), touching[0], touching[1]);
+        let axis = DVec3::select(free, ways_out.abs(), DVec3::INFINITY).min_position();
+        let is_inside = own.grown(-own.size().min_element() * 0.01).overlaps(&other);
+        if is_inside
+            && free.test(axis)
+            && (push.map_or(0.0, |push| push.1.abs())..own.size()[axis] * 0.5).contains(&ways_out[axis].abs())
+        {
+            push = Some((axis, ways_out[axis]));
+        }
+    }
+    if let Some((axis, shift)) = push {
+        shifts[axis] = Some(shift);
     }
     shifts
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3};
+use glam::{DMat3, DVec2, DVec3};
 
 use super::playback::Playback;
 use super::{HitLog, OpenDocument, Pivot, Preferences, Rig};
@@ -72,12 +72,23 @@ impl<'a> Workspace<'a> {
 
     /// The smallest box around these nodes.
     pub(super) fn extent(self, nodes: &[NodeId]) -> Aabb {
-        self.stage().extent(nodes, MOST_MEASURED)
+        self.stage().extent(nodes, DMat3::IDENTITY, MOST_MEASURED)
     }
 
     /// As [`Self::selection_bounds`], but tight also around nodes that are turned.
     pub fn selection_extent(self) -> Aabb {
         if self.selection.nodes().is_empty() { self.selection_bounds() } else { self.extent(self.selection.nodes()) }
+    }
+
+    /// The box that the inspector shows, and its axes: with local values, those of a lone node.
+    pub fn shown_extent(self) -> (Aabb, DMat3) {
+        match *self.selection.nodes() {
+            [only] if !self.preferences.world_values => {
+                let axes = super::pivot::own_axes(&self.stage().scene, only);
+                (self.stage().extent(&[only], axes, MOST_MEASURED), axes)
+            }
+            _ => (self.selection_extent(), DMat3::IDENTITY),
+        }
     }
 
     /// The stage with the selected nodes hidden, so that rays pass through them.

@@ -32,6 +32,13 @@ const WIDEST: [f32; 2] = [520.0, 560.0];
 /// The panels give way before the viewport is narrower.
 const LEAST_VIEWPORT: f32 = 400.0;
 
+/// The text size that was chosen, as far as the panels and a viewport still fit a window of this width.
+pub(crate) fn text_size_within(width: f32, preferences: &Preferences) -> f32 {
+    let panels = [preferences.left_panel, preferences.right_panel].into_iter().zip(NARROWEST);
+    let needed = 270.0 + panels.filter(|(is_shown, _)| *is_shown).map(|(_, width)| width).sum::<f32>();
+    preferences.text_size.min(((width / needed * 10.0 + 0.01).floor() / 10.0).max(1.0))
+}
+
 pub(crate) fn install(context: &egui::Context) {
     theme::install(context);
     // The text size is a command and a preference of ours.
@@ -50,6 +57,8 @@ pub(crate) struct Memory {
     depth: depth_panel::Memory,
     /// The row that the log's list was last scrolled to.
     listed_row: Option<usize>,
+    /// Those of the panels, before the drag that may be under way.
+    resting_sizes: [f32; 3],
     /// The step of a working that is pointed at in this frame.
     lit: Option<(working::Step, crate::analysis::Working)>,
 }
@@ -92,14 +101,14 @@ impl<'a> Panels<'a> {
         let after_typing = self.shortcuts(ui);
         self.memory.lit = None;
         // A drag in a panel is one step, which ends when the button is let go.
-        let is_held = ui.input(|input| input.pointer.any_down()) || dialogs::shows_preview(self.editor);
+        let is_held = ui.input(|input| input.pointer.any_down()) || self.editor.dialog_previews();
         // So is all that is typed or dragged in the colour picker, until that closes.
         let ends_step = self.editor.document.is_previewing() && !is_held && !egui::Popup::is_any_open(ui.ctx());
 
-        Panel::top("menus").frame(framed(ui, 6, 3)).show(ui, |ui| self.menu_bar(ui));
+        Panel::top("menus").frame(framed(ui, 6, 3)).show(ui, |ui| self.unless_previewing(ui, Self::menu_bar));
         Panel::bottom("status").frame(framed(ui, 10, 3)).show(ui, |ui| self.status_bar(ui));
         let resized = self.side_panels(ui);
-        Panel::top("toolbar").frame(framed(ui, 6, 4)).show(ui, |ui| self.toolbar(ui));
+        Panel::top("toolbar").frame(framed(ui, 6, 4)).show(ui, |ui| self.unless_previewing(ui, Self::toolbar));
         if let Some(tab) = self.editor.drawer {
             self.drawer(ui, tab);
         }
@@ -110,6 +119,14 @@ impl<'a> Panels<'a> {
         self.actions.extend(ends_step.then_some(Action::Commit));
         self.actions.extend(after_typing.into_iter().map(Action::Run));
         self.actions
+    }
+
+    /// Another edit would end a dialog's preview behind its back.
+    fn unless_previewing<R>(&mut self, ui: &mut Ui, content: impl FnOnce(&mut Self, &mut Ui) -> R) -> R {
+        if self.editor.dialog_previews() {
+            ui.disable();
+        }
+        content(self, ui)
     }
 
     /// A small window squeezes them only while it is small. Returns their sizes if the user has just changed one.
@@ -128,17 +145,24 @@ impl<'a> Panels<'a> {
         let mut sizes = fitted;
         if shown[0] {
             let panel = sized(ui, Panel::left("left"), left, NARROWEST[0]..=WIDEST[0]).frame(framed(ui, 0, 0));
-            let panel = panel.show(ui, |ui| self.left_panel(ui, fitted[2], highest));
+            let panel =
+                panel.show(ui, |ui| self.unless_previewing(ui, |panels, ui| panels.left_panel(ui, fitted[2], highest)));
             sizes[0] = panel.response.rect.width();
             sizes[2] = panel.inner;
         }
         if shown[1] {
             let panel = sized(ui, Panel::right("right"), right, NARROWEST[1]..=WIDEST[1]).frame(framed(ui, 0, 0));
-            sizes[1] = panel.show(ui, |ui| self.right_panel(ui)).response.rect.width();
+            sizes[1] = panel.show(ui, |ui| self.unless_previewing(ui, Self::right_panel)).response.rect.width();
+        }
+        let before = self.memory.resting_sizes;
+        if !ui.input(|input| input.pointer.primary_down()) {
+            self.memory.resting_sizes = sizes;
         }
         let chosen = [0, 1, 2]
-            .map(|index| if (sizes[index] - fitted[index]).abs() > 2.0 { sizes[index] } else { wanted[index] });
-        Some(chosen).filter(|_| chosen != wanted && ui.input(|input| input.pointer.primary_released()))
+            .map(|index| if (sizes[index] - before[index]).abs() > 2.0 { sizes[index] } else { wanted[index] });
+        Some(chosen).filter(|_| {
+            chosen != wanted && ui.input(|input| input.pointer.primary_released() && !input.pointer.any_click())
+        })
     }
 
     /// Returns the outliner's height.

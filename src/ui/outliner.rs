@@ -25,6 +25,8 @@ pub(super) struct Memory {
     rows: Vec<(NodeId, u32)>,
     listed_for: Option<u64>,
     followed: Option<NodeId>,
+    /// How many there were in the last frame.
+    known_nodes: Option<usize>,
     in_view: std::ops::Range<usize>,
 }
 
@@ -52,6 +54,14 @@ impl Memory {
         }
         let active = editor.selection.active();
         let newly_active = active.filter(|_| std::mem::replace(&mut self.followed, active) != active);
+        // What has just come with nodes below it starts folded.
+        let is_new = |id: &NodeId| self.known_nodes.is_some_and(|known| id.index() >= known);
+        if let Some(top) = newly_active
+            .filter(|id| is_new(id) && scene.node(*id).is_some_and(|node| node.children.first().is_some_and(is_new)))
+        {
+            self.set_unfolded(top, false);
+        }
+        self.known_nodes = Some(scene.nodes.len());
         for above in newly_active.into_iter().flat_map(|node| scene.lineage(node).skip(1)) {
             self.set_unfolded(above, true);
         }

@@ -82,10 +82,34 @@ fn a_part_is_dragged_in_once_and_replaces_the_selection() {
     window.drag(tile, egui::pos2(1150.0, 700.0));
     assert!(window.names() == ["tree"] && window.editor().tools.stamp.is_none());
 
+    window.command("Add: Sun");
+    let [sun, tree] = ["Sun", "tree"].map(|name| window.editor().scene().find(name).unwrap());
+    let (attach, select) = (crate::editor::operations::reparent(vec![sun], Some(tree)), crate::pick::Combine::Replace);
+    window.harness.state_mut().editor.apply([Action::Edit(attach), Action::SelectNodes(vec![tree], select)]);
     window.harness.get_by_label("Part house.gltf").click_secondary();
     window.settle();
     window.press("Replace the selection by this");
     assert!(window.names() == ["house"] && window.origin_of("house") == [-2.0, 0.0, 1.0]);
+    assert_eq!(window.node("house").children, [sun]);
+}
+
+#[test]
+fn a_part_stands_upright_where_it_is_put_whatever_its_origin_and_its_format_s_up() {
+    let folder = Folder::new();
+    let corners = "vertex 50 20 7\nvertex 51 20 7\nvertex 50.5 20.5 10";
+    folder.write("fin.stl", format!("solid a\nfacet normal 0 0 0\nouter loop\n{corners}\nendloop\nendfacet\nendsolid"));
+    let mut window = Window::with_kit(&folder);
+    window.press("Part fin.stl");
+    window.click(DVec3::new(2.0, 0.0, 1.0));
+    let foot = |window: &Window| window.editor().workspace().selection_extent().foot(DVec3::Y);
+    assert!(
+        window.size_of_selection() == [1.0, 3.0, 0.5] && foot(&window).abs_diff_eq(DVec3::new(2.0, 0.0, 1.0), 1e-9)
+    );
+    window.click(DVec3::new(2.3, 0.0, 1.35));
+    assert!(window.names() == ["fin"] && window.shows("fin is there already"));
+    window.press("Part road.gltf");
+    window.command("replace by the part");
+    assert!(window.names() == ["road"] && foot(&window).abs_diff_eq(DVec3::new(2.0, 0.0, 1.0), 0.04));
 }
 
 #[test]
@@ -139,6 +163,10 @@ fn an_array_shows_while_its_dialog_is_open_and_is_one_step_or_none() {
     window.command("array line");
     window.fill("Count", "2*3");
     assert_eq!((nodes(&window), window.editor().document.history().len()), (before + 5, 0));
+    let (eye, middle) = (window.editor().rig.view.eye, window.harness.get_by_label("Viewport").rect().center());
+    window.drag(middle, middle + vec2(60.0, 0.0));
+    window.drag(middle, middle);
+    assert!(window.editor().rig.view.eye != eye && window.editor().document.is_previewing());
     window.tap(Key::Escape);
     assert_eq!(nodes(&window), before);
     window.command("circular");
@@ -166,12 +194,20 @@ fn sizes_are_typed_fitted_and_converted() {
     assert_eq!(window.size_of_selection(), [1.0, 0.5, 0.5]);
     window.fill("Position Y", "3");
     window.command("convert units");
-    window.press("To");
-    window.press("Millimetres");
+    window.press("mm");
     window.press("Y becomes Z");
     window.press("Convert");
     assert_eq!((window.origin_of("Cube"), window.size_of_selection()), ([0.0, 0.0, 3000.0], [1000.0, 500.0, 500.0]));
     assert_eq!(window.editor().rig.up, DVec3::Z);
+    window.key(CTRL, Key::Z);
+    assert!(window.editor().rig.up == DVec3::Y && window.editor().rig.view.distance() < 10.0);
+
+    // A lone node's size lies along its own axes.
+    window.press("Uniform");
+    window.fill("Rotation Y", "30");
+    window.fill("Size X", "3");
+    assert!(window.node("Cube").transform.parts().2.abs_diff_eq(DVec3::new(1.5, 0.25, 0.25), 1e-9));
+    assert!(!window.node("Cube").transform.is_sheared());
 }
 
 #[test]

@@ -47,6 +47,23 @@ fn a_corner_snaps_onto_an_edge_and_its_middle_and_a_box_against_a_box() {
     editor.commands(&[Command::UseSnap(Snap::Box), Command::UseTool(ToolKind::Move)]);
     editor.drag_along(&[[0.0; 3], [3.2, 0.5, 0.0]]);
     assert_eq!(editor.origin(0), [3.37, 0.6, 0.0]);
+    editor.drag_along(&[[3.37, 0.6, 0.0], [4.1, 0.6, 0.0]]);
+    assert_eq!(editor.origin(0), [3.37, 0.6, 0.0], "it is pushed out again");
+}
+
+#[test]
+fn quarter_turns_of_several_nodes_keep_to_the_grid_and_come_round() {
+    let places = [[0.0, 0.0, 1.0], [1.0, 0.0, 1.0], [4.0, 0.0, -2.0]];
+    for count in [2, 3] {
+        let mut editor = editor_with(&places[..count]);
+        editor.preferences.grid_step = 1.0;
+        editor.commands(&[Command::SelectAll, Command::UseSnap(Snap::Grid)]);
+        for direction in [Forward, Back, Forward, Forward, Forward, Forward] {
+            editor.commands(&[Command::Turn(direction)]);
+            assert!(editor.origin(0).iter().all(|along| along.fract() == 0.0));
+        }
+        assert!((0..count).all(|node| editor.origin(node as u32) == places[node]));
+    }
 }
 
 #[test]

@@ -151,7 +151,8 @@ impl GizmoDrag {
             (Snap::Grid, _) if is_upright => in_steps(self.anchor),
             (Snap::Grid | Snap::Steps, _) => in_steps(DVec3::ZERO),
             (Snap::Box, Some((stage, bounds))) => {
-                let shifts = snapping::against_boxes(stage, &self.camera, bounds.moved(offset));
+                let free = (axes.abs() * self.freedom()).cmpgt(DVec3::splat(1e-9));
+                let shifts = snapping::against_boxes(stage, &self.camera, bounds.moved(offset), free);
                 snapping::shifted(self.anchor + offset, shifts, *bounds) - self.anchor
             }
             _ => offset,

@@ -31,8 +31,8 @@ pub(crate) trait Tool {
         false
     }
 
-    /// What a click that it takes does to the scene.
-    fn edit_at(&self, _: Workspace, _pixel: DVec2) -> Option<Operation> {
+    /// What a click that it takes does to the scene, or why it does nothing.
+    fn edit_at(&self, _: Workspace, _pixel: DVec2) -> Option<Result<Operation, String>> {
         None
     }
 

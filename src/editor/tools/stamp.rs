@@ -2,27 +2,23 @@
 
 use std::sync::Arc;
 
-use glam::{DMat3, DQuat, DVec2, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
 
 use super::{Ink, Mark, Overlay, Tool};
-use crate::editor::library::Part;
+use crate::editor::library::{Part, is_copy_of};
 use crate::editor::operations::Then;
 use crate::editor::snapping::{self, nearest_step, tidy};
 use crate::editor::words::vector;
 use crate::editor::{Operation, Snap, Workspace};
-use crate::geom::{Aabb, Plane, Ray, turn};
+use crate::geom::{Aabb, Ray, turn};
 use crate::pick::{self, Hit, Mode, Rules, Selection};
-use crate::scene::{Edit, Motion};
+use crate::scene::{Edit, Motion, NodeId};
 use crate::view::level_axes;
 use crate::world::Stage;
 
-/// In distances of the view's target. Nearer the horizon, a pixel is too much ground.
-const FARTHEST_GROUND: f64 = 30.0;
-
 pub(crate) struct Stamp {
     pub part: Arc<Part>,
-    /// About the up axis.
-    pub(in crate::editor) degrees: f64,
+    pub(in crate::editor) turn: DMat3,
     pub ghost: Option<Ghost>,
 }
 
@@ -36,8 +32,32 @@ pub(crate) struct Ghost {
 }
 
 impl Stamp {
-    pub(in crate::editor) fn of(part: Arc<Part>) -> Self {
-        Self { part, degrees: 0.0, ghost: None }
+    pub(in crate::editor) fn of(part: Arc<Part>, up: DVec3) -> Self {
+        let axis = part.up.cross(up).try_normalize();
+        Self {
+            turn: axis.map_or(DMat3::IDENTITY, |axis| turn(axis, part.up.angle_between(up).to_degrees().round())),
+            part,
+            ghost: None,
+        }
+    }
+
+    /// In place of each selected node, standing where that stood.
+    pub(in crate::editor) fn replacement(part: &Part, workspace: Workspace) -> Operation {
+        let (olds, up) = (workspace.scene().topmost(&workspace.selection.owners()), workspace.rig.up);
+        let (replace, mut scene) =
+            (Edit::Replace(part.clip.clone(), part.name.clone(), olds.clone()), workspace.scene().clone());
+        // Only replacing tells which ids the parts get.
+        let news = scene.apply(&replace).map(|outcome| outcome.nodes).unwrap_or_default();
+        let footing = |node: NodeId| {
+            let world = scene.world_from_local(node);
+            anchor_of(part.extent.transformed(&DAffine3::from_mat3(world.matrix3)), up)
+        };
+        let shifts = olds.iter().zip(news).map(|(&old, new)| {
+            let origin = workspace.stage().scene.world_from_local(old).translation;
+            (new, anchor_of(workspace.extent(&[old]).moved(-origin), up) - footing(new) + 0.0)
+        });
+        let moves = shifts.filter(|&(_, shift)| shift != DVec3::ZERO).map(|(node, shift)| Edit::Translate(node, shift));
+        Operation::new("Replace", std::iter::once(replace).chain(moves)).then(Then::SelectMade)
     }
 
     fn edit(&self, motion: Motion) -> Edit {
@@ -47,7 +67,7 @@ impl Stamp {
     /// Where the part goes, from its own origin.
     fn motion_at(&self, workspace: Workspace, pixel: DVec2) -> Option<Motion> {
         let (up, snap, camera) = (workspace.rig.up, workspace.preferences.snap, workspace.rig.view.camera());
-        let linear = turn(up, self.degrees);
+        let linear = self.turn;
         let own = Aabb::around(self.part.extent.corners().map(|corner| linear * corner));
         let (anchor, surface) = (anchor_of(own, up), Rules { max_distance: None, ..workspace.rules.nearest_surface() });
         let at = |point: DVec3| Some(Motion { linear, ..Motion::by(point - anchor + 0.0) });
@@ -68,8 +88,7 @@ impl Stamp {
             }
             _ => {}
         }
-        let on_grid = |along: f64| if snap.has_steps() { nearest_step(along, workspace.grid_step()) } else { along };
-        let level = |point: DVec3| DVec3::select(up.cmpeq(DVec3::ZERO), point.map(on_grid), point);
+        let level = |point: DVec3| DVec3::select(up.cmpeq(DVec3::ZERO), workspace.on_grid(point), point);
         let point = match (&hit, facing.unwrap_or(up)) {
             // Against a wall it stands beside that, on whatever is below.
             (Some(hit), normal)
@@ -85,11 +104,11 @@ impl Stamp {
                 resting(workspace, snapped + up * (hit.point - snapped).dot(normal) / normal.dot(up), own)
             }
             (Some(hit), normal) if normal.dot(up) <= -0.5 => level(hit.point) - up * own.size().dot(up.abs()),
-            _ => match on_ground(workspace, pixel) {
+            _ => match workspace.ground_under(pixel) {
                 Some(point) => level(point),
                 // Seen from the side there is no ground, only the plane through the target.
                 None if camera.forward.dot(up).abs() <= 0.05 => {
-                    camera.unproject(pixel, camera.view.distance()).map(on_grid)
+                    workspace.on_grid(camera.unproject(pixel, camera.view.distance()))
                 }
                 None => return None,
             },
@@ -97,8 +116,8 @@ impl Stamp {
         if snap != Snap::Box {
             return at(point);
         }
-        let mut shifts = snapping::against_boxes(workspace.stage(), &camera, own.moved(point - anchor));
-        shifts[up.abs().max_position()] = None;
+        let shifts =
+            snapping::against_boxes(workspace.stage(), &camera, own.moved(point - anchor), up.cmpeq(DVec3::ZERO));
         at(snapping::shifted(point, shifts, own))
     }
 }
@@ -108,19 +127,6 @@ fn anchor_of(bounds: Aabb, up: DVec3) -> DVec3 {
     let (near, size) = (bounds.grown(bounds.radius() * 0.5), bounds.size().max_element());
     let is_near = near.min.cmple(DVec3::ZERO) & near.max.cmpge(DVec3::ZERO) & up.cmpeq(DVec3::ZERO);
     DVec3::select(is_near, DVec3::ZERO, bounds.foot(up).map(|along| tidy(along, size, 5)))
-}
-
-fn on_ground(workspace: Workspace, pixel: DVec2) -> Option<DVec3> {
-    let (view, up) = (workspace.rig.view, workspace.rig.up);
-    let ray = view.camera().ray(pixel);
-    let is_in_reach = |far: &f64| {
-        if view.is_perspective() {
-            (0.0..view.distance() * FARTHEST_GROUND).contains(far)
-        } else {
-            ray.direction.dot(up).abs() > 0.05
-        }
-    };
-    Plane::through(DVec3::ZERO, up).crossing(&ray).filter(is_in_reach).map(|far| ray.at(far).reject_from_normalized(up))
 }
 
 /// On the surface at or below a point, or else on the ground if that is below.
@@ -160,8 +166,18 @@ impl Tool for Stamp {
         true
     }
 
-    fn edit_at(&self, workspace: Workspace, pixel: DVec2) -> Option<Operation> {
-        Some(Operation::new("Place", [self.edit(self.motion_at(workspace, pixel)?)]).then(Then::SelectMade))
+    fn edit_at(&self, workspace: Workspace, pixel: DVec2) -> Option<Result<Operation, String>> {
+        let (motion, scene) = (self.motion_at(workspace, pixel)?, workspace.scene());
+        let noise = self.part.extent.radius() * 1e-9;
+        let is_twin = |id: &&NodeId| {
+            is_copy_of(scene, **id, &self.part.name)
+                && scene.world_from_local(**id).abs_diff_eq(motion.matrix(), noise.max(1e-12))
+        };
+        // It would hide in its twin.
+        Some(match scene.roots().iter().find(is_twin) {
+            Some(&twin) => Err(format!("{} is there already", scene.label(twin))),
+            None => Ok(Operation::new("Place", [self.edit(motion)]).then(Then::SelectMade)),
+        })
     }
 
     fn hit_at(&self, _: Workspace, _: DVec2) -> Option<Option<Hit>> {
@@ -169,7 +185,7 @@ impl Tool for Stamp {
     }
 
     fn hint(&self) -> Option<String> {
-        Some("Click: place a copy   Y: turn it   [ and ]: grid step   Drag: orbit   Escape: done".into())
+        Some("Click: place a copy   Y: turn it   Alt+Y: tip it   [ and ]: grid step   Escape: done".into())
     }
 
     fn overlay(&self, workspace: Workspace, _: Option<&Hit>) -> Overlay {

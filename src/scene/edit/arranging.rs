@@ -89,6 +89,7 @@ impl SceneData {
             findings
                 .push(Finding::side_effect(id, format!("the keys of {} don't go to what replaces it", self.label(id))));
         }
+        let mut lost = None;
         for &old in &tops {
             let Node { parent, transform, hidden, .. } = *self.node_mut(old)?;
             let new = self.add_part(part, names.take(name), DAffine3::IDENTITY, findings)?;
@@ -97,8 +98,28 @@ impl SceneData {
             let node = self.node_mut(new)?;
             (node.parent, node.transform, node.hidden) = (parent, transform, hidden);
             made.push(new);
+            let attached = self.attached_to(old);
+            if !attached.is_empty() {
+                self.reparent(&attached, Some(new), findings)?;
+            }
+            let below = self.subtrees(&[old]).skip(1);
+            let is_more_than_a_part = |(_, node): &(NodeId, &Node)| {
+                node.camera.is_some() || node.light.is_some() || self.node(old).is_some_and(|old| old.model.is_some())
+            };
+            lost =
+                lost.or(below.filter(is_more_than_a_part).map(|(id, _)| (new, self.label(id), self.label(old))).next());
         }
+        findings.extend(lost.map(|(new, lost, old)| {
+            Finding::side_effect(new, format!("{lost} and all else below {old} went with it"))
+        }));
         self.delete(&tops).map(|()| made)
+    }
+
+    /// The children that didn't come from the node's own file, if it came from one.
+    fn attached_to(&self, id: NodeId) -> Vec<NodeId> {
+        let source = |id: NodeId| Some(self.node(id)?.provenance.origin()?.source);
+        let children = self.node(id).into_iter().flat_map(|node| &node.children);
+        children.copied().filter(|&child| source(id).is_some() && source(child) != source(id)).collect()
     }
 
     /// In every list that has `old`.

@@ -144,7 +144,8 @@ edits! {
     "mirror" Mirror(node: NodeId, direction: DVec3);
     /// Adds all of a part under one node of this name, or the next that is free, and moves that from the origin.
     "place" Place(part: Clip, name: String, motion: Motion);
-    /// Puts a part in the place of each of these nodes and all below it, named as by [`Self::Place`].
+    /// Puts a part in the place of each of these nodes, named as by [`Self::Place`]. Of what is below a node, only
+    /// children from another file than its own stay.
     "replace" Replace(part: Clip, name: String, nodes: Vec<NodeId>);
     /// Moves the meshes of the other nodes into that of the first.
     "join" Join(nodes: Vec<NodeId>);

@@ -1,9 +1,9 @@
 //! The dialogs for arrays, for fitting to a size, and for converting a file.
 
-use egui::{ComboBox, Key, Ui};
-use glam::DVec3;
+use egui::{Key, Ui};
+use glam::{DMat3, DVec3};
 
-use crate::editor::{Action, CameraAction, Command, Control, Operation, words};
+use crate::editor::{Action, Control, Operation, words};
 use crate::geom::{Aabb, turn};
 use crate::scene::{Edit, Motion};
 use crate::ui::keys::is_typing;
@@ -11,8 +11,13 @@ use crate::ui::{Panels, widgets};
 
 const MOST_COPIES: f64 = 10_000.0;
 /// Each in metres.
-const UNITS: [(&str, f64); 5] =
-    [("Metres", 1.0), ("Centimetres", 0.01), ("Millimetres", 0.001), ("Inches", 0.0254), ("Feet", 0.3048)];
+const UNITS: [(&str, &str, f64); 5] = [
+    ("m", "Metres", 1.0),
+    ("cm", "Centimetres", 0.01),
+    ("mm", "Millimetres", 0.001),
+    ("in", "Inches", 0.0254),
+    ("ft", "Feet", 0.3048),
+];
 const AXES: [(usize, &str, &str); 3] = [(0, "X", "The X axis"), (1, "Y", "The Y axis"), (2, "Z", "The Z axis")];
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -90,7 +95,10 @@ impl Panels<'_> {
             None => _ = ui.colored_label(ui.visuals().warn_fg_color, "The size must be a number above zero"),
         }
         if let Some(factor) = factor.filter(|_| changed || chosen.is_some()) {
-            self.act(Action::Preview(Control::Dialog, workspace.resize(extent, DVec3::splat(factor))));
+            self.act(Action::Preview(
+                Control::Dialog,
+                workspace.resize((extent, DMat3::IDENTITY), DVec3::splat(factor)),
+            ));
         }
         if (self.buttons(ui, &["Fit"]).is_some() || entered) && factor.is_some() {
             self.actions.extend([Action::Commit, Action::Show(None)]);
@@ -98,15 +106,12 @@ impl Panels<'_> {
     }
 
     pub(super) fn convert_form(&mut self, ui: &mut Ui) {
-        let (editor, entered) = (self.editor, is_entered(ui) && !egui::Popup::is_any_open(ui.ctx()));
+        let (editor, entered) = (self.editor, is_entered(ui));
         let form = &mut self.memory.form;
         for (label, unit) in ["From", "To"].into_iter().zip(&mut form.arranging.units) {
-            widgets::row(ui, label, |ui| {
-                ComboBox::from_id_salt(label)
-                    .width(140.0)
-                    .show_index(ui, unit, UNITS.len(), |index| UNITS[index].0)
-                    .accessible_name(label)
-            });
+            let units: Vec<_> =
+                UNITS.iter().enumerate().map(|(index, &(short, long, _))| (index, short, long)).collect();
+            *unit = widgets::row(ui, label, |ui| widgets::choice(ui, *unit, &units)).unwrap_or(*unit);
         }
         let turns = [
             (0, "Stays", "Nothing is turned"),
@@ -114,8 +119,8 @@ impl Panels<'_> {
             (2, "Y becomes Z", "As printers and CAD want it"),
         ];
         form.choice = widgets::row(ui, "Up", |ui| widgets::choice(ui, form.choice, &turns)).unwrap_or(form.choice);
-        let [from, to] = form.arranging.units.map(|unit| UNITS[unit].1);
-        let (degrees, up) = [(0.0, editor.rig.up), (-90.0, DVec3::Y), (90.0, DVec3::Z)][form.choice];
+        let [from, to] = form.arranging.units.map(|unit| UNITS[unit].2);
+        let degrees = [0.0, -90.0, 90.0][form.choice];
         let size = editor.stage().bounds.non_empty().map_or(DVec3::ZERO, |bounds| bounds.size());
         let converted = (turn(DVec3::X, degrees) * size * from / to).abs();
         widgets::hint(
@@ -126,9 +131,6 @@ impl Panels<'_> {
             self.actions.extend([
                 Action::Show(None),
                 Action::Edit(Operation::new("Convert the scene", [Edit::Convert(from / to, DVec3::X * degrees + 0.0)])),
-                Action::Camera(CameraAction::SetUp(up)),
-                Action::Camera(CameraAction::SetFit(true)),
-                Action::Run(Command::FrameAll),
             ]);
         }
     }

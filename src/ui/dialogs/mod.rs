@@ -38,14 +38,6 @@ pub(super) fn is_modal(editor: &Editor) -> bool {
     )
 }
 
-/// Its edit shows in the viewport while it is open.
-pub(super) fn shows_preview(editor: &Editor) -> bool {
-    matches!(
-        editor.dialog,
-        Some(Dialog::For(Command::Extrude | Command::ArrayInLine | Command::ArrayInRing | Command::FitToSize))
-    )
-}
-
 impl Panels<'_> {
     pub(super) fn dialog(&mut self, ui: &Ui) {
         let owner = match &self.editor.dialog {
@@ -80,23 +72,27 @@ impl Panels<'_> {
 
     fn modal(&mut self, ui: &Ui, title: &str, content: impl FnOnce(&mut Self, &mut Ui)) {
         let id = Id::unique(("dialog", title));
-        let (window, is_aside) = (ui.ctx().content_rect().size(), shows_preview(self.editor));
-        // Over the left panel and with no backdrop, it leaves a preview in sight.
-        let area = if is_aside {
-            Modal::default_area(id).anchor(egui::Align2::LEFT_TOP, [6.0, 34.0])
-        } else {
-            Modal::default_area(id).anchor(egui::Align2::CENTER_TOP, [0.0, (window.y - 520.0).clamp(10.0, 90.0)])
+        let (window, frame) = (ui.ctx().content_rect().size(), egui::Frame::window(ui.style()));
+        let is_aside = self.editor.dialog_previews();
+        let content = |ui: &mut Ui| {
+            ui.set_width(if is_aside { 250.0 } else { 440_f32.min(window.x - 40.0) });
+            ui.spacing_mut().item_spacing = egui::vec2(6.0, 8.0);
+            ui.heading(title);
+            content(self, ui);
         };
+        // Over the left panel, it leaves the preview in sight and the view free to move.
+        if is_aside {
+            let area = egui::Area::new(id).order(egui::Order::Foreground).anchor(egui::Align2::LEFT_TOP, [6.0, 34.0]);
+            area.show(ui.ctx(), |ui| frame.show(ui, content));
+            return;
+        }
+        let area =
+            Modal::default_area(id).anchor(egui::Align2::CENTER_TOP, [0.0, (window.y - 520.0).clamp(10.0, 90.0)]);
         Modal::new(id)
             .area(area)
-            .backdrop_color(egui::Color32::from_black_alpha(if is_aside { 0 } else { 60 }))
-            .frame(egui::Frame::window(ui.style()))
-            .show(ui.ctx(), |ui| {
-                ui.set_width(if is_aside { 250.0 } else { 440_f32.min(window.x - 40.0) });
-                ui.spacing_mut().item_spacing = egui::vec2(6.0, 8.0);
-                ui.heading(title);
-                content(self, ui);
-            });
+            .backdrop_color(egui::Color32::from_black_alpha(60))
+            .frame(frame)
+            .show(ui.ctx(), content);
     }
 
     /// The form's text field, which starts as `initial`, all selected so that typing replaces it.

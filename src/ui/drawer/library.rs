@@ -10,9 +10,8 @@ use egui::{
 use image::RgbaImage;
 use rustc_hash::FxHashMap;
 
-use crate::editor::{Action, Command, LibraryAction, ListedModel, Thumbnail, Use};
+use crate::editor::{Action, Command, LibraryAction, ListedModel, Thumbnail, Use, is_copy_of};
 use crate::formats::text::printable;
-use crate::scene::FreshNames;
 use crate::ui::icons::Icon;
 use crate::ui::widgets::{self, ROW_HEIGHT};
 use crate::ui::{Panels, theme};
@@ -96,7 +95,9 @@ impl Panels<'_> {
                             _ => None,
                         };
                         wanted.extend(matches!(model.thumbnail, Thumbnail::NotAskedFor).then_some(index));
-                        self.tile(ui, model, texture);
+                        let neighbours = [index.wrapping_sub(1), index + 1].map(|other| listing.models.get(other));
+                        let has_namesake = neighbours.into_iter().flatten().any(|other| other.name == model.name);
+                        self.tile(ui, model, if has_namesake { &model.place } else { &model.name }, texture);
                     }
                 });
             }
@@ -106,7 +107,7 @@ impl Panels<'_> {
         }
     }
 
-    fn tile(&mut self, ui: &mut Ui, model: &ListedModel, texture: Option<egui::TextureId>) {
+    fn tile(&mut self, ui: &mut Ui, model: &ListedModel, name: &str, texture: Option<egui::TextureId>) {
         let (editor, (_, rect)) = (self.editor, ui.allocate_space(TILE));
         let is_held = editor.tools.stamp.as_ref().is_some_and(|stamp| stamp.part.path == model.path);
         let response = ui.interact(rect, egui::Id::unique(("part", &model.path)), Sense::click_and_drag());
@@ -138,13 +139,10 @@ impl Panels<'_> {
                 &model.place
             }
         };
-        let is_selected = editor
-            .selection
-            .active()
-            .is_some_and(|node| FreshNames::stem(editor.scene().name(node)) == FreshNames::stem(&model.name));
+        let is_selected = editor.selection.active().is_some_and(|node| is_copy_of(editor.scene(), node, &model.name));
         let color = if is_selected { theme::of(ui).accent } else { ui.visuals().text_color() };
         let caption = Rect::from_min_max(pos2(rect.left() + 2.0, picture.bottom()), rect.max - vec2(2.0, 2.0));
-        widgets::paint_name(ui, caption, Align2::CENTER_CENTER, &model.name, 11.5, color);
+        widgets::paint_name(ui, caption, Align2::CENTER_CENTER, name, 11.5, color);
 
         let take = |purpose| Action::Library(LibraryAction::Take(model.path.clone(), purpose));
         if response.drag_started_by(egui::PointerButton::Primary) {

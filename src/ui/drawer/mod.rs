@@ -30,14 +30,16 @@ impl Panels<'_> {
             Tab::Library => Panel::bottom("library")
                 .resizable(true)
                 .default_size(least)
-                .size_range(least..=(ui.available_height() * 0.7).max(least)),
+                .size_range(least..=(ui.available_height() - 300.0).max(least)),
         };
         panel.frame(frame).show(ui, |ui| {
-            ui.horizontal(|ui| self.tabs(ui, open));
-            match open {
-                Tab::Timeline => self.timeline(ui),
-                Tab::Library => self.library(ui),
-            }
+            self.unless_previewing(ui, |panels, ui| {
+                ui.horizontal(|ui| panels.tabs(ui, open));
+                match open {
+                    Tab::Timeline => panels.timeline(ui),
+                    Tab::Library => panels.library(ui),
+                }
+            });
         });
     }
 

@@ -1,9 +1,9 @@
-//! The box around the selection, in the world: the overall size of nodes, and the place of vertices.
+//! The box around the selection: the overall size of nodes, and the place of vertices.
 
 use std::sync::Arc;
 
 use egui::Ui;
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 
 use crate::editor::{Action, Control, Editor, operations};
 use crate::geom::Aabb;
@@ -16,8 +16,9 @@ const MOST_FOLLOWED: usize = 2000;
 
 #[derive(Default)]
 pub(super) struct Memory {
-    /// With the stage's revision.
-    measured_for: Option<(Arc<Selection>, u64)>,
+    /// With the stage's revision, and whether values are the world's.
+    measured_for: Option<(Arc<Selection>, (u64, bool))>,
+    axes: DMat3,
     now: Aabb,
     /// Without the open preview, which the next one starts from.
     before: Aabb,
@@ -33,9 +34,10 @@ impl Memory {
                 >= MOST_FOLLOWED * 100
         };
         let waits = || known.is_some() && (editor.drag.is_some() || editor.is_advancing()) && is_heavy();
-        if known != Some(stage.revision) && !waits() {
-            self.measured_for = Some((selection.clone(), stage.revision));
-            self.now = editor.workspace().selection_extent();
+        let state = (stage.revision, editor.preferences.world_values);
+        if known != Some(state) && !waits() {
+            self.measured_for = Some((selection.clone(), state));
+            (self.now, self.axes) = editor.workspace().shown_extent();
         }
         if !editor.document.is_previewing() {
             self.before = self.now;
@@ -58,7 +60,9 @@ impl Panels<'_> {
         let factor = size / before.size()[axis];
         if factor.is_normal() && factor > 0.0 {
             let along = if editor.preferences.uniform_scale { DVec3::ONE } else { DVec3::AXES[axis] };
-            let operation = editor.workspace().resize(before, DVec3::ONE - along + along * factor);
+            let operation = editor
+                .workspace()
+                .resize((before, self.memory.inspector.extent.axes), DVec3::ONE - along + along * factor);
             self.act(Action::Preview(Control::Field(format!("size {axis}")), operation));
         } else if !ui.input(|input| input.pointer.any_down()) {
             self.act(Action::Complain("A size must be above zero, and what is flat can't be given one".into()));

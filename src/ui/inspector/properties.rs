@@ -60,8 +60,19 @@ fn edits(scene: &Scene, (owner, index): (Owner, usize), item: &Pointer, property
         }
         _ => None,
     };
+    // One cone pushes the other ahead of it.
+    let [inner, outer] = [Property::InnerCone, Property::OuterCone].map(|cone| f64::from(properties.number(cone)));
+    let first = match (property, value.as_f64()) {
+        (Property::InnerCone, Some(angle)) if angle >= outer - 1e-6 => {
+            Some((Property::OuterCone, (angle + 0.01).min(std::f64::consts::FRAC_PI_2)))
+        }
+        (Property::OuterCone, Some(angle)) if angle <= inner + 1e-6 => {
+            Some((Property::InnerCone, (angle - 0.01).max(0.0)))
+        }
+        _ => None,
+    };
     let own = if value.is_null() { Edit::Unset(pointer(property)) } else { Edit::Set(pointer(property), value) };
-    std::iter::once(own).chain(besides).collect()
+    first.map(|(cone, angle)| Edit::Set(pointer(cone), json!(angle))).into_iter().chain([own]).chain(besides).collect()
 }
 
 impl Panels<'_> {

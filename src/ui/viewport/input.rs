@@ -102,10 +102,11 @@ impl Panels<'_> {
             }
         }
         if let Some(pixel) = pixel {
-            // A click that closes the list of hits does nothing else.
+            // A click that closes the list of hits does nothing else, and a double click stamps once.
+            let is_spent = self.editor.pointer.listed.is_some()
+                || (self.editor.tools.stamp.is_some() && response.double_clicked());
             inputs.extend(
-                (response.clicked_by(PointerButton::Primary) && self.editor.pointer.listed.is_none())
-                    .then_some(Input::Click(pixel, keys)),
+                (response.clicked_by(PointerButton::Primary) && !is_spent).then_some(Input::Click(pixel, keys)),
             );
             inputs.extend((response.secondary_clicked() && !memory.flew).then_some(Input::ListHits(pixel)));
             inputs.extend(zoom_factor(ui, response).map(|factor| Input::Zoom(pixel, factor)));

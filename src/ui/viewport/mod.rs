@@ -159,7 +159,11 @@ impl Panels<'_> {
         self.other_panes(ui, layout, show);
         if !layout.swapped {
             let free = editor.panes.iter().flat_map(|panes| panes.others()).find(|(pane, _)| *pane == Pane::Free);
-            self.axis_widget(ui, layout.whole, free.map_or(editor.rig.view, |(_, rig)| rig.view));
+            self.axis_widget(
+                ui,
+                layout.panes.map_or(layout.whole, |areas| areas[Pane::Free as usize].rect),
+                free.map_or(editor.rig.view, |(_, rig)| rig.view),
+            );
         }
         self.floating(ui, layout, &overlay);
 

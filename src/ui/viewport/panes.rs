@@ -47,7 +47,7 @@ impl Panels<'_> {
             overlays::tool_marks(&sketch, &overlay, colors, ui.visuals().text_color());
         }
         for (pane, area) in Pane::ALL.into_iter().zip(areas) {
-            let color = if pane == panes.chosen { colors.accent } else { ui.visuals().text_color() };
+            let color = if pane == panes.active { colors.accent } else { ui.visuals().text_color() };
             Sketch::new(ui, *area, &editor.rig.view).caption(
                 area.rect.left_bottom() + vec2(6.0, -6.0),
                 Align2::LEFT_BOTTOM,

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use glam::DVec3;
+use glam::{DAffine3, DMat3, DVec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -119,18 +119,19 @@ impl Stage {
         self.scene.image_failures()
     }
 
-    /// The smallest box around these nodes and all below them. One with no mesh below it counts as its origin.
+    /// The smallest box along some axes around these nodes and all below them, or with no mesh there, their origins.
     /// Past `most_vertices` of turned meshes, each further one counts as the box around its own box.
-    pub fn extent(&self, nodes: &[NodeId], mut most_vertices: usize) -> Aabb {
+    pub fn extent(&self, nodes: &[NodeId], axes: DMat3, mut most_vertices: usize) -> Aabb {
+        let box_from_world = DAffine3::from_mat3(axes.transpose());
         let around = |instance: &Instance| {
-            let (mesh, world) = (instance.mesh(), &instance.world_from_mesh);
+            let (mesh, world) = (instance.mesh(), box_from_world * instance.world_from_mesh);
             let is_upright = (0..3)
                 .map(|row| world.matrix3.row(row).abs())
                 .all(|row| row.element_sum() <= row.max_element() * (1.0 + 1e-12));
             match most_vertices.checked_sub(mesh.positions.len()).filter(|_| !is_upright) {
                 Some(left) => {
                     most_vertices = left;
-                    Aabb::around(mesh.drawn_vertices().map(|vertex| instance.vertex(vertex)))
+                    Aabb::around(mesh.drawn_vertices().map(|vertex| world.transform_point3(mesh.position(vertex))))
                 }
                 None => Aabb::around(
                     mesh.bounds
@@ -142,7 +143,8 @@ impl Stage {
             }
         };
         let instances = self.scene.subtrees(&self.scene.topmost(nodes)).flat_map(|(id, _)| self.instances_of(id));
-        let origins = || Aabb::around(nodes.iter().map(|&node| self.scene.world_from_local(node).translation));
+        let origins =
+            || Aabb::around(nodes.iter().map(|&node| (box_from_world * self.scene.world_from_local(node)).translation));
         instances.map(around).fold(Aabb::EMPTY, Aabb::union).non_empty().unwrap_or_else(origins)
     }
 

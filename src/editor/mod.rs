@@ -16,10 +16,12 @@ mod entry;
 mod files;
 mod handles;
 mod hit_log;
+mod input;
 mod lens;
 mod library;
 mod loaded_rays;
 mod log_actions;
+mod notices;
 mod observer;
 mod opening;
 pub(crate) mod operations;
@@ -50,8 +52,6 @@ mod workspace;
 
 use std::sync::Arc;
 
-use glam::DVec2;
-
 pub(crate) use action::{Action, Button, Input, Keys, Request};
 pub(crate) use adding::NewLight;
 pub(crate) use arranging::{Side, Way};
@@ -67,6 +67,7 @@ pub(crate) use hit_log::{HitLog, LOG_CAP};
 pub(crate) use library::{Library, LibraryAction, ListedModel, Listing, Thumbnail, Use, is_copy_of, name_of_part};
 pub(crate) use loaded_rays::LoadedRays;
 pub(crate) use log_actions::LogAction;
+pub(crate) use notices::{Level, Notice, Offer};
 pub(crate) use observer::Observer;
 pub(crate) use opening::{LoadPurpose, Opened};
 pub(crate) use operations::Operation;
@@ -88,8 +89,8 @@ use workspace::workspace_of;
 
 use crate::analysis::Disagreement;
 use crate::document::Document;
-use crate::pick::{Combine, Hit, Mode, Record, Rules, Selection, Spot};
-use crate::scene::{Clip, Edit, NodeId, Scene};
+use crate::pick::{Combine, Hit, Mode, Rules, Selection, Spot};
+use crate::scene::{Clip, Scene};
 use crate::view::DepthBuffer;
 use crate::world::Stage;
 
@@ -129,63 +130,6 @@ pub(crate) struct Editor {
 pub(crate) enum Tab {
     Timeline,
     Library,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Level {
-    Info,
-    Warning,
-    Error,
-}
-
-/// A message that shows in the window without blocking it.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Notice {
-    pub level: Level,
-    pub text: String,
-    /// Each button's label, and what it does.
-    pub offers: Vec<(&'static str, Offer)>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Offer {
-    Run(Command),
-    /// Edits that make one step.
-    Fix(Vec<Edit>),
-}
-
-impl Offer {
-    /// The nodes whose keys it offsets, if that is its fix.
-    fn offset_nodes(&self) -> Option<&[NodeId]> {
-        match self {
-            Self::Fix(edits) if let Some(Edit::OffsetKeys(nodes, _)) = edits.first() => Some(nodes),
-            _ => None,
-        }
-    }
-
-    /// Takes in an earlier offer for the same nodes, so that their keys follow a whole run of moves.
-    fn after(self, earlier: Option<&Self>) -> Self {
-        let continues =
-            |earlier: &&Self| self.offset_nodes().is_some() && self.offset_nodes() == earlier.offset_nodes();
-        match (earlier.filter(continues), &self) {
-            (Some(Self::Fix(earlier)), Self::Fix(edits)) => Self::Fix([&earlier[..], edits].concat()),
-            _ => self,
-        }
-    }
-
-    fn fix_label(&self) -> &'static str {
-        if self.offset_nodes().is_some() { "Offset the keys" } else { "Fix" }
-    }
-
-    pub fn action(&self) -> Action {
-        match self {
-            Self::Run(command) => Action::Run(*command),
-            Self::Fix(edits) => {
-                let action = if self.offset_nodes().is_some() { "Offset the keys of" } else { "Fix" };
-                Action::Edit(Operation::new(action, edits.clone()))
-            }
-        }
-    }
 }
 
 impl Editor {
@@ -357,106 +301,10 @@ impl Editor {
         }
     }
 
-    fn input(&mut self, input: Input) {
-        if let (Input::Click(..) | Input::DragStart(..) | Input::Zoom(..), Some(panes)) = (input, &mut self.panes) {
-            panes.chosen = panes.active;
-        }
-        match input {
-            Input::Resize { size, scale } => {
-                for rig in self.rigs_mut() {
-                    rig.view.size = size.map(|side| side.max(1));
-                    rig.view.scale = scale;
-                }
-            }
-            Input::EnterPane(pane) => {
-                if let Some(panes) = self.panes.as_mut().filter(|_| self.drag.is_none()) {
-                    panes.enter(pane, &mut self.rig);
-                }
-            }
-            Input::Tick(seconds) => {
-                for rig in self.rigs_mut() {
-                    rig.tick(seconds);
-                }
-            }
-            Input::Advance(seconds) if self.is_advancing() => {
-                self.play(|playback, document| playback.advance(document, seconds))
-            }
-            Input::Advance(_) => {}
-            Input::Point(pixel) => self.pointer.pixel = pixel,
-            Input::Click(..) | Input::ListHits(_) | Input::Zoom(..) if self.drag.is_some() => {}
-            Input::Click(..) | Input::ListHits(_) if self.dialog_previews() => {}
-            Input::Click(pixel, keys) => self.click(pixel, keys),
-            Input::ListHits(pixel) => self.pointer.list_hits(workspace_of!(self), pixel),
-            Input::DragStart(pixel, button, keys) => self.start_drag(pixel, button, keys),
-            Input::DragTo(pixel) => self.drag_to(pixel),
-            Input::Type(key) => self.type_in_drag(key),
-            Input::DragEnd => self.end_drag(),
-            Input::Zoom(pixel, factor) => {
-                self.rig.arrive();
-                let point = self.workspace().point_under(pixel);
-                self.rig.zoom(point, factor, &self.document.stage().bounds);
-            }
-            Input::Fly(travel) => self.fly(travel),
-            Input::PointInObserver(size, pixel) => (self.observer.size, self.observer.pixel) = (size, pixel),
-            Input::GrabInObserver(pixel) => self.grab_in_observer(pixel),
-            Input::OrbitObserver(_) | Input::ZoomObserver(_) if self.drag.is_some() => {}
-            Input::OrbitObserver(drag) => self.observer.orbit(drag),
-            Input::ZoomObserver(factor) => self.observer.zoom(factor),
-        }
-    }
-
-    fn click(&mut self, pixel: DVec2, keys: Keys) {
-        let (workspace, how) =
-            (workspace_of!(self), if keys.shift || keys.command { Combine::Toggle } else { Combine::Replace });
-        let mut record = self.pointer.cast_all(workspace, pixel);
-        if self.pivot.is_wanted() {
-            self.pivot.point = Some(workspace.notable_point(pixel));
-            self.picked = None;
-            return self.add_to_log(record);
-        }
-        if self.tools.active_mut().click(workspace, pixel) {
-            self.add_to_log(record);
-            return self.edit_with_tool(pixel);
-        }
-        let ray = workspace.ray_at(pixel).filter(|_| how == Combine::Replace);
-        if let Some(entry) = ray.and_then(|ray| self.log.get(ray.row)).cloned() {
-            self.select_logged(&entry, None);
-            return self.log_action(LogAction::ShowDetails(true));
-        }
-        if let Some(node) = workspace.icon_at(pixel) {
-            let point = self.stage().scene.world_from_local(node).translation;
-            let distance = (point - record.ray.origin).dot(record.ray.direction);
-            record.icon = Some(Hit { name: self.scene().name(node).to_owned(), ..Hit::at(node, distance, point) });
-            self.select(Selection::of_nodes(vec![node]), how);
-            return self.add_to_log(record);
-        }
-        let next = if how == Combine::Replace { self.pointer.next_hit(workspace, pixel) } else { 0 };
-        let index = next % record.hits.len().max(1);
-        self.choose(record, index, how);
-    }
-
-    fn edit_with_tool(&mut self, pixel: DVec2) {
-        match self.tools.active().edit_at(self.workspace(), pixel) {
-            Some(Ok(operation)) => self.submit(Task::Step(operation)),
-            Some(Err(cause)) => self.notify(Level::Info, cause),
-            None => {}
-        }
-    }
-
     /// A part is shown with some of its surroundings.
     fn frame_selection(&mut self) {
         let bounds = self.workspace().selection_bounds().non_empty().unwrap_or(self.stage().bounds);
         self.frame(if self.selection.parts().is_empty() { bounds } else { bounds.grown(bounds.radius() * 0.5) });
-    }
-
-    /// Selects one of a record's hits, and logs it.
-    fn choose(&mut self, mut record: Record, index: usize, how: Combine) {
-        record.chosen = Some(index).filter(|&index| index > 0);
-        let hit = record.chosen_hit().cloned();
-        self.select(hit.as_ref().map(|hit| Selection::of_hit(hit, record.rules.mode)).unwrap_or_default(), how);
-        self.pointer.note_click(workspace_of!(self), &record);
-        self.picked = hit;
-        self.add_to_log(record);
     }
 
     fn select(&mut self, selection: Selection, how: Combine) {
@@ -506,16 +354,5 @@ impl Editor {
         let [max_distance, radius] =
             [rules.max_distance, rules.radius].map(|length| length.filter(|length| length.is_finite()));
         self.rules = Rules { section, max_distance, radius, ..rules };
-    }
-
-    pub fn notify(&mut self, level: Level, text: impl ToString) {
-        self.post(Notice { level, text: text.to_string(), offers: Vec::new() });
-    }
-
-    pub fn post(&mut self, notice: Notice) {
-        const MOST_NOTICES: usize = 4;
-        self.notices.retain(|shown| *shown != notice && shown.level != Level::Info);
-        self.notices.push(notice);
-        self.notices.drain(..self.notices.len().saturating_sub(MOST_NOTICES));
     }
 }

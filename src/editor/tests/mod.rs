@@ -15,7 +15,7 @@ mod volumes;
 use glam::{DVec2, DVec3};
 
 use super::*;
-use crate::scene::{Model, Node, NodeId, Owner, Pointer, SceneData, Shape, Start, Transform};
+use crate::scene::{Edit, Model, Node, NodeId, Owner, Pointer, SceneData, Shape, Start, Transform};
 use crate::view::View;
 
 /// Cubes at these places, seen along −Z with 50 pixels to a unit.

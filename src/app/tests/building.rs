@@ -56,6 +56,8 @@ fn a_ghost_is_no_edit_and_a_stamp_stands_on_the_grid_and_on_what_is_there() {
     assert_eq!(window.editor().tools.ghost().unwrap().stage.instances.len(), 1);
     assert!(!window.editor().document.has_unsaved_work() && window.editor().stage().instances.len() == 0);
     window.tap(Key::Y);
+    window.point_at(DVec3::new(-2.2, 0.0, 0.9));
+    assert!(window.editor().tools.ghost().unwrap().bounds.foot(DVec3::Y).abs_diff_eq(DVec3::new(-2.0, 0.0, 1.0), 1e-9));
     window.click(DVec3::new(1.2, 0.0, -0.3));
     window.press("Part house.gltf");
     window.click(DVec3::new(1.3, 0.04, 0.15));

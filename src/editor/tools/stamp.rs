@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
+use glam::{DAffine3, DMat3, DMat4, DQuat, DVec2, DVec3};
+use serde_json::json;
 
 use super::{Ink, Mark, Overlay, Tool};
 use crate::editor::library::{Part, is_copy_of};
@@ -12,7 +13,7 @@ use crate::editor::words::vector;
 use crate::editor::{Operation, Snap, Workspace};
 use crate::geom::{Aabb, Ray, turn};
 use crate::pick::{self, Hit, Mode, Rules, Selection};
-use crate::scene::{Edit, Motion, NodeId};
+use crate::scene::{Edit, Motion, NodeId, Owner, Pointer, Scene};
 use crate::view::level_axes;
 use crate::world::Stage;
 
@@ -27,6 +28,7 @@ pub(crate) struct Ghost {
     pub stage: Arc<Stage>,
     pub node: Arc<Selection>,
     pub bounds: Aabb,
+    at_rest: Scene,
     /// The revision of the stage that it was added to, and where.
     made_for: (u64, Motion),
 }
@@ -148,15 +150,26 @@ impl Tool for Stamp {
         self.ghost = wanted.and_then(|made_for| match last {
             Some(last) if last.made_for == made_for => Some(last),
             _ => {
-                let mut scene = workspace.scene().clone();
-                let nodes = scene.apply(&self.edit(made_for.1)).ok()?.nodes;
-                // From the last ghost's stage, only the part has moved.
+                // Moving the part costs less than placing it again in a large scene.
+                let (scene, node) = match last.as_ref().filter(|last| last.made_for.0 == made_for.0) {
+                    Some(last) => {
+                        let (mut scene, matrix) =
+                            (last.at_rest.clone(), DMat4::from(made_for.1.matrix()).to_cols_array());
+                        let pointer = Pointer::to(Owner::Node, last.node.active()?.index()).key("matrix");
+                        scene.apply(&Edit::Set(pointer, json!(matrix))).ok()?;
+                        (scene, last.node.clone())
+                    }
+                    None => {
+                        let mut scene = workspace.scene().clone();
+                        let nodes = scene.apply(&self.edit(made_for.1)).ok()?.nodes;
+                        (scene, Arc::new(Selection::of_nodes(nodes)))
+                    }
+                };
                 let stage = last
                     .as_ref()
                     .map_or(workspace.stage(), |last| &last.stage)
                     .with_scene(scene.at(workspace.document.pose()));
-                let node = Selection::of_nodes(nodes);
-                Some(Ghost { bounds: node.bounds(&stage), stage: Arc::new(stage), node: Arc::new(node), made_for })
+                Some(Ghost { bounds: node.bounds(&stage), stage: Arc::new(stage), node, at_rest: scene, made_for })
             }
         });
         false

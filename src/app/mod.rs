@@ -49,6 +49,7 @@ pub(crate) struct Launch {
     pub rules: Rules,
     /// An animation's name or number, and a time.
     pub pose: Option<(String, f64)>,
+    pub variant: Option<String>,
 }
 
 pub(crate) fn run(launch: Launch) -> Result<(), String> {
@@ -219,6 +220,9 @@ impl App {
             self.editor.rules = launch.rules;
             if let Some((animation, time)) = &launch.pose {
                 self.editor.request_pose(animation, *time);
+            }
+            if let Some(name) = &launch.variant {
+                self.editor.request_variant(name);
             }
             self.editor.request_view(&launch.view);
         }

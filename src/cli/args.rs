@@ -103,6 +103,8 @@ pub(super) struct WindowArgs {
     rules: RuleArgs,
     #[command(flatten)]
     pose: PoseArgs,
+    #[command(flatten)]
+    variant: VariantArgs,
 }
 
 impl WindowArgs {
@@ -124,6 +126,7 @@ impl WindowArgs {
             view,
             rules,
             pose: self.pose.wanted(),
+            variant: self.variant.name,
         })
     }
 }
@@ -146,6 +149,8 @@ pub(super) struct InfoArgs {
     pub json: bool,
     #[command(flatten)]
     pub pose: PoseArgs,
+    #[command(flatten)]
+    pub variant: VariantArgs,
 }
 
 #[derive(Args)]
@@ -183,6 +188,8 @@ pub(super) struct PickArgs {
     pub rules: RuleArgs,
     #[command(flatten)]
     pub pose: PoseArgs,
+    #[command(flatten)]
+    pub variant: VariantArgs,
 }
 
 #[derive(Args)]
@@ -268,6 +275,8 @@ pub(super) struct RenderArgs {
     pub view: ViewArgs,
     #[command(flatten)]
     pub pose: PoseArgs,
+    #[command(flatten)]
+    pub variant: VariantArgs,
 }
 
 /// Whatever is left out is fitted so that the whole scene shows.
@@ -359,6 +368,23 @@ impl PoseArgs {
         if let Some((name, time)) = self.wanted() {
             document.pose_by_name(&name, time).map_err(|error| Failure::in_file(&input.file, error))?;
         }
+        Ok(document)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Materials")]
+pub(super) struct VariantArgs {
+    /// A KHR_materials_variants variant, by its name or number
+    #[arg(id = "variant", long, value_name = "NAME", allow_hyphen_values = true)]
+    name: Option<String>,
+}
+
+impl VariantArgs {
+    /// The file's document, in this variant and that pose.
+    pub fn open(&self, input: &Input, pose: &PoseArgs) -> Result<&'static mut Document, Failure> {
+        let document = pose.open(input)?;
+        document.set_variant(self.name.as_deref()).map_err(|error| Failure::in_file(&input.file, error))?;
         Ok(document)
     }
 }

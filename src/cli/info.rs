@@ -18,6 +18,7 @@ struct Info<'a> {
     #[serde(flatten)]
     summary: Summary<'a>,
     animations: Vec<AnimationInfo<'a>>,
+    variants: Vec<String>,
     warnings: &'a [String],
 }
 
@@ -29,15 +30,16 @@ struct AnimationInfo<'a> {
 }
 
 pub(super) fn run(args: &InfoArgs, out: &mut impl Write) -> Result<(), Failure> {
-    let document = &*args.pose.open(&args.input)?;
+    let document = &*args.variant.open(&args.input, &args.pose)?;
     let (scene, summary) = (document.scene(), Summary::of(document.stage()));
     let describe =
         |(animation, name)| AnimationInfo { animation, name, duration: document.duration(animation).unwrap_or(0.0) };
     let animations: Vec<_> = document.animations().map(describe).collect();
+    let variants: Vec<_> = document.variants().collect();
     if args.json {
         return Ok(write_json(
             out,
-            &Info { version: 1, format: scene.home.format, summary, animations, warnings: document.warnings() },
+            &Info { version: 1, format: scene.home.format, summary, animations, variants, warnings: document.warnings() },
         )?);
     }
     writeln!(out, "format     {}", scene.home.format.unwrap_or_default())?;
@@ -61,6 +63,9 @@ pub(super) fn run(args: &InfoArgs, out: &mut impl Write) -> Result<(), Failure> 
     )?;
     for AnimationInfo { animation, name, duration } in animations {
         writeln!(out, "animation  {animation} {} ({} s)", printable(name), number(duration, 4))?;
+    }
+    for (number, name) in variants.iter().enumerate() {
+        writeln!(out, "variant    {number} {}", printable(name))?;
     }
     writeln!(out, "warnings   {}\n", document.warnings().len())?;
     let mut depths = vec![0; scene.nodes.len()];

@@ -38,7 +38,7 @@ pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
 }
 
 fn send_frames(args: &RenderArgs, sender: &SyncSender<(PathBuf, Frame)>) -> Result<(), Failure> {
-    let document = args.pose.open(&args.input)?;
+    let document = args.variant.open(&args.input, &args.pose)?;
     let film = Film::new(args, document)?;
     for frame in 0..film.count {
         formats::refuse_input(&film.path(frame), document.scene(), Some(&args.input.file))?;

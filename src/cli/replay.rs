@@ -16,9 +16,11 @@ use crate::world::Stage;
 pub(super) fn run(args: &ReplayArgs, out: &mut impl Write) -> Result<(), Failure> {
     let mut records = parse_hit_log(&read_input(&args.log)?, &args.log)?;
     let (document, mut differences) = (args.input.open()?, Vec::new());
-    records.sort_by_key(|(_, record)| record.pose.map(|pose| (pose.animation, pose.time.to_bits())));
-    for alike in records.chunk_by(|a, b| a.1.pose == b.1.pose) {
-        if let Err(error) = document.set_pose(alike[0].1.pose) {
+    let pose_of = |record: &Record| record.pose.map(|pose| (pose.animation, pose.time.to_bits()));
+    records.sort_by(|(_, a), (_, b)| (&a.variant, pose_of(a)).cmp(&(&b.variant, pose_of(b))));
+    for alike in records.chunk_by(|(_, a), (_, b)| (&a.variant, a.pose) == (&b.variant, b.pose)) {
+        let Record { pose, variant, .. } = &alike[0].1;
+        if let Err(error) = document.set_variant(variant.as_deref()).and_then(|()| document.set_pose(*pose)) {
             differences.extend(alike.iter().map(|(line, _)| (line, error.to_string())));
             continue;
         }

@@ -18,7 +18,7 @@ pub(crate) use history::{BUDGET as HISTORY_BUDGET, History};
 pub(crate) use script::{RunOptions, Script, Story};
 
 use crate::formats::{self, FileError, Loaded, OpenOptions, Progress};
-use crate::scene::{Clip, Finding, Journal, Names, Pose, Scene, Start};
+use crate::scene::{Clip, Finding, Journal, Names, Pose, Scene, Start, VariantId};
 use crate::world::Stage;
 
 /// An open scene, and the edits that were made to it. The default is an empty one.
@@ -28,9 +28,10 @@ use crate::world::Stage;
 pub struct Document {
     start: Arc<Start>,
     scene: Scene,
-    /// A matter of the view, which no step and no script holds.
+    /// Both are matters of the view, which no step and no script holds.
     pose: Option<Pose>,
-    /// The scene at the pose. It is made on first use, and from then on kept up with both.
+    variant: Option<VariantId>,
+    /// The scene as it is shown. It is made on first use, and from then on kept up to date.
     stage: OnceLock<Arc<Stage>>,
     /// The edits of all steps, also of those that were undone.
     journal: Journal,
@@ -91,7 +92,7 @@ impl Document {
     }
 
     pub(crate) fn stage(&self) -> &Arc<Stage> {
-        self.stage.get_or_init(|| Arc::new(Stage::new(self.scene.at(self.pose))))
+        self.stage.get_or_init(|| Arc::new(Stage::new(self.as_shown(&self.scene))))
     }
 
     /// Has all that was drawn of the stage drawn again.
@@ -101,7 +102,7 @@ impl Document {
 
     fn update_stage(&mut self) {
         if let Some(old) = self.stage.take() {
-            self.stage = Arc::new(old.with_scene(self.scene.at(self.pose))).into();
+            self.stage = Arc::new(old.with_scene(self.as_shown(&self.scene))).into();
         }
     }
 

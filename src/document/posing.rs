@@ -1,4 +1,4 @@
-//! A document's animations, and the pose that it is seen and picked in.
+//! A document's animations, and the pose and the variant that it is seen and picked in.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Document, Title};
 use crate::formats::{FileError, Format};
 use crate::geom::Aabb;
-use crate::scene::{AnimationId, Edit, EditError, NodeId, Outcome, Owner, Pointer, Pose, Scene, SceneData, Start};
+use crate::scene::{AnimationId, Edit, EditError, NodeId, Outcome, Owner, Pointer, Pose, Scene, SceneData, Start, VariantId};
 use crate::world::Stage;
 
 /// About how many vertices are posed to find the room that an animation takes.
@@ -63,9 +63,33 @@ impl Document {
         self.set_pose(Some(Pose::new(self.find_animation(animation)?, time)))
     }
 
+    /// The names of the `KHR_materials_variants` variants. One without a name of its own has its number instead.
+    pub fn variants(&self) -> impl Iterator<Item = String> {
+        self.scene.variant_ids().map(|variant| self.scene.variant_name(variant))
+    }
+
+    /// Shows a variant, by its name or number, or with `None` the file's own materials. Picks then go by its materials.
+    /// It is no edit, and no save depends on it.
+    pub fn set_variant(&mut self, name_or_number: Option<&str>) -> Result<(), EditError> {
+        let variant = name_or_number.map(|text| self.scene.find_variant(text)).transpose()?;
+        self.show_variant(variant);
+        Ok(())
+    }
+
+    pub(crate) fn show_variant(&mut self, variant: Option<VariantId>) {
+        if std::mem::replace(&mut self.variant, variant) != variant {
+            self.update_stage();
+        }
+    }
+
+    /// A version of the scene in the document's pose and variant.
+    pub(crate) fn as_shown(&self, scene: &Scene) -> Scene {
+        scene.at(self.pose).in_variant(self.variant)
+    }
+
     pub(super) fn update_pose(&mut self) {
         if let Some(old) = self.stage.get().filter(|stage| stage.scene.pose() != self.pose()) {
-            self.stage = Arc::new(old.with_pose(self.scene.at(self.pose))).into();
+            self.stage = Arc::new(old.with_pose(self.as_shown(&self.scene))).into();
         }
     }
 
@@ -90,7 +114,7 @@ impl Document {
     /// Another document, which at rest is as this one is in its pose.
     pub(crate) fn frozen(&self) -> Result<Self, EditError> {
         let posed = &self.stage().scene;
-        let scene = SceneData { posed: None, ..SceneData::clone(posed) }.into();
+        let scene = SceneData { posed: None, variant: None, ..SceneData::clone(posed) }.into();
         let mut frozen = Self::starting_from(Arc::new(Start { file: None, scene }));
         let morphed = posed.morphing_nodes().into_iter().filter(|&node| !posed.added_weights(node).is_empty());
         let weights = |node: NodeId| {
@@ -108,7 +132,7 @@ impl Document {
         let steps = (SWEEP_WORK / work.max(1)).clamp(2, 120);
         let at = |step: usize| {
             let pose = Pose::new(animation, duration * step as f64 / steps as f64);
-            reach(&stage.with_pose(self.scene.at(Some(pose))))
+            reach(&stage.with_pose(self.scene.at(Some(pose)).in_variant(self.variant)))
         };
         (0..=steps).map(at).fold(Aabb::EMPTY, Aabb::union)
     }

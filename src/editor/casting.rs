@@ -63,11 +63,19 @@ impl CastJob {
             Some(pose) if row.closed.is_none() => Some(pose),
             _ => row.record.pose.map(|pose| Pose::new(self.document.animation_numbered(pose.animation), pose.time)),
         };
-        let mut posed: Vec<_> = rows.iter_mut().map(|row| (pose_of(row), row)).collect();
-        posed.sort_by_key(|(pose, _)| pose.map(|pose| (pose.animation, pose.time.to_bits())));
+        let (scene, mut unvaried) = (self.document.scene().clone(), 0);
+        let shown = self.document.stage().scene.variant;
+        let mut variant_of = |row: &Entry| match &row.record.variant {
+            _ if row.is_of_table() => shown,
+            name => scene.find_variant(name.as_ref()?).inspect_err(|_| unvaried += 1).ok(),
+        };
+        let mut posed: Vec<_> = rows.iter_mut().map(|row| ((variant_of(row), pose_of(row)), row)).collect();
+        posed.sort_by_key(|((variant, pose), _)| (*variant, pose.map(|pose| (pose.animation, pose.time.to_bits()))));
         let (total, mut done, mut unposed) = (posed.len(), 0, 0);
         for alike in posed.chunk_by_mut(|a, b| a.0 == b.0) {
-            if self.document.content.set_pose(alike[0].0).is_err() {
+            let (variant, pose) = alike[0].0;
+            self.document.content.show_variant(variant);
+            if self.document.content.set_pose(pose).is_err() {
                 unposed += alike.len();
                 self.document.content.set_pose(None).map_err(|error| FileError::new(&path, error))?;
             }
@@ -81,6 +89,10 @@ impl CastJob {
         if unposed > 0 {
             let rays = counted(unposed, "ray was", "rays were");
             warnings.push(format!("{rays} cast at rest, since the scene lacks the animation that the log names"));
+        }
+        if unvaried > 0 {
+            let rays = counted(unvaried, "ray was", "rays were");
+            warnings.push(format!("{rays} cast without a variant, since the scene lacks the one that the log names"));
         }
         Ok(Cast { document: self.document.identity, rows, is_again, warnings })
     }

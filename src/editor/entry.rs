@@ -168,9 +168,11 @@ impl Entry {
                 .iter()
                 .flat_map(|pose| [("animation", pose.animation.to_string()), ("time", list(&[pose.time]))]),
         );
+        let quoted = |text: &str| shlex::try_quote(text).ok().map(|quoted| quoted.into_owned());
+        flags.extend(record.variant.as_deref().and_then(quoted).map(|name| ("variant", name)));
         // An absolute path works from any folder, and can't be taken for a flag.
         let file = std::path::absolute(file).unwrap_or_else(|_| Path::new(".").join(file));
-        let file = shlex::try_quote(&file.to_string_lossy()).map_or("FILE".into(), |quoted| quoted.into_owned());
+        let file = quoted(&file.to_string_lossy()).unwrap_or("FILE".into());
         flags
             .into_iter()
             .fold(format!("raypick pick {file}"), |command, (flag, value)| format!("{command} --{flag} {value}"))

@@ -157,6 +157,9 @@ impl Editor {
             if self.document.pose() != entry.pose {
                 self.notify(Level::Info, "That row's animation is no longer in the scene");
             }
+            if let Err(error) = self.document.content.set_variant(record.variant.as_deref()) {
+                self.notify(Level::Info, error);
+            }
             self.follow_document();
         }
         let along_ray = || {

@@ -158,6 +158,10 @@ impl Editor {
         let old = std::mem::replace(&mut self.document, document);
         self.log.close(old.name(), old.path.as_deref());
         self.playback.start_anew(&mut self.document.content, (!new_view).then_some(&old.content));
+        if let Some(variant) = old.stage().scene.variant.filter(|_| !new_view) {
+            // A reload may have taken it away, which leaves the file's own materials.
+            _ = self.document.content.set_variant(Some(&old.scene().variant_name(variant)));
+        }
         self.drawer.take_if(|tab| *tab == super::Tab::Timeline);
         self.choose_pane(super::Pane::Free);
         self.put_part_down();
@@ -188,6 +192,12 @@ impl Editor {
         self.follow_document();
         if self.scene().views.is_empty() {
             self.rig.set(self.rig.view.framing(&self.stage().bounds));
+        }
+    }
+
+    pub fn request_variant(&mut self, name: &str) {
+        if let Err(error) = self.document.content.set_variant(Some(name)) {
+            self.notify(Level::Error, error);
         }
     }
 

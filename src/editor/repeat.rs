@@ -4,7 +4,7 @@ use glam::DVec3;
 use rustc_hash::FxHashSet;
 
 use super::{Operation, Workspace, operations};
-use crate::scene::{Edit, Motion, NodeId, Owner, Pointer};
+use crate::scene::{Edit, Motion, MaterialId, NodeId, Owner, Pointer};
 
 impl Workspace<'_> {
     /// The material slot that stands for a node: that of its selected or clicked polygon, else its first.
@@ -15,12 +15,18 @@ impl Workspace<'_> {
         mesh.zip(polygon).map_or(0, |(mesh, polygon)| mesh.slot_of(polygon))
     }
 
+    /// The one that this slot is drawn with, which a variant may have put there.
+    pub fn shown_material(self, node: NodeId) -> Option<MaterialId> {
+        let model = self.scene().node(node)?.model.as_ref()?;
+        *self.stage().scene.shown_materials(model).get(self.shown_slot(node) as usize)?
+    }
+
     /// The node itself, or its material, camera or light.
     pub fn holder_of(self, id: NodeId, owner: Owner) -> Option<usize> {
         let node = self.scene().node(id)?;
         match owner {
             Owner::Node => Some(id.index()),
-            Owner::Material => Some(node.model.as_ref()?.material(self.shown_slot(id))?.index()),
+            Owner::Material => Some(self.shown_material(id)?.index()),
             Owner::Camera => Some(node.camera?.index()),
             Owner::Light => Some(node.light?.index()),
             _ => None,

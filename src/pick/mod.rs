@@ -118,6 +118,7 @@ impl<'a> Query<'a> {
             pixel: self.sight.map(|(_, pixel)| pixel),
             view: self.sight.map(|(camera, _)| camera.view),
             pose: self.stage.scene.pose(),
+            variant: self.stage.scene.variant.map(|variant| self.stage.scene.variant_name(variant)),
             hits,
             skipped,
             truncated,

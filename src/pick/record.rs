@@ -29,6 +29,9 @@ pub struct Record {
     /// The pose that it was cast on, unless the scene was at rest.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pose: Option<Pose>,
+    /// The material variant that it was cast on, by its name, or its number if it has no name of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub variant: Option<String>,
     /// The ray.
     pub ray: Ray,
     /// Nearest first.
@@ -244,6 +247,7 @@ impl Record {
             pixel: None,
             view: None,
             pose: None,
+            variant: None,
             ray,
             hits: Vec::new(),
             skipped: Vec::new(),

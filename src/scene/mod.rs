@@ -32,6 +32,7 @@ mod table;
 mod texture;
 mod topology;
 mod transform;
+mod variant;
 
 use std::sync::Arc;
 
@@ -122,6 +123,8 @@ pub(crate) struct SceneData {
     pub side_files: Arc<Vec<Arc<SideFile>>>,
     /// Set only by [`Self::at`].
     pub posed: Option<Arc<pose::Posed>>,
+    /// Set only by [`Scene::in_variant`].
+    pub variant: Option<VariantId>,
 }
 
 impl Default for SceneData {
@@ -148,6 +151,7 @@ impl Default for SceneData {
             unkept: Arc::default(),
             side_files: Arc::default(),
             posed: None,
+            variant: None,
         }
     }
 }

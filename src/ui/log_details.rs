@@ -45,6 +45,9 @@ impl Panels<'_> {
                 ),
             );
         }
+        if let Some(variant) = &record.variant {
+            fact(ui, "Variant", variant);
+        }
         if let Some(source) = &entry.source {
             fact(ui, "From", source.to_string());
         }

@@ -168,7 +168,7 @@ impl Tool for Stamp {
                 let stage = last
                     .as_ref()
                     .map_or(workspace.stage(), |last| &last.stage)
-                    .with_scene(scene.at(workspace.document.pose()));
+                    .with_scene(workspace.document.as_shown(&scene));
                 Some(Ghost { bounds: node.bounds(&stage), stage: Arc::new(stage), node, at_rest: scene, made_for })
             }
         });

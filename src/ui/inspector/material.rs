@@ -15,14 +15,18 @@ impl Panels<'_> {
     pub(super) fn material_panel(&mut self, ui: &mut Ui, node: NodeId, model: &Model) {
         let id = model.material(self.editor.workspace().shown_slot(node));
         row(ui, "Assigned", |ui| self.assignment(ui, id));
-        let Some(id) = id else {
+        let shown = self.editor.workspace().shown_material(node);
+        if shown != id {
+            widgets::hint(ui, "The variant that is shown has this material in its place:");
+        }
+        if shown.is_none() {
             return widgets::hint(ui, "It is drawn with the default material. Add a new one to change its look.");
-        };
+        }
         let materials = self.holders(Owner::Material);
         self.property_row(ui, &materials, Property::Name);
         self.property_rows(ui, &materials, "Surface");
         self.extension_sections(ui, &materials);
-        if model.materials.iter().any(|&other| other != Some(id)) {
+        if model.materials.iter().any(|&other| other != id) {
             widgets::hint(ui, "This node has other materials too. Click a polygon to see its own.");
         }
     }

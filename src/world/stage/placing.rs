@@ -48,6 +48,7 @@ impl Inherited {
 
     fn instances(
         self,
+        scene: &Scene,
         (id, node): (NodeId, &Node),
         placed: &Arc<PlacedMesh>,
         deformed: Option<&Deformed>,
@@ -56,6 +57,7 @@ impl Inherited {
         // glTF places a skinned mesh by its joints alone.
         let world = if skinned { DAffine3::IDENTITY } else { self.world };
         let count = node.gpu_instances.as_ref().map_or(1, |all| all.len());
+        let materials = node.model.as_ref().map(|model| scene.shown_materials(model)).unwrap_or_default();
         let instance = move |model: &Model, index: usize| {
             let mut world = node.gpu_instances.as_ref().map_or(world, |all| world * all[index]);
             world.translation = world.transform_point3(placed.offset);
@@ -67,7 +69,7 @@ impl Inherited {
             Instance {
                 world_from_mesh: world,
                 bounds: placed.bounds.transformed(&world),
-                model: Model { entry: model.entry, mesh: placed.mesh.clone(), materials: model.materials.clone() },
+                model: Model { entry: model.entry, mesh: placed.mesh.clone(), materials: materials.clone() },
                 placed: placed.clone(),
                 node: id,
                 gpu_instance: node.gpu_instances.as_ref().map(|_| index as u32),
@@ -127,6 +129,8 @@ impl Stage {
         if old.nodes.len() != scene.nodes.len()
             || old.roots() != scene.roots()
             || (old.animations != scene.animations && old.morphing_nodes() != scene.morphing_nodes())
+            || old.variant != scene.variant
+            || (scene.variant.is_some() && old.meshes != scene.meshes)
             || self.layout == 0
         {
             return None;
@@ -171,7 +175,7 @@ impl Stage {
         let mut place = |id: NodeId, node: &Node, here: Inherited| {
             let Some(old) = self.instance(id, None) else { return };
             let deformed = deformed_by_node.get(&id).copied();
-            let new = here.instances((id, node), deformed.map_or(&old.placed, |own| &own.placed), deformed);
+            let new = here.instances(scene, (id, node), deformed.map_or(&old.placed, |own| &own.placed), deformed);
             for (index, instance) in self.range_of(id).zip(new) {
                 if let Some(slot) = instances.get_mut(index) {
                     *slot = instance;
@@ -222,7 +226,7 @@ impl Stage {
                     }),
                 };
                 let first = instances.len();
-                for instance in here.instances((id, node), placed, deformed) {
+                for instance in here.instances(&scene, (id, node), placed, deformed) {
                     instances.push(instance);
                 }
                 ranges[id.index()] = first as u32..instances.len() as u32;

@@ -150,7 +150,7 @@ pub(super) fn flags() -> impl Iterator<Item = Arg> {
 /// The verb that adds a node which is no shape, and its value after the name.
 fn other_node(kind: &str) -> Option<(&'static str, Option<Value>)> {
     let light = |kind: &str| ("add-light", Some(json!({"type": kind})));
-    let lens = Lens { projection: Projection::Perspective(45.0), near: 0.1, far: Some(1000.0) };
+    let lens = Lens { projection: Projection::Perspective(45.0), near: 0.1, far: Some(1000.0), aspect: None };
     Some(match kind.to_lowercase().as_str() {
         "empty" => ("add-empty", None),
         "camera" => ("add-camera", Some(lens.json())),

@@ -21,7 +21,9 @@ pub(crate) enum NewLight {
 pub(super) fn as_camera(view: &View) -> (Lens, DAffine3) {
     // glTF has no near plane behind the eye, so the camera steps back.
     let (back, turn) = ((-view.near).max(0.0), view.camera().view_from_world().transpose());
-    let lens = Lens { projection: view.projection, near: view.near + back, far: Some(view.far + back) };
+    // An orthographic camera must state its width.
+    let aspect = (!view.is_perspective()).then(|| f64::from(view.size[0]) / f64::from(view.size[1]));
+    let lens = Lens { projection: view.projection, near: view.near + back, far: Some(view.far + back), aspect };
     (lens, DAffine3::from_mat3_translation(turn, view.eye + turn.z_axis * back))
 }
 

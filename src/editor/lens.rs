@@ -1,7 +1,6 @@
 //! Changing a camera of the file from the view: giving it the view, and editing its lens while looking through it.
 
 use glam::DAffine3;
-use serde_json::{Value, json};
 
 use super::adding::as_camera;
 use super::{CameraAction, Control, Editor, Level, Operation, Pane, Task, Workspace};
@@ -15,7 +14,7 @@ impl Workspace<'_> {
         self.selection.active().filter(has_camera).or(self.rig.through())
     }
 
-    /// The camera's own shape of picture stays, and so does each number that is the same in `lens`.
+    /// Each number that is the same in `lens` stays as the file has it.
     fn set_lens(self, node: NodeId, lens: Lens) -> Option<Edit> {
         let (scene, mut json) = (self.scene(), lens.json());
         let (old, old_lens) = (scene.cameras[scene.node(node)?.camera?.index()].properties.json(), scene.lens(node)?);
@@ -26,28 +25,24 @@ impl Workspace<'_> {
                 *value = stated.clone();
             }
         }
-        let number = |value: &Value| value.as_f64().filter(|number| number.is_normal());
-        let old_aspect = number(&old["perspective"]["aspectRatio"]).or(number(&old["orthographic"]["xmag"])
-            .zip(number(&old["orthographic"]["ymag"]))
-            .map(|(x, y)| (x / y).abs()));
-        match lens.projection {
-            Projection::Perspective(_) => {
-                new.extend(old_aspect.map(|aspect| ("aspectRatio".into(), json!(aspect))));
-                // glTF's projection without a far plane.
-                new.retain(|key, _| key != "zfar" || lens.far.is_some());
-            }
-            Projection::Orthographic(height) => {
-                let size = self.rig.view.camera().size;
-                let half_width = json!(height * 0.5 * old_aspect.unwrap_or(size.x / size.y));
-                let stated = old[&kind].get("xmag").filter(|_| lens.projection == old_lens.projection);
-                new.insert("xmag".into(), stated.cloned().unwrap_or(half_width));
-            }
-        }
+        // glTF's perspective can do without a far plane.
+        new.retain(|key, _| key != "zfar" || lens.far.is_some() || kind != "perspective");
         Some(Edit::SetLens(node, json))
     }
 
+    /// The lens that has the camera's shape of frame, and through which the view has this projection.
+    fn lens_showing(self, projection: Projection, old: Lens) -> Lens {
+        let size = self.rig.view.size;
+        let overscan = old.overscan(size);
+        let own = (matches!(projection, Projection::Orthographic(_))).then(|| f64::from(size[0]) / f64::from(size[1]));
+        let is_unchanged = projection == old.projection.widened(overscan);
+        let projection = if is_unchanged { old.projection } else { projection.widened(overscan.recip()) };
+        Lens { projection, aspect: old.aspect.or(own), ..old }
+    }
+
     fn give_view_to(self, node: NodeId) -> Option<Operation> {
-        let ((lens, to), scene) = (as_camera(&self.rig.view), &self.stage().scene);
+        let ((Lens { projection, near, far, .. }, to), scene) = (as_camera(&self.rig.view), &self.stage().scene);
+        let lens = Lens { near, far, ..self.lens_showing(projection, self.scene().lens(node)?) };
         let seen = self.rig.view.through(&scene.world_from_local(node), &lens, &self.bounds());
         let from = DAffine3::from_mat3_translation(seen.camera().view_from_world().transpose(), seen.eye);
         let linear = to.matrix3 * from.matrix3.transpose();
@@ -72,7 +67,7 @@ impl Workspace<'_> {
                 Lens { near, far: Some(far), ..old }
             }
             CameraAction::SetProjection(projection) if is_possible(&View { projection, ..view }) => {
-                Lens { projection, ..old }
+                self.lens_showing(projection, old)
             }
             CameraAction::SetProjection(_) => old,
             _ => return None,

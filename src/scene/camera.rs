@@ -16,12 +16,27 @@ pub(crate) enum Projection {
     Orthographic(f64),
 }
 
+impl Projection {
+    /// Showing so many times as much, each way.
+    pub fn widened(self, factor: f64) -> Self {
+        match self {
+            _ if factor == 1.0 => self,
+            Self::Perspective(fov) => {
+                Self::Perspective((((fov * 0.5).to_radians().tan() * factor).atan().to_degrees() * 2.0).min(179.0))
+            }
+            Self::Orthographic(height) => Self::Orthographic(height * factor),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Lens {
     pub projection: Projection,
     pub near: f64,
     /// `None` is glTF's infinite projection.
     pub far: Option<f64>,
+    /// The frame's width over its height. Without one, the frame is the picture.
+    pub aspect: Option<f64>,
 }
 
 impl Lens {
@@ -40,7 +55,19 @@ impl Lens {
             (Projection::Perspective(fov), near, number(Property::PerspectiveFar))
         };
         let near = near.unwrap_or(0.01);
-        Self { projection, near, far: far.filter(|&far| far > near) }
+        let aspect = match projection {
+            Projection::Perspective(_) => number(Property::AspectRatio),
+            Projection::Orthographic(height) => number(Property::HalfWidth).map(|half| half.abs() * 2.0 / height),
+        };
+        let aspect = aspect.filter(|aspect| aspect.is_normal() && *aspect > 0.0);
+        Self { projection, near, far: far.filter(|&far| far > near), aspect }
+    }
+
+    /// How many times as high as the frame a picture of this size is, if it shows all of the frame.
+    pub fn overscan(&self, [width, height]: [u32; 2]) -> f64 {
+        let factor = self.aspect.map_or(1.0, |aspect| aspect * f64::from(height) / f64::from(width));
+        // A ratio that was stored in f32 still fits the picture that it was made for.
+        if factor > 1.0 + 1e-6 { factor } else { 1.0 }
     }
 
     /// As a glTF camera.
@@ -49,10 +76,15 @@ impl Lens {
         let far = self.far.filter(|&far| far > near).unwrap_or(near + 1000.0);
         match self.projection {
             Projection::Perspective(fov) => {
-                json!({"type": "perspective", "perspective": {"yfov": fov.to_radians(), "znear": near, "zfar": far}})
+                let mut sizes = json!({"yfov": fov.to_radians(), "znear": near, "zfar": far});
+                if let Some(aspect) = self.aspect {
+                    sizes["aspectRatio"] = json!(aspect);
+                }
+                json!({"type": "perspective", "perspective": sizes})
             }
             Projection::Orthographic(height) => {
-                let sizes = json!({"xmag": height * 0.8, "ymag": height * 0.5, "znear": near, "zfar": far});
+                let half_width = height * 0.5 * self.aspect.unwrap_or(1.6);
+                let sizes = json!({"xmag": half_width, "ymag": height * 0.5, "znear": near, "zfar": far});
                 json!({"type": "orthographic", "orthographic": sizes})
             }
         }

@@ -87,7 +87,7 @@ impl View {
         (self.eye, self.target, self.up, self.projection) == (other.eye, other.target, other.up, other.projection)
     }
 
-    /// The view through a scene's camera node. `bounds` gives an infinite lens its far plane.
+    /// The view through a scene's camera node, with all of its frame. `bounds` gives an infinite lens its far plane.
     pub(crate) fn through(self, world_from_camera: &DAffine3, lens: &Lens, bounds: &Aabb) -> Self {
         let eye = world_from_camera.translation;
         let forward = (-world_from_camera.matrix3.z_axis).normalize_or(DVec3::NEG_Z);
@@ -95,7 +95,8 @@ impl View {
             bounds.non_empty().map_or(1.0, |bounds| (bounds.center() - eye).dot(forward).max(bounds.radius() * 0.1));
         let up = world_from_camera.matrix3.y_axis.normalize_or(DVec3::Y);
         let target = eye + forward * if reach > 0.0 { reach } else { 1.0 };
-        let view = Self { eye, target, up, projection: lens.projection, near: lens.near, ..self };
+        let projection = lens.projection.widened(lens.overscan(self.size));
+        let view = Self { eye, target, up, projection, near: lens.near, ..self };
         Self { far: lens.far.unwrap_or_else(|| view.fitted_planes(bounds)[1].max(lens.near * 2.0)), ..view }
     }
 

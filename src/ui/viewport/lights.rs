@@ -49,8 +49,6 @@ struct Aim {
     axes: [DVec3; 3],
     /// [`ENDLESS`] in the world.
     endless: f64,
-    /// A camera's width over its height.
-    aspect: f64,
     /// How far ahead the first surface is.
     surface: Option<f64>,
 }
@@ -59,19 +57,10 @@ impl Aim {
     fn of(sketch: &Sketch, workspace: Workspace, node: NodeId) -> Self {
         let (scene, camera) = (&workspace.stage().scene, &sketch.camera);
         let (world, depth) = (scene.world_from_local(node), |from| camera.depth(from).abs());
-        let lens = scene.node(node).and_then(|node| node.camera).map(|id| scene.cameras[id.index()].properties.json());
-        let aspect = lens.and_then(|lens| {
-            let sides = lens["orthographic"]["xmag"].as_f64().zip(lens["orthographic"]["ymag"].as_f64());
-            lens["perspective"]["aspectRatio"]
-                .as_f64()
-                .or(sides.map(|(x, y)| x / y))
-                .filter(|aspect| aspect.is_normal())
-        });
         Self {
             from: world.translation,
             axes: [world.x_axis, world.y_axis, -world.z_axis].map(DVec3::normalize_or_zero),
             endless: camera.pixel_size(depth(world.translation)) * ENDLESS * camera.view.scale,
-            aspect: aspect.unwrap_or(1.6),
             surface: Ray::new(world.translation, -world.z_axis)
                 .filter(|_| workspace.picks_are_quick())
                 .and_then(|ray| Some(pick::cast_ray(workspace.stage(), ray, &Rules::default()).hits.pop()?.distance)),
@@ -137,7 +126,7 @@ fn frustum(sketch: &Sketch, aim: &Aim, lens: Lens, color: Color32) {
     };
     let outline = |half: f64, ahead: f64| {
         [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)]
-            .map(|(x, y)| aim.at(DVec2::new(x * aim.aspect, y) * half, ahead))
+            .map(|(x, y)| aim.at(DVec2::new(x * lens.aspect.unwrap_or(1.6), y) * half, ahead))
     };
     let (near, far) = (outline(halves[0], 0.0), outline(halves[1], ahead));
     sketch.line(&far, 1.25, color);

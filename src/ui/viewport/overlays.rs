@@ -9,6 +9,7 @@ use crate::ui::theme::{self, Palette};
 
 pub(super) fn draw(ui: &Ui, editor: &Editor, overlay: &Overlay, area: Area) {
     let (sketch, colors, text) = (Sketch::new(ui, area, &editor.rig.view), theme::of(ui), ui.visuals().text_color());
+    camera_frame(&sketch, editor, colors);
     volumes::draw(&sketch, editor, colors);
     section(&sketch, editor, colors);
     super::skeleton::draw(&sketch, editor, colors.accent, text);
@@ -71,6 +72,18 @@ pub(super) fn draw(ui: &Ui, editor: &Editor, overlay: &Overlay, area: Area) {
     if let Some((pixel, caption)) = caption.filter(|(_, caption)| !caption.is_empty()) {
         sketch.caption(area.position(pixel) + vec2(16.0, 18.0), Align2::LEFT_TOP, &caption, text);
     }
+}
+
+/// While the view is a camera's, what lies outside that camera's frame is dimmed.
+fn camera_frame(sketch: &Sketch, editor: &Editor, colors: &Palette) {
+    let lens = editor.rig.through().and_then(|node| editor.stage().scene.lens(node));
+    let Some((lens, aspect)) = lens.and_then(|lens| Some((lens, lens.aspect?))) else { return };
+    let whole = sketch.area.rect;
+    let height = whole.height() / lens.overscan(editor.rig.view.size) as f32;
+    let frame = Rect::from_center_size(whole.center(), vec2(height * aspect as f32, height));
+    let outside = (whole.size().max_elem(), Color32::from_black_alpha(130));
+    sketch.painter.rect_stroke(frame, 0.0, outside, egui::StrokeKind::Outside);
+    sketch.painter.rect_stroke(frame, 0.0, (1.0, colors.guide), egui::StrokeKind::Inside);
 }
 
 fn markers(sketch: &Sketch, editor: &Editor, color: Color32, text: Color32) {

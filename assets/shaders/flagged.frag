@@ -1,6 +1,7 @@
 // Marks the pixels that show a flagged instance, without drawing its mesh again.
 out vec4 mask;
-uniform sampler2D instance_indices, flags;
+uniform Samples instance_indices;
+uniform sampler2D flags;
 
 void main() {
     ivec3 bytes = ivec3(texelFetch(instance_indices, ivec2(gl_FragCoord.xy), 0).rgb * 255.0 + 0.5);

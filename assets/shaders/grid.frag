@@ -1,9 +1,8 @@
 // The ground plane, met by each pixel's ray. Lengths on it are in cells of the finest grid.
 in vec2 place;
-layout(location = 0) out vec4 picture;
+layout(location = 0) out vec4 light;
+layout(location = 1) out vec4 shares;
 
-// Half the picture's width and height: at depth one in perspective.
-uniform vec2 half_size;
 uniform mat3 ground_from_view;
 // The eye above the nearest hundredth line; the axes and the middle of the fade from that same line.
 uniform vec3 eye;
@@ -20,7 +19,7 @@ float lines(vec2 at, vec2 pixel) {
 
 void main() {
     vec2 across = (place * 2.0 - 1.0) * half_size;
-    bool perspective = depth_range.z > 0.5;
+    bool perspective = is_perspective();
     vec3 from = eye + ground_from_view * vec3(perspective ? vec2(0.0) : across, 0.0) * sizes.x;
     vec3 along = ground_from_view * vec3(perspective ? across : vec2(0.0), -1.0) * sizes.x;
     float depth = -from.z / along.z;
@@ -32,7 +31,7 @@ void main() {
     float grid = max(lines(at, pixel) * 0.2 * sizes.z, max(lines(at / 10.0, pixel / 10.0) * (0.2 + 0.16 * sizes.z), lines(at / 100.0, pixel / 100.0) * 0.36));
     vec2 on_axis = clamp(0.5 + 0.65 * sizes.w - abs(at - axes_and_focus.xy) / pixel, 0.0, 1.0) * 0.6;
     vec4 color = mix(mix(vec4(line_color, 1.0) * grid, vec4(second_axis_color, 1.0), on_axis.x), vec4(first_axis_color, 1.0), on_axis.y);
-    picture = color * fade;
+    paint(color.rgb / max(color.a, 1e-6), color.a * fade, light, shares);
     // A floor that lies in the ground plane wins over the grid.
     float behind = depth + (abs(depth) + 1.0) * 1e-4 + 1.5 * max(pixel.x, pixel.y) / sizes.x;
     gl_FragDepth = clamp(stored_depth(behind), 0.0, 0.999999);

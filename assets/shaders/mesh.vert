@@ -13,6 +13,10 @@ layout(location = 8) in uvec2 identity;
 layout(location = 9) in float joint_weight;
 out float weight;
 #endif
+#ifdef TANGENTS
+layout(location = 10) in vec4 tangent;
+out vec4 view_tangent;
+#endif
 
 uniform vec3 mesh_center;
 uniform mat4 clip_from_view;
@@ -28,7 +32,10 @@ flat out uvec2 instance;
 #ifdef NORMALS
 out vec3 view_normal;
 #endif
-#ifdef MAPS
+#ifdef VOLUME
+flat out mat3 mesh_from_view;
+#endif
+#if MAPS > 0 || defined(UVS)
 out vec4 uvs;
 #endif
 #ifdef COLORS
@@ -46,17 +53,26 @@ void main() {
     gl_Position = clip_from_view * placed;
     gl_Position.z -= lift * gl_Position.w;
     gl_PointSize = point_size;
-#ifdef NORMALS
-    // The cofactor matrix turns normals, also where there is no inverse. Its sign is mended for mirrors.
     float size = max(max(length(row0.xyz), length(row1.xyz)), max(length(row2.xyz), 1e-30));
     vec3 x = row0.xyz / size, y = row1.xyz / size, z = row2.xyz / size;
-    vec3 turned = vec3(dot(cross(y, z), normal), dot(cross(z, x), normal), dot(cross(x, y), normal));
-    view_normal = turned * (dot(x, cross(y, z)) < -1e-6 * length(x) * length(y) * length(z) ? -1.0 : 1.0) / max(length(turned), 1e-30);
+    // The cofactor matrix turns normals, also where there is no inverse. Its sign is mended for mirrors.
+    mat3 cofactors = mat3(cross(y, z), cross(z, x), cross(x, y));
+    float volume = dot(x, cofactors[0]), side = volume < -1e-6 * length(x) * length(y) * length(z) ? -1.0 : 1.0;
+#ifdef NORMALS
+    vec3 turned = normal * cofactors;
+    view_normal = turned * side / max(length(turned), 1e-30);
+#endif
+#ifdef TANGENTS
+    vec3 along = tangent.xyz * mat3(x, y, z);
+    view_tangent = vec4(along / max(length(along), 1e-30), tangent.w * side);
+#endif
+#ifdef VOLUME
+    mesh_from_view = cofactors / (max(abs(volume), 1e-9) * size);
 #endif
 #ifdef WEIGHTS
     weight = joint_weight;
 #endif
-#ifdef MAPS
+#if MAPS > 0 || defined(UVS)
     uvs = vec4(uv0, uv1);
 #endif
 #ifdef COLORS

@@ -21,6 +21,7 @@ pub(super) enum Outcome {
     /// The save was not made, since something else has changed this file.
     ChangedOnDisk(SaveJob, PathBuf),
     Cast(Result<Cast, FileError>),
+    Environment(PathBuf, Result<crate::render::Environment, FileError>),
     Written(PathBuf, Result<(), FileError>),
     /// `None` if the user cancelled, and also if the system has no dialog.
     Chosen {

@@ -29,7 +29,7 @@ use crate::editor::{
     RayFile, Request,
 };
 use crate::pick::Rules;
-use crate::render::Renderer;
+use crate::render::{Environment, Renderer};
 use crate::ui::viewport::ViewportLayout;
 use crate::ui::{self, Panels};
 use crate::view::ViewRequest;
@@ -50,6 +50,7 @@ pub(crate) struct Launch {
     /// An animation's name or number, and a time.
     pub pose: Option<(String, f64)>,
     pub variant: Option<String>,
+    pub light: crate::editor::LightRequest,
 }
 
 pub(crate) fn run(launch: Launch) -> Result<(), String> {
@@ -130,6 +131,7 @@ impl App {
         if let Some(complaint) = complaint {
             editor.notify(Level::Warning, complaint);
         }
+        editor.request_light(&launch.light);
         let autosave = recovery::Autosave::new(&folders);
         editor.dialog = Some(autosave.abandoned()).filter(|found| !found.is_empty()).map(Dialog::Recover);
         Self {
@@ -230,6 +232,14 @@ impl App {
             (input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect(), input.modifiers.shift)
         });
         let (rays, dropped): (Vec<_>, Vec<_>) = dropped.into_iter().partition(|path| RayFile::is_at(path));
+        let is_panorama = |path: &PathBuf| {
+            path.extension()
+                .is_some_and(|own| Environment::EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
+        };
+        let (panoramas, dropped): (Vec<_>, Vec<_>) = dropped.into_iter().partition(is_panorama);
+        for path in panoramas {
+            self.editor.apply([Action::File(FileAction::UsePath(PathPurpose::Environment, path))]);
+        }
         self.waiting_rays.extend(rays.into_iter().map(RayFile::at));
         let is_model_coming = !dropped.is_empty()
             || self.launch.is_some()

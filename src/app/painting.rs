@@ -1,5 +1,6 @@
 //! The paint callback, which hands frames to the renderer.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -8,8 +9,8 @@ use egui::{Context, PaintCallback, Rect, Ui};
 use image::RgbaImage;
 
 use crate::editor::{Editor, Level};
-use crate::render::{Frame, Pixel, Port, Renderer};
-use crate::ui::Status;
+use crate::render::{Frame, Lighting, Pixel, Port, Renderer};
+use crate::ui::{Picture, Status};
 use crate::view::View;
 
 /// The view counts as moving until it has been still for this long.
@@ -21,24 +22,40 @@ struct Shared {
     /// Our own time in the callbacks, without the calls that draw.
     time: Duration,
     error: Option<String>,
-    screenshot_wanted: Option<PathBuf>,
-    screenshot: Option<(PathBuf, RgbaImage)>,
+    picture_wanted: Option<(PathBuf, Picture)>,
+    picture: Option<(PathBuf, Result<RgbaImage, String>)>,
     probe_wanted: Option<Frame>,
     probed: Option<(Frame, Pixel)>,
 }
 
 /// What makes a picture differ from the last.
-type Subject = (u64, View, Option<crate::geom::Plane>, View);
+type Subject = (u64, View, Option<crate::geom::Plane>, View, Lighting);
 
 pub(crate) struct Painting {
     shared: Arc<Mutex<Shared>>,
     subject: Option<Subject>,
     moving_until: Option<Instant>,
     reported: Option<String>,
+    /// The driver's refusals that the user has been told of.
+    told: BTreeSet<String>,
 }
 
 fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The window's own painter has the window's textures, so the overlays get one of their own.
+fn draw_picture(
+    renderer: &mut Renderer,
+    Picture { frame, overlays, mut textures }: Picture,
+) -> Result<RgbaImage, String> {
+    let gl = renderer.context();
+    renderer.picture_with(&frame, || {
+        let mut painter = egui_glow::Painter::new(gl, "", None, false).map_err(|error| error.to_string())?;
+        painter.paint_and_update_textures(frame.view.size, frame.view.scale as f32, &overlays, &mut textures);
+        painter.destroy();
+        Ok(())
+    })
 }
 
 impl Painting {
@@ -48,6 +65,7 @@ impl Painting {
             subject: None,
             moving_until: None,
             reported: None,
+            told: BTreeSet::new(),
         }
     }
 
@@ -57,6 +75,7 @@ impl Painting {
             editor.rig.view,
             editor.rules.section,
             editor.observer.view(editor.workspace(), [1, 1]),
+            editor.preferences.lighting,
         );
         // One change, such as an undo, is not motion; a drag, a glide, the wheel or an animation is.
         let is_continuous = editor.is_gliding()
@@ -81,11 +100,8 @@ impl Painting {
             let Some(renderer) = shared.renderer.as_mut().filter(|_| area.width_px > 0 && area.height_px > 0) else {
                 return;
             };
-            if let Some(path) = shared.screenshot_wanted.take_if(|_| matches!(port, Port::Main)) {
-                match renderer.picture(&Frame { hover: Arc::default(), ..frame.clone() }) {
-                    Ok(picture) => shared.screenshot = Some((path, picture)),
-                    Err(error) => shared.error = Some(error),
-                }
+            if let Some((path, wanted)) = shared.picture_wanted.take() {
+                shared.picture = Some((path, draw_picture(renderer, wanted)));
                 context.request_repaint();
             }
             if let Some(probe) = shared.probe_wanted.take() {
@@ -121,18 +137,23 @@ impl Painting {
             editor.notify(Level::Error, format!("The scene can't be drawn: {error}"));
             self.reported = Some(error);
         }
+        for notice in shared.renderer.iter().flat_map(Renderer::take_notices) {
+            if self.told.insert(notice.clone()) {
+                editor.notify(Level::Warning, notice);
+            }
+        }
         if let Some((probe, pixel)) = shared.probed.take() {
             editor.take_color(&probe, pixel);
         }
         std::mem::take(&mut shared.time)
     }
 
-    pub(super) fn ask_for_screenshot(&self, path: PathBuf) {
-        lock(&self.shared).screenshot_wanted = Some(path);
+    pub(super) fn ask_for_picture(&self, path: PathBuf, picture: Picture) {
+        lock(&self.shared).picture_wanted = Some((path, picture));
     }
 
-    pub(super) fn take_screenshot(&self) -> Option<(PathBuf, RgbaImage)> {
-        lock(&self.shared).screenshot.take()
+    pub(super) fn take_picture(&self) -> Option<(PathBuf, Result<RgbaImage, String>)> {
+        lock(&self.shared).picture.take()
     }
 
     /// Deletes the GL objects while their context is still there.

@@ -16,6 +16,7 @@ use crate::editor::{
     SaveJob,
 };
 use crate::formats::{self, FileError, OpenOptions};
+use crate::render::Environment;
 use crate::scene::Stamp;
 
 /// Nobody can cancel a dialog this fast, so an answer that comes sooner means that none was shown.
@@ -61,7 +62,13 @@ impl App {
                     Ok(bytes)
                 }),
                 Request::Write(path, bytes) => self.write(path, move || Ok(bytes)),
-                Request::Screenshot(path) => self.painting.ask_for_screenshot(path),
+                Request::Picture(path, options) => {
+                    self.painting.ask_for_picture(path, crate::ui::picture(context, &self.editor, options))
+                }
+                Request::LoadEnvironment(path) => self.jobs.start(&path.clone(), false, move |_| {
+                    let result = Environment::open(&path);
+                    Outcome::Environment(path, result)
+                }),
                 Request::Cast(job) => self.jobs.start(&job.path(), false, |progress| Outcome::Cast(job.run(progress))),
                 Request::AppendToHitLog(entries) => {
                     if let Some(HitLogFile(file, path)) = &mut self.hit_log
@@ -103,6 +110,7 @@ impl App {
             let kind = match purpose {
                 PathPurpose::ApplyScript => "Scripts",
                 PathPurpose::LoadRays => "Ray tables and hit logs",
+                PathPurpose::Environment => "Panoramas",
                 _ => "Models",
             };
             dialog.add_filter(kind, &spellings(&purpose.extensions())).add_filter("All files", &["*"])
@@ -178,8 +186,10 @@ impl App {
     }
 
     pub(super) fn finish_jobs(&mut self, context: &Context) {
-        if let Some((path, picture)) = self.painting.take_screenshot() {
-            self.write(path, move || formats::encode_png(&picture).map_err(std::io::Error::other));
+        if let Some((path, picture)) = self.painting.take_picture() {
+            self.write(path, move || {
+                formats::encode_png(&picture.map_err(std::io::Error::other)?).map_err(std::io::Error::other)
+            });
         }
         // What it still brings for a folder that has been left is dropped with it.
         if let Some(librarian) = self
@@ -207,6 +217,7 @@ impl App {
                     let offers = job.document.map(|_| ("Save as…", Offer::Run(Command::SaveAs))).into_iter().collect();
                     editor.post(Notice { level: Level::Error, text: error.to_string(), offers });
                 }
+                Outcome::Environment(path, result) => editor.finish_environment(path, result),
                 Outcome::Cast(Ok(cast)) => editor.finish_cast(cast),
                 Outcome::Loaded { result: Err(error), .. }
                 | Outcome::Written(_, Err(error))

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use glam::{DVec2, DVec3};
 
+use super::light_args::LightArgs;
 use super::{Failure, values};
 use crate::app::Launch;
 use crate::document::Document;
 use crate::editor::RayFile;
 use crate::geom::{Plane, Ray};
 use crate::pick::{Backfaces, Mode, Rules};
-use crate::render::Shading;
+use crate::render::{Background, Shading};
 use crate::scene::Projection;
 use crate::view::{DepthBuffer, ViewRequest};
 
@@ -97,6 +98,11 @@ pub(super) struct WindowArgs {
     /// Read glTF buffers that lie outside the model's folder
     #[arg(long)]
     allow_outside: bool,
+    /// What shows behind the scene
+    #[arg(long, value_parser = values::choice(&Background::ALL, Background::name))]
+    background: Option<Background>,
+    #[command(flatten)]
+    light: LightArgs,
     #[command(flatten)]
     view: ViewArgs,
     #[command(flatten)]
@@ -127,6 +133,7 @@ impl WindowArgs {
             rules,
             pose: self.pose.wanted(),
             variant: self.variant.name,
+            light: self.light.request(self.background),
         })
     }
 }
@@ -253,12 +260,12 @@ pub(super) struct RenderArgs {
     /// With --shading ids: polygon gives each polygon a colour, and any other mode each node
     #[arg(long, default_value = "object", value_parser = values::choice(&Mode::ALL, Mode::name))]
     pub mode: Mode,
-    /// transparent, black, white, grey, or RRGGBB in hexadecimal
-    #[arg(long, value_name = "COLOUR", default_value = "grey", value_parser = values::color)]
-    pub background: [u8; 4],
-    /// Add the file's punctual lights to the studio light
-    #[arg(long)]
-    pub lights: bool,
+    /// transparent, black, white, grey, RRGGBB in hexadecimal, or the environment: environment, blurred
+    #[arg(long, value_name = "COLOUR", default_value = "grey", value_parser = values::background)]
+    pub background: (Background, [u8; 4]),
+    /// The direction of the environment's top [default: 0,1,0 for a file; for a built-in one, --up]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::direction, allow_hyphen_values = true)]
+    pub environment_up: Option<DVec3>,
     /// Let surfaces hide each other only as well as they would in such a depth buffer
     #[arg(long, value_name = "KIND", value_parser = values::choice(&DepthBuffer::ALL, DepthBuffer::flag))]
     pub depth_buffer: Option<DepthBuffer>,
@@ -271,6 +278,8 @@ pub(super) struct RenderArgs {
     /// Write one turn around the model as so many numbered pictures; with --fps the animation plays meanwhile
     #[arg(long, value_name = "FRAMES", value_parser = clap::value_parser!(u32).range(1..=i64::from(super::film::MOST_FRAMES)))]
     pub turntable: Option<u32>,
+    #[command(flatten)]
+    pub light: LightArgs,
     #[command(flatten)]
     pub view: ViewArgs,
     #[command(flatten)]

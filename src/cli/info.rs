@@ -39,7 +39,14 @@ pub(super) fn run(args: &InfoArgs, out: &mut impl Write) -> Result<(), Failure> 
     if args.json {
         return Ok(write_json(
             out,
-            &Info { version: 1, format: scene.home.format, summary, animations, variants, warnings: document.warnings() },
+            &Info {
+                version: 1,
+                format: scene.home.format,
+                summary,
+                animations,
+                variants,
+                warnings: document.warnings(),
+            },
         )?);
     }
     writeln!(out, "format     {}", scene.home.format.unwrap_or_default())?;

@@ -4,6 +4,7 @@ mod args;
 mod edit;
 mod film;
 mod info;
+mod light_args;
 mod pick;
 mod render;
 mod replay;

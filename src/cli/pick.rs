@@ -36,7 +36,8 @@ pub(super) fn run(args: &PickArgs, out: &mut impl Write) -> Result<(), Failure> 
         Some(path) => formats::parse_ray_table(&read_input(path)?, path)?,
         None => args.ray.or(args.segment.map(|(ray, _)| ray)).into_iter().collect(),
     };
-    let (document, read) = timed(|| args.variant.open(&args.input, &args.pose).inspect(|document| _ = document.stage()));
+    let (document, read) =
+        timed(|| args.variant.open(&args.input, &args.pose).inspect(|document| _ = document.stage()));
     let stage = document?.stage();
     // A bare ray has no view, but a view that is named must exist.
     let view = (args.pixel.is_some() || request.camera.is_some())

@@ -1,15 +1,20 @@
 //! `raypick render`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{SyncSender, sync_channel};
+use std::thread::ScopedJoinHandle;
+
+use glam::DVec3;
 
 use super::args::RenderArgs;
 use super::film::Film;
 use super::{Failure, warn};
-use crate::formats;
+use crate::editor::EnvironmentChoice;
+use crate::formats::{self, FileError};
 use crate::pick::Rules;
-use crate::render::{Frame, Look, Shading};
+use crate::render::{Environment, Frame, Lighting, Look, Shading};
 use crate::scene::NodeId;
 use crate::world::Stage;
 
@@ -22,12 +27,15 @@ pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
         return Err(Failure::WrongCall("--shading weights and --joint go together".into()));
     }
     let (sender, receiver) = sync_channel(1);
-    // The driver starts up while the file is read, and each pose is made while the last is drawn.
+    // The driver starts up while the file and the environment are read, and each pose is made while the last is drawn.
     std::thread::scope(|scope| {
-        let posing = scope.spawn(move || send_frames(args, &sender));
+        let environment = scope.spawn(|| environment(args));
+        let posing = scope.spawn(move || send_frames(args, environment, &sender));
         let drawn = crate::app::with_headless_renderer(move |mut renderer| {
+            let mut told = BTreeSet::new();
             receiver.into_iter().try_for_each(|(path, frame): (PathBuf, Frame)| {
                 let pixels = renderer.picture(&frame).map_err(|error| Failure::in_file(&path, error))?;
+                warn(&path, &renderer.take_notices().filter(|notice| told.insert(notice.clone())).collect::<Vec<_>>());
                 let png = formats::encode_png(&pixels).map_err(|error| Failure::in_file(&path, error))?;
                 Ok(formats::write_atomically(&path, &png)?)
             })
@@ -37,7 +45,20 @@ pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
     })
 }
 
-fn send_frames(args: &RenderArgs, sender: &SyncSender<(PathBuf, Frame)>) -> Result<(), Failure> {
+fn environment(args: &RenderArgs) -> Result<Environment, FileError> {
+    let environment = match args.light.request(None).environment.unwrap_or_default() {
+        EnvironmentChoice::BuiltIn(own) => Environment::BuiltIn(own),
+        EnvironmentChoice::File(path) => Environment::open(&path)?,
+    };
+    environment.prepare();
+    Ok(environment)
+}
+
+fn send_frames(
+    args: &RenderArgs,
+    environment: ScopedJoinHandle<Result<Environment, FileError>>,
+    sender: &SyncSender<(PathBuf, Frame)>,
+) -> Result<(), Failure> {
     let document = args.variant.open(&args.input, &args.pose)?;
     let film = Film::new(args, document)?;
     for frame in 0..film.count {
@@ -47,10 +68,17 @@ fn send_frames(args: &RenderArgs, sender: &SyncSender<(PathBuf, Frame)>) -> Resu
     let rules =
         Rules { section: args.view.section, backfaces: args.view.backfaces, mode: args.mode, ..Rules::default() };
     let joint = args.joint.as_ref().map(|name| joint(document.stage(), name)).transpose();
+    let environment = environment.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+    let (light, mut lighting) = (args.light.request(Some(args.background.0)), Lighting::default());
+    // A picture that is cut out has nothing around the model, unless that is asked for.
+    lighting.effects.ground_shadow = args.background.1[3] > 0;
+    let up = args.view.request()?.up.filter(|_| matches!(environment, Environment::BuiltIn(_)));
     let look = Look {
         shading: args.shading,
-        background: [args.background; 2],
-        scene_lights: args.lights,
+        background: [args.background.1; 2],
+        scene_lights: light.scene_lights,
+        lighting: light.applied_to(lighting),
+        up: args.environment_up.or(up).unwrap_or(DVec3::Y),
         depth_buffer: args.depth_buffer,
         joint: joint.map_err(|cause| Failure::in_file(&args.input.file, cause))?,
         ..Look::of_rules(&rules)
@@ -59,7 +87,8 @@ fn send_frames(args: &RenderArgs, sender: &SyncSender<(PathBuf, Frame)>) -> Resu
         document
             .set_pose(film.pose(frame).or(document.pose()))
             .map_err(|error| Failure::in_file(&args.input.file, error))?;
-        let picture = Frame::plain(Arc::clone(document.stage()), film.view(frame, document)?, look);
+        let plain = Frame::plain(Arc::clone(document.stage()), film.view(frame, document)?, look);
+        let picture = Frame { environment: environment.clone(), ..plain };
         // The other thread has failed, and says why.
         if sender.send((film.path(frame), picture)).is_err() {
             break;

@@ -3,6 +3,7 @@
 use glam::{DQuat, DVec2, DVec3};
 
 use crate::geom::{Plane, Ray, Volume};
+use crate::render::Background;
 
 pub(super) fn number(text: &str) -> Result<f64, String> {
     text.trim()
@@ -75,8 +76,21 @@ pub(super) fn size(text: &str) -> Result<[u32; 2], String> {
         .ok_or_else(|| "expected a size such as 1280x800".into())
 }
 
+pub(super) fn direction(text: &str) -> Result<DVec3, String> {
+    vector(text)?.try_normalize().ok_or_else(|| "a direction must not be zero".into())
+}
+
+/// The colour counts where the environment doesn't show, as in the unlit shadings.
+pub(super) fn background(text: &str) -> Result<(Background, [u8; 4]), String> {
+    match text {
+        "environment" => Ok((Background::Environment, color("grey")?)),
+        "blurred" => Ok((Background::Blurred, color("grey")?)),
+        _ => Ok((Background::Plain, color(text)?)),
+    }
+}
+
 /// sRGB with alpha.
-pub(super) fn color(text: &str) -> Result<[u8; 4], String> {
+fn color(text: &str) -> Result<[u8; 4], String> {
     let hex = text.strip_prefix('#').unwrap_or(text);
     let rgb = match text {
         "transparent" => return Ok([0; 4]),
@@ -86,7 +100,11 @@ pub(super) fn color(text: &str) -> Result<[u8; 4], String> {
         _ if hex.len() == 6 && hex.bytes().all(|digit| digit.is_ascii_hexdigit()) => {
             u32::from_str_radix(hex, 16).unwrap_or_default()
         }
-        _ => return Err("expected transparent, black, white, grey or RRGGBB in hexadecimal".into()),
+        _ => {
+            return Err(
+                "expected transparent, black, white, grey, RRGGBB in hexadecimal, environment or blurred".into()
+            );
+        }
     };
     Ok((rgb << 8 | 0xFF).to_be_bytes())
 }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::{Document, Title};
 use crate::formats::{FileError, Format};
 use crate::geom::Aabb;
-use crate::scene::{AnimationId, Edit, EditError, NodeId, Outcome, Owner, Pointer, Pose, Scene, SceneData, Start, VariantId};
+use crate::scene::{
+    AnimationId, Edit, EditError, NodeId, Outcome, Owner, Pointer, Pose, Scene, SceneData, Start, VariantId,
+};
 use crate::world::Stage;
 
 /// About how many vertices are posed to find the room that an animation takes.

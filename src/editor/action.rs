@@ -7,11 +7,11 @@ use glam::{DVec2, DVec3};
 
 use super::{
     CameraAction, CastJob, Command, Control, Dialog, EditJob, Entry, FileAction, GoTo, LibraryAction, LoadPurpose,
-    LogAction, Notice, Operation, Pane, PathPurpose, PlayAction, Preferences, SaveJob,
+    LogAction, Notice, Operation, Pane, PathPurpose, PictureOptions, PlayAction, Preferences, SaveJob,
 };
 use crate::document::Story;
 use crate::pick::{Combine, Rules};
-use crate::scene::NodeId;
+use crate::scene::{NodeId, VariantId};
 
 pub(crate) enum Action {
     Run(Command),
@@ -34,6 +34,7 @@ pub(crate) enum Action {
     Paste(String),
     GoTo(GoTo),
     ShowScene(usize),
+    ShowVariant(Option<VariantId>),
     SetRules(Rules),
     /// One of the ways that the tool can work.
     ChooseToolOption(usize),
@@ -134,6 +135,7 @@ pub(crate) enum Request {
         purpose: LoadPurpose,
         allow_outside: bool,
     },
+    LoadEnvironment(PathBuf),
     ListLibrary(PathBuf),
     /// With the model's place in the listing.
     Thumbnail(usize, PathBuf),
@@ -142,7 +144,8 @@ pub(crate) enum Request {
     ExportScript(PathBuf, Story),
     ExportLog(PathBuf, Vec<Arc<Entry>>),
     Write(PathBuf, Vec<u8>),
-    Screenshot(PathBuf),
+    /// Without options, the view just as it is.
+    Picture(PathBuf, Option<PictureOptions>),
     Cast(Box<CastJob>),
     AppendToHitLog(Vec<Arc<Entry>>),
     CopyText(String),

@@ -3,7 +3,7 @@
 use super::{Direction, Keys, NewLight, OriginPlace, PivotKind, Side, Snap, ToolKind, Way};
 use crate::geom::VolumeKind;
 use crate::pick::Mode;
-use crate::render::Shading;
+use crate::render::{Background, BuiltIn, Effect, Shading};
 use crate::scene::Shape;
 use crate::view::DepthBuffer;
 
@@ -25,6 +25,7 @@ pub(crate) enum Command {
     ExportColliders,
     ExportLog,
     ExportMarkers,
+    SavePicture,
     Screenshot,
     Quit,
     Undo,
@@ -116,6 +117,13 @@ pub(crate) enum Command {
     FlipSection,
     NoSection,
     UseShading(Shading),
+    UseEnvironment(BuiltIn),
+    ChooseEnvironment,
+    UseBackground(Background),
+    ToneMapping,
+    UseEffect(Effect),
+    LightPanel,
+    NextVariant,
     Wireframe,
     Xray,
     Grid,
@@ -212,6 +220,7 @@ static TABLE: &[MenuGroup] = {
             (ExportColliders, "Export with colliders…", ""),
             (ExportLog, "Export the hit log…", ""),
             (ExportMarkers, "Export the markers…", ""),
+            (SavePicture, "Save a picture…", "Shift+F12"),
             (Screenshot, "Save a screenshot…", "F12"),
         ]),
         group(Menu::File, "", &[(ExportScript, "Export the edits…", ""), (ApplyScript, "Apply a script…", "")]),
@@ -400,7 +409,7 @@ static TABLE: &[MenuGroup] = {
             (Grid, "Grid", ""),
             (Spheres, "Bounding spheres", "B"),
             (Skeleton, "Skeleton: joints and bones", "K"),
-            (SceneLights, "The file's lights", ""),
+            (NextVariant, "Next material variant", ""),
             (Statistics, "Statistics", "F3"),
             (LightTheme, "Light theme", ""),
         ]),
@@ -433,6 +442,34 @@ static TABLE: &[MenuGroup] = {
             (UseShading(Shading::Normals), "Normals", ""),
             (UseShading(Shading::Ids), "Pick colours", ""),
             (UseShading(Shading::Weights), "Joint weights", ""),
+            (UseShading(Shading::BaseColor), "Base colour", ""),
+            (UseShading(Shading::Metalness), "Metalness", ""),
+            (UseShading(Shading::Roughness), "Roughness", ""),
+            (UseShading(Shading::MappedNormals), "Mapped normals", ""),
+            (UseShading(Shading::Occlusion), "Occlusion", ""),
+            (UseShading(Shading::Emission), "Emission", ""),
+            (UseShading(Shading::Alpha), "Alpha", ""),
+            (UseShading(Shading::VertexColors), "Vertex colours", ""),
+            (UseShading(Shading::Uv), "UV checker", ""),
+        ]),
+        group(Menu::View, "Light", &[
+            (LightPanel, "Light and environment…", ""),
+            (SceneLights, "The file's lights", ""),
+            (UseEnvironment(BuiltIn::Studio), "Studio", ""),
+            (UseEnvironment(BuiltIn::Daylight), "Daylight", ""),
+            (UseEnvironment(BuiltIn::Overcast), "Overcast", ""),
+            (UseEnvironment(BuiltIn::Sunset), "Sunset", ""),
+            (UseEnvironment(BuiltIn::None), "No environment", ""),
+            (ChooseEnvironment, "An environment from a file…", ""),
+            (UseBackground(Background::Plain), "Plain background", ""),
+            (UseBackground(Background::Blurred), "Blurred environment behind", ""),
+            (UseBackground(Background::Environment), "Sharp environment behind", ""),
+            (ToneMapping, "Tone mapping", ""),
+            (UseEffect(Effect::Occlusion), "Ambient occlusion", ""),
+            (UseEffect(Effect::GroundShadow), "Ground shadow", ""),
+            (UseEffect(Effect::Shadows), "Cast shadows", ""),
+            (UseEffect(Effect::Refraction), "Refraction", ""),
+            (UseEffect(Effect::Multisampling), "Multisampling", ""),
         ]),
         group(Menu::View, "Preview depth precision", &[
             (PreviewDepth(None), "Off", ""),

@@ -37,6 +37,8 @@ pub(crate) enum PathPurpose {
     ExportFormerScript,
     ApplyScript,
     Screenshot,
+    Picture,
+    Environment,
 }
 
 impl PathPurpose {
@@ -55,13 +57,21 @@ impl PathPurpose {
             Self::ExportScript | Self::ExportFormerScript => "Export the edits",
             Self::ApplyScript => "Apply a script",
             Self::Screenshot => "Save a screenshot",
+            Self::Picture => "Save the picture",
+            Self::Environment => "Choose an environment",
         }
     }
 
     pub fn writes(&self) -> bool {
         !matches!(
             self,
-            Self::Open | Self::Import | Self::ImportAnimations | Self::ApplyScript | Self::LoadRays | Self::Library
+            Self::Open
+                | Self::Import
+                | Self::ImportAnimations
+                | Self::ApplyScript
+                | Self::LoadRays
+                | Self::Library
+                | Self::Environment
         )
     }
 
@@ -72,7 +82,8 @@ impl PathPurpose {
             Self::ExportColliders => WITH_COLLIDERS.into(),
             Self::LoadRays => RayFile::EXTENSIONS.into(),
             Self::ExportMarkers => vec!["csv"],
-            Self::Screenshot => vec!["png"],
+            Self::Screenshot | Self::Picture => vec!["png"],
+            Self::Environment => crate::render::Environment::EXTENSIONS.into(),
             Self::ExportScript | Self::ExportFormerScript | Self::ApplyScript => vec!["txt"],
             _ => Format::all_extensions(),
         }
@@ -204,14 +215,16 @@ impl Editor {
             .map_or("scene".into(), |stem| stem.to_string_lossy());
         let name = match purpose {
             PathPurpose::Open | PathPurpose::Import | PathPurpose::ImportAnimations => String::new(),
-            PathPurpose::ApplyScript | PathPurpose::LoadRays | PathPurpose::Library => String::new(),
+            PathPurpose::ApplyScript | PathPurpose::LoadRays | PathPurpose::Library | PathPurpose::Environment => {
+                String::new()
+            }
             PathPurpose::ExportColliders => format!("{stem}-colliders.glb"),
             PathPurpose::ExportScript | PathPurpose::ExportFormerScript => format!("{stem}-edits.txt"),
             PathPurpose::Save(_) => format!("{stem}.glb"),
             PathPurpose::ExportSelection => format!("{stem}-selection.glb"),
             PathPurpose::ExportLog => format!("{stem}-hits.csv"),
             PathPurpose::ExportMarkers => format!("{stem}-markers.csv"),
-            PathPurpose::Screenshot => format!("{stem}.png"),
+            PathPurpose::Screenshot | PathPurpose::Picture => format!("{stem}.png"),
         };
         (folder, name)
     }
@@ -257,7 +270,9 @@ impl Editor {
                 self.requests.extend(self.document.former_story.clone().map(|story| Request::ExportScript(path, story)))
             }
             PathPurpose::ApplyScript => self.submit(Task::Script(path)),
-            PathPurpose::Screenshot => self.requests.push(Request::Screenshot(path)),
+            PathPurpose::Screenshot => self.requests.push(Request::Picture(path, None)),
+            PathPurpose::Picture => self.requests.push(Request::Picture(path, Some(self.preferences.picture))),
+            PathPurpose::Environment => self.use_environment(super::EnvironmentChoice::File(path)),
         }
     }
 }

@@ -19,6 +19,7 @@ mod hit_log;
 mod input;
 mod lens;
 mod library;
+mod lighting;
 mod loaded_rays;
 mod log_actions;
 mod notices;
@@ -26,6 +27,7 @@ mod observer;
 mod opening;
 pub(crate) mod operations;
 mod panes;
+mod picture;
 mod pivot;
 mod playback;
 mod pointer;
@@ -65,6 +67,7 @@ pub(crate) use entry::Entry;
 pub(crate) use files::{Dialog, FileAction, Intent, PathPurpose, Recovery};
 pub(crate) use hit_log::{HitLog, LOG_CAP};
 pub(crate) use library::{Library, LibraryAction, ListedModel, Listing, Thumbnail, Use, is_copy_of, name_of_part};
+pub(crate) use lighting::{EnvironmentChoice, LightRequest};
 pub(crate) use loaded_rays::LoadedRays;
 pub(crate) use log_actions::LogAction;
 pub(crate) use notices::{Level, Notice, Offer};
@@ -72,6 +75,7 @@ pub(crate) use observer::Observer;
 pub(crate) use opening::{LoadPurpose, Opened};
 pub(crate) use operations::Operation;
 pub(crate) use panes::Pane;
+pub(crate) use picture::PictureOptions;
 pub(crate) use pivot::{OriginPlace, Pivot, PivotKind};
 pub(crate) use playback::{Direction, PlayAction};
 pub(crate) use pointer::Grip;
@@ -90,6 +94,7 @@ use workspace::workspace_of;
 use crate::analysis::Disagreement;
 use crate::document::Document;
 use crate::pick::{Combine, Hit, Mode, Rules, Selection, Spot};
+use crate::render::Environment;
 use crate::scene::{Clip, Scene};
 use crate::view::DepthBuffer;
 use crate::world::Stage;
@@ -112,6 +117,9 @@ pub(crate) struct Editor {
     pub library: library::Library,
     pub rules: Rules,
     pub depth_preview: Option<DepthBuffer>,
+    /// That of the preferences, once it is read.
+    pub environment: Environment,
+    coming_environment: Option<std::path::PathBuf>,
     pub disagreement: Disagreement,
     pub tools: tools::Tools,
     pub pointer: pointer::Pointer,
@@ -149,6 +157,8 @@ impl Editor {
             library,
             rules: Rules { mode: Mode::Object, ..Rules::default() },
             depth_preview: None,
+            environment: Environment::default(),
+            coming_environment: None,
             disagreement: Disagreement::default(),
             tools: tools::Tools::default(),
             pointer: pointer::Pointer::default(),
@@ -285,6 +295,7 @@ impl Editor {
             Action::Paste(text) => self.paste_text(text),
             Action::GoTo(target) => self.go_to(&target),
             Action::ShowScene(index) => self.show_scene(index),
+            Action::ShowVariant(variant) => self.document.content.show_variant(variant),
             Action::SetRules(rules) => self.set_rules(rules),
             Action::ChooseToolOption(option) => self.tools.active_mut().choose(option),
             Action::Prefer(preferences) => self.preferences = *preferences,

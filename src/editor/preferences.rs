@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::{EnvironmentChoice, PictureOptions};
 use crate::geom::{MOST_FITTED, VolumeKind};
-use crate::render::Shading;
+use crate::render::{Lighting, Shading};
 
 const TEXT_SIZES: std::ops::RangeInclusive<f32> = 0.5..=3.0;
 
@@ -25,6 +26,9 @@ pub(crate) struct Preferences {
     pub spheres: bool,
     pub skeleton: bool,
     pub scene_lights: bool,
+    pub environment: EnvironmentChoice,
+    pub lighting: Lighting,
+    pub picture: PictureOptions,
     pub statistics: bool,
     /// The steps of the pick under the pointer.
     pub working: bool,
@@ -71,6 +75,9 @@ impl Default for Preferences {
             spheres: false,
             skeleton: false,
             scene_lights: false,
+            environment: EnvironmentChoice::default(),
+            lighting: Lighting::default(),
+            picture: PictureOptions::default(),
             statistics: false,
             working: false,
             disagreement: false,
@@ -102,6 +109,8 @@ impl Preferences {
     pub fn is_sound(&self) -> bool {
         self.grid_step > 0.0
             && self.angle_step > 0.0
+            && self.lighting.is_sound()
+            && self.picture.is_sound()
             && (1..=MOST_FITTED).contains(&self.fit_count)
             && TEXT_SIZES.contains(&self.text_size)
             && self.window_size.is_none_or(|size| size.iter().all(|side| (100..=16_384).contains(side)))

@@ -4,7 +4,7 @@ use glam::DVec3;
 use rustc_hash::FxHashSet;
 
 use super::{Operation, Workspace, operations};
-use crate::scene::{Edit, Motion, MaterialId, NodeId, Owner, Pointer};
+use crate::scene::{Edit, MaterialId, Motion, NodeId, Owner, Pointer};
 
 impl Workspace<'_> {
     /// The material slot that stands for a node: that of its selected or clicked polygon, else its first.

@@ -232,6 +232,18 @@ impl Rig {
         Some(self.view.through(&stage.scene.world_from_local(node), &stage.scene.lens(node)?, bounds))
     }
 
+    /// For a picture of another size. It shows all that this view does, or all of the frame of a camera that is looked
+    /// through, and what is drawn in pixels grows along.
+    pub fn resized(&self, size: [u32; 2], workspace: super::Workspace) -> Self {
+        let [across, down] = [0, 1].map(|axis| f64::from(size[axis]) / f64::from(self.view.size[axis]));
+        let lens =
+            self.through().and_then(|node| workspace.stage().scene.lens(node)).filter(|lens| lens.aspect.is_some());
+        let widened = self.view.projection.widened((down / across).max(1.0));
+        let projection = lens.map_or(widened, |lens| lens.projection.widened(lens.overscan(size)));
+        let scale = (self.view.scale * across.min(down)).clamp(0.5, 16.0);
+        Self { view: View { size, scale, projection, ..self.view }, glide: None, ..*self }
+    }
+
     /// Where a glide is going, or else the view.
     fn destination(&self) -> View {
         self.glide.as_ref().map_or(self.view, |glide| glide.to)

@@ -5,11 +5,12 @@ use glam::DVec3;
 use super::operations;
 use super::words::counted;
 use super::{
-    Combine, Command, Dialog, Direction, Editor, Entry, Intent, Level, OriginPlace, Pane, PathPurpose, Pivot,
-    Preferences, Request, Tab, Task, ToolKind, Use, repeat, selecting,
+    Combine, Command, Dialog, Direction, Editor, Entry, EnvironmentChoice, Intent, Level, OriginPlace, Pane,
+    PathPurpose, Pivot, Preferences, Request, Tab, Task, ToolKind, Use, repeat, selecting,
 };
 use crate::geom::Plane;
 use crate::pick::{Mode, Selection};
+use crate::render::{self, Environment};
 
 /// The preference that a command turns on and off.
 fn switch(preferences: &mut Preferences, command: Command) -> Option<&mut bool> {
@@ -24,6 +25,7 @@ fn switch(preferences: &mut Preferences, command: Command) -> Option<&mut bool> 
         Command::Spheres => &mut preferences.spheres,
         Command::Skeleton => &mut preferences.skeleton,
         Command::SceneLights => &mut preferences.scene_lights,
+        Command::UseEffect(effect) => preferences.lighting.effects.switch(effect),
         Command::Statistics => &mut preferences.statistics,
         Command::Working => &mut preferences.working,
         Command::Disagreement => &mut preferences.disagreement,
@@ -83,6 +85,7 @@ impl Editor {
             ExportMarkers => self.workspace().markers().next().is_some(),
             SectionOnPolygon => self.workspace().picked_plane().is_some(),
             FlipSection => self.rules.section.is_some(),
+            NextVariant => !self.scene().variants.is_empty(),
             ToRest => self.document.pose().is_some(),
             Play | Loop | ToStart | StepFrame(_) | StepKey(_) | StepAnimation(_) | RenameAnimation
             | DeleteAnimation => self.playback.animation().is_some(),
@@ -99,6 +102,11 @@ impl Editor {
             Command::UseSnap(snap) => self.preferences.snap == snap,
             Command::UseMode(mode) => self.rules.mode == mode,
             Command::UseShading(shading) => self.preferences.shading == shading,
+            Command::UseEnvironment(own) => self.environment == Environment::BuiltIn(own),
+            Command::ChooseEnvironment => matches!(self.environment, Environment::File(_)),
+            Command::UseBackground(background) => self.preferences.lighting.background == background,
+            Command::ToneMapping => self.preferences.lighting.tone_mapping == render::ToneMapping::Neutral,
+            Command::LightPanel => matches!(self.dialog, Some(Dialog::For(Command::LightPanel))),
             Command::Orthographic => !self.rig.view.is_perspective(),
             Command::Observer => self.observer.shown,
             Command::ShowRays => !self.log.hides_rays,
@@ -114,7 +122,13 @@ impl Editor {
                 self.rules.section.is_some_and(|plane| plane.normalized().normal.abs() == DVec3::AXES[axis])
             }
             _ => *switch(
-                &mut Preferences { recent: Vec::new(), library: None, last_folder: None, ..self.preferences },
+                &mut Preferences {
+                    recent: Vec::new(),
+                    library: None,
+                    last_folder: None,
+                    environment: EnvironmentChoice::default(),
+                    ..self.preferences
+                },
                 command,
             )?,
         })
@@ -202,6 +216,20 @@ impl Editor {
                 }
             }
             UseSnap(snap) => self.preferences.snap = snap,
+            UseEnvironment(own) => self.use_environment(EnvironmentChoice::BuiltIn(own)),
+            ChooseEnvironment => self.ask_for_path(PathPurpose::Environment),
+            UseBackground(background) => self.preferences.lighting.background = background,
+            ToneMapping => {
+                let is_on = self.is_on(command) == Some(true);
+                self.preferences.lighting.tone_mapping =
+                    if is_on { render::ToneMapping::None } else { render::ToneMapping::Neutral };
+            }
+            // After the last come the file's own materials.
+            NextVariant => {
+                let next = self.stage().scene.variant.map_or(0, |shown| shown.index() + 1);
+                let next = self.scene().variant_ids().nth(next);
+                self.document.content.show_variant(next);
+            }
             StepGrid(direction) => {
                 let factor = if direction == Direction::Forward { 2.0 } else { 0.5 };
                 self.preferences.grid_step = (self.preferences.grid_step * factor).clamp(1e-12, 1e12);
@@ -251,9 +279,10 @@ impl Editor {
             }
             Timeline => self.drawer = Some(Tab::Timeline).filter(|_| self.drawer != Some(Tab::Timeline)),
             Library => self.drawer = Some(Tab::Library).filter(|_| self.drawer != Some(Tab::Library)),
+            LightPanel => self.dialog = (self.is_on(command) == Some(false)).then_some(Dialog::For(command)),
             LightTheme => self.preferences.dark ^= true,
             Rename | RenameAnimation | Extrude | AddPolygon | GoTo | CastRay | StoreView | History | Palette
-            | Shortcuts | Warnings | About | ArrayInLine | ArrayInRing | FitToSize | Convert => {
+            | Shortcuts | Warnings | About | ArrayInLine | ArrayInRing | FitToSize | Convert | SavePicture => {
                 self.dialog = Some(Dialog::For(command))
             }
             _ => {

@@ -3,21 +3,21 @@
 //! Where a full picture is slow, a rough one is shown at once, and the full one is drawn a slice in each frame once
 //! the view rests. So the window never waits long, whatever the scene.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use glam::{Vec2, Vec4};
 use image::RgbaImage;
 
 use super::gpu::{Blend, Depth, Gpu};
-use super::plan::{Draw, Geometry, Plan};
-use super::programs::{Pass, Uniform};
-use super::rays::{self, ELEMENTS_A_RAY, RayLines};
-use super::target::Target;
-use super::{Frame, Look, RenderError, Resources, grid, highlight, surfaces};
-use crate::pick::Selection;
-use crate::render::Shading;
+use super::lighting::Effects;
+use super::lights::Lights;
+use super::passes::outlines::Outlines;
+use super::passes::rays::{ELEMENTS_A_RAY, RayLines};
+use super::passes::{Effort, Job, Targets, casts_environment_shadows};
+use super::plan::Draw;
+use super::programs::Shader;
+use super::target::{INDICES, SceneKind, Target};
+use super::{Environment, Frame, Look, RenderError, Resources, Shading};
 use crate::view::View;
 
 /// Bytes uploaded in one frame.
@@ -26,11 +26,6 @@ const UPLOAD_ALLOWANCE: usize = 24 << 20;
 const SLOW: Duration = Duration::from_millis(70);
 
 const MOST_MULTISAMPLED_IN_SOFTWARE: usize = 500_000;
-
-/// The triangles, lines and points that one frame can afford.
-fn affordable(gpu: &Gpu) -> usize {
-    if gpu.is_software { 120_000 } else { 60_000_000 }
-}
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Statistics {
@@ -52,278 +47,210 @@ pub(crate) struct Pixel {
 }
 
 /// What the picture of the scene, without outlines, depends on.
-type Subject = (u64, View, Look);
+type Subject = (u64, View, Look, Environment);
 
-/// The scene as drawn, its outline mask, and the two put together.
-struct Layers {
-    scene: Target,
-    mask: Target,
-    finished: Target,
-    /// The selection and the hover that the mask holds.
-    marked: [Option<Arc<Selection>>; 2],
+/// The scene as drawn, and the outlines on it.
+struct Picture {
+    targets: Targets,
+    /// As it was asked for.
+    kind: SceneKind,
+    outlines: Outlines,
 }
 
-impl Layers {
-    /// The layers in `slot`, made anew if they have another size.
-    fn sized<'a>(slot: &'a mut Option<Self>, gpu: &Gpu, size: [u32; 2]) -> Result<&'a mut Self, RenderError> {
-        let layers = match slot.take().filter(|layers| layers.scene.size == size) {
-            Some(layers) => layers,
-            None => Self {
-                scene: Target::for_scene(gpu, size, false)?,
-                mask: Target::flat(gpu, size)?,
-                finished: Target::flat(gpu, size)?,
-                marked: [None, None],
-            },
+impl Picture {
+    /// The one in `slot`, made anew unless it is of this kind.
+    fn of_kind<'a>(slot: &'a mut Option<Self>, gpu: &Gpu, kind: SceneKind) -> Result<&'a mut Self, RenderError> {
+        let picture = match slot.take().filter(|own| own.kind == kind) {
+            Some(picture) => picture,
+            None => Self { targets: Targets::new(gpu, kind)?, kind, outlines: Outlines::default() },
         };
-        Ok(slot.insert(layers))
-    }
-}
-
-/// A picture of the scene that is being drawn.
-struct Job {
-    plan: Plan,
-    waiting: VecDeque<Draw>,
-    rays: VecDeque<rays::Run>,
-    lights: Vec<Vec4>,
-    grid_drawn: bool,
-    spent: Duration,
-}
-
-impl Job {
-    fn start(
-        resources: &mut Resources,
-        frame: &Frame,
-        target: &Target,
-        most: Option<usize>,
-        slice: usize,
-    ) -> Result<Self, RenderError> {
-        let plan = Plan::new(resources, frame, most)?;
-        let waiting = plan.draws.iter().cloned().flat_map(|draw| draw.split(slice)).collect();
-        let rays = frame.rays.as_ref().map(|rays| {
-            rays.runs(most.map(|most| most / 2 / ELEMENTS_A_RAY), affordable(&resources.gpu) / 2 / ELEMENTS_A_RAY)
-        });
-        target.clear(&resources.gpu, [true; 4]);
-        Ok(Self {
-            rays: rays.unwrap_or_default(),
-            lights: surfaces::lights(frame, &plan.projection),
-            plan,
-            waiting,
-            grid_drawn: false,
-            spent: Duration::ZERO,
-        })
+        Ok(slot.insert(picture))
     }
 
-    /// Draws about `slice` elements. Returns whether that was the last of them.
-    fn advance(
-        &mut self,
-        resources: &mut Resources,
-        frame: &Frame,
-        target: &Target,
-        slice: usize,
-    ) -> Result<bool, RenderError> {
-        let pixel_scale = (frame.view.scale * f64::from(target.size[0]) / f64::from(frame.view.size[0])) as f32;
-        let mut drawn: usize = 0;
-        while drawn < slice {
-            let next = self.waiting.pop_front();
-            // The grid goes behind what is solid and under what is see-through.
-            if next.as_ref().is_none_or(|draw| draw.blended) && !std::mem::replace(&mut self.grid_drawn, true) {
-                target.bind(&resources.gpu, true);
-                grid::draw(resources, frame, &self.plan.projection, pixel_scale)?;
-            }
-            let Some(draw) = next else {
-                let Some(run) = self.rays.pop_front() else { return Ok(true) };
-                target.bind(&resources.gpu, true);
-                rays::draw(resources, frame, &self.plan.projection, &run, pixel_scale)?;
-                drawn += run.lines.len() * ELEMENTS_A_RAY;
-                continue;
-            };
-            target.bind(&resources.gpu, draw.geometry == Geometry::Edges);
-            surfaces::draw(resources, frame, &self.plan, &draw, &self.lights, pixel_scale)?;
-            drawn += draw.elements();
-        }
-        Ok(false)
+    fn finished(&self) -> &Target {
+        self.outlines.picture().unwrap_or(&self.targets.toned)
     }
 }
 
 #[derive(Default)]
 pub(super) struct Canvas {
     pub statistics: Statistics,
-    full: Option<Layers>,
-    rough: Option<Layers>,
-    multisampled: Option<Target>,
+    /// It is for one picture, which is finished at once however long that takes.
+    is_single: bool,
+    full: Option<Picture>,
+    rough: Option<Picture>,
     subject: Option<Subject>,
     rays: Option<Arc<RayLines>>,
     job: Option<Job>,
     /// While a new scene is uploaded, the last picture stays.
     shows_full: bool,
     last_full_time: Duration,
+    /// The effects that the driver refused together, at this size.
+    refused: Option<(Effects, [u32; 2])>,
 }
 
 impl Canvas {
-    /// Returns whether the picture is final. With `patient`, it always is.
-    pub fn update(&mut self, resources: &mut Resources, frame: &Frame, patient: bool) -> Result<bool, RenderError> {
+    pub fn for_one_picture() -> Self {
+        Self { is_single: true, ..Self::default() }
+    }
+
+    /// Returns whether the picture is final.
+    pub fn update(&mut self, resources: &mut Resources, frame: &Frame) -> Result<bool, RenderError> {
+        let Err(cause) = self.try_update(resources, frame) else { return Ok(self.statistics.is_final) };
+        *self = Self {
+            refused: Some((frame.look.lighting.effects, frame.view.size)),
+            is_single: self.is_single,
+            ..Self::default()
+        };
+        if self.try_update(resources, frame).is_err() {
+            *self = Self { is_single: self.is_single, ..Self::default() };
+            return Err(cause);
+        }
+        resources.gpu.note(format!("The picture has no occlusion, shadows or refraction, since {cause}"));
+        Ok(self.statistics.is_final)
+    }
+
+    fn try_update(&mut self, resources: &mut Resources, frame: &Frame) -> Result<(), RenderError> {
+        let patient = self.is_single;
         let mut allowance = if patient { usize::MAX } else { UPLOAD_ALLOWANCE };
-        let Resources { gpu, meshes, textures, .. } = resources;
-        if !(meshes.provide(gpu, &frame.stage, &mut allowance)?
-            && textures.provide(gpu, &frame.stage, &mut allowance)?)
-        {
+        let Resources { gpu, meshes, maps, batches, .. } = resources;
+        batches.update(&frame.stage);
+        let has_tangents = meshes.provide_tangents(frame, batches, patient);
+        if !(meshes.provide(gpu, &frame.stage, &mut allowance)? && maps.provide(gpu, &frame.stage, &mut allowance)?) {
             // What a job in hand would draw may be gone.
             self.subject = None;
             self.job = None;
             self.statistics.is_final = false;
-            return Ok(false);
+            return Ok(());
         }
-        let slice = if patient { usize::MAX } else { affordable(gpu) };
-        let subject = Some((frame.stage.revision, frame.view, frame.look));
+        let is_refused = self.refused == Some((frame.look.lighting.effects, frame.view.size));
+        let effects = if is_refused { Effects::NONE } else { frame.look.lighting.effects };
+        let slice = if patient { usize::MAX } else { gpu.affordable() };
+        let subject = Some((frame.stage.revision, frame.view, frame.look, frame.environment.clone()));
         let old_rays = std::mem::replace(&mut self.rays, frame.rays.clone());
-        let is_new = std::mem::replace(&mut self.subject, subject) != subject
-            || old_rays.as_ref().map(Arc::as_ptr) != frame.rays.as_ref().map(Arc::as_ptr);
+        let is_new =
+            self.subject != subject || old_rays.as_ref().map(Arc::as_ptr) != frame.rays.as_ref().map(Arc::as_ptr);
+        self.subject = subject;
         let elements = || {
-            frame.stage.triangle_count
+            let suns = if casts_environment_shadows(gpu, frame, effects) {
+                frame.environment.panorama().suns().len()
+            } else {
+                0
+            };
+            let passes = 1 + suns + Lights::shadow_passes(frame);
+            frame.stage.triangle_count.saturating_mul(passes)
                 + frame.rays.as_ref().map_or(0, |rays| rays.len() * ELEMENTS_A_RAY)
                 + frame.stage.meshes.iter().map(|mesh| mesh.point_and_line_count()).sum::<usize>()
         };
-        let outcome = if is_new && !patient && (elements() > slice || (frame.moving && self.last_full_time > SLOW)) {
-            self.draw_rough(resources, frame, slice)
-        } else if is_new || (!self.statistics.is_final && !frame.moving) {
+        if is_new && !patient && (!has_tangents || elements() > slice || (frame.moving && self.last_full_time > SLOW)) {
+            self.draw_rough(resources, frame, effects, slice)?;
+        } else if is_new || (!self.statistics.is_final && !frame.moving && has_tangents) {
             self.job.take_if(|_| is_new);
-            self.draw_full(resources, frame, if is_new { usize::MAX } else { slice })
-        } else {
-            Ok(())
+            self.draw_full(
+                resources,
+                frame,
+                Effort { effects, most: None, slice: if is_new { usize::MAX } else { slice } },
+            )?;
+        }
+        let Some(picture) = (if self.statistics.is_final { &mut self.full } else { &mut self.rough }) else {
+            return Ok(());
         };
-        outcome
-            .and_then(|()| self.outline(resources, frame))
-            .inspect_err(|_| *self = Self::default())
-            .map(|()| self.statistics.is_final)
+        self.shows_full = self.statistics.is_final;
+        // Pick colours must not be mixed.
+        let smooths = self.shows_full && !picture.targets.scene.is_multisampled && frame.look.shading != Shading::Ids;
+        picture.outlines.update(resources, frame, &picture.targets, smooths)
     }
 
-    fn draw_rough(&mut self, resources: &mut Resources, frame: &Frame, most: usize) -> Result<(), RenderError> {
+    fn draw_rough(
+        &mut self,
+        resources: &mut Resources,
+        frame: &Frame,
+        wanted: Effects,
+        most: usize,
+    ) -> Result<(), RenderError> {
         let shrink = if resources.gpu.is_software {
             (f64::from(frame.view.size[0]) * f64::from(frame.view.size[1]) / 250_000.0).sqrt().max(1.0)
         } else {
             1.0
         };
-        let layers = Layers::sized(
+        let size = frame.view.size.map(|side| (f64::from(side) / shrink).ceil() as u32);
+        let picture = Picture::of_kind(
             &mut self.rough,
             &resources.gpu,
-            frame.view.size.map(|side| (f64::from(side) / shrink).ceil() as u32),
+            SceneKind { size, is_multisampled: false, has_indices: true },
         )?;
-        let mut job = Job::start(resources, frame, &layers.scene, Some(most), usize::MAX)?;
-        job.advance(resources, frame, &layers.scene, usize::MAX)?;
+        let ground_shadow = wanted.ground_shadow && resources.surroundings.knows_ground(frame);
+        let effects = Effects { ground_shadow, refraction: wanted.refraction, ..Effects::NONE };
+        let mut job = Job::start(
+            resources,
+            frame,
+            &mut picture.targets,
+            Effort { effects, most: Some(most), slice: usize::MAX },
+        )?;
+        job.advance(resources, frame, &mut picture.targets, usize::MAX)?;
         resources.gpu.settle();
-        layers.marked = [None, None];
+        picture.outlines.forget();
         self.job = None;
         self.statistics.is_final = false;
         self.statistics.scene_passes += 1;
         Ok(())
     }
 
-    fn draw_full(&mut self, resources: &mut Resources, frame: &Frame, slice: usize) -> Result<(), RenderError> {
-        let (gpu, size) = (&resources.gpu, frame.view.size);
-        let layers = Layers::sized(&mut self.full, gpu, size)?;
-        // Pick colours must not be mixed. Where several samples are too slow or too large, edges are smoothed afterwards.
+    fn draw_full(&mut self, resources: &mut Resources, frame: &Frame, effort: Effort) -> Result<(), RenderError> {
+        let gpu = &resources.gpu;
         let is_too_slow = gpu.is_software && frame.stage.triangle_count > MOST_MULTISAMPLED_IN_SOFTWARE;
-        let wanted = gpu.can_multisample && frame.look.shading != Shading::Ids && !is_too_slow;
-        let kept = self.multisampled.take().filter(|target| wanted && target.size == size);
-        self.multisampled = kept.or_else(|| wanted.then(|| Target::for_scene(gpu, size, true).ok()).flatten());
-        let target = self.multisampled.as_ref().unwrap_or(&layers.scene);
-        let mut job = self.job.take().map_or_else(|| Job::start(resources, frame, target, None, slice), Ok)?;
+        let is_multisampled =
+            effort.effects.multisampling && gpu.can_multisample && frame.look.shading != Shading::Ids && !is_too_slow;
+        let has_indices = !self.is_single || !frame.selection.is_empty() || !frame.hover.is_empty();
+        let picture =
+            Picture::of_kind(&mut self.full, gpu, SceneKind { size: frame.view.size, is_multisampled, has_indices })?;
+        let mut job = self.job.take().map_or_else(|| Job::start(resources, frame, &mut picture.targets, effort), Ok)?;
         let start = Instant::now();
-        self.statistics.is_final = job.advance(resources, frame, target, slice)?;
-        if let Some(samples) = self.multisampled.as_ref().filter(|_| self.statistics.is_final) {
-            layers.scene.bind(&resources.gpu, false);
-            resources.programs.activate(&resources.gpu, Pass::Resolve, &[])?;
-            for (unit, texture) in (0..).zip(&samples.textures) {
-                resources.gpu.bind_texture(unit, glow::TEXTURE_2D_MULTISAMPLE, texture, None);
-            }
-            resources.gpu.cover_screen(Blend::Replace, Depth::Overwrite);
+        self.statistics.is_final = job.advance(resources, frame, &mut picture.targets, effort.slice)?;
+        // Waiting for a graphics card would slow a moving view down, so only pictures at rest tell how slow it is.
+        let is_timed = resources.gpu.is_software || !frame.moving;
+        if is_timed {
+            resources.gpu.finish();
         }
-        resources.gpu.settle();
         job.spent += start.elapsed();
         if !self.statistics.is_final {
             self.job = Some(job);
             return Ok(());
         }
-        let triangles =
-            job.plan.draws.iter().filter(|draw| draw.part.mode == glow::TRIANGLES).map(Draw::elements).sum();
+        let triangles = job.draws().iter().filter(|draw| draw.part.mode == glow::TRIANGLES).map(Draw::elements).sum();
         self.statistics = Statistics {
-            draw_calls: job.plan.draws.len(),
+            draw_calls: job.draws().len(),
             triangles,
             scene_passes: self.statistics.scene_passes + 1,
             ..self.statistics
         };
-        layers.marked = [None, None];
-        self.last_full_time = job.spent;
+        picture.outlines.forget();
+        self.last_full_time = if is_timed { job.spent } else { self.last_full_time.max(job.spent) };
         Ok(())
     }
 
-    fn outline(&mut self, resources: &mut Resources, frame: &Frame) -> Result<(), RenderError> {
-        let Some(layers) = (if self.statistics.is_final { &mut self.full } else { &mut self.rough }) else {
-            return Ok(());
-        };
-        self.shows_full = self.statistics.is_final;
-        let mut changed = false;
-        for (index, selection) in [&frame.selection, &frame.hover].into_iter().enumerate() {
-            let before = layers.marked[index].replace(selection.clone());
-            if !before
-                .is_some_and(|before| Arc::ptr_eq(&before, selection) || (before.is_empty() && selection.is_empty()))
-            {
-                layers.mask.clear(&resources.gpu, [0, 0, 1, 1].map(|owner| owner == index));
-                if !selection.is_empty() {
-                    highlight::draw(resources, frame, selection, &layers.scene)?;
-                }
-                resources.gpu.settle();
-                changed = true;
-            }
-        }
-        if changed {
-            let (gpu, look) = (&resources.gpu, &frame.look);
-            let premultiplied = |color: [u8; 4]| {
-                Vec4::from_array(color.map(f32::from)).with_w(255.0) / 255.0 * f32::from(color[3]) / 255.0
-            };
-            layers.finished.clear(gpu, [true; 4]);
-            let program = resources.programs.activate(
-                gpu,
-                Pass::Composite,
-                &[
-                    ("OUTLINES", !frame.selection.is_empty() || !frame.hover.is_empty()),
-                    ("SMOOTH_EDGES", self.shows_full && self.multisampled.is_none() && look.shading != Shading::Ids),
-                ],
-            )?;
-            program.set("background", Uniform::Fours(&look.background.map(premultiplied)));
-            program.set("accent", Uniform::Three(look.accent));
-            program.set(
-                "fills",
-                Uniform::Two(Vec2::new(highlight::fill_of(&frame.selection), highlight::fill_of(&frame.hover) * 0.6)),
-            );
-            program.set("line_width", Uniform::Two((1.5 * frame.view.scale / frame.view.camera().size).as_vec2()));
-            gpu.bind_texture(0, glow::TEXTURE_2D, &layers.scene.textures[0], None);
-            gpu.bind_texture(1, glow::TEXTURE_2D, &layers.mask.textures[0], None);
-            gpu.cover_screen(Blend::Replace, Depth::Ignore);
-            gpu.settle();
-        }
-        Ok(())
-    }
-
-    fn finished(&self) -> Option<&Target> {
-        if self.shows_full { &self.full } else { &self.rough }.as_ref().map(|layers| &layers.finished)
+    pub fn finished(&self) -> Option<&Target> {
+        if self.shows_full { &self.full } else { &self.rough }.as_ref().map(Picture::finished)
     }
 
     /// Shows the picture in the bound framebuffer's viewport.
     pub fn present(&self, resources: &mut Resources) -> Result<(), RenderError> {
         if let Some(finished) = self.finished() {
-            resources.programs.activate(&resources.gpu, Pass::Present, &[])?;
-            resources.gpu.bind_texture(0, glow::TEXTURE_2D, &finished.textures[0], None);
+            resources.programs.activate(&resources.gpu, Shader::Present, [])?.bind(
+                "finished",
+                &finished.textures[0],
+                None,
+            );
             resources.gpu.cover_screen(Blend::Replace, Depth::Ignore);
         }
         Ok(())
     }
 
-    /// Of the full picture, without its background.
+    /// Of a full picture of pick colours.
     pub fn middle(&self, gpu: &Gpu) -> Option<Pixel> {
-        let scene = &self.full.as_ref()?.scene;
+        let Targets { scene, toned, .. } = &self.full.as_ref()?.targets;
         let middle = (scene.size[1] / 2 * scene.size[0] + scene.size[0] / 2) as usize;
-        let [color, index] = [0, 1].map(|texture| scene.read(gpu, texture).as_chunks::<4>().0[middle]);
+        let [color, index] = [toned.read(gpu, 0), scene.read(gpu, INDICES)].map(|all| all.as_chunks::<4>().0[middle]);
         let instance = u32::from_le_bytes([index[0], index[1], index[2], 0]) as usize;
         Some(Pixel { color: [color[0], color[1], color[2]], instance: instance.checked_sub(1) })
     }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::RayLines;
+use super::{Background, Environment, Lighting, RayLines};
 use crate::geom::Plane;
 use crate::pick::Selection;
 use crate::pick::{Backfaces, Mode, Rules};
@@ -17,6 +17,7 @@ pub(crate) struct Frame {
     pub stage: Arc<Stage>,
     pub view: View,
     pub look: Look,
+    pub environment: Environment,
     pub selection: Arc<Selection>,
     pub hover: Arc<Selection>,
     pub rays: Option<Arc<RayLines>>,
@@ -26,7 +27,16 @@ pub(crate) struct Frame {
 
 impl Frame {
     pub fn plain(stage: Arc<Stage>, view: View, look: Look) -> Self {
-        Self { stage, view, look, selection: Arc::default(), hover: Arc::default(), rays: None, moving: false }
+        Self {
+            stage,
+            view,
+            look,
+            environment: Environment::default(),
+            selection: Arc::default(),
+            hover: Arc::default(),
+            rays: None,
+            moving: false,
+        }
     }
 }
 
@@ -42,8 +52,9 @@ pub(crate) struct Look {
     pub wireframe: bool,
     pub xray: bool,
     pub scene_lights: bool,
-    /// The world's up, for the studio's horizon.
-    pub up: Option<DVec3>,
+    pub lighting: Lighting,
+    /// That of the environment and the ground.
+    pub up: DVec3,
     pub grid: Option<Grid>,
     /// What these planes would cut away is greyed instead.
     pub dimmed_beyond: Option<[Plane; 2]>,
@@ -67,6 +78,11 @@ pub(crate) struct Grid {
 }
 
 impl Look {
+    /// Behind the scene, in place of the plain background.
+    pub(super) fn shows_environment(&self) -> bool {
+        self.lighting.background != Background::Plain && self.shading.is_lit()
+    }
+
     /// Draws just what these rules pick.
     pub fn of_rules(rules: &Rules) -> Self {
         Self {
@@ -78,7 +94,8 @@ impl Look {
             wireframe: false,
             xray: false,
             scene_lights: false,
-            up: None,
+            lighting: Lighting::default(),
+            up: DVec3::Y,
             grid: None,
             dimmed_beyond: None,
             depth_buffer: None,
@@ -90,7 +107,7 @@ impl Look {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Shading {
     Lit,
     Unlit,
@@ -100,16 +117,62 @@ pub(crate) enum Shading {
     Ids,
     /// How much of a skin one joint carries, from blue to red.
     Weights,
+    // The rest show one of a material's values as it is, with its maps.
+    BaseColor,
+    Metalness,
+    Roughness,
+    MappedNormals,
+    Occlusion,
+    Emission,
+    Alpha,
+    VertexColors,
+    /// A checker on the first set of coordinates.
+    Uv,
 }
 
+/// Each with its flag and its name.
+const SHADINGS: [(Shading, &str, &str); 15] = [
+    (Shading::Lit, "lit", "Lit"),
+    (Shading::Unlit, "unlit", "Unlit"),
+    (Shading::Clay, "clay", "Clay"),
+    (Shading::Normals, "normals", "Normals"),
+    (Shading::Ids, "ids", "Pick colours"),
+    (Shading::Weights, "weights", "Joint weights"),
+    (Shading::BaseColor, "base-color", "Base colour"),
+    (Shading::Metalness, "metalness", "Metalness"),
+    (Shading::Roughness, "roughness", "Roughness"),
+    (Shading::MappedNormals, "mapped-normals", "Mapped normals"),
+    (Shading::Occlusion, "occlusion", "Occlusion"),
+    (Shading::Emission, "emission", "Emission"),
+    (Shading::Alpha, "alpha", "Alpha"),
+    (Shading::VertexColors, "vertex-colors", "Vertex colours"),
+    (Shading::Uv, "uv", "UV checker"),
+];
+
 impl Shading {
-    pub const ALL: [Self; 6] = [Self::Lit, Self::Unlit, Self::Clay, Self::Normals, Self::Ids, Self::Weights];
+    pub const ALL: [Self; SHADINGS.len()] = {
+        let (mut all, mut index) = ([Self::Lit; SHADINGS.len()], 0);
+        while index < all.len() {
+            all[index] = SHADINGS[index].0;
+            index += 1;
+        }
+        all
+    };
 
     pub fn flag(self) -> &'static str {
-        ["lit", "unlit", "clay", "normals", "ids", "weights"][self as usize]
+        SHADINGS[self as usize].1
     }
 
-    pub fn name(self) -> &'static str {
-        ["Lit", "Unlit", "Clay", "Normals", "Pick colours", "Joint weights"][self as usize]
+    pub const fn name(self) -> &'static str {
+        SHADINGS[self as usize].2
+    }
+
+    /// By the environment.
+    pub(super) fn is_lit(self) -> bool {
+        matches!(self, Self::Lit | Self::Clay | Self::Weights)
+    }
+
+    pub(super) fn shows_normals(self) -> bool {
+        matches!(self, Self::Normals | Self::MappedNormals | Self::Uv)
     }
 }

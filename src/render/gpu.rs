@@ -3,10 +3,12 @@
 //! Every call needs the context to be current, which [`super::Renderer`] demands of its user. The safety comments
 //! here and in the other files of `render` say what else a call needs.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use glam::IVec2;
 use glow::HasContext;
 
 use super::RenderError;
@@ -25,7 +27,9 @@ impl<T: Copy> Drop for Owned<T> {
 }
 
 pub(super) type Buffer = Owned<glow::Buffer>;
-pub(super) type Texture = Owned<glow::Texture>;
+
+/// What OpenGL 3.3 promises a fragment shader.
+pub(super) const TEXTURE_UNITS: u32 = 16;
 
 pub(super) struct Gpu {
     pub gl: Arc<glow::Context>,
@@ -35,6 +39,11 @@ pub(super) struct Gpu {
     pub can_multisample: bool,
     /// Time spent in the calls that draw, which in software is where rasterising happens.
     pub drawing: Cell<Duration>,
+    /// What has been drawn more plainly than was asked, since these were last taken.
+    pub notices: RefCell<BTreeSet<String>>,
+    /// Shaders, features and formats that a test has the driver refuse.
+    #[cfg(test)]
+    pub refused: Vec<&'static str>,
     vertex_array: Owned<glow::VertexArray>,
     /// For passes that read no attributes.
     empty_array: Owned<glow::VertexArray>,
@@ -86,6 +95,9 @@ impl Gpu {
                     .min(gl.get_parameter_i32(glow::MAX_DEPTH_TEXTURE_SAMPLES))
                     >= 4,
                 drawing: Cell::default(),
+                notices: RefCell::default(),
+                #[cfg(test)]
+                refused: Vec::new(),
                 vertex_array: array()?,
                 empty_array: array()?,
                 gl,
@@ -127,41 +139,23 @@ impl Gpu {
         self.empty_buffer(size_of_val(items)).inspect(|buffer| self.write(buffer, 0, bytemuck::cast_slice(items)))
     }
 
-    /// A texture with no mipmaps that is read smoothly. `texels` has one byte each for `R8`, and else four.
-    pub fn texture(
-        &self,
-        format: u32,
-        [width, height]: [u32; 2],
-        texels: Option<&[u8]>,
-    ) -> Result<Texture, RenderError> {
-        let (layout, kind, size) = match format {
-            glow::DEPTH_COMPONENT32F => (glow::DEPTH_COMPONENT, glow::FLOAT, 4),
-            glow::R8 => (glow::RED, glow::UNSIGNED_BYTE, 1),
-            _ => (glow::RGBA, glow::UNSIGNED_BYTE, 4),
-        };
-        assert!(texels.is_none_or(|texels| texels.len() == width as usize * height as usize * size));
-        let texture = self.make(glow::Context::create_texture, glow::Context::delete_texture)?;
-        // SAFETY: with rows packed tightly the driver reads as many bytes as were just checked to be there.
-        unsafe {
-            self.gl.bind_texture(glow::TEXTURE_2D, Some(texture.name));
-            self.gl.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
-            self.gl.tex_image_2d(
-                glow::TEXTURE_2D,
-                0,
-                format as i32,
-                width as i32,
-                height as i32,
-                0,
-                layout,
-                kind,
-                glow::PixelUnpackData::Slice(texels),
-            );
-            self.gl.tex_parameter_i32(glow::TEXTURE_2D, glow::TEXTURE_MIN_FILTER, glow::LINEAR as i32);
-            for axis in [glow::TEXTURE_WRAP_S, glow::TEXTURE_WRAP_T] {
-                self.gl.tex_parameter_i32(glow::TEXTURE_2D, axis, glow::CLAMP_TO_EDGE as i32);
-            }
-        }
-        self.check_memory().map(|()| texture)
+    /// The triangles, lines and points that one frame can afford.
+    pub fn affordable(&self) -> usize {
+        if self.is_software { 120_000 } else { 60_000_000 }
+    }
+
+    pub fn note(&self, notice: String) {
+        self.notices.borrow_mut().insert(notice);
+    }
+
+    #[cfg(test)]
+    pub fn refuses(&self, is_meant: impl Fn(&str) -> bool) -> bool {
+        self.refused.iter().any(|name| is_meant(name))
+    }
+
+    #[cfg(not(test))]
+    pub fn refuses(&self, _: impl Fn(&str) -> bool) -> bool {
+        false
     }
 
     pub fn check_memory(&self) -> Result<(), RenderError> {
@@ -174,28 +168,19 @@ impl Gpu {
         }
     }
 
-    pub fn bind_texture(&self, unit: u32, kind: u32, texture: &Texture, sampler: Option<glow::Sampler>) {
-        // SAFETY: the objects are alive.
-        unsafe {
-            self.gl.active_texture(glow::TEXTURE0 + unit);
-            self.gl.bind_texture(kind, Some(texture.name));
-            self.gl.bind_sampler(unit, sampler);
-        }
-    }
-
     pub fn switch(&self, capability: u32, on: bool) {
         // SAFETY: this only sets state.
         unsafe { if on { self.gl.enable(capability) } else { self.gl.disable(capability) } }
     }
 
-    /// Blending never applies to the second target, which holds indices.
+    /// Blending never applies to the third target, which holds indices.
     pub fn set_modes(&self, blend: Blend, depth: Depth, cull: Option<u32>) {
         self.switch(glow::BLEND, blend != Blend::Replace);
         self.switch(glow::DEPTH_TEST, depth != Depth::Ignore);
         self.switch(glow::CULL_FACE, cull.is_some());
         // SAFETY: these only set state.
         unsafe {
-            self.gl.disable_draw_buffer(glow::BLEND, 1);
+            self.gl.disable_draw_buffer(glow::BLEND, super::target::INDICES as u32);
             self.gl.blend_equation(if blend == Blend::Brightest { glow::MAX } else { glow::FUNC_ADD });
             self.gl.blend_func(glow::ONE, glow::ONE_MINUS_SRC_ALPHA);
             self.gl.depth_func(if depth == Depth::Overwrite { glow::ALWAYS } else { glow::LESS });
@@ -221,6 +206,16 @@ impl Gpu {
         self.drawing(|| unsafe { self.gl.draw_arrays(glow::TRIANGLES, 0, 3) });
     }
 
+    /// Replaces the pixels between two corners, and leaves the rest until the target is bound again.
+    pub fn cover_part(&self, [min, max]: [IVec2; 2]) {
+        if min.cmplt(max).all() {
+            self.switch(glow::SCISSOR_TEST, true);
+            // SAFETY: this only sets state.
+            unsafe { self.gl.scissor(min.x, min.y, max.x - min.x, max.y - min.y) }
+            self.cover_screen(Blend::Replace, Depth::Ignore);
+        }
+    }
+
     /// Makes a call that draws, and counts its time.
     pub fn drawing(&self, call: impl FnOnce()) {
         let start = Instant::now();
@@ -231,9 +226,13 @@ impl Gpu {
     /// In software, waits until all is drawn, so that its time is known and no later call stalls on it.
     pub fn settle(&self) {
         if self.is_software {
-            // SAFETY: it takes no arguments.
-            self.drawing(|| unsafe { self.gl.finish() });
+            self.finish();
         }
+    }
+
+    pub fn finish(&self) {
+        // SAFETY: it takes no arguments.
+        self.drawing(|| unsafe { self.gl.finish() });
     }
 
     /// Goes back to the caller's framebuffer, and undoes the state that egui doesn't set again by itself.
@@ -243,9 +242,10 @@ impl Gpu {
         self.switch(glow::POLYGON_OFFSET_FILL, false);
         // SAFETY: these only set state, and the framebuffer is the caller's own.
         unsafe {
-            for unit in 0..6 {
+            for unit in 0..TEXTURE_UNITS {
                 self.gl.bind_sampler(unit, None);
             }
+            self.gl.active_texture(glow::TEXTURE0);
             self.gl.front_face(glow::CCW);
             self.gl.color_mask(true, true, true, true);
             self.gl.bind_framebuffer(glow::FRAMEBUFFER, target);

@@ -1,5 +1,6 @@
 //! Meshes on the GPU. Each is uploaded once, in steps if it is large. A new pose replaces only its vertices.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -8,11 +9,14 @@ use glam::Vec3;
 use glow::HasContext;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::gpu::{Buffer, Gpu, Texture};
+use super::batches::Batches;
+use super::gpu::{Buffer, Gpu};
 use super::projection::Placement;
-use super::{RenderError, proxy};
-use crate::scene::{Mesh, NodeId, TriangleId};
-use crate::world::{PlacedMesh, Stage};
+use super::tangents::{Basis, Tangents};
+use super::texture::Texture;
+use super::{Frame, RenderError, Shading, proxy};
+use crate::scene::{AnyTable, Material, Mesh, NodeId, Table, TriangleId};
+use crate::world::{Instance, PlacedMesh, Stage};
 
 /// The elements of one kind that share a material slot.
 #[derive(Clone)]
@@ -30,12 +34,50 @@ pub(super) struct Indexed {
     pub parts: Vec<Part>,
 }
 
+/// Tangents that are being made or are there, with what they follow in each slot.
+#[derive(Clone)]
+struct Making {
+    bases: Vec<Option<Basis>>,
+    made: Arc<OnceLock<Tangents>>,
+}
+
+/// A smaller mesh's proxy and tangents are made at once.
+const QUICK: usize = 5000;
+
 /// Indices with their parts, before they are uploaded.
 type Listed = (Vec<u32>, Vec<Part>);
 
+/// In the order of a mesh's buffers.
+#[derive(Clone, Copy)]
+pub(super) enum Attribute {
+    Position,
+    Normal,
+    FirstUv,
+    SecondUv,
+    Color,
+    Tangent,
+}
+
+/// Each with where the shader reads it, and the number and the type of its parts.
+const ATTRIBUTES: [(Attribute, u32, i32, u32); 6] = [
+    (Attribute::Position, 0, 3, glow::FLOAT),
+    (Attribute::Normal, 1, 3, glow::FLOAT),
+    (Attribute::FirstUv, 2, 2, glow::FLOAT),
+    (Attribute::SecondUv, 3, 2, glow::FLOAT),
+    (Attribute::Color, 4, 4, glow::UNSIGNED_SHORT),
+    (Attribute::Tangent, 10, 4, glow::FLOAT),
+];
+
 pub(super) struct GpuMesh {
+    /// The pose whose vertices it has.
     mesh: Arc<Mesh>,
-    /// Positions, normals, two sets of coordinates and colours, as the shader numbers them; then one for each of `pages`.
+    /// Their copies of vertices come after the mesh's own in each buffer.
+    tangents: Option<Making>,
+    /// Others that are to replace them.
+    next_tangents: Option<Making>,
+    /// Whether its tangents have been brought to that pose.
+    is_posed: bool,
+    /// One for each attribute, then one for each of `pages`.
     buffers: Vec<Option<Buffer>>,
     /// Which of triangles, lines and points each index buffer holds, and the first of their indices that is in it.
     pages: Vec<(usize, usize)>,
@@ -59,9 +101,55 @@ pub(super) struct Meshes {
     by_key: FxHashMap<u64, GpuMesh>,
     /// The layout whose meshes are all there.
     complete_for: Option<u64>,
+    /// The layout and the materials that have all their tangents.
+    tangents_for: Option<(u64, Table<Material>)>,
 }
 
 impl Meshes {
+    /// Has the tangents made that the frame's materials need, and returns whether all are there. Those of a large mesh
+    /// are made on other threads, and only while things rest, since each step of an edit makes another mesh.
+    pub fn provide_tangents(&mut self, frame: &Frame, batches: &Batches, patient: bool) -> bool {
+        let (stage, materials) = (&frame.stage, &frame.stage.scene.materials);
+        let is_known = |(layout, known): &(u64, Table<Material>)| {
+            (*layout, known.identity()) == (stage.layout, materials.identity())
+        };
+        if self.tangents_for.as_ref().is_some_and(is_known)
+            || !matches!(frame.look.shading, Shading::Lit | Shading::MappedNormals)
+        {
+            return true;
+        }
+        let mut wanted: FxHashMap<u64, (&PlacedMesh, Vec<_>)> = FxHashMap::default();
+        for Instance { placed, model, .. } in batches.firsts.iter().map(|&first| &stage.instances[first]) {
+            let own = (0..model.materials.len())
+                .filter_map(|slot| Some((slot, Basis::of(stage.material(model, slot as u32))?)));
+            for (slot, basis) in own.filter(|_| !placed.normals.is_empty() && !placed.triangles.is_empty()) {
+                let bases = &mut wanted.entry(placed.key).or_insert((placed, Vec::new())).1;
+                bases.resize(bases.len().max(slot + 1), None);
+                bases[slot].get_or_insert(basis);
+            }
+        }
+        for (&key, (placed, bases)) in &wanted {
+            let mesh = self.by_key.entry(key).or_insert_with(|| GpuMesh::new(&placed.mesh, None));
+            if patient || !frame.moving || placed.triangles.len() < QUICK {
+                mesh.start_tangents(placed, bases);
+            }
+        }
+        let mut are_there = true;
+        for (key, (placed, bases)) in wanted {
+            let Some(mesh) = self.by_key.get_mut(&key) else { continue };
+            if let Some(next) = mesh.next_tangents.as_ref().filter(|_| patient) {
+                next.made.wait();
+            }
+            if let Some(next) = mesh.next_tangents.take_if(|next| next.made.get().is_some()) {
+                *mesh = GpuMesh::new(&placed.mesh, Some(next));
+                self.complete_for = None;
+            }
+            are_there &= mesh.tangents.as_ref().is_some_and(|own| own.bases == bases);
+        }
+        self.tangents_for = are_there.then(|| (stage.layout, materials.clone()));
+        are_there
+    }
+
     /// Drops what the stage doesn't use and uploads what it lacks, until `allowance` bytes are spent.
     /// Returns whether all is there.
     pub fn provide(&mut self, gpu: &Gpu, stage: &Stage, allowance: &mut usize) -> Result<bool, RenderError> {
@@ -73,7 +161,7 @@ impl Meshes {
                 if !self
                     .by_key
                     .entry(placed.key)
-                    .or_insert_with(|| GpuMesh::new(&placed.mesh))
+                    .or_insert_with(|| GpuMesh::new(&placed.mesh, None))
                     .upload(gpu, allowance)?
                 {
                     return Ok(false);
@@ -83,7 +171,7 @@ impl Meshes {
         }
         // All at once, whatever the allowance: half a pose is no picture.
         for placed in stage.deformed_meshes() {
-            self.get(placed)?.take_pose(gpu, &placed.mesh);
+            self.get(placed)?.take_pose(gpu, placed);
         }
         Ok(true)
     }
@@ -93,7 +181,6 @@ impl Meshes {
     }
 }
 
-const ATTRIBUTES: usize = 5;
 /// The most indices in one buffer. A driver may clear a new buffer, and a huge one would stall the window.
 /// Tests use small pages, so that their meshes have several.
 pub(super) const PAGE: usize = if cfg!(test) { 6 << 7 } else { 6 << 20 };
@@ -107,7 +194,7 @@ fn center_of(mesh: &Mesh) -> Vec3 {
 }
 
 impl GpuMesh {
-    fn new(mesh: &Arc<Mesh>) -> Self {
+    fn new(mesh: &Arc<Mesh>, tangents: Option<Making>) -> Self {
         let slots = [
             (&mesh.triangle_slots, mesh.triangles.len()),
             (&mesh.line_slots, mesh.lines.len()),
@@ -130,10 +217,13 @@ impl GpuMesh {
             }
             pages.extend((0..end).step_by(PAGE).map(|first| (kind, first)));
         }
-        let buffers = std::iter::repeat_with(|| None).take(ATTRIBUTES + pages.len()).collect();
+        let buffers = std::iter::repeat_with(|| None).take(ATTRIBUTES.len() + pages.len()).collect();
         let (cursor, edges, polygon_table, proxy, proxy_in_making) = Default::default();
         Self {
             mesh: mesh.clone(),
+            tangents,
+            next_tangents: None,
+            is_posed: false,
             buffers,
             pages,
             parts,
@@ -148,72 +238,108 @@ impl GpuMesh {
         }
     }
 
+    fn tangents(&self) -> Option<&Tangents> {
+        self.tangents.as_ref()?.made.get()
+    }
+
+    fn start_tangents(&mut self, placed: &PlacedMesh, bases: &[Option<Basis>]) {
+        if self.tangents.as_ref().is_some_and(|own| own.bases == bases) {
+            self.next_tangents = None;
+        } else if self.next_tangents.as_ref().is_none_or(|next| next.bases != bases) {
+            let making = self.next_tangents.insert(Making { bases: bases.to_vec(), made: Arc::default() }).clone();
+            let rest = placed.rest.as_ref().map_or(&placed.mesh, |rest| &rest.mesh).clone();
+            let is_quick = rest.triangles.len() < QUICK;
+            let make = move || _ = making.made.set(Tangents::of(&rest, &making.bases));
+            if is_quick { make() } else { rayon::spawn(make) }
+        }
+    }
+
+    /// A value for each of the mesh's vertices, then for each copy.
+    fn with_copies<'a, T: bytemuck::Pod>(&self, values: &'a [T]) -> Vec<Cow<'a, [u8]>> {
+        let copies = self.tangents().filter(|_| !values.is_empty()).map_or(&[][..], |tangents| &tangents.copies);
+        let copied = copies.iter().flat_map(|&vertex| bytemuck::bytes_of(&values[vertex as usize])).copied();
+        vec![Cow::Borrowed(bytemuck::cast_slice(values)), copied.collect()]
+    }
+
     /// What one buffer holds, in pieces.
-    fn content<'a>(&self, mesh: &'a Mesh, buffer: usize) -> Vec<&'a [u8]> {
-        use bytemuck::cast_slice as bytes;
-        let (kind, first) = match buffer {
-            0 => return vec![bytes(&mesh.positions)],
-            1 => return vec![bytes(&mesh.normals)],
-            2 | 3 => return vec![bytes(&mesh.uvs[buffer - 2])],
-            4 => return vec![bytes(&mesh.colors)],
-            _ => self.pages[buffer - ATTRIBUTES],
+    fn content(&self, buffer: usize) -> Vec<Cow<'_, [u8]>> {
+        let (mesh, tangents) = (&self.mesh, self.tangents());
+        let (kind, first) = match ATTRIBUTES.get(buffer).map(|layout| layout.0) {
+            Some(Attribute::Position) => return self.with_copies(&mesh.positions),
+            Some(Attribute::Normal) => return self.with_copies(&mesh.normals),
+            Some(Attribute::FirstUv) => return self.with_copies(&mesh.uvs[0]),
+            Some(Attribute::SecondUv) => return self.with_copies(&mesh.uvs[1]),
+            Some(Attribute::Color) => return self.with_copies(&mesh.colors),
+            Some(Attribute::Tangent) => {
+                return Vec::from_iter(tangents.map(|own| bytemuck::cast_slice(&own.values).into()));
+            }
+            None => self.pages[buffer - ATTRIBUTES.len()],
         };
-        let (all, width) =
-            ([mesh.triangles.as_flattened(), mesh.lines.as_flattened(), &mesh.points][kind], MODES[kind].1);
+        let triangles = tangents.map(|own| &own.triangles).filter(|split| !split.is_empty()).unwrap_or(&mesh.triangles);
+        let (all, width) = ([triangles.as_flattened(), mesh.lines.as_flattened(), &mesh.points][kind], MODES[kind].1);
         let mut start = 0;
         let on_page = |(_, run): &(u32, Range<usize>)| {
             let indices = &all[run.start * width..run.end * width];
             let [from, to] = [first, first + PAGE].map(|place| place.saturating_sub(start).min(indices.len()));
             start += indices.len();
-            bytes(&indices[from..to])
+            Cow::Borrowed(bytemuck::cast_slice(&indices[from..to]))
         };
         self.runs[kind].iter().map(on_page).collect()
     }
 
     fn upload(&mut self, gpu: &Gpu, allowance: &mut usize) -> Result<bool, RenderError> {
         while self.cursor.0 < self.buffers.len() {
-            let pieces = self.content(&self.mesh, self.cursor.0);
-            let slot = &mut self.buffers[self.cursor.0];
+            let (pieces, mut written) = (self.content(self.cursor.0), self.cursor.1);
             let total: usize = pieces.iter().map(|piece| piece.len()).sum();
-            if self.cursor.1 == total {
+            if written == total {
                 self.cursor = (self.cursor.0 + 1, 0);
                 continue;
             }
             if *allowance == 0 {
                 return Ok(false);
             }
-            let Some(buffer) = slot else {
+            let Some(buffer) = &self.buffers[self.cursor.0] else {
                 // Drivers clear a new buffer, which takes about as long as filling half of it.
-                *slot = Some(gpu.empty_buffer(total)?);
+                self.buffers[self.cursor.0] = Some(gpu.empty_buffer(total)?);
                 *allowance = allowance.saturating_sub(total / 2 + 4096);
                 continue;
             };
             let mut start = 0;
             for piece in pieces {
-                let rest = piece.get(self.cursor.1.saturating_sub(start)..).unwrap_or_default();
+                let rest = piece.get(written.saturating_sub(start)..).unwrap_or_default();
                 let taken = &rest[..rest.len().min(*allowance)];
                 if !taken.is_empty() {
-                    gpu.write(buffer, self.cursor.1, taken);
+                    gpu.write(buffer, written, taken);
                 }
-                (start, self.cursor.1, *allowance) =
-                    (start + piece.len(), self.cursor.1 + taken.len(), *allowance - taken.len());
+                start += piece.len();
+                written += taken.len();
+                *allowance -= taken.len();
             }
+            self.cursor.1 = written;
         }
         Ok(true)
     }
 
-    /// `mesh` has the same polygons and as many vertices, and all of the last is uploaded.
-    fn take_pose(&mut self, gpu: &Gpu, mesh: &Arc<Mesh>) {
-        if Arc::ptr_eq(&self.mesh, mesh) {
-            return;
-        }
-        for (buffer, values) in self.buffers.iter().zip([&mesh.positions, &mesh.normals]) {
-            if let Some(buffer) = buffer {
-                gpu.write(buffer, 0, bytemuck::cast_slice(values));
+    /// `placed` has the same polygons and as many vertices, and all of the last pose is uploaded.
+    fn take_pose(&mut self, gpu: &Gpu, placed: &PlacedMesh) {
+        let is_new = !Arc::ptr_eq(&self.mesh, &placed.mesh);
+        if is_new {
+            self.center = center_of(placed);
+            self.mesh = placed.mesh.clone();
+            for attribute in [Attribute::Position as usize, Attribute::Normal as usize] {
+                let (Some(buffer), mut start) = (&self.buffers[attribute], 0) else { continue };
+                for piece in self.content(attribute).iter().filter(|piece| !piece.is_empty()) {
+                    gpu.write(buffer, start, piece);
+                    start += piece.len();
+                }
             }
         }
-        self.center = center_of(mesh);
-        self.mesh = mesh.clone();
+        let is_stale = !std::mem::replace(&mut self.is_posed, true) || is_new;
+        if let Some((tangents, buffer)) =
+            self.tangents().zip(self.buffers[Attribute::Tangent as usize].as_ref()).filter(|_| is_stale)
+        {
+            gpu.write(buffer, 0, bytemuck::cast_slice(&tangents.in_pose(placed)));
+        }
     }
 
     /// `shares` gives a number for each vertex.
@@ -226,20 +352,20 @@ impl GpuMesh {
         if self.weights.as_ref().is_none_or(|(known, _)| *known != joint) {
             let mut shares = shares();
             shares.resize(self.mesh.positions.len(), 0.0);
-            self.weights = Some((joint, gpu.buffer(&shares)?));
+            self.weights = Some((joint, gpu.buffer(&self.with_copies(&shares).concat())?));
         }
         Ok(())
     }
 
-    pub fn has_attribute(&self, location: usize) -> bool {
-        self.buffers[location].is_some()
+    pub fn has(&self, attribute: Attribute) -> bool {
+        self.buffers[attribute as usize].is_some()
     }
 
     /// The buffer that holds a part's indices, and where.
     pub fn indices(&self, part: &Part) -> Option<(&Buffer, Range<usize>)> {
         let first = part.indices.start / PAGE * PAGE;
         let page = self.pages.iter().position(|&(kind, own)| (MODES[kind].0, own) == (part.mode, first))?;
-        Some((self.buffers[ATTRIBUTES + page].as_ref()?, part.indices.start - first..part.indices.end - first))
+        Some((self.buffers[ATTRIBUTES.len() + page].as_ref()?, part.indices.start - first..part.indices.end - first))
     }
 
     /// The polygons' real sides.
@@ -257,8 +383,7 @@ impl GpuMesh {
         Ok(self.edges.insert(edges))
     }
 
-    /// The polygon of each triangle in the buffer, unless those are the same numbers.
-    pub fn polygon_table(&mut self, gpu: &Gpu) -> Result<Option<&Texture>, RenderError> {
+    pub fn provide_polygon_table(&mut self, gpu: &Gpu) -> Result<(), RenderError> {
         if self.polygon_table.is_none()
             && !(self.mesh.corner_ends.is_empty() && self.runs[0].is_sorted_by_key(|(_, run)| run.start))
         {
@@ -266,13 +391,15 @@ impl GpuMesh {
             let buffer = gpu.buffer(
                 &triangles.map(|triangle| self.mesh.polygon_of(TriangleId::at(triangle)).0).collect::<Vec<_>>(),
             )?;
-            let texture = gpu.make(glow::Context::create_texture, glow::Context::delete_texture)?;
-            gpu.bind_texture(5, glow::TEXTURE_BUFFER, &texture, None);
-            // SAFETY: the buffer is kept as long as the texture.
-            unsafe { gpu.gl.tex_buffer(glow::TEXTURE_BUFFER, glow::R32UI, Some(buffer.name)) }
+            let texture = gpu.table_texture(&buffer)?;
             self.polygon_table = Some((buffer, texture));
         }
-        Ok(self.polygon_table.as_ref().map(|(_, texture)| texture))
+        Ok(())
+    }
+
+    /// The polygon of each triangle in the buffer, unless those are the same numbers.
+    pub fn polygon_table(&self) -> Option<&Texture> {
+        self.polygon_table.as_ref().map(|(_, texture)| texture)
     }
 
     /// A stand-in with about `share` of the elements. The first call starts making it, off this thread.
@@ -281,7 +408,7 @@ impl GpuMesh {
             let making = self.proxy_in_making.get_or_insert_with(|| {
                 let (cell, mesh) = (Arc::new(OnceLock::new()), self.mesh.clone());
                 let result = cell.clone();
-                if mesh.element_count() < 5000 {
+                if mesh.element_count() < QUICK {
                     _ = result.set(list_proxy(&mesh, share))
                 } else {
                     rayon::spawn(move || _ = result.set(list_proxy(&mesh, share)))
@@ -313,15 +440,14 @@ impl GpuMesh {
         (placements, instances): (&Buffer, Range<usize>),
         mirrored: bool,
     ) {
-        const LAYOUTS: [(i32, u32); 5] =
-            [(3, glow::FLOAT), (3, glow::FLOAT), (2, glow::FLOAT), (2, glow::FLOAT), (4, glow::UNSIGNED_SHORT)];
         let (gl, stride) = (&gpu.gl, size_of::<Placement>() as i32);
         // SAFETY: each enabled attribute has a value for every vertex or instance that the draw reads: a mesh's lists
         // are equally long, `formats` has checked its indices, and the callers take the ranges from these buffers.
         unsafe {
-            let weights = ((WEIGHT_LOCATION, self.weights.as_ref().map(|(_, buffer)| buffer)), (1, glow::FLOAT));
-            for ((location, buffer), (width, kind)) in
-                (0..).zip(self.buffers.iter().map(Option::as_ref)).zip(LAYOUTS).chain([weights])
+            let weights = (self.weights.as_ref().map(|(_, buffer)| buffer), (WEIGHT_LOCATION, 1, glow::FLOAT));
+            let layouts = ATTRIBUTES.map(|(_, location, width, kind)| (location, width, kind));
+            for (buffer, (location, width, kind)) in
+                self.buffers.iter().map(Option::as_ref).zip(layouts).chain([weights])
             {
                 if let Some(buffer) = buffer {
                     gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer.name));

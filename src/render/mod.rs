@@ -1,25 +1,32 @@
 //! From an immutable description of a frame to pixels, with OpenGL 3.3 core.
 //!
-//! The scene is drawn into framebuffers of our own and kept while the view and the scene stand still. Outlines come
-//! from a mask, so hovering and selecting don't draw it again.
+//! A picture is a list of named [`passes`] on a floating-point target. It is kept while the view and the scene stand
+//! still. Outlines come from a mask, so hovering and selecting don't draw it again.
 
+mod albedos;
 mod batches;
 mod canvas;
+mod environment;
 mod frame;
 mod gpu;
-mod grid;
-mod highlight;
+mod ground;
+mod layers;
+mod lighting;
+mod lights;
+mod maps;
+mod material;
 mod meshes;
+mod passes;
 mod plan;
 mod programs;
 mod projection;
 mod proxy;
-mod rays;
-mod surfaces;
+mod surroundings;
+mod tangents;
 mod target;
 #[cfg(test)]
 mod tests;
-mod textures;
+mod texture;
 mod thumbnail;
 
 use std::sync::Arc;
@@ -28,9 +35,11 @@ use image::RgbaImage;
 
 use canvas::Canvas;
 pub(crate) use canvas::{Pixel, Statistics};
+pub(crate) use environment::{BuiltIn, Environment};
 pub(crate) use frame::{Frame, Grid, Look, Shading};
 use gpu::Gpu;
-pub(crate) use rays::{RayKind, RayLine, RayLines};
+pub(crate) use lighting::{Background, Effect, Effects, Lighting, ToneMapping};
+pub(crate) use passes::rays::{RayKind, RayLine, RayLines};
 pub(crate) use thumbnail::thumbnail;
 
 /// What went wrong, in words for the user.
@@ -52,9 +61,10 @@ struct Resources {
     gpu: Gpu,
     programs: programs::Programs,
     meshes: meshes::Meshes,
-    textures: textures::Textures,
+    maps: maps::Maps,
+    surroundings: surroundings::Surroundings,
     batches: batches::Batches,
-    rays: Option<rays::Uploaded>,
+    rays: Option<passes::rays::Uploaded>,
 }
 
 /// Must be used, and dropped, while its context is current.
@@ -66,9 +76,9 @@ pub(crate) struct Renderer {
 
 impl Renderer {
     pub fn new(gl: Arc<glow::Context>) -> Result<Self, RenderError> {
-        let (programs, meshes, textures, batches) = Default::default();
+        let (programs, meshes, maps, surroundings, batches) = Default::default();
         Ok(Self {
-            resources: Resources { gpu: Gpu::new(gl)?, programs, meshes, textures, batches, rays: None },
+            resources: Resources { gpu: Gpu::new(gl)?, programs, meshes, maps, surroundings, batches, rays: None },
             canvases: Default::default(),
             probe: Canvas::default(),
         })
@@ -84,7 +94,7 @@ impl Renderer {
         viewport: [i32; 4],
     ) -> Result<bool, RenderError> {
         let canvas = &mut self.canvases[port as usize];
-        let done = canvas.update(&mut self.resources, frame, false);
+        let done = canvas.update(&mut self.resources, frame);
         self.resources.gpu.leave(target, viewport);
         let done = done?;
         canvas.present(&mut self.resources).map(|()| done)
@@ -92,21 +102,39 @@ impl Renderer {
 
     /// The finished picture, however long it takes.
     pub fn picture(&mut self, frame: &Frame) -> Result<RgbaImage, RenderError> {
-        let mut canvas = Canvas::default();
-        let pixels = canvas.update(&mut self.resources, frame, true).and_then(|_| canvas.read(&self.resources.gpu));
-        self.resources.gpu.leave(None, [0, 0, 1, 1]);
+        self.picture_with(frame, || Ok(()))
+    }
+
+    /// As [`Self::picture`]. `overlay` paints on it, in the bound framebuffer, whose colours are multiplied by alpha.
+    pub fn picture_with(
+        &mut self,
+        frame: &Frame,
+        overlay: impl FnOnce() -> Result<(), RenderError>,
+    ) -> Result<RgbaImage, RenderError> {
+        let (mut canvas, resources) = (Canvas::for_one_picture(), &mut self.resources);
+        let pixels = canvas.update(resources, frame).and_then(|_| {
+            resources.gpu.leave(None, [0, 0, 1, 1]);
+            canvas.finished().ok_or("nothing was drawn")?.bind(&resources.gpu);
+            overlay()?;
+            canvas.read(&resources.gpu)
+        });
+        resources.gpu.leave(None, [0, 0, 1, 1]);
         pixels
+    }
+
+    /// What the driver made it draw more plainly since the last call, each as a sentence without its stop.
+    pub fn take_notices(&self) -> impl Iterator<Item = String> + use<> {
+        self.resources.gpu.notices.take().into_iter()
     }
 
     /// Draws some more of a picture that is not shown. Once that is final, returns its middle pixel.
     pub fn probe(&mut self, frame: &Frame) -> Result<Option<Pixel>, RenderError> {
-        let is_final = self.probe.update(&mut self.resources, frame, false);
+        let is_final = self.probe.update(&mut self.resources, frame);
         let pixel = is_final.map(|is_final| is_final.then(|| self.probe.middle(&self.resources.gpu)).flatten());
         self.resources.gpu.leave(None, [0, 0, 1, 1]);
         pixel
     }
 
-    #[cfg(feature = "bench")]
     pub fn context(&self) -> Arc<glow::Context> {
         self.resources.gpu.gl.clone()
     }

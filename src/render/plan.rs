@@ -4,16 +4,26 @@ use std::ops::Range;
 
 use super::batches::FEW;
 use super::gpu::Buffer;
+use super::layers::{self, SeeThrough};
 use super::meshes::Part;
 use super::projection::Projection;
 use super::{Frame, RenderError, Resources};
 use crate::render::Shading;
+use crate::scene::{AlphaMode, Property};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Geometry {
     Full,
     Proxy,
     Edges,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Layer {
+    Solid,
+    Blended,
+    /// Glass of the same number shows the same copy of the picture.
+    Glass(u8),
 }
 
 #[derive(Clone)]
@@ -23,7 +33,9 @@ pub(super) struct Draw {
     pub part: Part,
     pub instances: Range<usize>,
     pub mirrored: bool,
-    pub blended: bool,
+    pub layer: Layer,
+    /// Set where the two sides of a surface are drawn apart: the one that this leaves out.
+    pub only_culling: Option<u32>,
 }
 
 impl Draw {
@@ -53,7 +65,7 @@ impl Draw {
 pub(super) struct Plan {
     pub projection: Projection,
     pub placements: Buffer,
-    /// The solid ones first, then the blended ones from far to near, then the wireframe.
+    /// The solid ones first, then the see-through ones from far to near, then the wireframe.
     pub draws: Vec<Draw>,
 }
 
@@ -62,7 +74,6 @@ impl Plan {
     pub fn new(resources: &mut Resources, frame: &Frame, most: Option<usize>) -> Result<Self, RenderError> {
         let Resources { gpu, meshes, batches, .. } = resources;
         let (stage, look, projection) = (&*frame.stage, &frame.look, Projection::new(frame));
-        batches.update(stage);
         let firsts: Vec<_> = batches.firsts.iter().map(|&first| &stage.instances[first]).collect();
         let centers = firsts
             .iter()
@@ -99,33 +110,43 @@ impl Plan {
             ranges.push(start..start + list.len());
         }
         let placements = gpu.buffer(&batches.lists.concat())?;
-        let (mut draws, mut blended, mut wires) = (Vec::new(), Vec::new(), Vec::new());
-        let shows_through = matches!(look.shading, Shading::Lit | Shading::Unlit);
+        let (mut draws, mut see_through, mut wires) = (Vec::new(), Vec::new(), Vec::new());
         for (batch, geometry, part) in chosen {
-            let is_see_through = shows_through && stage.material(&firsts[batch].model, part.slot).is_see_through();
+            let material = stage.material(&firsts[batch].model, part.slot);
+            let is_surface = part.mode == glow::TRIANGLES;
+            let layer = match look.shading {
+                _ if look.xray || geometry == Geometry::Edges => Layer::Blended,
+                Shading::Lit if is_surface && material.is_glass() => Layer::Glass(0),
+                Shading::Lit | Shading::Unlit if material.alpha_mode == AlphaMode::Blend => Layer::Blended,
+                _ => Layer::Solid,
+            };
+            // The near side of a thin wall of glass shows its far side. A solid's thickness stands for both.
+            let has_two_walls = layer == Layer::Glass(0)
+                && look.backfaces.shown_for(material)
+                && material.properties.number(Property::Thickness) == 0.0;
+            let sides: &[_] = if has_two_walls { &[Some(glow::FRONT), Some(glow::BACK)] } else { &[None] };
+            let half_size = firsts[batch].mesh().bounds.size().as_vec3() * 0.5;
             for list in [2 * batch, 2 * batch + 1].into_iter().filter(|&list| !ranges[list].is_empty()) {
-                let draw = Draw {
-                    batch,
-                    geometry,
-                    part: part.clone(),
-                    instances: ranges[list].clone(),
-                    mirrored: list % 2 == 1,
-                    blended: true,
-                };
-                match geometry {
-                    Geometry::Edges => wires.push(draw),
-                    _ if is_see_through && !look.xray => {
-                        let singly = draw.instances.clone().zip(&batches.lists[list]);
-                        blended.extend(singly.map(|(index, placement)| {
-                            (placement.depth(), Draw { instances: index..index + 1, ..draw.clone() })
+                let (instances, mirrored) = (ranges[list].clone(), list % 2 == 1);
+                let draw = Draw { batch, geometry, part: part.clone(), instances, mirrored, layer, only_culling: None };
+                if geometry == Geometry::Edges {
+                    wires.push(draw);
+                } else if layer == Layer::Solid || look.xray {
+                    draws.push(draw);
+                } else {
+                    for (index, placement) in draw.instances.clone().zip(&batches.lists[list]) {
+                        // Glass goes by a depth nearer its side, so that what it holds is drawn between its walls.
+                        let reach = if layer == Layer::Blended { 0.0 } else { 0.5 * placement.reach(half_size) };
+                        see_through.extend(sides.iter().map(|&only_culling| SeeThrough {
+                            draw: Draw { instances: index..index + 1, only_culling, ..draw.clone() },
+                            depth: placement.depth() + if only_culling == Some(glow::FRONT) { reach } else { -reach },
+                            cover: projection.cover(placement, half_size),
                         }));
                     }
-                    _ => draws.push(Draw { blended: look.xray, ..draw }),
                 }
             }
         }
-        blended.sort_by(|a, b| b.0.total_cmp(&a.0));
-        draws.extend(blended.into_iter().map(|(_, draw)| draw).chain(wires));
+        draws.extend(layers::in_order(see_through).chain(wires));
         Ok(Self { projection, placements, draws })
     }
 }

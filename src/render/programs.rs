@@ -1,7 +1,7 @@
 //! Shader programs, compiled for just the features that a draw uses when it first needs them.
 
-use std::cell::RefCell;
-use std::collections::hash_map::Entry;
+use std::cell::{Cell, RefCell};
+use std::fmt::Write;
 use std::sync::Arc;
 
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
@@ -9,64 +9,104 @@ use glow::HasContext;
 use rustc_hash::FxHashMap;
 
 use super::RenderError;
-use super::gpu::{Gpu, Owned};
+use super::gpu::{Gpu, Owned, TEXTURE_UNITS};
+use super::maps::OWN_UNITS;
+use super::texture::Texture;
 
-macro_rules! shader {
+macro_rules! glsl {
     ($($name:literal),*) => { concat!($(include_str!(concat!("../../assets/shaders/", $name))),*) };
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Pass {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Shader {
+    Caster,
     Surface,
-    Highlight,
-    Flagged,
-    Resolve,
     Grid,
+    Occlusion,
+    Blur,
+    Backdrop,
     Rays,
-    Composite,
+    Tone,
+    Flagged,
+    Highlight,
+    Outlines,
     Present,
 }
 
-impl Pass {
-    /// The vertex shader, the fragment shader, and the samplers in the order of their texture units.
-    fn sources(self) -> (&'static str, &'static str, &'static [&'static str]) {
-        let (mesh, screen) = (shader!("mesh.vert"), shader!("screen.vert"));
+impl Shader {
+    #[cfg(test)]
+    pub const ALL: [Self; 12] = {
+        use Shader::*;
+        [Caster, Surface, Grid, Occlusion, Blur, Backdrop, Rays, Tone, Flagged, Highlight, Outlines, Present]
+    };
+
+    /// The vertex shader and the fragment shader. Any set of the features that they ask about must compile.
+    pub fn sources(self) -> [&'static str; 2] {
+        let (mesh, screen) = (glsl!("mesh.vert"), glsl!("screen.vert"));
         match self {
-            Self::Surface => {
-                let samplers =
-                    &["base_map", "finish_map", "normal_map", "occlusion_map", "emissive_map", "polygon_table"];
-                (mesh, shader!("depth.glsl", "studio.glsl", "mesh.frag"), samplers)
+            Self::Caster => [mesh, glsl!("color.glsl", "maps.glsl", "caster.frag")],
+            Self::Surface => [
+                mesh,
+                concat!(
+                    glsl!("color.glsl", "depth.glsl", "environment.glsl", "maps.glsl", "material.glsl"),
+                    glsl!(
+                        "microfacets.glsl",
+                        "film.glsl",
+                        "lights.glsl",
+                        "glass.glsl",
+                        "lighting.glsl",
+                        "surface.frag"
+                    ),
+                ),
+            ],
+            Self::Grid => [screen, glsl!("color.glsl", "depth.glsl", "grid.frag")],
+            Self::Occlusion => {
+                [screen, glsl!("color.glsl", "depth.glsl", "samples.glsl", "lights.glsl", "occlusion.frag")]
             }
-            Self::Highlight => (mesh, shader!("depth.glsl", "highlight.frag"), &["scene_depth"]),
-            Self::Flagged => (screen, shader!("flagged.frag"), &["instance_indices", "flags"]),
-            Self::Resolve => (screen, shader!("resolve.frag"), &["colors", "instance_indices", "depths"]),
-            Self::Grid => (screen, shader!("depth.glsl", "grid.frag"), &[]),
-            Self::Rays => (shader!("rays.vert"), shader!("depth.glsl", "rays.frag"), &[]),
-            Self::Composite => (screen, shader!("composite.frag"), &["scene", "mask"]),
-            Self::Present => (screen, shader!("present.frag"), &["finished"]),
+            Self::Blur => [screen, glsl!("depth.glsl", "blur.frag")],
+            Self::Backdrop => [
+                screen,
+                glsl!("color.glsl", "depth.glsl", "samples.glsl", "environment.glsl", "gather.glsl", "backdrop.frag"),
+            ],
+            Self::Rays => [glsl!("rays.vert"), glsl!("color.glsl", "depth.glsl", "rays.frag")],
+            Self::Tone => [
+                screen,
+                glsl!("color.glsl", "depth.glsl", "samples.glsl", "environment.glsl", "gather.glsl", "tone.frag"),
+            ],
+            Self::Flagged => [screen, glsl!("samples.glsl", "flagged.frag")],
+            Self::Highlight => [mesh, glsl!("depth.glsl", "samples.glsl", "highlight.frag")],
+            Self::Outlines => [screen, glsl!("outlines.frag")],
+            Self::Present => [screen, glsl!("present.frag")],
         }
     }
 }
 
+/// Defines each feature. One that names a map stands for that map's number.
+pub(super) fn header(features: &[&str]) -> String {
+    let (mut header, mut maps) = ("#version 330 core\n".to_owned(), 0);
+    for feature in features {
+        _ = writeln!(header, "#define {feature} {maps}");
+        maps += usize::from(feature.ends_with("_MAP"));
+    }
+    header + &format!("#define MAPS {maps}\n#define OWN_UNITS {OWN_UNITS}\n")
+}
+
+/// One that the driver has refused is not tried again.
 #[derive(Default)]
-pub(super) struct Programs(FxHashMap<(Pass, Vec<&'static str>), Program>);
+pub(super) struct Programs(FxHashMap<(Shader, Vec<&'static str>), Result<Program, RenderError>>);
 
 impl Programs {
-    /// Makes a program current. Each feature that is on is defined in its shaders.
+    /// Makes a program current, with none of its textures bound.
     pub fn activate(
         &mut self,
         gpu: &Gpu,
-        pass: Pass,
-        features: &[(&'static str, bool)],
+        shader: Shader,
+        features: impl IntoIterator<Item = (&'static str, bool)>,
     ) -> Result<&Program, RenderError> {
-        let program = match self.0.entry((pass, features.iter().filter(|(_, on)| *on).map(|(name, _)| *name).collect()))
-        {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                let program = Program::compile(gpu, pass, &new.key().1)?;
-                new.insert(program)
-            }
-        };
+        let key = (shader, features.into_iter().filter(|(_, on)| *on).map(|(name, _)| name).collect());
+        let program = self.0.entry(key).or_insert_with_key(|(_, features)| Program::compile(gpu, shader, features));
+        let program = program.as_ref().map_err(String::clone)?;
+        program.units.set(0);
         // SAFETY: the program is alive and linked.
         unsafe { gpu.gl.use_program(Some(program.program.name)) }
         Ok(program)
@@ -77,6 +117,8 @@ pub(super) struct Program {
     gl: Arc<glow::Context>,
     program: Owned<glow::Program>,
     locations: RefCell<FxHashMap<&'static str, Option<glow::UniformLocation>>>,
+    /// How many texture units it has been given since it was made current.
+    units: Cell<u32>,
 }
 
 pub(super) enum Uniform<'a> {
@@ -91,16 +133,16 @@ pub(super) enum Uniform<'a> {
 }
 
 impl Program {
-    fn compile(gpu: &Gpu, pass: Pass, features: &[&str]) -> Result<Self, RenderError> {
-        let (gl, (vertex, fragment, samplers)) = (&gpu.gl, pass.sources());
-        let header = features
-            .iter()
-            .fold("#version 330 core\n".to_owned(), |header, feature| header + "#define " + feature + "\n");
+    fn compile(gpu: &Gpu, shader: Shader, features: &[&str]) -> Result<Self, RenderError> {
+        let (gl, mut header) = (&gpu.gl, header(features));
+        if gpu.refuses(|name| features.contains(&name) || name == format!("{shader:?}")) {
+            header += "#error refused\n";
+        }
         let program = gpu.make(glow::Context::create_program, glow::Context::delete_program)?;
         // SAFETY: only strings are passed, and a deleted shader lives on while it is attached.
         unsafe {
             let mut log = String::new();
-            for (kind, source) in [(glow::VERTEX_SHADER, vertex), (glow::FRAGMENT_SHADER, fragment)] {
+            for (kind, source) in [glow::VERTEX_SHADER, glow::FRAGMENT_SHADER].into_iter().zip(shader.sources()) {
                 let shader = gl.create_shader(kind)?;
                 gl.shader_source(shader, &format!("{header}{source}"));
                 gl.compile_shader(shader);
@@ -110,31 +152,46 @@ impl Program {
             }
             gl.link_program(program.name);
             if !gl.get_program_link_status(program.name) {
-                return Err(format!(
-                    "the graphics driver refused a shader: {log}{}",
-                    gl.get_program_info_log(program.name)
-                ));
+                log += &gl.get_program_info_log(program.name);
+                let cause = log.lines().find(|line| line.to_lowercase().contains("error")).unwrap_or(log.trim());
+                return Err(format!("the graphics driver refused a shader: {cause}"));
             }
-            gl.use_program(Some(program.name));
         }
-        let program = Self { gl: gl.clone(), program, locations: RefCell::default() };
-        for (unit, name) in (0..).zip(samplers) {
-            program.set(name, Uniform::Int(unit));
+        Ok(Self { gl: gl.clone(), program, locations: RefCell::default(), units: Cell::new(0) })
+    }
+
+    fn location(&self, name: &'static str) -> Option<glow::UniformLocation> {
+        // SAFETY: the program is alive and linked.
+        let find = || unsafe { self.gl.get_uniform_location(self.program.name, name) };
+        *self.locations.borrow_mut().entry(name).or_insert_with(find)
+    }
+
+    /// Gives a sampler the next texture unit, unless these features leave it unused. No texture may be made between
+    /// this and the draw, since that takes the unit.
+    pub fn bind(&self, name: &'static str, texture: &Texture, sampler: Option<glow::Sampler>) {
+        if self.location(name).is_none() {
+            return;
         }
-        Ok(program)
+        let unit = self.units.replace(self.units.get() + 1);
+        debug_assert!(unit < TEXTURE_UNITS, "{name} is one texture too many");
+        self.set(name, Uniform::Int(unit as i32));
+        // SAFETY: the objects are alive.
+        unsafe {
+            self.gl.active_texture(glow::TEXTURE0 + unit);
+            self.gl.bind_texture(texture.kind, Some(texture.object.name));
+            self.gl.bind_sampler(unit, sampler);
+        }
     }
 
     /// On the current program. A uniform that these features leave unused is skipped.
     pub fn set(&self, name: &'static str, value: Uniform) {
-        let (gl, mut locations) = (&self.gl, self.locations.borrow_mut());
-        // SAFETY: the location is this program's, and glow passes each slice's own length.
+        let (gl, Some(location)) = (&self.gl, self.location(name)) else { return };
+        let place = Some(&location);
+        // SAFETY: the driver reads just the slices that are passed.
         unsafe {
-            let place =
-                locations.entry(name).or_insert_with(|| gl.get_uniform_location(self.program.name, name)).as_ref();
             match value {
-                _ if place.is_none() => {}
                 Uniform::Int(value) => gl.uniform_1_i32(place, value),
-                Uniform::Ints(values) => gl.uniform_2_i32_slice(place, &values),
+                Uniform::Ints([x, y]) => gl.uniform_2_i32(place, x, y),
                 Uniform::Float(value) => gl.uniform_1_f32(place, value),
                 Uniform::Two(value) => gl.uniform_2_f32_slice(place, &value.to_array()),
                 Uniform::Three(value) => gl.uniform_3_f32_slice(place, &value.to_array()),

@@ -1,6 +1,6 @@
 //! Takes a view to the GPU: relative to the eye and scaled to the scene, so that f32 is enough at any size and place.
 
-use glam::{DMat3, DMat4, DVec3, DVec4, Vec4};
+use glam::{DMat3, DMat4, DVec3, DVec4, Vec2, Vec3, Vec4};
 
 use super::Frame;
 use super::programs::{Program, Uniform};
@@ -25,6 +25,11 @@ impl Placement {
     pub fn depth(&self) -> f32 {
         -self.rows[2][3]
     }
+
+    /// How far a box about that centre reaches towards the eye.
+    pub fn reach(&self, half_size: Vec3) -> f32 {
+        Vec3::from_slice(&self.rows[2]).abs().dot(half_size)
+    }
 }
 
 #[derive(Clone)]
@@ -35,7 +40,7 @@ pub(super) struct Projection {
     pub view_from_world: DMat3,
     scaled_view_from_world: DMat3,
     /// The depths that the depth buffer spans: those of the scene, as far as it is between the planes.
-    range: [f64; 2],
+    pub range: [f64; 2],
     section: Option<Plane>,
     pub log_depth: bool,
     pub game_depth: Option<DepthBuffer>,
@@ -99,18 +104,31 @@ impl Projection {
         Placement { rows: [row(0), row(1), row(2)], index: index as u32, node: instance.node.0 }
     }
 
-    pub fn set_uniforms(&self, program: &Program) {
+    pub fn clip_from_view(&self) -> DMat4 {
         let ([near, far], half) = (self.range.map(|depth| depth / self.unit), self.half_size());
-        let perspective = self.camera.view.is_perspective();
-        let (z, w) = match (perspective, self.log_depth) {
+        let (z, w) = match (self.camera.view.is_perspective(), self.log_depth) {
             (true, true) => (DVec4::ZERO, DVec4::NEG_Z),
             (true, false) => (DVec4::new(0.0, 0.0, -(far + near), -2.0 * far * near) / (far - near), DVec4::NEG_Z),
             (false, _) => (DVec4::new(0.0, 0.0, -2.0, -(far + near)) / (far - near), DVec4::W),
         };
-        program.set(
-            "clip_from_view",
-            Uniform::Matrix4(DMat4::from_cols(DVec4::X / half.x, DVec4::Y / half.y, z, w).transpose().as_mat4()),
-        );
+        DMat4::from_cols(DVec4::X / half.x, DVec4::Y / half.y, z, w).transpose()
+    }
+
+    /// The corners of a rectangle in the picture, which runs from −1 to 1, around a box about the mesh's centre.
+    pub fn cover(&self, placement: &Placement, half_size: Vec3) -> [Vec2; 2] {
+        let (half, is_perspective) = (self.half_size().as_vec2(), self.camera.view.is_perspective());
+        let project = |corner: u8| {
+            let local = Vec3::from([1, 2, 4].map(|bit| if corner & bit == 0 { -1.0 } else { 1.0 })) * half_size;
+            let point = Vec3::from(placement.rows.map(|row| Vec4::from(row).dot(local.extend(1.0))));
+            point.truncate() / half / if is_perspective { (-point.z).max(1e-12) } else { 1.0 }
+        };
+        (0..8).map(project).fold([Vec2::INFINITY, Vec2::NEG_INFINITY], |[min, max], at| [min.min(at), max.max(at)])
+    }
+
+    pub fn set_uniforms(&self, program: &Program) {
+        let ([near, far], perspective) = (self.range.map(|depth| depth / self.unit), self.camera.view.is_perspective());
+        program.set("clip_from_view", Uniform::Matrix4(self.clip_from_view().as_mat4()));
+        program.set("half_size", Uniform::Two(self.half_size().as_vec2()));
         program.set(
             "planes",
             Uniform::Fours(&[

@@ -211,7 +211,7 @@ fn a_size_beyond_the_driver_is_an_error() {
 }
 
 fn paint(renderer: &mut Renderer, frame: &Frame) {
-    while !renderer.canvases[0].update(&mut renderer.resources, frame, false).unwrap() {}
+    while !renderer.canvases[0].update(&mut renderer.resources, frame).unwrap() {}
 }
 
 #[test]

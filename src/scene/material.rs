@@ -19,7 +19,7 @@ pub(crate) struct Material {
     pub two_sided: bool,
     pub unlit: bool,
     /// Indexed by [`MapKind`].
-    pub maps: [Option<TextureMap>; 5],
+    pub maps: [Option<TextureMap>; MapKind::ALL.len()],
     /// For all that has no field above: `properties.number(Property::Transmission)`.
     pub properties: Properties,
 }
@@ -32,32 +32,59 @@ pub(crate) enum AlphaMode {
     Blend,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum MapKind {
-    BaseColor,
-    MetallicRoughness,
-    Normal,
-    Occlusion,
-    Emissive,
+macro_rules! map_kinds {
+    ($($kind:ident: $slot:ident,)*) => {
+        /// A material's texture slots. Those of colours come first.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum MapKind {
+            $($kind,)*
+        }
+
+        impl MapKind {
+            pub const ALL: [Self; [$(Self::$kind),*].len()] = [$(Self::$kind),*];
+
+            pub fn property(self) -> Property {
+                [$(Property::$slot),*][self as usize]
+            }
+        }
+    };
+}
+
+map_kinds! {
+    BaseColor: BaseColorTexture,
+    Emissive: EmissiveTexture,
+    SpecularGlossiness: SpecularGlossinessTexture,
+    SpecularColor: SpecularColorTexture,
+    SheenColor: SheenColorTexture,
+    DiffuseTransmissionColor: DiffuseTransmissionColorTexture,
+    MetallicRoughness: MetallicRoughnessTexture,
+    Normal: NormalTexture,
+    Occlusion: OcclusionTexture,
+    ClearcoatNormal: ClearcoatNormalTexture,
+    Anisotropy: AnisotropyTexture,
+    Transmission: TransmissionTexture,
+    Thickness: ThicknessTexture,
+    Specular: SpecularTexture,
+    Clearcoat: ClearcoatTexture,
+    ClearcoatRoughness: ClearcoatRoughnessTexture,
+    SheenRoughness: SheenRoughnessTexture,
+    Iridescence: IridescenceTexture,
+    IridescenceThickness: IridescenceThicknessTexture,
+    DiffuseTransmission: DiffuseTransmissionTexture,
 }
 
 impl MapKind {
-    pub const ALL: [Self; 5] =
-        [Self::BaseColor, Self::MetallicRoughness, Self::Normal, Self::Occlusion, Self::Emissive];
-
-    fn property(self) -> Property {
-        use Property::*;
-        [BaseColorTexture, MetallicRoughnessTexture, NormalTexture, OcclusionTexture, EmissiveTexture][self as usize]
-    }
-
-    /// The slot of a glTF material that is drawn as this.
+    /// The slot of a glTF material that is drawn as this. Specular-glossiness takes the place of metallic-roughness.
     pub fn slot_in(self, material: &Value) -> Option<&Value> {
-        let diffuse = || Property::DiffuseTexture.stated_in(material).filter(|_| self == Self::BaseColor);
-        self.property().stated_in(material).or_else(diffuse)
+        match self {
+            Self::BaseColor if is_glossy(material) => Property::DiffuseTexture.stated_in(material),
+            Self::MetallicRoughness if is_glossy(material) => None,
+            _ => self.property().stated_in(material),
+        }
     }
 
     pub fn is_srgb(self) -> bool {
-        matches!(self, Self::BaseColor | Self::Emissive)
+        (self as usize) < Self::MetallicRoughness as usize
     }
 }
 
@@ -73,7 +100,7 @@ impl Material {
         alpha_mode: AlphaMode::Opaque,
         two_sided: false,
         unlit: false,
-        maps: [const { None }; 5],
+        maps: [const { None }; MapKind::ALL.len()],
         properties: Properties::NONE,
     };
 
@@ -100,8 +127,20 @@ impl Material {
         self.maps[kind as usize].as_ref()
     }
 
-    pub fn is_see_through(&self) -> bool {
-        self.alpha_mode == AlphaMode::Blend || self.properties.number(Property::Transmission) > 0.0
+    /// Those that it has, with their kinds.
+    pub fn each_map(&self) -> impl Iterator<Item = (MapKind, &TextureMap)> {
+        MapKind::ALL.into_iter().filter_map(|kind| Some((kind, self.map(kind)?)))
+    }
+
+    pub fn is_glass(&self) -> bool {
+        !self.unlit && self.properties.number(Property::Transmission) > 0.0
+    }
+
+    /// Of a material that needs tangents, the texture that they are to follow, if it has one.
+    pub fn tangent_map(&self) -> Option<Option<&TextureMap>> {
+        let map = [MapKind::Normal, MapKind::ClearcoatNormal].into_iter().find_map(|kind| self.map(kind));
+        let is_anisotropic = self.properties.number(Property::Anisotropy) > 0.0;
+        (!self.unlit && (map.is_some() || is_anisotropic)).then(|| map.or(self.map(MapKind::Anisotropy)))
     }
 
     /// Its fields as properties, without its textures.
@@ -131,18 +170,16 @@ impl SceneData {
     /// How a material with these properties is drawn, given the scene's textures.
     pub fn material_of(&self, properties: &Properties) -> Material {
         let json = properties.json();
-        // The old specular-glossiness model is shown by its diffuse part, in all that the newer one leaves unsaid.
-        let is_unsaid = |property| has_glossiness(properties) && properties.stated(property).is_none();
-        let color = if is_unsaid(Property::BaseColor) { Property::Diffuse } else { Property::BaseColor };
-        let glossy_roughness = || 1.0 - 0.7 * properties.number(Property::Glossiness);
+        // Formats without specular-glossiness get its nearest plastic. The renderer reads the properties themselves.
+        let (color, metallic, roughness) = if is_glossy(json) {
+            (Property::Diffuse, 0.0, 1.0 - 0.7 * properties.number(Property::Glossiness))
+        } else {
+            (Property::BaseColor, properties.number(Property::Metallic), properties.number(Property::Roughness))
+        };
         Material {
             base_color: color.numbers_in(json).into(),
-            metallic: if is_unsaid(Property::Metallic) { 0.0 } else { properties.number(Property::Metallic) },
-            roughness: if is_unsaid(Property::Roughness) {
-                glossy_roughness()
-            } else {
-                properties.number(Property::Roughness)
-            },
+            metallic,
+            roughness,
             emissive: Property::Emissive.numbers_in(json).into(),
             emissive_strength: properties.number(Property::EmissiveStrength),
             normal_scale: properties.number(Property::NormalScale),
@@ -161,7 +198,7 @@ impl SceneData {
     /// Adds a material that was put together by hand, as the formats without glTF's properties do.
     pub fn add_material(&mut self, name: &str, material: Material, provenance: Provenance) -> MaterialId {
         let mut properties = material.factors(name);
-        for (kind, map) in MapKind::ALL.into_iter().filter_map(|kind| Some((kind, material.map(kind)?))) {
+        for (kind, map) in material.each_map() {
             properties = properties.with(kind.property(), self.add_texture(map));
         }
         if material.map(MapKind::Normal).is_some() {
@@ -172,7 +209,11 @@ impl SceneData {
 }
 
 pub(crate) fn has_glossiness(material: &Properties) -> bool {
-    material.json()["extensions"]["KHR_materials_pbrSpecularGlossiness"].is_object()
+    is_glossy(material.json())
+}
+
+fn is_glossy(material: &Value) -> bool {
+    material["extensions"]["KHR_materials_pbrSpecularGlossiness"].is_object()
 }
 
 pub(crate) fn linear_from_srgb(value: f32) -> f32 {

@@ -31,6 +31,8 @@ pub(crate) struct MeshData {
     pub positions: Vec<Vec3>,
     /// Zero means flat shading.
     pub normals: Vec<Vec3>,
+    /// Those of a glTF file, zero where it has none. Only the mesh as it was loaded has them: see [`Self::file_tangent`].
+    pub tangents: Vec<Vec4>,
     /// From the image's top-left corner, as in glTF.
     pub uvs: [Vec<Vec2>; 2],
     pub colors: Vec<Color>,
@@ -113,6 +115,7 @@ impl MeshData {
             offset,
             positions,
             normals,
+            tangents: Vec::new(),
             uvs: self.uvs.clone(),
             colors: self.colors.clone(),
             numbers: self.numbers.clone(),
@@ -149,6 +152,21 @@ impl MeshData {
     pub fn triangle_corners(&self, triangle: usize) -> [DVec3; 3] {
         let [a, b, c] = self.triangles[triangle];
         [self.position(a), self.position(b), self.position(c)]
+    }
+
+    /// The tangent that a save gives this vertex, if its file has a usable one.
+    pub fn file_tangent(&self, vertex: usize) -> Option<Vec4> {
+        let tangent = match &self.derivation {
+            Some(derivation) => {
+                let was = derivation.vertices[vertex] as usize;
+                let stored = *derivation.loaded.tangents.get(was)?;
+                let is_flipped = *self.normals.get(vertex)? == -derivation.loaded_normal(was);
+                let changes_side = is_flipped != derivation.baked.is_some_and(|baked| baked.is_mirror());
+                derivation.vector(stored.truncate()).extend(if changes_side { -stored.w } else { stored.w })
+            }
+            None => *self.tangents.get(vertex)?,
+        };
+        Some(tangent.truncate().try_normalize()?.extend(if tangent.w < 0.0 { -1.0 } else { 1.0 }))
     }
 
     pub fn number(&self, vertex: u32) -> VertexId {
@@ -290,6 +308,7 @@ impl MeshData {
         self.numbers = vertices.iter().map(|&vertex| self.number(vertex).0).collect();
         gather(&mut self.positions, vertices);
         gather(&mut self.normals, vertices);
+        gather(&mut self.tangents, vertices);
         gather(&mut self.colors, vertices);
         self.attributes.gather(vertices);
         for set in &mut self.uvs {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 
 use super::{Attributes, Color, Derivation, Mesh, MeshData, PolygonId};
 
@@ -36,7 +36,7 @@ macro_rules! plain_elements {
     )*};
 }
 
-plain_elements!(u8, Vec2, Vec3, Color);
+plain_elements!(u8, Vec2, Vec3, Vec4, Color);
 
 impl Element for [(u16, f32); 4] {
     fn is(self, other: Self) -> bool {
@@ -127,6 +127,7 @@ pub(super) struct MeshDelta {
     id: u64,
     /// All but its long lists.
     rest: MeshData,
+    tangents: ListDelta<Vec4>,
     vectors: [ListDelta<Vec3>; 2],
     uvs: [ListDelta<Vec2>; 2],
     colors: ListDelta<Color>,
@@ -184,6 +185,7 @@ impl MeshDelta {
                 ListDelta::of(&mesh.positions, &base.positions, bytes),
                 ListDelta::of(&mesh.normals, &base.normals, bytes),
             ],
+            tangents: ListDelta::of(&mesh.tangents, &base.tangents, bytes),
             uvs: [0, 1].map(|set| ListDelta::of(&mesh.uvs[set], &base.uvs[set], bytes)),
             colors: ListDelta::of(&mesh.colors, &base.colors, bytes),
             attributes: ListDelta::of(&mesh.attributes.rows, &base.attributes.rows, bytes),
@@ -208,6 +210,7 @@ impl MeshDelta {
         let mut mesh = Mesh::new(MeshData {
             positions: self.vectors[0].restore(&base.positions),
             normals: self.vectors[1].restore(&base.normals),
+            tangents: self.tangents.restore(&base.tangents),
             uvs: [0, 1].map(|set| self.uvs[set].restore(&base.uvs[set])),
             colors: self.colors.restore(&base.colors),
             attributes: Attributes { rows: self.attributes.restore(&base.attributes.rows), ..rest.attributes },

@@ -115,6 +115,6 @@ fn scrolled(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
 }
 
 /// Leaves room for a tick.
-fn indented(label: &str) -> (egui::Atom<'static>, String) {
+pub(super) fn indented(label: &str) -> (egui::Atom<'static>, String) {
     (egui::AtomExt::atom_size(egui::Atom::default(), vec2(14.0, 14.0)), label.to_owned())
 }

@@ -23,6 +23,8 @@ mod working;
 
 use egui::{Frame, Margin, Panel, ScrollArea, Ui};
 
+pub(crate) use viewport::{Picture, picture};
+
 use crate::editor::{Action, Editor, Preferences};
 use crate::render::Statistics;
 

@@ -5,6 +5,7 @@ use egui::{Align, ComboBox, Layout, Popup, Ui};
 use super::icons::Icon;
 use super::{Panels, widgets};
 use crate::editor::{Action, Command, Direction, PivotKind, Snap, ToolKind, words};
+use crate::formats::text::printable;
 use crate::render::Shading;
 
 const BUTTON: f32 = 26.0;
@@ -12,8 +13,10 @@ const GAP: f32 = 2.0;
 const LIST: f32 = 74.0;
 const FIELD: f32 = 46.0;
 const OPTION: f32 = 72.0;
+const NO_VARIANT: &str = "No variant";
 
-const SWITCHES: [(Icon, Command); 6] = [
+const SWITCHES: [(Icon, Command); 7] = [
+    (Icon::LIGHT, Command::LightPanel),
     (Icon::LIBRARY, Command::Library),
     (Icon::FOUR_VIEWS, Command::FourViews),
     (Icon::OBSERVER, Command::Observer),
@@ -29,6 +32,7 @@ enum Part {
     Snap,
     Pivot,
     Shading,
+    Variant,
     Switch(usize),
 }
 
@@ -41,7 +45,8 @@ impl Panels<'_> {
             count => vec![(Part::Options, 8.0 + count as f32 * (OPTION + GAP))],
         };
         let switches = (0..SWITCHES.len()).map(|index| (Part::Switch(index), BUTTON));
-        tools.chain(middle).chain([(Part::Shading, LIST + 26.0)]).chain(switches).collect()
+        let variant = (!self.editor.scene().variants.is_empty()).then_some((Part::Variant, LIST + 26.0));
+        tools.chain(middle).chain([(Part::Shading, LIST + 26.0)]).chain(variant).chain(switches).collect()
     }
 
     pub(super) fn toolbar(&mut self, ui: &mut Ui) {
@@ -100,6 +105,13 @@ impl Panels<'_> {
                     ("Shading", editor.preferences.shading.name(), width),
                     &Shading::ALL.map(Command::UseShading),
                 ),
+                Part::Variant => {
+                    let shown = editor.stage().scene.variant.map(|variant| editor.scene().variant_name(variant));
+                    let list = ComboBox::from_id_salt("variant").width(width).truncate().height(420.0);
+                    let list = list.selected_text(printable(shown.as_deref().unwrap_or(NO_VARIANT)));
+                    let response = list.show_ui(ui, |ui| self.variants(ui)).response;
+                    response.accessible_name("Variant").on_hover_text("Material variant");
+                }
                 Part::Switch(index) => self.command_icon(ui, SWITCHES[index].0, SWITCHES[index].1, BUTTON),
             }
         });
@@ -134,7 +146,18 @@ impl Panels<'_> {
                     PivotKind::ALL.map(Command::UsePivot).into_iter().chain([Command::LocalAxes]),
                 ),
                 Part::Shading => self.submenu(ui, "Shading", Shading::ALL.map(Command::UseShading)),
+                Part::Variant => _ = ui.menu_button(super::menus::indented("Variant"), |ui| self.variants(ui)),
                 Part::Switch(index) => self.menu_item(ui, SWITCHES[index].1),
+            }
+        }
+    }
+
+    fn variants(&mut self, ui: &mut Ui) {
+        let scene = &self.editor.stage().scene;
+        for variant in std::iter::once(None).chain(scene.variant_ids().map(Some)) {
+            let name = variant.map_or(NO_VARIANT.to_owned(), |variant| scene.variant_name(variant));
+            if ui.selectable_label(scene.variant == variant, printable(&name)).clicked() {
+                self.act(Action::ShowVariant(variant));
             }
         }
     }
@@ -152,13 +175,16 @@ impl Panels<'_> {
     }
 
     fn command_list(&mut self, ui: &mut Ui, (name, current, width): (&str, &str, f32), commands: &[Command]) {
-        let list = ComboBox::from_id_salt(name).selected_text(current).width(width).show_ui(ui, |ui| {
-            for &command in commands {
-                if ui.selectable_label(self.editor.is_on(command) == Some(true), command.label()).clicked() {
-                    self.act(Action::Run(command));
+        let list = ComboBox::from_id_salt(name).selected_text(current).width(width).truncate().height(420.0).show_ui(
+            ui,
+            |ui| {
+                for &command in commands {
+                    if ui.selectable_label(self.editor.is_on(command) == Some(true), command.label()).clicked() {
+                        self.act(Action::Run(command));
+                    }
                 }
-            }
-        });
+            },
+        );
         list.response.accessible_name(name).on_hover_text(name);
     }
 

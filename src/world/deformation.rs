@@ -6,7 +6,7 @@ use glam::{DAffine3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::PlacedMesh;
+use super::placed_mesh::{PlacedMesh, Rest};
 use crate::scene::{Deltas, Mesh, MeshData, MeshId, Model, NodeId, Scene};
 
 /// What one thread skins at a time.
@@ -92,7 +92,7 @@ impl Deformed {
             vertices.skin(&rest, joints);
         }
         let Vertices { offset, positions, normals } = vertices;
-        let placed = if positions.iter().all(MeshData::is_usable) {
+        let mut placed = if positions.iter().all(MeshData::is_usable) {
             let is_at_rest = shape.joints.is_none() && shape.weights.is_empty();
             let mesh = if is_at_rest { rest.clone() } else { Arc::new(rest.deformed(offset, positions, normals)) };
             PlacedMesh::deformed(mesh, old.map(|old| &*old.placed))
@@ -101,6 +101,7 @@ impl Deformed {
             data.discard_non_finite();
             PlacedMesh::new(Arc::new(Mesh::new(data)))
         };
+        placed.rest = Some(Rest { mesh: rest.clone(), joints: shape.joints.clone() });
         let mirrored = shape.joints.as_ref().is_some_and(|joints| is_mirrored(&rest, joints));
         Self { node, placed: Arc::new(placed), mirrored, rest, targets, shape }
     }

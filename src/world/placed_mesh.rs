@@ -3,6 +3,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use glam::DAffine3;
+
 use crate::geom::{Box32, Bvh, TriangleTree};
 use crate::scene::Mesh;
 
@@ -16,10 +18,18 @@ struct Trees {
 
 type SharedTrees = OnceLock<Arc<Trees>>;
 
+/// A mesh at rest, and the joints that have taken it into the world if it has a skin.
+pub(crate) struct Rest {
+    pub mesh: Arc<Mesh>,
+    pub joints: Option<Arc<[DAffine3]>>,
+}
+
 pub(crate) struct PlacedMesh {
     pub mesh: Arc<Mesh>,
     /// The same for all poses of one node's mesh, which differ only in their vertices. Never reused for another.
     pub key: u64,
+    /// Of a pose: what it was made from.
+    pub rest: Option<Rest>,
     trees: SharedTrees,
     /// Of a mesh that deforms: the trees of whichever pose had some built. The other poses refit those.
     first_trees: Option<Arc<SharedTrees>>,
@@ -37,7 +47,7 @@ impl std::ops::Deref for PlacedMesh {
 
 impl PlacedMesh {
     pub(super) fn new(mesh: Arc<Mesh>) -> Self {
-        Self { key: mesh.id, mesh, trees: OnceLock::new(), first_trees: None, rays: AtomicUsize::new(0) }
+        Self { key: mesh.id, mesh, rest: None, trees: OnceLock::new(), first_trees: None, rays: AtomicUsize::new(0) }
     }
 
     /// `earlier` is another pose of the same mesh.

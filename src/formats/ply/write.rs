@@ -18,7 +18,7 @@ pub(in crate::formats) fn sole_texture(scene: &Scene) -> Option<&TextureMap> {
     let first = *slots.next()?;
     let material = scene
         .material(first)
-        .filter(|material| material.maps.iter().flatten().count() == 1 && slots.all(|&other| other == first))?;
+        .filter(|material| material.each_map().count() == 1 && slots.all(|&other| other == first))?;
     material.map(MapKind::BaseColor).filter(|map| map.uv_set == 0)
 }
 

@@ -65,7 +65,10 @@ fn specular_glossiness_keeps_its_texture_through_a_change_of_colour() {
         json!({"pbrMetallicRoughness": {}, "extensions": {"KHR_materials_pbrSpecularGlossiness": glossy}});
     let mut scene = scene_of("a.gltf", json.to_string());
     assert_eq!(scene.materials[0].base_color, Vec4::new(1.0, 0.0, 0.0, 1.0));
-    scene.apply(&set("/materials/0/pbrMetallicRoughness/baseColorFactor", json!("#FFFFFF"))).unwrap();
+    scene.apply(&set("/materials/0/pbrMetallicRoughness/baseColorFactor", json!("#00FF00"))).unwrap();
+    assert_eq!(scene.materials[0].base_color, Vec4::new(1.0, 0.0, 0.0, 1.0), "that is only for other viewers");
+    let diffuse = "/materials/0/extensions/KHR_materials_pbrSpecularGlossiness/diffuseFactor";
+    scene.apply(&set(diffuse, json!("#FFFFFF"))).unwrap();
     let material = &Folder::new().reopened(&scene, "a.glb").materials[0];
     assert_eq!((material.base_color, material.metallic), (Vec4::ONE, 0.0));
     assert!(material.map(MapKind::BaseColor).is_some());

@@ -25,6 +25,7 @@ impl<'a> Remesh<'a> {
     /// Starts with all the vertices, lines and points, and no polygons.
     pub fn new(old: &'a Arc<Mesh>) -> Self {
         let mut data = MeshData::clone(old);
+        data.tangents = Vec::new();
         (data.triangles, data.corners, data.corner_ends, data.triangle_slots) = Default::default();
         if data.origin.take().is_some() {
             let vertices = (0..old.positions.len() as u32).collect();

@@ -3,7 +3,9 @@
 mod arranging;
 mod browser;
 mod forms;
+mod light;
 mod palette;
+mod picture;
 mod questions;
 mod renaming;
 mod sheets;
@@ -30,11 +32,13 @@ pub(super) struct Form {
     replacement: String,
 }
 
-/// Sheets only inform, so the editor goes on working behind them.
+/// The editor goes on working behind a sheet.
 pub(super) fn is_modal(editor: &Editor) -> bool {
     !matches!(
         editor.dialog,
-        None | Some(Dialog::For(Command::History | Command::Shortcuts | Command::Warnings | Command::About))
+        None | Some(Dialog::For(
+            Command::History | Command::Shortcuts | Command::Warnings | Command::About | Command::LightPanel
+        ))
     )
 }
 
@@ -60,6 +64,7 @@ impl Panels<'_> {
                         panels.array_form(ui, *command == Command::ArrayInRing)
                     }
                     Command::FitToSize => panels.size_form(ui),
+                    Command::SavePicture => panels.picture_form(ui),
                     Command::Convert => panels.convert_form(ui),
                     Command::Rename if panels.editor.selection.nodes().len() > 1 => panels.renaming_form(ui),
                     _ => panels.form(ui, *command),

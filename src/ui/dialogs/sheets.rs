@@ -1,4 +1,4 @@
-//! Windows that only inform: the history, the shortcuts, the file's warnings.
+//! Windows that the editor goes on working behind: the history, the shortcuts, the file's warnings.
 
 use egui::{Grid, RichText, ScrollArea, Ui, Window};
 
@@ -28,10 +28,13 @@ const MOUSE: [(&str, &str); 14] = [
 impl Panels<'_> {
     pub(super) fn sheet(&mut self, ui: &Ui, command: Command) {
         let (mut open, height) = (true, (ui.ctx().content_rect().height() - 150.0).min(560.0));
-        let window =
-            Window::new(RichText::new(command.label()).size(13.0)).open(&mut open).collapsible(false).resizable(false);
+        let window = Window::new(RichText::new(command.label().trim_end_matches('…')).size(13.0))
+            .open(&mut open)
+            .collapsible(false)
+            .resizable(false);
         window.default_pos(ui.max_rect().min + egui::vec2(12.0, 12.0)).show(ui.ctx(), |ui| match command {
             Command::History => self.history(ui),
+            Command::LightPanel => self.light_sheet(ui),
             Command::Shortcuts => {
                 _ = ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, shortcuts)
             }

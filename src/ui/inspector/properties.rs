@@ -36,6 +36,7 @@ fn applies(scene: &Scene, owner: Owner, index: usize, property: Property) -> boo
     let (keys, json) = (property.keys(), scene.properties(owner, index).map_or(&Value::Null, |all| all.json()));
     match property {
         Property::AlphaCutoff => json["alphaMode"] == "MASK",
+        Property::Metallic | Property::Roughness => !scene.properties(owner, index).is_some_and(has_glossiness),
         Property::InnerCone | Property::OuterCone => json["type"] == "spot",
         Property::LightRange => json["type"] != "directional",
         _ if matches!(property.spec().kind, Type::Texture) => at(json, &keys).is_some(),
@@ -177,17 +178,10 @@ impl Panels<'_> {
     }
 }
 
-/// A specular-glossiness material is drawn with other values than the defaults of those that it leaves unsaid.
+/// A specular-glossiness material is drawn with its diffuse colour.
 fn shown_value(scene: &Scene, owner: Owner, index: usize, property: Property) -> Value {
-    let material = scene.materials.get(index).filter(|_| owner == Owner::Material);
-    match material
-        .filter(|material| has_glossiness(&material.properties) && material.properties.stated(property).is_none())
-    {
-        Some(material) if property == Property::BaseColor => json!(material.base_color.to_array().map(as_typed)),
-        Some(material) if property == Property::Metallic => json!(as_typed(material.metallic)),
-        Some(material) if property == Property::Roughness => json!(as_typed(material.roughness)),
-        _ => scene.value(owner, index, property),
-    }
+    let is_diffuse = property == Property::BaseColor && scene.properties(owner, index).is_some_and(has_glossiness);
+    scene.value(owner, index, if is_diffuse { Property::Diffuse } else { property })
 }
 
 /// 1 and 1.0 are the same, and a colour's alpha has its own field.

@@ -9,6 +9,7 @@ mod lit_step;
 mod observer;
 mod overlays;
 mod panes;
+mod picture;
 mod ray;
 mod skeleton;
 mod sketch;
@@ -18,9 +19,11 @@ use egui::emath::GuiRounding;
 use egui::{Color32, Pos2, Rect, Ui, pos2, vec2};
 use glam::{DVec2, Vec3};
 
+pub(crate) use picture::{Picture, picture};
+
 use super::{Panels, theme};
 use crate::editor::{Action, Editor, Pane, Rig};
-use crate::render::{Frame, Grid, Look, Port, Shading};
+use crate::render::{Background, Effects, Frame, Grid, Lighting, Look, Port, Shading};
 use crate::view::View;
 
 #[derive(Default)]
@@ -109,7 +112,8 @@ fn frame_from(editor: &Editor, rig: &Rig, pane: Pane) -> Frame {
         wireframe: preferences.wireframe,
         xray: preferences.xray,
         scene_lights: preferences.scene_lights,
-        up: Some(editor.rig.up),
+        lighting: preferences.lighting,
+        up: editor.rig.up,
         // It would flicker too, and is not of the scene.
         grid: (preferences.grid && editor.depth_preview.is_none()).then(|| Grid { color: srgb(colors.grid), normal }),
         depth_buffer: editor.depth_preview,
@@ -120,6 +124,7 @@ fn frame_from(editor: &Editor, rig: &Rig, pane: Pane) -> Frame {
         ..Look::of_rules(&editor.rules)
     };
     Frame {
+        environment: editor.environment.clone(),
         selection: editor.selection.clone(),
         hover: ghost.map_or(&editor.pointer.hover, |ghost| &ghost.node).clone(),
         rays: editor.workspace().ray_lines().cloned(),
@@ -149,8 +154,17 @@ impl Panels<'_> {
                     .look
                     .background
                     .map(|[red, green, blue, alpha]| [red - red / 8, green - green / 8, blue - blue / 8, alpha]);
-                let look =
-                    Look { dimmed_beyond, background: darker, wireframe: false, depth_buffer: None, ..frame.look };
+                // It is about the picking, so it stays plain and quick.
+                let effects = Effects { multisampling: frame.look.lighting.effects.multisampling, ..Effects::NONE };
+                let lighting = Lighting { background: Background::Plain, effects, ..frame.look.lighting };
+                let look = Look {
+                    dimmed_beyond,
+                    lighting,
+                    background: darker,
+                    wireframe: false,
+                    depth_buffer: None,
+                    ..frame.look
+                };
                 show(ui, area.rect, Port::Observer, Frame { view, look, hover: Default::default(), ..frame });
                 observer::draw(ui, editor, area, &view);
                 self.light_step(ui, area, &view);

@@ -86,7 +86,7 @@ fn camera_frame(sketch: &Sketch, editor: &Editor, colors: &Palette) {
     sketch.painter.rect_stroke(frame, 0.0, (1.0, colors.guide), egui::StrokeKind::Inside);
 }
 
-fn markers(sketch: &Sketch, editor: &Editor, color: Color32, text: Color32) {
+pub(super) fn markers(sketch: &Sketch, editor: &Editor, color: Color32, text: Color32) {
     let shown = editor.workspace().markers().filter(|&(node, ..)| !editor.stage().scene.is_hidden(node)).take(2000);
     for (marker, at) in shown.filter_map(|(_, marker, place)| Some((marker, sketch.position(place)?))) {
         sketch.painter.line_segment([at, at - vec2(0.0, 12.0)], (1.5, color));

@@ -12,7 +12,7 @@ use crate::formats::gltf::json::{Json, as_index};
 use crate::formats::images::ImageBudget;
 use crate::formats::{Error, Located, images};
 use crate::scene::{
-    Image, ImageContent, ImageId, MapKind, Owner, Property, Role, SamplerId, SideFile, Table, Texture, TextureMap,
+    Image, ImageContent, ImageId, MapKind, Owner, Role, SamplerId, SideFile, Table, Texture, TextureMap,
 };
 
 /// For each image, its file if it is a side file.
@@ -36,8 +36,7 @@ impl Reader<'_> {
         let admitted = files.iter().map(|_| OnceLock::new()).collect();
         let images = Images { reader: self, admitted, files, budget: ImageBudget::default() };
         self.json.list("materials").par_iter().for_each(|material| {
-            let slots = MapKind::ALL.into_iter().filter_map(|kind| kind.slot_in(material));
-            for slot in slots.chain(Property::DiffuseTexture.stated_in(material)) {
+            for slot in MapKind::ALL.into_iter().filter_map(|kind| kind.slot_in(material)) {
                 images.admit_drawn(slot);
             }
         });

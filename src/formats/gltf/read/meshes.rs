@@ -200,6 +200,9 @@ fn add_vertices(primitive: &Primitive, used: &[u32], data: &mut MeshData) {
     let (first, attribute) = (data.positions.len(), |name: &str| primitive.attribute(name));
     extend(&mut data.positions, first, used, attribute("POSITION"), Vec3::ZERO, |from, i| from.get(i).into());
     extend(&mut data.normals, first, used, attribute("NORMAL"), Vec3::ZERO, |from, i| from.get(i).into());
+    // glTF has tangents ignored where there are no normals.
+    let tangents = attribute("TANGENT").filter(|_| attribute("NORMAL").is_some());
+    extend(&mut data.tangents, first, used, tangents, Vec4::ZERO, |from, i| from.get(i).into());
     extend(&mut data.uvs[0], first, used, attribute("TEXCOORD_0"), Vec2::ZERO, |from, i| from.get(i).into());
     extend(&mut data.uvs[1], first, used, attribute("TEXCOORD_1"), Vec2::ZERO, |from, i| from.get(i).into());
     extend(&mut data.colors, first, used, attribute("COLOR_0"), WHITE, |from, i| {

@@ -7,13 +7,14 @@ use std::sync::{Arc, Weak};
 use glam::{DMat4, DVec3, Vec3};
 use glow::HasContext;
 
-use super::gpu::{Blend, Buffer, Depth, Gpu, Owned};
-use super::programs::{Pass, Uniform};
-use super::projection::Projection;
-use super::{Frame, RenderError, Resources};
+use super::Setup;
+use crate::render::gpu::{Blend, Buffer, Depth, Gpu, Owned};
+use crate::render::programs::{Shader, Uniform};
+use crate::render::target::Target;
+use crate::render::{Frame, RenderError, Resources};
 
 /// A line across the picture costs about as much as this many triangles.
-pub(super) const ELEMENTS_A_RAY: usize = 50;
+pub(in crate::render) const ELEMENTS_A_RAY: usize = 50;
 
 /// In the order in which they are drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,7 +56,7 @@ impl RayLines {
         &self.kinds
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(in crate::render) fn len(&self) -> usize {
         self.kinds.iter().map(Vec::len).sum()
     }
 
@@ -85,7 +86,7 @@ pub(super) struct Run {
 }
 
 /// The latest lines, on the GPU: for each kind, both ends of each line and then each line's dot.
-pub(super) struct Uploaded {
+pub(in crate::render) struct Uploaded {
     of: Weak<RayLines>,
     kinds: Vec<Buffer>,
     vertex_array: Owned<glow::VertexArray>,
@@ -110,14 +111,16 @@ impl Uploaded {
 pub(super) fn draw(
     resources: &mut Resources,
     frame: &Frame,
-    projection: &Projection,
+    setup: &Setup,
+    scene: &Target,
     run: &Run,
-    pixel_scale: f32,
 ) -> Result<(), RenderError> {
+    let (projection, pixel_scale) = (&setup.plan.projection, setup.pixel_scale);
     let (Resources { gpu, programs, rays: uploaded, .. }, Some(rays)) = (resources, &frame.rays) else { return Ok(()) };
     let kept = uploaded.take().filter(|uploaded| uploaded.of.as_ptr() == Arc::as_ptr(rays));
     let uploaded = uploaded.insert(kept.map_or_else(|| Uploaded::new(gpu, rays), Ok)?);
-    let program = programs.activate(gpu, Pass::Rays, &projection.depth_features())?;
+    scene.bind_without_indices(gpu);
+    let program = programs.activate(gpu, Shader::Rays, projection.depth_features())?;
     projection.set_uniforms(program);
     let placed =
         DMat4::from_mat3_translation(projection.view_from_world / projection.unit, projection.point(rays.center));
@@ -129,8 +132,8 @@ pub(super) fn draw(
     gpu.set_modes(Blend::Premultiplied, Depth::Test, None);
     let (first, count, all) = (run.lines.start as i32, run.lines.len() as i32, rays.kinds[run.kind].len() as i32);
     let color = frame.look.ray_colors[run.kind];
-    let dots = (glow::POINTS, 2 * all + first, count, color.lerp(Vec3::ONE, 0.55).extend(1.0) * run.opacity.powf(0.2));
-    for (mode, first, count, color) in [(glow::LINES, 2 * first, 2 * count, color.extend(1.0) * run.opacity), dots] {
+    let dots = (glow::POINTS, 2 * all + first, count, color.lerp(Vec3::ONE, 0.55).extend(run.opacity.powf(0.2)));
+    for (mode, first, count, color) in [(glow::LINES, 2 * first, 2 * count, color.extend(run.opacity)), dots] {
         program.set("color", Uniform::Fours(&[color]));
         // SAFETY: the buffer has three points for each line of this kind, and the run lies within those lines.
         gpu.drawing(|| unsafe {

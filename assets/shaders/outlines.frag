@@ -1,9 +1,8 @@
-// Puts the scene on its background and draws the outlines from the mask.
+// Draws the outlines from the mask, and smooths the edges of a picture that had one sample a pixel.
 in vec2 place;
 out vec4 picture;
 // The mask's channels: the selection where it shows and anywhere, then the same for the hover.
 uniform sampler2D scene, mask;
-uniform vec4 background[2];
 uniform vec3 accent;
 // How strongly the inside of the selection and of the hover is tinted.
 uniform vec2 fills;
@@ -26,7 +25,7 @@ void main() {
     vec2 reach = along / max(length(along), 1e-3) * pixel * 0.9;
     drawn = mix(drawn, (texture(scene, place + reach) + texture(scene, place - reach)) * 0.5, smoothstep(0.1, 0.3, length(along)) * 0.8);
 #endif
-    picture = drawn + mix(background[1], background[0], place.y) * (1.0 - drawn.a);
+    picture = drawn;
 #ifdef OUTLINES
     const vec2 TAPS[4] = vec2[](vec2(0.92, 0.38), vec2(0.38, 0.92), vec2(-0.38, 0.92), vec2(-0.92, 0.38));
     vec4 inside = texelFetch(mask, ivec2(gl_FragCoord.xy), 0), around = vec4(0.0);

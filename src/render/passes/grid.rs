@@ -2,18 +2,15 @@
 
 use glam::{DMat3, Vec3, Vec4};
 
-use super::gpu::{Blend, Depth};
-use super::programs::{Pass, Uniform};
-use super::projection::Projection;
-use super::{Frame, RenderError, Resources};
+use super::Setup;
+use crate::render::gpu::{Blend, Depth};
+use crate::render::programs::{Shader, Uniform};
+use crate::render::target::Target;
+use crate::render::{Frame, RenderError, Resources};
 use crate::view::level_axes;
 
-pub(super) fn draw(
-    resources: &mut Resources,
-    frame: &Frame,
-    projection: &Projection,
-    pixel_scale: f32,
-) -> Result<(), RenderError> {
+pub(super) fn draw(resources: &mut Resources, frame: &Frame, setup: &Setup, scene: &Target) -> Result<(), RenderError> {
+    let projection = &setup.plan.projection;
     let Some(grid) = frame.look.grid else { return Ok(()) };
     let (view, camera, up) = (&frame.view, &projection.camera, grid.normal);
     let ground_from_world = DMat3::from_cols(level_axes(up).0, level_axes(up).1, up).transpose();
@@ -24,9 +21,9 @@ pub(super) fn draw(
     // Counting from a line near the eye keeps the numbers small enough for f32.
     let base = (eye.truncate() / (100.0 * cell)).round() * 100.0;
     let (axes, focus) = ((-base).clamp_length_max(1e6), target.truncate() / cell - base);
-    let program = resources.programs.activate(&resources.gpu, Pass::Grid, &projection.depth_features())?;
+    scene.bind_without_indices(&resources.gpu);
+    let program = resources.programs.activate(&resources.gpu, Shader::Grid, projection.depth_features())?;
     projection.set_uniforms(program);
-    program.set("half_size", Uniform::Two(projection.half_size().as_vec2()));
     program.set(
         "ground_from_view",
         Uniform::Matrix3((ground_from_world * projection.view_from_world.transpose()).as_mat3()),
@@ -37,7 +34,7 @@ pub(super) fn draw(
         (projection.unit / cell) as f32,
         (shown * 1.6 / cell) as f32,
         (1.0 - (level - level.floor())) as f32,
-        pixel_scale,
+        setup.pixel_scale,
     );
     program.set("sizes", Uniform::Fours(&[sizes]));
     program.set("line_color", Uniform::Three(grid.color));

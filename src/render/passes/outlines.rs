@@ -1,11 +1,16 @@
-//! Draws a selection into two channels of the outline mask: where it shows, and where it is at all.
+//! The outlines of the selection and the hover. They come from a mask, so that neither draws the scene again.
 
-use super::gpu::{Blend, Depth};
-use super::programs::{Pass, Uniform};
-use super::projection::Projection;
-use super::target::Target;
-use super::{Frame, RenderError, Resources};
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::Targets;
 use crate::pick::Selection;
+use crate::render::gpu::{Blend, Depth};
+use crate::render::programs::{Shader, Uniform};
+use crate::render::projection::Projection;
+use crate::render::target::{INDICES, Target};
+use crate::render::{Frame, RenderError, Resources};
 use crate::world::Instance;
 
 /// Whole nodes are found in the picture by their indices. Only a selection up to this size is drawn again, to outline
@@ -17,8 +22,84 @@ const MOST_NODES_WITH_PARTS: usize = 10_000;
 /// The width of the texture of flags, as `flagged.frag` has it.
 const FLAGS_WIDTH: usize = 4096;
 
+#[derive(Default)]
+pub(in crate::render) struct Outlines {
+    mask: Option<Target>,
+    /// The selection and the hover that the mask holds.
+    marked: [Option<Arc<Selection>>; 2],
+    /// Whether there is anything to add to the picture.
+    is_shown: bool,
+    outlined: Option<Target>,
+    is_current: bool,
+}
+
+impl Outlines {
+    /// Once the scene has been drawn again.
+    pub fn forget(&mut self) {
+        self.marked = [None, None];
+        self.is_current = false;
+    }
+
+    pub fn picture(&self) -> Option<&Target> {
+        self.outlined.as_ref().filter(|_| self.is_shown)
+    }
+
+    /// `smooths` also takes the steps out of the picture's edges.
+    pub fn update(
+        &mut self,
+        resources: &mut Resources,
+        frame: &Frame,
+        targets: &Targets,
+        smooths: bool,
+    ) -> Result<(), RenderError> {
+        let (selections, size) = ([&frame.selection, &frame.hover], targets.scene.size);
+        let has_outlines = selections.iter().any(|selection| !selection.is_empty());
+        for (index, selection) in selections.into_iter().enumerate() {
+            let is_same =
+                |before: &Arc<Selection>| Arc::ptr_eq(before, selection) || (before.is_empty() && selection.is_empty());
+            if self.marked[index].as_ref().is_some_and(is_same) {
+                continue;
+            }
+            if !has_outlines {
+                // The mask is left as it is, and cleared when it is next read.
+                self.is_current &= self.marked[index].take().is_none();
+                continue;
+            }
+            let mask = Target::sized(&mut self.mask, &resources.gpu, size, &[glow::RGBA8])?;
+            mask.clear(&resources.gpu, [0, 0, 1, 1].map(|owner| owner == index));
+            if !selection.is_empty() {
+                mark(resources, frame, selection, &targets.scene)?;
+            }
+            resources.gpu.settle();
+            self.marked[index] = Some(selection.clone());
+            self.is_current = false;
+        }
+        self.is_shown = has_outlines || smooths;
+        if !self.is_shown || std::mem::replace(&mut self.is_current, true) {
+            return Ok(());
+        }
+        let gpu = &resources.gpu;
+        Target::sized(&mut self.outlined, gpu, size, &[glow::RGBA8])?.bind(gpu);
+        let program = resources.programs.activate(
+            gpu,
+            Shader::Outlines,
+            [("OUTLINES", has_outlines), ("SMOOTH_EDGES", smooths)],
+        )?;
+        program.set("accent", Uniform::Three(frame.look.accent));
+        program.set("fills", Uniform::Two(Vec2::new(fill_of(&frame.selection), fill_of(&frame.hover) * 0.6)));
+        program.set("line_width", Uniform::Two((1.5 * frame.view.scale / frame.view.camera().size).as_vec2()));
+        program.bind("scene", &targets.toned.textures[0], None);
+        if let Some(mask) = &self.mask {
+            program.bind("mask", &mask.textures[0], None);
+        }
+        gpu.cover_screen(Blend::Replace, Depth::Ignore);
+        gpu.settle();
+        Ok(())
+    }
+}
+
 /// How strongly the inside is tinted.
-pub(super) fn fill_of(selection: &Selection) -> f32 {
+fn fill_of(selection: &Selection) -> f32 {
     match selection.parts().values().next() {
         None => 0.05,
         Some(parts) if parts.polygons.is_empty() => 1.0,
@@ -26,12 +107,8 @@ pub(super) fn fill_of(selection: &Selection) -> f32 {
     }
 }
 
-pub(super) fn draw(
-    resources: &mut Resources,
-    frame: &Frame,
-    selection: &Selection,
-    scene: &Target,
-) -> Result<(), RenderError> {
+/// Draws a selection into two channels of the mask: where it shows, and where it is at all.
+fn mark(resources: &mut Resources, frame: &Frame, selection: &Selection, scene: &Target) -> Result<(), RenderError> {
     let (stage, projection) = (&*frame.stage, Projection::new(frame));
     let pixel_scale = frame.view.scale * f64::from(scene.size[0]) / f64::from(frame.view.size[0]);
     let whole: Vec<_> =
@@ -43,15 +120,16 @@ pub(super) fn draw(
             flags[index + 1] = u8::MAX;
         }
         let flags = gpu.texture(glow::R8, [FLAGS_WIDTH as u32, (flags.len() / FLAGS_WIDTH) as u32], Some(&flags))?;
-        programs.activate(gpu, Pass::Flagged, &[])?;
-        gpu.bind_texture(0, glow::TEXTURE_2D, &scene.textures[1], None);
-        gpu.bind_texture(1, glow::TEXTURE_2D, &flags, None);
+        let program = programs.activate(gpu, Shader::Flagged, [scene.sampling()])?;
+        program.bind("instance_indices", &scene.textures[INDICES], None);
+        program.bind("flags", &flags, None);
         gpu.cover_screen(Blend::Replace, Depth::Ignore);
     }
-    let program = programs.activate(gpu, Pass::Highlight, &projection.depth_features())?;
+    let program =
+        programs.activate(gpu, Shader::Highlight, projection.depth_features().into_iter().chain([scene.sampling()]))?;
     projection.set_uniforms(program);
     program.set("point_size", Uniform::Float((4.0 * pixel_scale) as f32));
-    gpu.bind_texture(0, glow::TEXTURE_2D, &scene.textures[2], None);
+    program.bind("scene_depth", scene.depth(), None);
     gpu.begin_meshes(true);
     gpu.set_modes(Blend::Brightest, Depth::Ignore, None);
     // With no indices it draws all of the mesh.

@@ -1,0 +1,76 @@
+// Reads a pixel of the scene's target, with its occlusion and what lies behind all that is drawn.
+in vec2 place;
+uniform Samples lights, shares, depths;
+// sRGB multiplied by alpha, at the top and at the bottom.
+uniform vec4 background[2];
+uniform float background_blur;
+
+#ifdef OCCLUSION
+uniform sampler2D visibilities;
+uniform int shrink;
+
+// From those of the four nearest values that are for about this depth.
+vec3 visibility_at(ivec2 pixel) {
+    float depth = view_depth(texelFetch(depths, pixel, 0).r);
+    ivec2 size = textureSize(visibilities, 0);
+    vec2 at = vec2(pixel - shrink / 2) / float(shrink);
+    vec4 sum = vec4(1e-6);
+    for (int i = 0; i < 4; i++) {
+        ivec2 corner = ivec2(i & 1, i >> 1);
+        vec4 other = texelFetch(visibilities, clamp(ivec2(floor(at)) + corner, ivec2(0), size - 1), 0);
+        vec2 nearness = 1.0 - abs(fract(at) - vec2(corner));
+        sum += vec4(other.rgb, 1.0) * nearness.x * nearness.y * likeness(depth, other.a, 8.0 / float(size.y));
+    }
+    return sum.rgb / sum.a;
+}
+#endif
+
+#ifdef GROUND_SHADOW
+uniform sampler2D ground;
+// To the texture's coordinates and the height above it.
+uniform mat4 ground_from_view;
+#endif
+
+// The ground is under all else and seen only from above, so its shadow falls on the background.
+float ground_shadow() {
+#ifdef GROUND_SHADOW
+    vec3 from = (ground_from_view * vec4(view_point(place, 0.0), 1.0)).xyz;
+    vec3 along = mat3(ground_from_view) * (view_point(place, 1.0) - view_point(place, 0.0));
+    vec2 at = from.xy - along.xy * from.z / min(along.z, -1e-20);
+    if (along.z < -1e-4 * length(along) && (from.z > 0.0 || !is_perspective()) && at == clamp(at, 0.0, 1.0)) {
+        return textureLod(ground, at, 0.0).r;
+    }
+#endif
+    return 0.0;
+}
+
+// Linear and multiplied by alpha. `painted` is the part of that alpha whose colour is to be shown as it is.
+vec4 gathered(out float painted) {
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    vec4 light = vec4(0.0), share = vec4(0.0);
+#ifdef DRAWN_ON
+    for (int i = 0; i < SAMPLES; i++) {
+        light += texelFetch(lights, pixel, i) / float(SAMPLES);
+        share += texelFetch(shares, pixel, i);
+    }
+    share /= max(share.a, 1e-6);
+#endif
+    painted = share.r * light.a;
+#ifdef OCCLUSION
+    if (share.g > 0.0) {
+        light.rgb *= mix(vec3(1.0), visibility_at(pixel), share.g);
+    }
+#endif
+#ifdef ENVIRONMENT_BEHIND
+    vec3 away = -to_eye_from(view_point(place, 1.0));
+    light += vec4(environment_light(away, background_blur) * (1.0 - ground_shadow()), 1.0) * (1.0 - light.a);
+#endif
+    return light;
+}
+
+// sRGB multiplied by alpha.
+vec4 plain_background() {
+    // The shadow dims light, and this is about how sRGB encodes that.
+    float shade = 1.0 - sqrt(1.0 - ground_shadow());
+    return mix(mix(background[1], background[0], place.y), vec4(0.0, 0.0, 0.0, 1.0), shade);
+}

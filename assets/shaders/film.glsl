@@ -2,13 +2,13 @@
 // Interference in a thin film, by Belcour and Barla's method, which KHR_materials_iridescence prescribes.
 
 // The colour of two waves whose paths differ by so many nanometres. Each bell of the eye's response over wave numbers
-// becomes a damped cosine: a row has its weight, its middle and its variance.
+// becomes a damped cosine: each has its area, its middle and its variance.
 vec3 fringes(float path, vec3 shift) {
     const mat3 RGB_FROM_XYZ = mat3(3.2405, -0.9693, 0.0556, -1.5371, 1.8760, -0.2040, -0.4985, 0.0416, 1.0572);
-    const vec4 WEIGHTS = vec4(0.8466, 1.0002, 1.0011, 0.1539);
+    const vec4 AREAS = vec4(0.8466, 1.0002, 1.0011, 0.1539);
     const vec4 MIDDLES = vec4(1.6810, 1.7953, 2.2084, 2.2399), VARIANCES = vec4(4.3278, 9.3046, 6.6121, 4.5282) * 1e-3;
     float phase = 2.0 * PI * path * 1e-3;
-    vec4 bells = WEIGHTS * cos(MIDDLES * phase + shift.xyzx) * exp(-VARIANCES * phase * phase);
+    vec4 bells = AREAS * cos(MIDDLES * phase + shift.xyzx) * exp(-VARIANCES * phase * phase);
     return RGB_FROM_XYZ * vec3(bells.x + bells.w, bells.y, bells.z);
 }
 

@@ -47,18 +47,21 @@ float ground_shadow() {
 // Linear and multiplied by alpha. `painted` is the part of that alpha whose colour is to be shown as it is.
 vec4 gathered(out float painted) {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
-    vec4 light = vec4(0.0), share = vec4(0.0);
+    vec4 light = vec4(0.0), share = light;
 #ifdef DRAWN_ON
     for (int i = 0; i < SAMPLES; i++) {
         light += texelFetch(lights, pixel, i) / float(SAMPLES);
-        share += texelFetch(shares, pixel, i);
     }
+    // Two opposite samples tell these well enough.
+    share = texelFetch(shares, pixel, 0) + texelFetch(shares, pixel, SAMPLES - 1);
     share /= max(share.a, 1e-6);
 #endif
     painted = share.r * light.a;
 #ifdef OCCLUSION
     if (share.g > 0.0) {
-        light.rgb *= mix(vec3(1.0), visibility_at(pixel), share.g);
+        // A map of occlusion tells of the same corners, so only the darker of the two counts.
+        vec3 open = visibility_at(pixel);
+        light.rgb *= mix(vec3(1.0), max(open, min(open / max(1.0 - share.b, 1e-3), 1.0)), share.g);
     }
 #endif
 #ifdef ENVIRONMENT_BEHIND

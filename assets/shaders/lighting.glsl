@@ -71,10 +71,11 @@ Lobes lobes_of(Surface s) {
     return lobes;
 }
 
-vec3 mirrored_environment(vec3 normal, vec3 to_eye, float roughness) {
+vec3 mirrored_environment(Surface s, vec3 normal, float roughness) {
     // The rougher a surface, the more its reflection leans from the mirror's direction towards the normal.
     float alpha = roughness * roughness;
-    return environment_light(mix(normal, reflect(-to_eye, normal), (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha)), roughness);
+    vec3 way = mix(normal, reflect(-s.to_eye, normal), (1.0 - alpha) * (sqrt(1.0 - alpha) + alpha));
+    return environment_light(way, roughness);
 }
 
 vec3 specular_environment(Surface s, Lobes lobes) {
@@ -83,40 +84,59 @@ vec3 specular_environment(Surface s, Lobes lobes) {
     const float TAPS = 16.0;
     float stretch = sqrt(max(lobes.alpha.x * lobes.alpha.x - lobes.alpha.y * lobes.alpha.y, 0.0));
     float roughness = sqrt(max(lobes.alpha.y, stretch / TAPS));
-    vec4 sum = vec4(mirrored_environment(s.normal, s.to_eye, roughness), 1.0) * 1e-3;
+    vec4 sum = vec4(mirrored_environment(s, s.normal, roughness), 1.0) * 1e-3;
     for (float tap = 0.5; tap < TAPS; tap++) {
         float share = tap / TAPS * 2.0 - 1.0;
         vec3 tilted = s.normal + s.grain * stretch * share * inversesqrt(1.0 - share * share), facet = normalize(tilted);
         // Each counts by how much of it the eye sees, and by how much of its reflection clears the surface.
         float rise = max(dot(reflect(-s.to_eye, facet), s.normal), 0.0);
         float clear = 2.0 * rise / (rise + sqrt(mix(rise * rise, 1.0, lobes.alpha.x * lobes.alpha.x)) + 1e-6);
-        sum += vec4(mirrored_environment(facet, s.to_eye, roughness), 1.0) * max(dot(tilted, s.to_eye), 0.0) * clear;
+        sum += vec4(mirrored_environment(s, facet, roughness), 1.0) * max(dot(tilted, s.to_eye), 0.0) * clear;
     }
     return sum.rgb / sum.a;
 #else
-    return mirrored_environment(s.normal, s.to_eye, lobes.roughness);
+    return mirrored_environment(s, s.normal, lobes.roughness);
+#endif
+}
+
+// The map leaves a cone about the normal open. A rough surface loses as much as a matt one, and a mirror nothing until
+// its reflection leaves that cone.
+float specular_occlusion(Surface s, float roughness) {
+#ifdef OCCLUSION_MAP
+    float seen = facing(s.normal, s.to_eye), inside = smoothstep(-0.25, 0.25, seen * seen - (1.0 - s.occlusion));
+    return mix(max(inside * min(4.0 * s.occlusion, 1.0), s.occlusion * s.occlusion), s.occlusion, roughness);
+#else
+    return 1.0;
 #endif
 }
 
 // `occludable` is the part of it that nearby things would keep away. A mirror would show them instead.
 vec3 ambient_light(Surface s, Lobes lobes, out vec3 occludable) {
-    vec3 matt = environment_light(s.normal, 1.0), glossy = lobes.specular * specular_environment(s, lobes);
+    vec3 glossy = lobes.specular * specular_environment(s, lobes) * specular_occlusion(s, s.roughness);
+#ifdef NORMAL_MAP
+    // A bump's side sees only part of the sky, around the direction halfway to the surface's own normal. For the rest
+    // it sees the surface.
+    float open = 0.5 + 0.5 * dot(s.normal, s.smooth_normal);
+    vec3 matt = environment_light(s.normal + s.smooth_normal * (1.0 - open), 1.0);
+    matt *= open / (1.0 - min(lobes.diffuse + lobes.specular, 0.999) * (1.0 - open));
+#else
+    vec3 matt = environment_light(s.normal, 1.0);
+#endif
     occludable = lobes.diffuse * matt;
 #ifdef SHEEN
     vec3 towards = mix(reflect(-s.to_eye, s.normal), s.normal, s.sheen_roughness);
     occludable += lobes.sheen * environment_light(towards, mix(0.5, 1.0, s.sheen_roughness));
 #endif
+    occludable *= s.occlusion;
     vec3 light = occludable + glossy;
     occludable += glossy * min(2.0 * s.roughness, 1.0);
 #ifdef DIFFUSE_TRANSMISSION
-    light += lobes.translucent * environment_light(-s.normal, 1.0);
+    light += lobes.translucent * environment_light(-s.normal, 1.0) * s.occlusion;
 #endif
 #ifdef CLEARCOAT
-    light += lobes.coat * mirrored_environment(s.coat_normal, s.to_eye, lobes.coat_roughness);
+    light += lobes.coat * mirrored_environment(s, s.coat_normal, lobes.coat_roughness) * specular_occlusion(s, s.coat_roughness);
 #endif
-    // A map of occlusion knows what the picture would tell, so it is not counted twice.
-    occludable *= s.occlusion * s.occlusion;
-    return light * s.occlusion;
+    return light;
 }
 
 #ifdef LIGHTS

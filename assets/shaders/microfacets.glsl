@@ -28,7 +28,7 @@ float facing(vec3 normal, vec3 to_eye) {
 // A pixel sees a curved surface's normals spread, as if it were rougher. This keeps highlights from flickering.
 float filtered_roughness(float roughness, vec3 normal) {
     vec3 across = dFdx(normal), up = dFdy(normal);
-    float alpha = roughness * roughness, spread = min((dot(across, across) + dot(up, up)) / 12.0, 0.02);
+    float alpha = roughness * roughness, spread = min((dot(across, across) + dot(up, up)) / 24.0, 0.01);
     return min(sqrt(sqrt(alpha * alpha + spread)), 1.0);
 }
 

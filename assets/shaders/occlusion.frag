@@ -1,6 +1,6 @@
 // What each point's light from the environment is multiplied by, and the depth that this is for.
 out vec4 visibility;
-uniform Samples depths, shares;
+uniform Samples depths, scene_light, shares;
 // The scene's pixels in one of these.
 uniform int shrink;
 // How far the depth buffer is searched.
@@ -39,33 +39,40 @@ float bits_in(uint bits) {
     return float((((bits + (bits >> 4)) & 0x0F0F0F0Fu) * 0x01010101u) >> 24);
 }
 
-// The share of its surroundings that a point sees, going by the depth buffer. Along a few lines through the pixel, each
-// surface that is met hides a range of 32 sectors that hold equal shares of the light.
-float nearby_visibility(vec3 point, vec3 normal, ivec2 pixel, ivec2 size) {
+// The share of its surroundings that nothing within `reach` hides from a point, going by the depth buffer. Along a few
+// lines through the pixel, each surface that is met hides a range of 32 sectors that hold equal shares of the light.
+// `met` gains the light of those surfaces, however far off, times the shares that they hide, which its w counts.
+float nearby_visibility(vec3 point, vec3 normal, ivec2 pixel, ivec2 size, float brightest, inout vec4 met) {
     vec3 to_eye = to_eye_from(point);
-    ivec2 own = ivec2(gl_FragCoord.xy);
     // Each pixel of a 4 by 4 block takes other lines and steps, and the blur puts them together.
-    int turn = (own.x & 3) * 4 + (own.y & 3);
-    float farthest = min(0.3, reach / picture_height(-point.z)) * float(size.y);
-    float nearest = 1.5 * float(shrink), growth = pow(max(farthest / nearest, 1.0), 1.0 / float(steps));
+    int turn = (int(gl_FragCoord.x) & 3) * 4 + (int(gl_FragCoord.y) & 3);
+    float nearest = 1.5 * float(shrink), growth = pow(max(0.3 * float(size.y) / nearest, 1.0), 1.0 / float(steps));
     float first = nearest * pow(growth, float(turn * 7 & 15) / 16.0), hidden = 0.0;
     for (int slice = 0; slice < slices; slice++) {
-        float angle = (float(slice) + float(turn) / 16.0) * PI / float(slices);
+        float angle = (float(slice) + float(turn) / 16.0) * PI / float(slices), away = first;
         vec2 line = vec2(cos(angle), sin(angle));
         vec3 axis = normalize(cross(to_eye, vec3(line, 0.0)));
         vec3 upright = normalize(normal - axis * dot(normal, axis)), tangent = cross(axis, upright);
-        uint sectors = 0u;
+        uint sectors = 0u, near_sectors = 0u;
         for (int tap = 0; tap < 2 * steps; tap++) {
             float side = float(tap & 1) * 2.0 - 1.0;
-            vec4 other = point_at(pixel + ivec2(round(line * side * first * pow(growth, float(tap >> 1)))), size);
+            ivec2 there = pixel + ivec2(round(line * side * away));
+            away *= side > 0.0 ? growth : 1.0;
+            vec4 other = point_at(there, size);
             vec3 front = other.xyz - point;
             // How thick a thing is doesn't show, so it counts as a little thicker than it is far to the side.
             vec3 back = front - to_eye * 1.5 * length(cross(front, to_eye));
             // A rounded step strays from the line, which must not lift a flat surface over itself.
             bool is_above = other.w > 0.0 && dot(front, normal) > 0.05 * length(front);
-            sectors |= is_above ? below(sector(front, upright, tangent, side)) ^ below(sector(back, upright, tangent, side)) : 0u;
+            uint own = is_above ? below(sector(front, upright, tangent, side)) ^ below(sector(back, upright, tangent, side)) : 0u;
+            near_sectors |= length(front) < reach ? own : 0u;
+#ifdef LIGHTS
+            vec3 light = min(texelFetch(scene_light, clamp(there, ivec2(0), size - 1), 0).rgb, brightest);
+            met += vec4(light, 1.0) * bits_in(own & ~sectors) / float(32 * slices);
+            sectors |= own;
+#endif
         }
-        hidden += bits_in(sectors);
+        hidden += bits_in(near_sectors);
     }
     return 1.0 - hidden / float(32 * slices);
 }
@@ -96,8 +103,12 @@ void main() {
     }
     vec3 point = middle.xyz;
     vec3 normal = normalize(cross(tangent_at(point, pixel, ivec2(shrink, 0), size), tangent_at(point, pixel, ivec2(0, shrink), size)));
-    vec4 open = distant_visibility(point, normal) * nearby_visibility(point, normal, pixel, size);
-    // What hides the surroundings is taken to be as bright as this point, and sends light on.
-    float albedo = min(texelFetch(shares, pixel, 0).b, 0.98);
-    visibility = vec4(open.rgb / (1.0 - albedo * (1.0 - open.a)), -point.z);
+    vec3 received = environment_light(normal, 1.0) + 1e-20;
+    vec3 own = min(texelFetch(scene_light, pixel, 0).rgb * texelFetch(shares, pixel, 0).g, 0.98 * received);
+    // Where the picture doesn't show what hides the surroundings, that is taken to be as bright as this point.
+    vec4 met = vec4(own, 1.0) * 0.03;
+    vec4 open = distant_visibility(point, normal) * nearby_visibility(point, normal, pixel, size, 3.0 * strongest(received), met);
+    // It sends its light on, less what it loses itself in the same corner.
+    vec3 bounced = met.rgb / met.w * open.a / (received - own * (1.0 - open.a));
+    visibility = vec4(open.rgb + (1.0 - open.a) * min(bounced, 4.0), -point.z);
 }

@@ -71,14 +71,13 @@ void shade(Surface s, float alpha) {
         painted = behind.a * luminance(through) / max(luminance(sum), 1e-6);
     }
 #endif
-    float albedo = luminance(lobes.diffuse + lobes.specular + lobes.sheen);
 #ifdef SEE_THROUGH
     // Occlusion is known only for what is solid.
     occludable = vec3(0.0);
 #endif
     // Half floats end at 65504.
     light = vec4(min(sum, 6e4), cover) * alpha;
-    shares = vec4(painted, luminance(occludable) / max(luminance(sum), 1e-6), albedo, cover) * alpha;
+    shares = vec4(painted, luminance(occludable) / max(luminance(sum), 1e-6), 1.0 - s.occlusion, cover) * alpha;
 }
 
 void main() {

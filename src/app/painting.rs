@@ -50,9 +50,9 @@ fn draw_picture(
     Picture { frame, overlays, mut textures }: Picture,
 ) -> Result<RgbaImage, String> {
     let gl = renderer.context();
-    renderer.picture_with(&frame, || {
+    renderer.picture_with(frame, || {
         let mut painter = egui_glow::Painter::new(gl, "", None, false).map_err(|error| error.to_string())?;
-        painter.paint_and_update_textures(frame.view.size, frame.view.scale as f32, &overlays, &mut textures);
+        painter.paint_and_update_textures(frame.view.size, frame.view.scale as f32, overlays, textures);
         painter.destroy();
         Ok(())
     })

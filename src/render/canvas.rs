@@ -24,6 +24,8 @@ use crate::view::View;
 const UPLOAD_ALLOWANCE: usize = 24 << 20;
 /// A full picture that takes longer than this is not drawn while things move.
 const SLOW: Duration = Duration::from_millis(70);
+/// One that takes longer than this comes after a rough one even for a single change.
+const STALL: Duration = Duration::from_millis(250);
 
 const MOST_MULTISAMPLED_IN_SOFTWARE: usize = 500_000;
 
@@ -84,7 +86,7 @@ pub(super) struct Canvas {
     job: Option<Job>,
     /// While a new scene is uploaded, the last picture stays.
     shows_full: bool,
-    last_full_time: Duration,
+    last_full_time: Option<Duration>,
     /// The effects that the driver refused together, at this size.
     refused: Option<(Effects, [u32; 2])>,
 }
@@ -142,7 +144,10 @@ impl Canvas {
                 + frame.rays.as_ref().map_or(0, |rays| rays.len() * ELEMENTS_A_RAY)
                 + frame.stage.meshes.iter().map(|mesh| mesh.point_and_line_count()).sum::<usize>()
         };
-        if is_new && !patient && (!has_tangents || elements() > slice || (frame.moving && self.last_full_time > SLOW)) {
+        // In software the first picture is slow too, since the shaders of its costly passes are compiled for it.
+        let is_slow =
+            self.last_full_time.map_or(gpu.is_software, |time| time > if frame.moving { SLOW } else { STALL });
+        if is_new && !patient && (!has_tangents || elements() > slice || is_slow) {
             self.draw_rough(resources, frame, effects, slice)?;
         } else if is_new || (!self.statistics.is_final && !frame.moving && has_tangents) {
             self.job.take_if(|_| is_new);
@@ -225,7 +230,7 @@ impl Canvas {
             ..self.statistics
         };
         picture.outlines.forget();
-        self.last_full_time = if is_timed { job.spent } else { self.last_full_time.max(job.spent) };
+        self.last_full_time = Some(job.spent).max(self.last_full_time.filter(|_| !is_timed));
         Ok(())
     }
 

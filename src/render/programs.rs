@@ -60,9 +60,10 @@ impl Shader {
                 ),
             ],
             Self::Grid => [screen, glsl!("color.glsl", "depth.glsl", "grid.frag")],
-            Self::Occlusion => {
-                [screen, glsl!("color.glsl", "depth.glsl", "samples.glsl", "lights.glsl", "occlusion.frag")]
-            }
+            Self::Occlusion => [
+                screen,
+                glsl!("color.glsl", "depth.glsl", "samples.glsl", "environment.glsl", "lights.glsl", "occlusion.frag"),
+            ],
             Self::Blur => [screen, glsl!("depth.glsl", "blur.frag")],
             Self::Backdrop => [
                 screen,

@@ -185,3 +185,24 @@ fn the_exported_edits_and_the_recovered_work_both_give_the_bytes_of_a_save() {
     server.send("key Return");
     assert!(written("cards.glb") == written("replayed.glb"));
 }
+
+#[test]
+fn a_picture_is_saved_at_its_own_size_with_its_markers() {
+    let Some(server) = XServer::start() else { return };
+    let mut model: Value = serde_json::from_slice(&std::fs::read(server.scratch.path("cube.gltf")).unwrap()).unwrap();
+    let marker = serde_json::json!({"name": "Beside it", "point": [-3, 0, 0]});
+    model["nodes"][0]["extras"] = serde_json::json!({"raypick": {"version": 1, "markers": [marker]}});
+    std::fs::write(server.scratch.path("marked.gltf"), model.to_string()).unwrap();
+    std::fs::create_dir(server.scratch.path("home")).unwrap();
+    let settings = r#"{"type_paths": true, "picture": {"size": [1500, 1000], "transparent": true}}"#;
+    std::fs::write(server.scratch.path("home/settings.json"), settings).unwrap();
+    let _window = server.open("marked.gltf --eye 0,0,9 --target 0,0,0 --ortho 10", 1.0, "marked.gltf");
+    server.act("key shift+F12");
+    server.act("key Return");
+    server.act("type out.png");
+    server.send("key Return");
+    let picture = wait_for("the picture", || image::open(server.scratch.path("out.png")).ok()).into_rgba8();
+    assert_eq!((picture.dimensions(), picture[(5, 5)][3], picture[(750, 500)][3]), ((1500, 1000), 0, 255));
+    let [red, _, blue, alpha] = picture[(450, 494)].0;
+    assert!(red > 200 && blue < 120 && alpha > 100, "the marker's stem is {:?}", picture[(450, 494)]);
+}

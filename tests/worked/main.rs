@@ -37,6 +37,8 @@ struct Case {
     saved: BTreeMap<String, Value>,
     occurs: BTreeMap<String, BTreeMap<String, usize>>,
     centre: BTreeMap<String, [u8; 3]>,
+    /// How far each of those channels may be off, if not by three.
+    levels: Option<u8>,
     /// Files that must be equal.
     same: Vec<String>,
 }
@@ -117,7 +119,10 @@ fn check_files(case: &Case, scratch: &Scratch, about: &str) {
     for (name, wanted) in &case.centre {
         let picture = image::open(scratch.path(name)).unwrap().into_rgb8();
         let got = picture.get_pixel(picture.width() / 2, picture.height() / 2).0;
-        assert!(got.iter().zip(wanted).all(|(a, &b)| a.abs_diff(b) <= 3), "{about}: wanted {wanted:?}, got {got:?}");
+        assert!(
+            got.iter().zip(wanted).all(|(a, &b)| a.abs_diff(b) <= case.levels.unwrap_or(3)),
+            "{about}: wanted {wanted:?}, got {got:?}"
+        );
     }
 }
 

@@ -6,6 +6,7 @@ mod files;
 mod fitting;
 mod inspecting;
 mod jobs;
+mod lighting;
 mod panels;
 mod picking;
 mod recovering;

@@ -59,3 +59,16 @@ fn the_planes_and_the_field_change_the_lens_only_while_that_is_asked_for() {
     editor.apply([CameraAction::SetEye(DVec3::ONE), CameraAction::SetNear(0.5)].map(Action::Camera));
     assert!(!editor.rig.edits_lens && !editor.document.has_unsaved_work());
 }
+
+#[test]
+fn a_frame_that_is_wider_than_the_view_shows_whole_and_keeps_its_lens() {
+    let mut editor = editor_with_camera();
+    editor.apply([Action::Input(Input::Resize { size: [300, 600], scale: 1.0 })]);
+    editor.commands(&[Command::EditLens]);
+    let camera = editor.rig.view.camera();
+    let frames_edge = camera.view.eye + camera.forward + camera.right * 1.5 * 0.35_f64.tan();
+    assert!((camera.project(frames_edge).unwrap().x - 300.0).abs() < 1e-6);
+    editor.commands(&[Command::GiveView]);
+    assert_eq!((&lens(&editor)["yfov"], &lens(&editor)["aspectRatio"]), (&json!(0.7), &json!(1.5)));
+    assert_eq!(editor.rig.view.projection, camera.view.projection);
+}

@@ -34,7 +34,7 @@ impl BuiltIn {
             Self::Daylight => Panorama::of(512, 48, daylight),
             Self::Overcast => Panorama::of(512, 8, overcast),
             Self::Sunset => Panorama::of(512, 48, sunset),
-            Self::None => Panorama::of(64, 1, |_| Vec3::ZERO),
+            Self::None => Panorama::of(128, 1, |_| Vec3::ZERO),
         })
     }
 }

@@ -57,7 +57,7 @@ fn resampled(pixels: &Rgb32FImage) -> Level {
         let row = |y: f32| texel(x.floor(), y).lerp(texel(x.floor() + 1.0, y), x - x.floor());
         row(y).lerp(row(y + 1.0), y.fract())
     };
-    let side = width.clamp(512, WIDEST).next_power_of_two();
+    let side = width.clamp(1024, WIDEST).next_power_of_two();
     let [across, down] = [width.div_ceil(side), height.div_ceil(side / 2)];
     Level::by_rows(side as usize, |y, _, row| {
         for (x, texel) in row.iter_mut().enumerate() {

@@ -8,9 +8,6 @@ use rayon::prelude::*;
 
 use super::suns::{self, Sun};
 
-/// The last level's, which is that of a matt surface.
-const NARROWEST: usize = 32;
-
 /// Twice as wide as high, and its width is a power of two. The first row is the top.
 #[derive(Clone)]
 pub(in crate::render) struct Level {
@@ -114,7 +111,8 @@ impl Panorama {
 
     /// Each level takes twice the `samples` of the one before.
     pub(super) fn blurring(sharp: Level, samples: usize) -> Self {
-        let (width, last) = (sharp.width, (sharp.width / NARROWEST).ilog2() as usize);
+        // The last level is that of a matt surface, and is at most 64 texels wide.
+        let (width, last) = (sharp.width, (sharp.width / 64).max(16).ilog2() as usize);
         let mut pyramid = vec![sharp];
         while let Some(smallest) = pyramid.last().filter(|level| level.width > 8) {
             pyramid.push(smallest.halved());
@@ -124,16 +122,21 @@ impl Panorama {
             let lobe = lobe(1.0 - (1.0 - level as f32 / last as f32).sqrt(), samples << level, width);
             let total: f32 = lobe.iter().map(|sample| sample.way.z).sum();
             // A lobe is the same all along a row, so its samples are placed once for each.
-            Level::by_rows(width >> level, |_, (sine, cosine), row| {
+            Level::by_rows(width >> level, |y, (sine, cosine), row| {
                 let (normal, down) = (direction(Vec2::X, (sine, cosine)), direction(Vec2::X, (cosine, -sine)));
                 for Sample { way, level: own } in &lobe {
                     let place = place_of(down * way.x + Vec3::Z * way.y + normal * way.z);
                     pyramid[(*own).clamp(level, pyramid.len() - 1)].add_to(row, place.x - 0.5, place.y, way.z / total);
                 }
+                // A floor faces the pole, where rounding alone decides which way round the row it reads.
+                if y == 0 || y + 1 == row.len() / 2 {
+                    let mean = row.iter().sum::<Vec4>() / row.len() as f32;
+                    row.fill(mean);
+                }
             })
         };
         let rough: Vec<_> = (1..=last).map(blurred).collect();
-        let small = pyramid[last.saturating_sub(2)].clone();
+        let small = pyramid[(width / 128).ilog2() as usize].clone();
         pyramid.truncate(1);
         pyramid.extend(rough);
         Self { levels: pyramid, small, suns: OnceLock::new() }
@@ -156,7 +159,8 @@ mod tests {
         let matt = panorama.levels.last().unwrap();
         for (index, texel) in matt.texels.iter().enumerate() {
             let (x, y) = ((index % 32) as f32 + 0.5, (index / 32) as f32 + 0.5);
-            let expected = direction(heading(x / 32.0), (y * PI / 16.0).sin_cos()).dot(sun).max(0.0);
+            let tilt = if (1.0..15.0).contains(&y) { y / 16.0 } else { (y / 16.0).round() } * PI;
+            let expected = direction(heading(x / 32.0), tilt.sin_cos()).dot(sun).max(0.0);
             assert!((texel.x - expected).abs() < 0.06, "{x}, {y}: {texel} for {expected}");
         }
     }

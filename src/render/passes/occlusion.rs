@@ -4,12 +4,20 @@
 use super::{Setup, Source, Targets};
 use crate::render::gpu::Gpu;
 use crate::render::programs::{Shader, Uniform};
-use crate::render::target::{SHARES, Target};
+use crate::render::target::{LIGHT, SHARES, Target};
 use crate::render::{Frame, RenderError, Resources};
 
 /// How many of the scene's pixels, each way, share one value.
-pub(super) fn shrink(gpu: &Gpu, [width, height]: [u32; 2]) -> u32 {
-    let most = if gpu.is_software { 130_000.0 } else { 1_200_000.0 };
+pub(super) fn shrink(gpu: &Gpu, setup: &Setup, [width, height]: [u32; 2]) -> u32 {
+    // Shadows have finer edges than occlusion has.
+    let has_shadows = setup.lights[Source::Environment as usize].count > 0;
+    let most = if !gpu.is_software {
+        1_200_000.0
+    } else if has_shadows {
+        260_000.0
+    } else {
+        65_000.0
+    };
     (f64::from(width) * f64::from(height) / most).sqrt().ceil().max(1.0) as u32
 }
 
@@ -19,9 +27,9 @@ pub(super) fn draw(
     setup: &Setup,
     targets: &mut Targets,
 ) -> Result<(), RenderError> {
-    let (Resources { gpu, programs, .. }, Targets { scene, occlusion: [noisy, blurred], shadows, .. }) =
+    let (Resources { gpu, programs, surroundings, .. }, Targets { scene, occlusion: [noisy, blurred], shadows, .. }) =
         (resources, targets);
-    let (projection, shrink) = (&setup.plan.projection, shrink(gpu, scene.size));
+    let (projection, shrink) = (&setup.plan.projection, shrink(gpu, setup, scene.size));
     let size = scene.size.map(|side| side.div_ceil(shrink));
     let (noisy, blurred) =
         (Target::sized(noisy, gpu, size, &[glow::RGBA32F])?, Target::sized(blurred, gpu, size, &[glow::RGBA32F])?);
@@ -33,6 +41,8 @@ pub(super) fn draw(
         [scene.sampling(), projection.depth_features()[0], ("LIGHTS", suns.count > 0), ("SHADOWS", suns.count > 0)];
     let program = programs.activate(gpu, Shader::Occlusion, features)?;
     suns.set_uniforms(program);
+    surroundings.set_uniforms(program, frame, projection, setup.lights[Source::File as usize].are_there);
+    program.bind("scene_light", &scene.textures[LIGHT], None);
     shadows[Source::Environment as usize].set_uniforms(program);
     // What is farther off than this shows in the environment's shadows.
     let reach = if suns.count > 0 { 0.05 * frame.stage.bounds.radius() / projection.unit } else { 1e9 };

@@ -65,7 +65,7 @@ pub(super) fn gather(
         program.bind("depths", scene.depth(), None);
         if let Some(blurred) = &targets.occlusion[1] {
             program.bind("visibilities", &blurred.textures[0], None);
-            program.set("shrink", Uniform::Int(occlusion::shrink(gpu, scene.size) as i32));
+            program.set("shrink", Uniform::Int(occlusion::shrink(gpu, setup, scene.size) as i32));
         }
         for &part in parts {
             gpu.cover_part(part);

@@ -1,6 +1,6 @@
 //! The form of *Save a picture*.
 
-use egui::Ui;
+use egui::{Key, Ui};
 
 use crate::editor::{Action, FileAction, PathPurpose, PictureOptions};
 use crate::ui::Panels;
@@ -9,6 +9,9 @@ use crate::ui::widgets::{self, row};
 impl Panels<'_> {
     pub(super) fn picture_form(&mut self, ui: &mut Ui) {
         let (editor, mut options) = (self.editor, self.editor.preferences.picture);
+        let entered = ui.memory(|memory| memory.focused().is_none())
+            && ui.input(|input| input.key_pressed(Key::Enter))
+            && !self.memory.form.is_new;
         let viewport = editor.rig.view.size;
         let frame = editor.rig.through().and_then(|node| editor.stage().scene.lens(node)?.aspect);
         let in_range =
@@ -57,7 +60,7 @@ impl Panels<'_> {
         if options != editor.preferences.picture {
             self.prefer(|new| new.picture = options);
         }
-        if self.buttons(ui, &["Save…"]).is_some() {
+        if self.buttons(ui, &["Save…"]).is_some() || entered {
             self.actions.extend([Action::Show(None), Action::File(FileAction::AskForPath(PathPurpose::Picture))]);
         }
     }

@@ -16,6 +16,13 @@ pub(crate) struct Picture {
     pub textures: TexturesDelta,
 }
 
+impl Drop for Picture {
+    /// egui wants to be told that textures go unused, as when the picture fails.
+    fn drop(&mut self) {
+        self.textures.clear();
+    }
+}
+
 /// Without options, it is the viewport's own picture.
 pub(crate) fn picture(window: &Context, editor: &Editor, options: Option<PictureOptions>) -> Picture {
     let mut frame = Frame { hover: Default::default(), ..main_frame(editor) };

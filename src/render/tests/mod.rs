@@ -1,6 +1,12 @@
 //! Pictures drawn through EGL, with no display.
 #![cfg(target_os = "linux")]
 
+mod drivers;
+mod light;
+mod materials;
+mod swatch;
+mod tangents;
+
 use fastrand::Rng;
 use glam::{DVec2, DVec3, Vec3};
 use glow::HasContext;
@@ -26,7 +32,7 @@ fn with_renderer(test: impl FnOnce(&mut Renderer)) {
     }
 }
 
-/// What `mesh.frag` colours a hit with.
+/// What `surface.frag` colours a hit with.
 fn id_color(hit: Option<&Hit>, by_polygon: bool) -> [u8; 4] {
     let Some(hit) = hit else { return [0; 4] };
     let number = if by_polygon { (hit.node.0 + 1) * 7919 + hit.polygon.unwrap().0 } else { hit.node.0 + 1 }
@@ -229,6 +235,7 @@ fn selecting_outlines_without_drawing_the_scene_again() {
         };
         paint(renderer, &frame);
         assert_eq!(red_pixels(renderer), 0);
+        let passes = renderer.statistics(Port::Main).scene_passes;
         frame.selection = Arc::new(Selection::of_nodes(vec![NodeId(0)]));
         paint(renderer, &frame);
         assert!(red_pixels(renderer) > 100);
@@ -237,7 +244,7 @@ fn selecting_outlines_without_drawing_the_scene_again() {
             Mode::Polygon,
         ));
         paint(renderer, &frame);
-        assert_eq!(renderer.statistics(Port::Main).scene_passes, 1);
+        assert_eq!(renderer.statistics(Port::Main).scene_passes, passes);
     });
 }
 

@@ -29,7 +29,7 @@ use crate::editor::{
     RayFile, Request,
 };
 use crate::pick::Rules;
-use crate::render::{Environment, Renderer};
+use crate::render::Renderer;
 use crate::ui::viewport::ViewportLayout;
 use crate::ui::{self, Panels};
 use crate::view::ViewRequest;
@@ -233,8 +233,9 @@ impl App {
         });
         let (rays, dropped): (Vec<_>, Vec<_>) = dropped.into_iter().partition(|path| RayFile::is_at(path));
         let is_panorama = |path: &PathBuf| {
-            path.extension()
-                .is_some_and(|own| Environment::EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
+            path.extension().is_some_and(|own| {
+                crate::formats::panorama::EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known))
+            })
         };
         let (panoramas, dropped): (Vec<_>, Vec<_>) = dropped.into_iter().partition(is_panorama);
         for path in panoramas {

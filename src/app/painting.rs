@@ -45,11 +45,8 @@ fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
 }
 
 /// The window's own painter has the window's textures, so the overlays get one of their own.
-fn draw_picture(
-    renderer: &mut Renderer,
-    Picture { frame, overlays, mut textures }: Picture,
-) -> Result<RgbaImage, String> {
-    let gl = renderer.context();
+fn draw_picture(renderer: &mut Renderer, mut picture: Picture) -> Result<RgbaImage, String> {
+    let (gl, Picture { frame, overlays, textures }) = (renderer.context(), &mut picture);
     renderer.picture_with(frame, || {
         let mut painter = egui_glow::Painter::new(gl, "", None, false).map_err(|error| error.to_string())?;
         painter.paint_and_update_textures(frame.view.size, frame.view.scale as f32, overlays, textures);

@@ -16,7 +16,6 @@ use crate::editor::{
     SaveJob,
 };
 use crate::formats::{self, FileError, OpenOptions};
-use crate::render::Environment;
 use crate::scene::Stamp;
 
 /// Nobody can cancel a dialog this fast, so an answer that comes sooner means that none was shown.
@@ -66,7 +65,7 @@ impl App {
                     self.painting.ask_for_picture(path, crate::ui::picture(context, &self.editor, options))
                 }
                 Request::LoadEnvironment(path) => self.jobs.start(&path.clone(), false, move |_| {
-                    let result = Environment::open(&path);
+                    let result = crate::editor::open_environment(&path);
                     Outcome::Environment(path, result)
                 }),
                 Request::Cast(job) => self.jobs.start(&job.path(), false, |progress| Outcome::Cast(job.run(progress))),

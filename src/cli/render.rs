@@ -48,7 +48,7 @@ pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
 fn environment(args: &RenderArgs) -> Result<Environment, FileError> {
     let environment = match args.light.request(None).environment.unwrap_or_default() {
         EnvironmentChoice::BuiltIn(own) => Environment::BuiltIn(own),
-        EnvironmentChoice::File(path) => Environment::open(&path)?,
+        EnvironmentChoice::File(path) => crate::editor::open_environment(&path)?,
     };
     environment.prepare();
     Ok(environment)

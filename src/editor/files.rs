@@ -83,7 +83,7 @@ impl PathPurpose {
             Self::LoadRays => RayFile::EXTENSIONS.into(),
             Self::ExportMarkers => vec!["csv"],
             Self::Screenshot | Self::Picture => vec!["png"],
-            Self::Environment => crate::render::Environment::EXTENSIONS.into(),
+            Self::Environment => crate::formats::panorama::EXTENSIONS.into(),
             Self::ExportScript | Self::ExportFormerScript | Self::ApplyScript => vec!["txt"],
             _ => Format::all_extensions(),
         }

@@ -67,7 +67,7 @@ impl Workspace<'_> {
                 Lens { near, far: Some(far), ..old }
             }
             CameraAction::SetProjection(projection) if is_possible(&View { projection, ..view }) => {
-                self.lens_showing(projection, old)
+                Lens { projection, ..old }
             }
             CameraAction::SetProjection(_) => old,
             _ => return None,

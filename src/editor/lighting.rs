@@ -1,12 +1,12 @@
 //! Choosing the environment and the light that the window shows a scene in.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::preferences::storable;
 use super::{Editor, Level, Request};
-use crate::formats::FileError;
+use crate::formats::{FileError, panorama};
 use crate::render::{Background, BuiltIn, Effect, Environment, Lighting, ToneMapping};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,6 +20,10 @@ impl Default for EnvironmentChoice {
     fn default() -> Self {
         Self::BuiltIn(BuiltIn::default())
     }
+}
+
+pub(crate) fn open_environment(path: &Path) -> Result<Environment, FileError> {
+    panorama::open(path).map(|pixels| Environment::of_pixels(&pixels))
 }
 
 /// What the command line asks for. What it leaves out stays as it is.

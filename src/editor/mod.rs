@@ -67,7 +67,7 @@ pub(crate) use entry::Entry;
 pub(crate) use files::{Dialog, FileAction, Intent, PathPurpose, Recovery};
 pub(crate) use hit_log::{HitLog, LOG_CAP};
 pub(crate) use library::{Library, LibraryAction, ListedModel, Listing, Thumbnail, Use, is_copy_of, name_of_part};
-pub(crate) use lighting::{EnvironmentChoice, LightRequest};
+pub(crate) use lighting::{EnvironmentChoice, LightRequest, open_environment};
 pub(crate) use loaded_rays::LoadedRays;
 pub(crate) use log_actions::LogAction;
 pub(crate) use notices::{Level, Notice, Offer};

@@ -103,7 +103,6 @@ impl Editor {
             Command::UseMode(mode) => self.rules.mode == mode,
             Command::UseShading(shading) => self.preferences.shading == shading,
             Command::UseEnvironment(own) => self.environment == Environment::BuiltIn(own),
-            Command::ChooseEnvironment => matches!(self.environment, Environment::File(_)),
             Command::UseBackground(background) => self.preferences.lighting.background == background,
             Command::ToneMapping => self.preferences.lighting.tone_mapping == render::ToneMapping::Neutral,
             Command::LightPanel => matches!(self.dialog, Some(Dialog::For(Command::LightPanel))),

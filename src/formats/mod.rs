@@ -12,6 +12,8 @@ mod losses;
 mod obj;
 mod output;
 mod ownership;
+#[cfg(feature = "app")]
+pub(crate) mod panorama;
 mod ply;
 mod progress;
 mod ray_table;

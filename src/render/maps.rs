@@ -38,11 +38,18 @@ struct Uploaded {
     texture: Texture,
 }
 
+/// Maps as the layers of one texture. Those of colours come first in a material, so none of these is sRGB.
+struct Stack {
+    texture: Texture,
+    /// They keep their addresses from being used again.
+    _images: Vec<Arc<Image>>,
+}
+
 #[derive(Default)]
 pub(super) struct Maps {
     images: FxHashMap<Key, Uploaded>,
-    /// By the address and the version of each layer's image. Maps of colours come first, so none of these is sRGB.
-    stacks: FxHashMap<Vec<(usize, u64)>, (Texture, Vec<Arc<Image>>)>,
+    /// By the address and the version of each layer's image.
+    stacks: FxHashMap<Vec<(usize, u64)>, Stack>,
     samplers: FxHashMap<Sampler, Owned<glow::Sampler>>,
     /// A stage's layout and its materials.
     complete_for: Option<(u64, Table<Material>)>,
@@ -106,7 +113,7 @@ impl Maps {
             }
         }
         let further = || maps.iter().skip(OWN_UNITS).map(|&(_, map)| map);
-        if let Some((stack, _)) = self.stacks.get(&stack_key(further())) {
+        if let Some(Stack { texture: stack, .. }) = self.stacks.get(&stack_key(further())) {
             let reading = |map: &TextureMap| {
                 let code = |wrap| [Wrap::Repeat, Wrap::Clamp].iter().position(|&own| own == wrap).unwrap_or(2) as f32;
                 let blocks = if map.sampler.smooth_magnified { (0, 0) } else { map.image.pixels().dimensions() };
@@ -134,14 +141,14 @@ fn upload(gpu: &Gpu, pixels: &image::RgbaImage, srgb: bool) -> Result<Texture, R
 }
 
 /// All at the size of the largest.
-fn upload_stack(gpu: &Gpu, images: Vec<Arc<Image>>) -> Result<(Texture, Vec<Arc<Image>>), RenderError> {
+fn upload_stack(gpu: &Gpu, images: Vec<Arc<Image>>) -> Result<Stack, RenderError> {
     let layers: Vec<_> = images.iter().map(|image| image.pixels()).collect();
     let largest = |side: fn(&image::RgbaImage) -> u32| layers.iter().map(|layer| side(layer)).fold(1, u32::max);
     let [width, height] = [largest(|layer| layer.width()), largest(|layer| layer.height())]
         .map(|side| side.min(gpu.largest_texture).min(4096));
     let texels: Vec<_> =
         layers.iter().flat_map(|layer| resize(&**layer, width, height, FilterType::Triangle).into_raw()).collect();
-    Ok((gpu.array_texture([width, height], &texels)?, images))
+    Ok(Stack { texture: gpu.array_texture([width, height], &texels)?, _images: images })
 }
 
 fn make_sampler(gpu: &Gpu, sampler: Sampler) -> Result<Owned<glow::Sampler>, RenderError> {

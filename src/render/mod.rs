@@ -9,6 +9,7 @@ mod canvas;
 mod environment;
 mod frame;
 mod gpu;
+mod gpu_mesh;
 mod ground;
 mod layers;
 mod lighting;

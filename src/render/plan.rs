@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::batches::FEW;
 use super::gpu::Buffer;
+use super::gpu_mesh::Part;
 use super::layers::{self, SeeThrough};
-use super::meshes::Part;
 use super::projection::Projection;
 use super::{Frame, RenderError, Resources};
 use crate::render::Shading;

@@ -69,7 +69,9 @@ impl Panels<'_> {
         });
         row(ui, if view.is_perspective() { "Field °" } else { "Height" }, |ui| {
             let width = share(ui, 3);
-            let projection = match view.projection {
+            // The view is wider than the lens where that makes room for the camera's frame.
+            let lens = rig.through().filter(|_| rig.edits_lens).and_then(|node| self.editor.stage().scene.lens(node));
+            let projection = match lens.map_or(view.projection, |lens| lens.projection) {
                 Projection::Perspective(fov) => widgets::number(ui, "Field of view", fov, 0.25, width)
                     .map(|fov| Projection::Perspective(fov.clamp(0.01, 179.0))),
                 Projection::Orthographic(height) => {

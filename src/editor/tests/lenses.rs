@@ -33,9 +33,10 @@ fn a_camera_takes_the_view_and_its_planes_in_one_step() {
         assert!(before.project(point).unwrap().distance(after.project(point).unwrap()) < 1e-6);
         assert_eq!((after.view.near, after.view.far, editor.rig.through()), (2.0, 30.0, Some(NodeId(1))));
         assert_eq!(editor.document.history().done(), 1);
+        // The view is square, so the wider frame fits its width.
         assert_eq!(
             lens(&editor)[if wanted.is_perspective() { "aspectRatio" } else { "xmag" }],
-            if wanted.is_perspective() { 1.5 } else { 4.5 }
+            if wanted.is_perspective() { 1.5 } else { 3.0 }
         );
     }
 }

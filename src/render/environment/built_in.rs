@@ -31,9 +31,9 @@ impl BuiltIn {
         // Wide lamps need few samples, which keeps the first picture quick.
         MADE[self as usize].get_or_init(|| match self {
             Self::Studio => Panorama::of(512, 8, studio),
-            Self::Daylight => Panorama::of(512, 48, daylight),
+            Self::Daylight => Panorama::of(512, 128, daylight),
             Self::Overcast => Panorama::of(512, 8, overcast),
-            Self::Sunset => Panorama::of(512, 48, sunset),
+            Self::Sunset => Panorama::of(512, 128, sunset),
             Self::None => Panorama::of(128, 1, |_| Vec3::ZERO),
         })
     }

@@ -78,8 +78,8 @@ impl Level {
 /// One of the directions that stand for a lobe about +Z.
 struct Sample {
     way: Vec3,
-    /// The level of the sharp picture whose texels are about as large as its part of the lobe.
-    level: usize,
+    /// The width of its part of the lobe, in texels of the sharp picture.
+    width: f32,
 }
 
 /// GGX's lobe for an eye that looks along the normal.
@@ -93,7 +93,7 @@ fn lobe(roughness: f32, count: usize, width: usize) -> Vec<Sample> {
         let way = (Vec2::from_angle(index as f32 * 2.399_963) * (1.0 - rise * rise).max(0.0).sqrt()).extend(rise);
         let density = alpha_squared / (4.0 * PI * (1.0 + (alpha_squared - 1.0) * cosine_squared).powi(2));
         let angle = (count as f32 * (1.0 + alpha_squared) * density).sqrt().recip();
-        Sample { way, level: (angle * width as f32 / TAU).log2().round().max(0.0) as usize }
+        Sample { way, width: angle * width as f32 / TAU }
     };
     (0..count).map(sample).collect()
 }
@@ -124,9 +124,11 @@ impl Panorama {
             // A lobe is the same all along a row, so its samples are placed once for each.
             Level::by_rows(width >> level, |y, (sine, cosine), row| {
                 let (normal, down) = (direction(Vec2::X, (sine, cosine)), direction(Vec2::X, (cosine, -sine)));
-                for Sample { way, level: own } in &lobe {
+                for Sample { way, width } in &lobe {
                     let place = place_of(down * way.x + Vec3::Z * way.y + normal * way.z);
-                    pyramid[(*own).clamp(level, pyramid.len() - 1)].add_to(row, place.x - 0.5, place.y, way.z / total);
+                    // Samples must overlap, or a sun shows once for each. Towards the poles texels are narrower.
+                    let own = (1.5 * width / (place.y * PI).sin().max(0.1).sqrt()).log2().round() as usize;
+                    pyramid[own.clamp(level, pyramid.len() - 1)].add_to(row, place.x - 0.5, place.y, way.z / total);
                 }
                 // A floor faces the pole, where rounding alone decides which way round the row it reads.
                 if y == 0 || y + 1 == row.len() / 2 {

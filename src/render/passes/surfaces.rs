@@ -5,8 +5,8 @@ use glow::HasContext;
 
 use super::{Setup, Source, Targets};
 use crate::render::gpu::{Blend, Depth};
+use crate::render::gpu_mesh::{Attribute, GpuMesh};
 use crate::render::material::Binding;
-use crate::render::meshes::{Attribute, GpuMesh};
 use crate::render::plan::{Draw, Geometry, Layer};
 use crate::render::programs::{Program, Shader, Uniform};
 use crate::render::{Frame, Look, RenderError, Resources, Shading};

@@ -103,7 +103,7 @@ fn panorama(format: ImageFormat, radiance: impl Fn(f32, f32) -> [f32; 3]) -> Env
         Rgb32FImage::from_fn(120, 60, |x, y| Rgb(radiance((x as f32 + 0.5) / 120.0, (y as f32 + 0.5) / 60.0))),
     );
     pixels.save_with_format(folder.path("sky"), format).unwrap();
-    Environment::open(&folder.path("sky")).unwrap()
+    crate::editor::open_environment(&folder.path("sky")).unwrap()
 }
 
 #[test]
@@ -135,7 +135,7 @@ fn what_is_no_panorama_is_refused_by_name_and_bad_values_count_as_dark() {
         (b"v/1\x01\x02\0\0\0", "can't be read"),
     ] {
         folder.write("sky.hdr", bytes);
-        let error = Environment::open(&folder.path("sky.hdr")).err().unwrap().to_string();
+        let error = crate::editor::open_environment(&folder.path("sky.hdr")).err().unwrap().to_string();
         assert!(error.contains("sky.hdr") && error.contains(cause), "{error}");
     }
     let spoilt = panorama(ImageFormat::OpenExr, |_, _| [f32::NAN, -3.0, f32::INFINITY]);

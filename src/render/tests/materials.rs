@@ -233,8 +233,10 @@ fn rough_glass_blurs_unless_it_has_the_index_of_air() {
     });
 }
 
-/// For each map that multiplies, the properties that it does and the channel for each. `None` is its colour.
-const FACTORS: &[(MapKind, &[(Property, Option<usize>)])] = &[
+/// A map, and the properties that it multiplies, each with its channel. `None` is its colour.
+type Factors = (MapKind, &'static [(Property, Option<usize>)]);
+
+const FACTORS: &[Factors] = &[
     (MapKind::BaseColor, &[(Property::BaseColor, None)]),
     (MapKind::Emissive, &[(Property::Emissive, None)]),
     (MapKind::SpecularColor, &[(Property::SpecularColor, None)]),
@@ -274,7 +276,7 @@ fn layered(is_glossy: bool) -> Swatch {
 }
 
 /// Gives one swatch the map, whose transform picks its second texel, and the other the same as factors.
-fn multiply(mapped: &mut Swatch, plain: &mut Swatch, (kind, factors): (MapKind, &[(Property, Option<usize>)])) {
+fn multiply(mapped: &mut Swatch, plain: &mut Swatch, (kind, factors): Factors) {
     const TEXEL: [u8; 4] = [70, 150, 215, 110];
     let transform = json!({"KHR_texture_transform": {"offset": [0.75, 0.5], "scale": [0.1, 0.1], "rotation": 1}});
     let slot = json!({"index": mapped.texture(&[[255; 4], TEXEL]), "extensions": transform});

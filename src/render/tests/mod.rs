@@ -262,7 +262,7 @@ fn a_picture_drawn_in_slices_equals_one_drawn_at_once() {
         let view = View { size: [90, 90], ..View::default() }.overview(&Stage::new(scene.clone()).bounds);
         let frame = plain_frame((scene, view));
         paint(renderer, &frame);
-        let pages = (model.mesh.triangles.len() * 3).div_ceil(meshes::PAGE);
+        let pages = (model.mesh.triangles.len() * 3).div_ceil(gpu_mesh::PAGE);
         assert_eq!(renderer.statistics(Port::Main).draw_calls, pages, "one draw takes all instances");
         assert!(renderer.canvases[0].read(&renderer.resources.gpu).unwrap() == renderer.picture(&frame).unwrap());
     });

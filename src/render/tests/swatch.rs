@@ -130,7 +130,8 @@ impl Swatch {
 
     /// Of 0.5 from all sides, which also shows behind it.
     pub fn in_even_light(mut self) -> Self {
-        static GREY: LazyLock<Environment> = LazyLock::new(|| Environment::open(&case("grey.hdr")).unwrap());
+        static GREY: LazyLock<Environment> =
+            LazyLock::new(|| crate::editor::open_environment(&case("grey.hdr")).unwrap());
         self.look.lighting.background = crate::render::Background::Environment;
         Self { environment: GREY.clone(), ..self }
     }

@@ -1,0 +1,431 @@
+//! One mesh on the GPU. It is uploaded once, in steps if it is large. A new pose replaces only its vertices.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use glam::Vec3;
+use glow::HasContext;
+
+use super::gpu::{Buffer, Gpu};
+use super::projection::Placement;
+use super::tangents::{Basis, Tangents};
+use super::texture::Texture;
+use super::{RenderError, proxy};
+use crate::scene::{Mesh, NodeId, TriangleId};
+use crate::world::PlacedMesh;
+
+/// The elements of one kind that share a material slot.
+#[derive(Clone)]
+pub(super) struct Part {
+    pub slot: u32,
+    /// `TRIANGLES`, `LINES` or `POINTS`.
+    pub mode: u32,
+    /// Among the indices of that mode. It lies within one page.
+    pub indices: Range<usize>,
+}
+
+/// An index buffer with its parts.
+pub(super) struct Indexed {
+    pub buffer: Buffer,
+    pub parts: Vec<Part>,
+}
+
+/// Tangents that are being made or are there, with what they follow in each slot.
+#[derive(Clone)]
+struct Making {
+    bases: Vec<Option<Basis>>,
+    made: Arc<OnceLock<Tangents>>,
+}
+
+/// A smaller mesh's proxy and tangents are made at once.
+pub(super) const QUICK: usize = 5000;
+
+/// Indices with their parts, before they are uploaded.
+type Listed = (Vec<u32>, Vec<Part>);
+
+/// In the order of a mesh's buffers.
+#[derive(Clone, Copy)]
+pub(super) enum Attribute {
+    Position,
+    Normal,
+    FirstUv,
+    SecondUv,
+    Color,
+    Tangent,
+}
+
+/// Each with where the shader reads it, and the number and the type of its parts.
+const ATTRIBUTES: [(Attribute, u32, i32, u32); 6] = [
+    (Attribute::Position, 0, 3, glow::FLOAT),
+    (Attribute::Normal, 1, 3, glow::FLOAT),
+    (Attribute::FirstUv, 2, 2, glow::FLOAT),
+    (Attribute::SecondUv, 3, 2, glow::FLOAT),
+    (Attribute::Color, 4, 4, glow::UNSIGNED_SHORT),
+    (Attribute::Tangent, 10, 4, glow::FLOAT),
+];
+
+pub(super) struct GpuMesh {
+    /// The pose whose vertices it has.
+    mesh: Arc<Mesh>,
+    /// Their copies of vertices come after the mesh's own in each buffer.
+    tangents: Option<Making>,
+    /// Others that are to replace them.
+    next_tangents: Option<Making>,
+    /// Whether its tangents have been brought to that pose.
+    is_posed: bool,
+    /// One for each attribute, then one for each of `pages`.
+    buffers: Vec<Option<Buffer>>,
+    /// Which of triangles, lines and points each index buffer holds, and the first of their indices that is in it.
+    pages: Vec<(usize, usize)>,
+    pub parts: Vec<Part>,
+    /// For triangles, lines and points: their runs in the order of the buffer, which has each slot's together.
+    runs: [Vec<(u32, Range<usize>)>; 3],
+    /// How far the upload has come: the buffer, and the bytes in it.
+    cursor: (usize, usize),
+    /// Subtracted from positions before they are transformed, which keeps far-away ones from jittering.
+    pub center: Vec3,
+    edges: Option<Indexed>,
+    polygon_table: Option<(Buffer, Texture)>,
+    /// A joint, and its share of each vertex.
+    weights: Option<(Option<NodeId>, Buffer)>,
+    proxy: Option<Indexed>,
+    proxy_in_making: Option<Arc<OnceLock<Listed>>>,
+}
+
+/// The most indices in one buffer. A driver may clear a new buffer, and a huge one would stall the window.
+/// Tests use small pages, so that their meshes have several.
+pub(super) const PAGE: usize = if cfg!(test) { 6 << 7 } else { 6 << 20 };
+const MODES: [(u32, usize); 3] = [(glow::TRIANGLES, 3), (glow::LINES, 2), (glow::POINTS, 1)];
+
+/// Where the shader reads `GpuMesh::weights`.
+const WEIGHT_LOCATION: u32 = 9;
+
+fn center_of(mesh: &Mesh) -> Vec3 {
+    mesh.bounds.non_empty().map_or(Vec3::ZERO, |bounds| bounds.center().as_vec3())
+}
+
+impl GpuMesh {
+    pub fn new(mesh: &Arc<Mesh>) -> Self {
+        let slots = [
+            (&mesh.triangle_slots, mesh.triangles.len()),
+            (&mesh.line_slots, mesh.lines.len()),
+            (&mesh.point_slots, mesh.points.len()),
+        ];
+        let mut runs = slots.map(|(slots, count)| slots.runs(count).collect::<Vec<_>>());
+        let (mut parts, mut pages) = (Vec::new(), Vec::new());
+        for (kind, (runs, (mode, width))) in runs.iter_mut().zip(MODES).enumerate() {
+            runs.sort_by_key(|(slot, _)| *slot);
+            let mut end = 0;
+            for same_slot in runs.chunk_by(|a, b| a.0 == b.0) {
+                let start = end;
+                end += same_slot.iter().map(|(_, run)| run.len() * width).sum::<usize>();
+                let on_page = |page: usize| start.max(page * PAGE)..end.min((page + 1) * PAGE);
+                parts.extend((start / PAGE..end.div_ceil(PAGE)).map(|page| Part {
+                    slot: same_slot[0].0,
+                    mode,
+                    indices: on_page(page),
+                }));
+            }
+            pages.extend((0..end).step_by(PAGE).map(|first| (kind, first)));
+        }
+        let buffers = std::iter::repeat_with(|| None).take(ATTRIBUTES.len() + pages.len()).collect();
+        let (cursor, edges, polygon_table, proxy, proxy_in_making) = Default::default();
+        Self {
+            mesh: mesh.clone(),
+            tangents: None,
+            next_tangents: None,
+            is_posed: false,
+            buffers,
+            pages,
+            parts,
+            runs,
+            cursor,
+            center: center_of(mesh),
+            weights: None,
+            edges,
+            polygon_table,
+            proxy,
+            proxy_in_making,
+        }
+    }
+
+    fn tangents(&self) -> Option<&Tangents> {
+        self.tangents.as_ref()?.made.get()
+    }
+
+    pub fn has_tangents(&self, bases: &[Option<Basis>]) -> bool {
+        self.tangents.as_ref().is_some_and(|own| own.bases == bases)
+    }
+
+    /// Returns whether new ones were ready. Then all has to be uploaded again, since they may add vertices.
+    pub fn take_tangents(&mut self, placed: &PlacedMesh, waits: bool) -> bool {
+        if let Some(next) = self.next_tangents.as_ref().filter(|_| waits) {
+            next.made.wait();
+        }
+        let Some(next) = self.next_tangents.take_if(|next| next.made.get().is_some()) else { return false };
+        *self = Self { tangents: Some(next), ..Self::new(&placed.mesh) };
+        true
+    }
+
+    pub fn start_tangents(&mut self, placed: &PlacedMesh, bases: &[Option<Basis>]) {
+        if self.has_tangents(bases) {
+            self.next_tangents = None;
+        } else if self.next_tangents.as_ref().is_none_or(|next| next.bases != bases) {
+            let making = self.next_tangents.insert(Making { bases: bases.to_vec(), made: Arc::default() }).clone();
+            let rest = placed.rest.as_ref().map_or(&placed.mesh, |rest| &rest.mesh).clone();
+            let is_quick = rest.triangles.len() < QUICK;
+            let make = move || _ = making.made.set(Tangents::of(&rest, &making.bases));
+            if is_quick { make() } else { rayon::spawn(make) }
+        }
+    }
+
+    /// A value for each of the mesh's vertices, then for each copy.
+    fn with_copies<'a, T: bytemuck::Pod>(&self, values: &'a [T]) -> Vec<Cow<'a, [u8]>> {
+        let copies = self.tangents().filter(|_| !values.is_empty()).map_or(&[][..], |tangents| &tangents.copies);
+        let copied = copies.iter().flat_map(|&vertex| bytemuck::bytes_of(&values[vertex as usize])).copied();
+        vec![Cow::Borrowed(bytemuck::cast_slice(values)), copied.collect()]
+    }
+
+    /// What one buffer holds, in pieces.
+    fn content(&self, buffer: usize) -> Vec<Cow<'_, [u8]>> {
+        let (mesh, tangents) = (&self.mesh, self.tangents());
+        let (kind, first) = match ATTRIBUTES.get(buffer).map(|layout| layout.0) {
+            Some(Attribute::Position) => return self.with_copies(&mesh.positions),
+            Some(Attribute::Normal) => return self.with_copies(&mesh.normals),
+            Some(Attribute::FirstUv) => return self.with_copies(&mesh.uvs[0]),
+            Some(Attribute::SecondUv) => return self.with_copies(&mesh.uvs[1]),
+            Some(Attribute::Color) => return self.with_copies(&mesh.colors),
+            Some(Attribute::Tangent) => {
+                return Vec::from_iter(tangents.map(|own| bytemuck::cast_slice(&own.values).into()));
+            }
+            None => self.pages[buffer - ATTRIBUTES.len()],
+        };
+        let triangles = tangents.map(|own| &own.triangles).filter(|split| !split.is_empty()).unwrap_or(&mesh.triangles);
+        let (all, width) = ([triangles.as_flattened(), mesh.lines.as_flattened(), &mesh.points][kind], MODES[kind].1);
+        let mut start = 0;
+        let on_page = |(_, run): &(u32, Range<usize>)| {
+            let indices = &all[run.start * width..run.end * width];
+            let [from, to] = [first, first + PAGE].map(|place| place.saturating_sub(start).min(indices.len()));
+            start += indices.len();
+            Cow::Borrowed(bytemuck::cast_slice(&indices[from..to]))
+        };
+        self.runs[kind].iter().map(on_page).collect()
+    }
+
+    pub fn upload(&mut self, gpu: &Gpu, allowance: &mut usize) -> Result<bool, RenderError> {
+        while self.cursor.0 < self.buffers.len() {
+            let (pieces, mut written) = (self.content(self.cursor.0), self.cursor.1);
+            let total: usize = pieces.iter().map(|piece| piece.len()).sum();
+            if written == total {
+                self.cursor = (self.cursor.0 + 1, 0);
+                continue;
+            }
+            if *allowance == 0 {
+                return Ok(false);
+            }
+            let Some(buffer) = &self.buffers[self.cursor.0] else {
+                // Drivers clear a new buffer, which takes about as long as filling half of it.
+                self.buffers[self.cursor.0] = Some(gpu.empty_buffer(total)?);
+                *allowance = allowance.saturating_sub(total / 2 + 4096);
+                continue;
+            };
+            let mut start = 0;
+            for piece in pieces {
+                let rest = piece.get(written.saturating_sub(start)..).unwrap_or_default();
+                let taken = &rest[..rest.len().min(*allowance)];
+                if !taken.is_empty() {
+                    gpu.write(buffer, written, taken);
+                }
+                start += piece.len();
+                written += taken.len();
+                *allowance -= taken.len();
+            }
+            self.cursor.1 = written;
+        }
+        Ok(true)
+    }
+
+    /// `placed` has the same polygons and as many vertices, and all of the last pose is uploaded.
+    pub fn take_pose(&mut self, gpu: &Gpu, placed: &PlacedMesh) {
+        let is_new = !Arc::ptr_eq(&self.mesh, &placed.mesh);
+        if is_new {
+            self.center = center_of(placed);
+            self.mesh = placed.mesh.clone();
+            for attribute in [Attribute::Position as usize, Attribute::Normal as usize] {
+                let (Some(buffer), mut start) = (&self.buffers[attribute], 0) else { continue };
+                for piece in self.content(attribute).iter().filter(|piece| !piece.is_empty()) {
+                    gpu.write(buffer, start, piece);
+                    start += piece.len();
+                }
+            }
+        }
+        let is_stale = !std::mem::replace(&mut self.is_posed, true) || is_new;
+        if let Some((tangents, buffer)) =
+            self.tangents().zip(self.buffers[Attribute::Tangent as usize].as_ref()).filter(|_| is_stale)
+        {
+            gpu.write(buffer, 0, bytemuck::cast_slice(&tangents.in_pose(placed)));
+        }
+    }
+
+    /// `shares` gives a number for each vertex.
+    pub fn provide_weights(
+        &mut self,
+        gpu: &Gpu,
+        joint: Option<NodeId>,
+        shares: impl FnOnce() -> Vec<f32>,
+    ) -> Result<(), RenderError> {
+        if self.weights.as_ref().is_none_or(|(known, _)| *known != joint) {
+            let mut shares = shares();
+            shares.resize(self.mesh.positions.len(), 0.0);
+            self.weights = Some((joint, gpu.buffer(&self.with_copies(&shares).concat())?));
+        }
+        Ok(())
+    }
+
+    pub fn has(&self, attribute: Attribute) -> bool {
+        self.buffers[attribute as usize].is_some()
+    }
+
+    /// The buffer that holds a part's indices, and where.
+    pub fn indices(&self, part: &Part) -> Option<(&Buffer, Range<usize>)> {
+        let first = part.indices.start / PAGE * PAGE;
+        let page = self.pages.iter().position(|&(kind, own)| (MODES[kind].0, own) == (part.mode, first))?;
+        Some((self.buffers[ATTRIBUTES.len() + page].as_ref()?, part.indices.start - first..part.indices.end - first))
+    }
+
+    /// The polygons' real sides.
+    pub fn edges(&mut self, gpu: &Gpu) -> Result<&Indexed, RenderError> {
+        let edges = match self.edges.take() {
+            Some(edges) => edges,
+            None => {
+                let edges = self.mesh.edges();
+                Indexed {
+                    buffer: gpu.buffer(&edges)?,
+                    parts: vec![Part { slot: 0, mode: glow::LINES, indices: 0..edges.len() * 2 }],
+                }
+            }
+        };
+        Ok(self.edges.insert(edges))
+    }
+
+    pub fn provide_polygon_table(&mut self, gpu: &Gpu) -> Result<(), RenderError> {
+        if self.polygon_table.is_none()
+            && !(self.mesh.corner_ends.is_empty() && self.runs[0].is_sorted_by_key(|(_, run)| run.start))
+        {
+            let triangles = self.runs[0].iter().flat_map(|(_, run)| run.clone());
+            let buffer = gpu.buffer(
+                &triangles.map(|triangle| self.mesh.polygon_of(TriangleId::at(triangle)).0).collect::<Vec<_>>(),
+            )?;
+            let texture = gpu.table_texture(&buffer)?;
+            self.polygon_table = Some((buffer, texture));
+        }
+        Ok(())
+    }
+
+    /// The polygon of each triangle in the buffer, unless those are the same numbers.
+    pub fn polygon_table(&self) -> Option<&Texture> {
+        self.polygon_table.as_ref().map(|(_, texture)| texture)
+    }
+
+    /// A stand-in with about `share` of the elements. The first call starts making it, off this thread.
+    pub fn proxy(&mut self, gpu: &Gpu, share: f64) -> Result<Option<&Indexed>, RenderError> {
+        if self.proxy.is_none() {
+            let making = self.proxy_in_making.get_or_insert_with(|| {
+                let (cell, mesh) = (Arc::new(OnceLock::new()), self.mesh.clone());
+                let result = cell.clone();
+                if mesh.element_count() < QUICK {
+                    _ = result.set(list_proxy(&mesh, share))
+                } else {
+                    rayon::spawn(move || _ = result.set(list_proxy(&mesh, share)))
+                }
+                cell
+            });
+            self.proxy = making
+                .get()
+                .map(|(indices, parts)| gpu.buffer(indices).map(|buffer| Indexed { buffer, parts: parts.clone() }))
+                .transpose()?;
+        }
+        Ok(self.proxy.as_ref())
+    }
+
+    pub fn made_proxy(&self) -> Option<&Indexed> {
+        self.proxy.as_ref()
+    }
+
+    pub fn made_edges(&self) -> Option<&Indexed> {
+        self.edges.as_ref()
+    }
+
+    /// `range` must lie in `indices`, whose values must be this mesh's vertices, and `instances` in `placements`.
+    pub fn draw(
+        &self,
+        gpu: &Gpu,
+        mode: u32,
+        (indices, range): (&Buffer, Range<usize>),
+        (placements, instances): (&Buffer, Range<usize>),
+        mirrored: bool,
+    ) {
+        let (gl, stride) = (&gpu.gl, size_of::<Placement>() as i32);
+        // SAFETY: each enabled attribute has a value for every vertex or instance that the draw reads: a mesh's lists
+        // are equally long, `formats` has checked its indices, and the callers take the ranges from these buffers.
+        unsafe {
+            let weights = (self.weights.as_ref().map(|(_, buffer)| buffer), (WEIGHT_LOCATION, 1, glow::FLOAT));
+            let layouts = ATTRIBUTES.map(|(_, location, width, kind)| (location, width, kind));
+            for (buffer, (location, width, kind)) in
+                self.buffers.iter().map(Option::as_ref).zip(layouts).chain([weights])
+            {
+                if let Some(buffer) = buffer {
+                    gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer.name));
+                    gl.vertex_attrib_pointer_f32(location, width, kind, true, 0, 0);
+                    gl.enable_vertex_attrib_array(location);
+                } else {
+                    gl.disable_vertex_attrib_array(location);
+                }
+            }
+            gl.bind_buffer(glow::ARRAY_BUFFER, Some(placements.name));
+            for (location, offset) in (5..9).zip((instances.start as i32 * stride..).step_by(16)) {
+                if location < 8 {
+                    gl.vertex_attrib_pointer_f32(location, 4, glow::FLOAT, false, stride, offset);
+                } else {
+                    gl.vertex_attrib_pointer_i32(location, 2, glow::UNSIGNED_INT, stride, offset);
+                }
+                gl.vertex_attrib_divisor(location, 1);
+                gl.enable_vertex_attrib_array(location);
+            }
+            gl.front_face(if mirrored { glow::CW } else { glow::CCW });
+            gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(indices.name));
+            gpu.drawing(|| {
+                gl.draw_elements_instanced(
+                    mode,
+                    range.len() as i32,
+                    glow::UNSIGNED_INT,
+                    range.start as i32 * 4,
+                    instances.len() as i32,
+                )
+            });
+        }
+    }
+}
+
+fn list_proxy(mesh: &Mesh, share: f64) -> Listed {
+    let mut by_slot: BTreeMap<(u32, u32), Vec<u32>> = BTreeMap::new();
+    let rough = proxy::simplified(mesh, (mesh.triangles.len() as f64 * share) as usize);
+    for (index, triangle) in rough {
+        by_slot.entry((glow::TRIANGLES, mesh.triangle_slots.of(index))).or_default().extend(triangle)
+    }
+    let step = share.recip() as usize | 1;
+    for index in (0..mesh.lines.len()).step_by(step) {
+        by_slot.entry((glow::LINES, mesh.line_slots.of(index))).or_default().extend(mesh.lines[index]);
+    }
+    for index in (0..mesh.points.len()).step_by(step) {
+        by_slot.entry((glow::POINTS, mesh.point_slots.of(index))).or_default().push(mesh.points[index]);
+    }
+    let (mut indices, mut parts) = Listed::default();
+    for ((mode, slot), own) in by_slot {
+        parts.push(Part { slot, mode, indices: indices.len()..indices.len() + own.len() });
+        indices.extend(own);
+    }
+    (indices, parts)
+}

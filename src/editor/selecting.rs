@@ -126,7 +126,8 @@ fn grown(workspace: Workspace, grow: fn(&Mesh, &[PolygonId]) -> Vec<PolygonId>) 
 }
 
 fn with_same_material(workspace: Workspace) -> Selection {
-    let model_of = |node| workspace.scene().node(node).and_then(|node| node.model.as_ref());
+    // As they are drawn, which a variant may change.
+    let model_of = |node| workspace.stage().instance(node, None).map(|instance| &instance.model);
     let of_nodes = workspace
         .selection
         .nodes()

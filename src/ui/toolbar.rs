@@ -46,7 +46,7 @@ impl Panels<'_> {
         };
         let switches = (0..SWITCHES.len()).map(|index| (Part::Switch(index), BUTTON));
         let variant = (!self.editor.scene().variants.is_empty()).then_some((Part::Variant, LIST + 26.0));
-        tools.chain(middle).chain([(Part::Shading, LIST + 26.0)]).chain(variant).chain(switches).collect()
+        tools.chain(middle).chain([(Part::Shading, LIST + 16.0)]).chain(variant).chain(switches).collect()
     }
 
     pub(super) fn toolbar(&mut self, ui: &mut Ui) {

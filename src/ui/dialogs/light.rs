@@ -12,7 +12,7 @@ const FIELD: f32 = 48.0;
 
 impl Panels<'_> {
     pub(super) fn light_sheet(&mut self, ui: &mut Ui) {
-        ui.set_width(270.0);
+        ui.set_width(314.0);
         let lighting = self.editor.preferences.lighting;
         row(ui, "Around", |ui| self.environment_list(ui));
         if let Some(degrees) = slider(ui, "Rotation °", lighting.rotation, [0.0, 360.0], 1.0) {
@@ -34,7 +34,7 @@ impl Panels<'_> {
         ui.separator();
         let switches =
             [Command::SceneLights, Command::ToneMapping].into_iter().chain(Effect::ALL.map(Command::UseEffect));
-        egui::Grid::new("switches").show(ui, |ui| {
+        egui::Grid::new("switches").min_col_width(150.0).show(ui, |ui| {
             for (index, command) in switches.enumerate() {
                 let mut is_on = self.editor.is_on(command) == Some(true);
                 self.actions.extend(ui.checkbox(&mut is_on, command.label()).changed().then_some(Action::Run(command)));

@@ -101,7 +101,7 @@ impl Panels<'_> {
                 section(ui, "Mesh", |ui| mesh_facts(ui, node, instance));
                 section(ui, "Bounding sphere (local)", |ui| self.sphere_fields(ui, id, node, instance));
             }
-            section(ui, "Material", |ui| self.material_panel(ui, id, &instance.model));
+            section(ui, "Material", |ui| self.material_panel(ui, id, node.model.as_ref().unwrap_or(&instance.model)));
         }
         if !volumes_lead {
             self.volumes_section(ui, id);

@@ -139,6 +139,18 @@ impl Target {
         }
     }
 
+    /// Binds it, and gives it the first colours of another of its size.
+    pub fn copy_from(&self, gpu: &Gpu, other: &Self) {
+        let (gl, [width, height]) = (&gpu.gl, self.size.map(|side| side as i32));
+        self.bind(gpu);
+        // SAFETY: both framebuffers are alive, and no data is passed.
+        gpu.drawing(|| unsafe {
+            gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(other.framebuffer.name));
+            gl.read_buffer(glow::COLOR_ATTACHMENT0);
+            gl.blit_framebuffer(0, 0, width, height, 0, 0, width, height, glow::COLOR_BUFFER_BIT, glow::NEAREST);
+        });
+    }
+
     /// The RGBA bytes of one of the colour textures, bottom row first. It must not be multisampled.
     pub fn read(&self, gpu: &Gpu, texture: usize) -> Vec<u8> {
         let [width, height] = self.size;

@@ -88,7 +88,7 @@ struct Setup {
     lights: [Lights; 2],
     /// The target's pixels in a logical pixel.
     pixel_scale: f32,
-    /// The corners of the rectangle, from 0 to 1 each way, outside which no instance shows.
+    /// What [`covered`] gives.
     covered: [Vec2; 2],
 }
 
@@ -111,6 +111,7 @@ pub(super) struct Effort {
     pub slice: usize,
 }
 
+/// The corners of the rectangle, from 0 to 1 each way, outside which no instance shows, nor an outline of one.
 fn covered(frame: &Frame) -> [Vec2; 2] {
     let (camera, corners) = (frame.view.camera(), frame.stage.bounds.corners());
     let pixels: Option<Vec<_>> =

@@ -79,7 +79,8 @@ impl Outlines {
             return Ok(());
         }
         let gpu = &resources.gpu;
-        Target::sized(&mut self.outlined, gpu, size, &[glow::RGBA8])?.bind(gpu);
+        let outlined = Target::sized(&mut self.outlined, gpu, size, &[glow::RGBA8])?;
+        outlined.copy_from(gpu, &targets.toned);
         let program = resources.programs.activate(
             gpu,
             Shader::Outlines,
@@ -92,7 +93,7 @@ impl Outlines {
         if let Some(mask) = &self.mask {
             program.bind("mask", &mask.textures[0], None);
         }
-        gpu.cover_screen(Blend::Replace, Depth::Ignore);
+        gpu.cover_part(outlined.pixels_of(super::covered(frame)));
         gpu.settle();
         Ok(())
     }

@@ -198,6 +198,9 @@ impl MenuGroup {
 #[rustfmt::skip]
 static TABLE: &[MenuGroup] = {
     use Command::*;
+    const fn shading(shading: Shading) -> CommandSpec {
+        (UseShading(shading), shading.name(), "")
+    }
     const fn group(menu: Menu, title: &'static str, rows: &'static [CommandSpec]) -> MenuGroup {
         MenuGroup { menu, title, rows }
     }
@@ -436,21 +439,21 @@ static TABLE: &[MenuGroup] = {
             (ToRest, "Stop, back to the rest pose", "Shift+Space"),
         ]),
         group(Menu::View, "Shading", &[
-            (UseShading(Shading::Lit), "Lit", ""),
-            (UseShading(Shading::Unlit), "Unlit", ""),
-            (UseShading(Shading::Clay), "Clay", ""),
-            (UseShading(Shading::Normals), "Normals", ""),
-            (UseShading(Shading::Ids), "Pick colours", ""),
-            (UseShading(Shading::Weights), "Joint weights", ""),
-            (UseShading(Shading::BaseColor), "Base colour", ""),
-            (UseShading(Shading::Metalness), "Metalness", ""),
-            (UseShading(Shading::Roughness), "Roughness", ""),
-            (UseShading(Shading::MappedNormals), "Mapped normals", ""),
-            (UseShading(Shading::Occlusion), "Occlusion", ""),
-            (UseShading(Shading::Emission), "Emission", ""),
-            (UseShading(Shading::Alpha), "Alpha", ""),
-            (UseShading(Shading::VertexColors), "Vertex colours", ""),
-            (UseShading(Shading::Uv), "UV checker", ""),
+            shading(Shading::Lit),
+            shading(Shading::Unlit),
+            shading(Shading::Clay),
+            shading(Shading::Normals),
+            shading(Shading::Ids),
+            shading(Shading::Weights),
+            shading(Shading::BaseColor),
+            shading(Shading::Metalness),
+            shading(Shading::Roughness),
+            shading(Shading::MappedNormals),
+            shading(Shading::Occlusion),
+            shading(Shading::Emission),
+            shading(Shading::Alpha),
+            shading(Shading::VertexColors),
+            shading(Shading::Uv),
         ]),
         group(Menu::View, "Light", &[
             (LightPanel, "Light and environment…", ""),

@@ -60,8 +60,9 @@ pub use geom::{Plane, Ray, Volume, VolumeKind};
 pub use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
 pub use pick::{Backfaces, Hit, Mode, Reason, Record, Rules, Skipped};
 pub use scene::{
-    AnimationId, Clip, Edit, EditError, Finding, FindingKind, KeyOffset, MaterialId, Motion, NodeId, Outcome, Place,
-    Pointer, PolygonId, Pose, Shape, TriangleId, VertexId,
+    AnimationId, Clip, Compression, Edit, EditError, Finding, FindingKind, ImageEncoding, ImageFile, ImageId,
+    KeyOffset, MaterialId, Motion, NodeId, Outcome, Place, Pointer, PolygonId, Pose, Shape, TriangleId, VariantId,
+    VertexId,
 };
 #[doc(no_inline)]
 pub use serde_json::{Value, json};

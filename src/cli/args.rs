@@ -151,6 +151,9 @@ pub(super) struct Input {
 pub(super) struct InfoArgs {
     #[command(flatten)]
     pub input: Input,
+    /// Also break the file down by meshes, images and animation, with the GPU memory that they need; a model in another format counts as a GLB
+    #[arg(long)]
+    pub size: bool,
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,

@@ -26,13 +26,16 @@ enum Word {
     Json,
     Volume,
     VolumeKind,
-    Count,
+    Count(&'static str),
     Factor,
+    /// One of the words between its bars.
+    Choice(&'static str),
 }
 
 const NODE: Word = Word::Item("NODE");
 const NAME: Word = Word::Text("NAME");
 const POINTER: Word = Word::Text("POINTER");
+const COUNT: Word = Word::Count("COUNT");
 const SCRIPT: &str = "script";
 
 struct Flag {
@@ -67,7 +70,7 @@ static FLAGS: &[Flag] = &[
     short_for("parent", Value::Null, "unparent", "Move it to the top of the tree; its place, shape and motion stay"),
     flag("set-origin", &[NODE, Word::Vector], "Put its origin at that point of the world; nothing moves"),
     flag("apply-transform", &[NODE], "Bake its transform into its mesh and children; nothing moves"),
-    flag("array", &[NODE, Word::Count, Word::Step], "Make it COUNT in all, each a step further in the world, sharing meshes"),
+    flag("array", &[NODE, COUNT, Word::Step], "Make it COUNT in all, each a step further in the world, sharing meshes"),
     flag("mirror", &[NODE, Word::Axis], "Reflect it along that world axis, about its origin"),
     flag("drop", &[NODE], "Lower it onto what is below, or else onto the ground"),
     flag("join", &[NODE, Word::Item("OTHER")], "Move another node's mesh into its own"),
@@ -81,22 +84,30 @@ static FLAGS: &[Flag] = &[
     flag("delete-polygons", &[NODE, Word::Polygons], "Delete polygons from this node's mesh only"),
     flag("flip-polygons", &[NODE, Word::Polygons], "Turn polygons of this node's mesh over"),
     flag("add-volume", &[NODE, Word::Volume], "Give it sphere:X,Y,Z,R, box:X,Y,Z,HALF_X,HALF_Y,HALF_Z or capsule:AX,AY,AZ,BX,BY,BZ,R"),
-    flag("fit-volumes", &[NODE, Word::VolumeKind, Word::Count], "Replace its volumes by at most COUNT that hold its mesh"),
+    flag("fit-volumes", &[NODE, Word::VolumeKind, COUNT], "Replace its volumes by at most COUNT that hold its mesh"),
     flag("set", &[POINTER, Word::Json], "Set a property, or anything under extras; a colour may be #RRGGBB"),
     flag("unset", &[POINTER], "Remove a property, so that its default applies"),
+    flag("assign-material", &[NODE, Word::Item("MATERIAL")], "Give all of its polygons a material; its variants stay"),
+    flag("set-texture", &[POINTER, Word::Text("IMAGE")], "Put an image file in a slot such as /materials/0/normalTexture"),
+    flag("merge-duplicates", &[], "Merge the images, samplers, textures, materials and meshes that differ at most in name"),
+    flag("prune", &[], "Drop what nothing uses"),
+    flag("max-texture", &[Word::Count("PIXELS")], "Scale larger images down"),
+    flag("encode-images", &[Word::Choice("jpeg|webp"), Word::Count("QUALITY")], "Encode the images that get smaller by it, at a quality up to 100; 80 is usual"),
+    flag("compress", &[Word::Choice("draco|meshopt|none")], "Store all meshes of a glTF so; polygon numbers may change"),
+    flag("embed", &[], "Take the side files into a glTF"),
     flag(SCRIPT, &[Word::Text("SCRIPT")], "Apply a script, in its place among the other edits"),
 ];
 
 impl Word {
     fn name(self) -> &'static str {
         match self {
-            Self::Item(name) | Self::Text(name) => name,
+            Self::Item(name) | Self::Text(name) | Self::Choice(name) | Self::Count(name) => name,
             Self::Vector | Self::Step => "X,Y,Z",
             Self::Axis => "x|y|z",
             Self::Factor => "FACTOR",
             Self::Shape | Self::Volume => "SHAPE",
             Self::VolumeKind => "sphere|box|capsule",
-            Self::Count => "COUNT",
+
             Self::Polygons => "3,5-9",
             Self::Json => "JSON",
         }
@@ -128,7 +139,12 @@ impl Word {
                 let kind = VolumeKind::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(text));
                 kind.map(|kind| json!(kind)).ok_or_else(|| format!("\"{text}\" is not sphere, box or capsule"))
             }
-            Self::Count => match text.trim().parse::<std::num::NonZeroUsize>() {
+            Self::Choice(words) => {
+                let word = words.split('|').find(|word| word.eq_ignore_ascii_case(text.trim()));
+                word.map(|word| json!(word))
+                    .ok_or_else(|| format!("\"{text}\" is not one of {}", words.replace('|', ", ")))
+            }
+            Self::Count(_) => match text.trim().parse::<std::num::NonZeroUsize>() {
                 Ok(count) => Ok(json!(count)),
                 Err(_) => Err(format!("\"{text}\" is not a count of 1 or more")),
             },
@@ -143,6 +159,10 @@ impl Word {
 pub(super) fn flags() -> impl Iterator<Item = Arg> {
     FLAGS.iter().map(|flag| {
         let arg = Arg::new(flag.name).long(flag.name).help(flag.help).help_heading("Edits").action(ArgAction::Append);
+        if flag.words.is_empty() {
+            // With a value, each use has its own place among the other edits.
+            return arg.num_args(0).default_missing_value("");
+        }
         arg.value_names(flag.words.iter().map(|word| word.name())).num_args(flag.words.len()).allow_hyphen_values(true)
     })
 }
@@ -176,8 +196,8 @@ fn lines(matches: &ArgMatches) -> Result<Vec<(&'static str, Line)>, Failure> {
     let mut lines = Vec::new();
     for flag in FLAGS {
         let texts: Vec<_> = matches.get_many::<String>(flag.name).into_iter().flatten().collect();
-        let positions = matches.indices_of(flag.name).into_iter().flatten().step_by(flag.words.len());
-        for (texts, position) in texts.chunks(flag.words.len()).zip(positions) {
+        let positions = matches.indices_of(flag.name).into_iter().flatten().step_by(flag.words.len().max(1));
+        for (texts, position) in texts.chunks(flag.words.len().max(1)).zip(positions) {
             let values: Result<Vec<_>, _> = flag.words.iter().zip(texts).map(|(word, text)| word.value(text)).collect();
             let mut values = values.map_err(|cause| Failure::WrongCall(format!("--{}: {cause}", flag.name)))?;
             let (verb, last) = flag.stands_for.clone().unzip();
@@ -194,7 +214,7 @@ pub(super) fn run(args: &EditArgs, matches: Option<&ArgMatches>) -> Result<(), F
     // Each with the file and the flag that its messages begin with.
     let mut scripts = Vec::new();
     for (flag, line) in matches.map(lines).transpose()?.unwrap_or_default() {
-        scripts.push(match line.values[0].as_str().map(Path::new).filter(|_| flag == SCRIPT) {
+        scripts.push(match line.values.first().and_then(Value::as_str).map(Path::new).filter(|_| flag == SCRIPT) {
             Some(path) => (Script::open(path)?, path.to_owned(), String::new()),
             None => (Script::of_line(line), args.input.file.clone(), format!("--{flag}: ")),
         });

@@ -3,12 +3,14 @@
 use std::io::Write;
 
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::args::InfoArgs;
-use super::{Failure, write_json};
-use crate::editor::words::{count, number, vector};
+use super::{Failure, with_progress_bar, write_json};
+use crate::editor::words::{bytes, count, number, vector};
 use crate::formats::text::printable;
-use crate::scene::AnimationId;
+use crate::formats::{self, Footprint, Group};
+use crate::scene::{AnimationId, Owner, Scene};
 use crate::world::Summary;
 
 #[derive(Serialize)]
@@ -18,7 +20,11 @@ struct Info<'a> {
     #[serde(flatten)]
     summary: Summary<'a>,
     animations: Vec<AnimationInfo<'a>>,
+    materials: Vec<MaterialInfo<'a>>,
+    images: Vec<ImageInfo<'a>>,
     variants: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    size: Option<Value>,
     warnings: &'a [String],
 }
 
@@ -29,6 +35,48 @@ struct AnimationInfo<'a> {
     duration: f64,
 }
 
+#[derive(Serialize)]
+struct MaterialInfo<'a> {
+    material: usize,
+    name: &'a str,
+}
+
+/// The numbers are null for one that can't be read.
+#[derive(Serialize)]
+struct ImageInfo<'a> {
+    image: usize,
+    name: &'a str,
+    width: Option<u32>,
+    height: Option<u32>,
+    bytes: Option<usize>,
+}
+
+fn image_info(scene: &Scene, index: usize) -> ImageInfo<'_> {
+    let (name, content) = (scene.images[index].name(), scene.images[index].content.as_ref());
+    let [width, height] = content.map_or([None; 2], |image| image.size().map(Some));
+    ImageInfo { image: index, name, width, height, bytes: content.map(|image| image.byte_count()) }
+}
+
+fn size_json(footprint: &Footprint) -> Value {
+    let mut json = json!({"bytes": footprint.bytes, "gpu_bytes": footprint.gpu_bytes()});
+    for group in Group::ALL {
+        json[group.name().to_lowercase()] = footprint.bytes_of(group)[0].into();
+    }
+    json["other"] = footprint.other_bytes().into();
+    json["parts"] = json!(footprint.parts);
+    json
+}
+
+fn write_size(footprint: &Footprint, out: &mut impl Write) -> std::io::Result<()> {
+    writeln!(out, "size       {}, and {} on a GPU", bytes(footprint.bytes), bytes(footprint.gpu_bytes()))?;
+    for group in Group::ALL {
+        let [stored, gpu] = footprint.bytes_of(group).map(bytes);
+        let on_gpu = if group == Group::Animation { String::new() } else { format!(", and {gpu} on a GPU") };
+        writeln!(out, "  {:10}{stored}{on_gpu}", group.name().to_lowercase())?;
+    }
+    writeln!(out, "  {:10}{}", "other", bytes(footprint.other_bytes()))
+}
+
 pub(super) fn run(args: &InfoArgs, out: &mut impl Write) -> Result<(), Failure> {
     let document = &*args.variant.open(&args.input, &args.pose)?;
     let (scene, summary) = (document.scene(), Summary::of(document.stage()));
@@ -36,6 +84,11 @@ pub(super) fn run(args: &InfoArgs, out: &mut impl Write) -> Result<(), Failure> 
         |(animation, name)| AnimationInfo { animation, name, duration: document.duration(animation).unwrap_or(0.0) };
     let animations: Vec<_> = document.animations().map(describe).collect();
     let variants: Vec<_> = document.variants().collect();
+    let material = |material| MaterialInfo { material, name: scene.materials[material].name() };
+    let materials: Vec<_> = scene.live(Owner::Material).map(material).collect();
+    let images: Vec<_> = scene.live(Owner::Image).map(|index| image_info(scene, index)).collect();
+    let measure = || with_progress_bar(|progress| formats::measure(scene, &args.input.file, progress));
+    let footprint = args.size.then(measure).transpose()?;
     if args.json {
         return Ok(write_json(
             out,
@@ -44,7 +97,10 @@ pub(super) fn run(args: &InfoArgs, out: &mut impl Write) -> Result<(), Failure> 
                 format: scene.home.format,
                 summary,
                 animations,
+                materials,
+                images,
                 variants,
+                size: footprint.as_ref().map(size_json),
                 warnings: document.warnings(),
             },
         )?);
@@ -74,7 +130,11 @@ pub(super) fn run(args: &InfoArgs, out: &mut impl Write) -> Result<(), Failure> 
     for (number, name) in variants.iter().enumerate() {
         writeln!(out, "variant    {number} {}", printable(name))?;
     }
-    writeln!(out, "warnings   {}\n", document.warnings().len())?;
+    writeln!(out, "materials  {}\nimages     {}", count(materials.len()), count(images.len()))?;
+    if let Some(footprint) = &footprint {
+        write_size(footprint, out)?;
+    }
+    writeln!(out, "warnings    {}\n", document.warnings().len())?;
     let mut depths = vec![0; scene.nodes.len()];
     for (id, node) in scene.subtrees(scene.roots()) {
         depths[id.index()] = node.parent.map_or(0, |parent| depths[parent.index()] + 1);

@@ -32,6 +32,9 @@ struct Work {
 #[derive(Serialize, Deserialize)]
 struct Source {
     name: String,
+    /// It is a texture, and no model.
+    #[serde(default)]
+    is_image: bool,
     on_disk: Option<(String, Option<Stamp>)>,
     folder: Option<String>,
     data: Range<usize>,
@@ -85,13 +88,13 @@ impl Written {
             .map(|number| format!("{SOURCE}{number}"))
             .find(|name| !folder.join(name).exists())
             .unwrap_or_default();
-        write_source(file, start.scene.home.folder.as_deref(), &folder.join(&name))?;
+        write_source(start, file, &folder.join(&name))?;
         self.0.push((Arc::downgrade(start), name.clone()));
         Ok(name)
     }
 }
 
-fn write_source(file: &OpenedFile, folder: Option<&Path>, path: &Path) -> Result<(), FileError> {
+fn write_source(start: &Start, file: &OpenedFile, path: &Path) -> Result<(), FileError> {
     let spell = |path: &Path| path.to_string_lossy().into_owned();
     let (mut parts, mut length) = (Vec::new(), 0);
     let mut append = |bytes: Bytes| {
@@ -118,7 +121,8 @@ fn write_source(file: &OpenedFile, folder: Option<&Path>, path: &Path) -> Result
         named_files.push((library.clone(), name.clone(), index));
     }
     let on_disk = file.on_disk.as_ref().map(|(path, stamp)| (spell(path), *stamp));
-    let source = Source { name: spell(&file.name), on_disk, folder: folder.map(spell), data, side_files, named_files };
+    let (is_image, folder) = (start.is_image(), start.scene.home.folder.as_deref().map(spell));
+    let source = Source { name: spell(&file.name), is_image, on_disk, folder, data, side_files, named_files };
     let line = serde_json::to_string(&source).map_err(|error| FileError::new(path, error))? + "\n";
     parts.insert(0, line.into());
     let mut checksum = crc32fast::Hasher::new();
@@ -134,11 +138,14 @@ fn damaged(path: &Path) -> FileError {
 }
 
 fn read_source(path: &Path, progress: &Progress) -> Result<Document, FileError> {
-    let (file, folder) = parse_source(&formats::read_whole(path)?).ok_or_else(|| damaged(path))?;
+    let (file, folder, is_image) = parse_source(&formats::read_whole(path)?).ok_or_else(|| damaged(path))?;
+    if is_image {
+        return formats::read_image(file).map(Document::starting_from);
+    }
     formats::reopen(file, folder, progress).map(Document::from_loaded)
 }
 
-fn parse_source(bytes: &Bytes) -> Option<(OpenedFile, Option<PathBuf>)> {
+fn parse_source(bytes: &Bytes) -> Option<(OpenedFile, Option<PathBuf>, bool)> {
     let (content, _) =
         bytes.split_last_chunk().filter(|(content, sum)| crc32fast::hash(content) == u32::from_le_bytes(**sum))?;
     let (line, data) = content.split_at(memchr::memchr(b'\n', content)? + 1);
@@ -163,7 +170,7 @@ fn parse_source(bytes: &Bytes) -> Option<(OpenedFile, Option<PathBuf>)> {
         bytes: Some(part(source.data)?),
         named_files: named.collect::<Option<_>>()?,
     };
-    Some((file, source.folder.map(PathBuf::from)))
+    Some((file, source.folder.map(PathBuf::from), source.is_image))
 }
 
 /// Takes the path of `work.json`. Returns the document, and the edits that could not be made again.

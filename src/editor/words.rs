@@ -58,6 +58,15 @@ pub(crate) fn counted(amount: usize, one: &str, many: &str) -> String {
     format!("{} {}", count(amount), if amount == 1 { one } else { many })
 }
 
+/// Such as "1.25 MB", in powers of ten.
+pub(crate) fn bytes(amount: usize) -> String {
+    let (unit, size) = [("GB", 1e9), ("MB", 1e6), ("kB", 1e3)]
+        .into_iter()
+        .find(|&(_, size)| amount as f64 >= size * 0.9995)
+        .unwrap_or(("B", 1.0));
+    format!("{} {unit}", number(amount as f64 / size, 3))
+}
+
 /// In the largest unit that fits.
 pub(crate) fn duration(time: std::time::Duration) -> String {
     let units = [(86_400.0, "days"), (3600.0, "h"), (60.0, "min"), (1.0, "s"), (1e-3, "ms")];

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use image::{ImageFormat, RgbaImage};
 
 use super::{Error, Located, SideFiles, Warnings, limits};
-use crate::scene::{Image, ImageContent, KTX2_MAGIC, Role, SideFile, size_of_image};
+use crate::scene::{Image, ImageContent, Role, SideFile, kind_of_image, size_of_image};
 
 /// Keeps count of what one file's images would take once decoded.
 #[derive(Default)]
@@ -49,17 +49,8 @@ pub(super) fn check_size(name: &str, bytes: &[u8]) -> Result<usize, Error> {
 /// can't decode; from outside the model's folder, one that it can.
 pub(super) fn may_copy(name: &str, file: &Arc<SideFile>) -> bool {
     let Ok(bytes) = file.read() else { return false };
-    (!file.is_outside && kind_of(&bytes).1 != "bin")
+    (!file.is_outside && kind_of_image(&bytes).1 != "bin")
         || ImageBudget::default().admit(name, ImageContent::File(file.clone())).is_ok()
-}
-
-/// The media type and the extension.
-pub(super) fn kind_of(bytes: &[u8]) -> (&'static str, &'static str) {
-    match image::guess_format(bytes) {
-        Ok(format) => (format.to_mime_type(), format.extensions_str().first().copied().unwrap_or("bin")),
-        Err(_) if bytes.starts_with(KTX2_MAGIC) => ("image/ktx2", "ktx2"),
-        Err(_) => ("application/octet-stream", "bin"),
-    }
 }
 
 pub(crate) fn encode_png(pixels: &RgbaImage) -> Result<Vec<u8>, image::ImageError> {
@@ -70,7 +61,7 @@ pub(crate) fn encode_png(pixels: &RgbaImage) -> Result<Vec<u8>, image::ImageErro
 
 /// Its extension, if it is a PNG or JPEG file, which every program reads.
 pub(super) fn portable_kind(image: &Image) -> Option<&'static str> {
-    Some(kind_of(&image.encoded()?).1).filter(|extension| ["png", "jpg"].contains(extension))
+    Some(kind_of_image(&image.encoded()?).1).filter(|extension| ["png", "jpg"].contains(extension))
 }
 
 /// The image as a PNG or JPEG file, and which of them.

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::Format;
-use crate::scene::{AlphaMode, Item, MapKind, Material, Mesh, Model, Node, Owner, Property, Scene};
+use crate::scene::{AlphaMode, Compression, Item, MapKind, Material, Mesh, Model, Node, Owner, Property, Scene};
 
 /// Something that a scene may have and a format may not hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +36,8 @@ pub(crate) enum Feature {
     OwnData,
     OtherScenes,
     Extras,
+    Variants,
+    Packing,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -136,6 +138,10 @@ const CHECKS: &[Check] = {
         }),
         (OwnData, "markers, volumes, hand-set spheres and stored views", None, |all| {
             all.any_node(|node| node.has_own_data()) || !all.scene.views.is_empty()
+        }),
+        (Variants, "material variants", Some(Materials), |all| all.scene.variant_ids().next().is_some()),
+        (Packing, "compressed meshes or embedded files", None, |all| {
+            all.scene.packing.embeds || all.scene.packing.compression.is_some_and(|chosen| chosen != Compression::None)
         }),
         (OtherScenes, "the scenes that are not shown", None, |all| all.scene.scenes.len() > 1),
         (Extras, "glTF's extras, extensions and morph targets, if there are any", None, |all| {

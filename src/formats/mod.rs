@@ -5,7 +5,9 @@ mod bake;
 mod detect;
 pub(crate) mod encoding;
 mod error;
+mod footprint;
 mod gltf;
+mod image_file;
 mod images;
 mod limits;
 mod losses;
@@ -35,6 +37,8 @@ use bytes::Bytes;
 pub(crate) use atomic::{abandon_writes, real_folder, write_atomically, write_parts_atomically};
 pub use error::FileError;
 use error::{Error, Located};
+pub(crate) use footprint::{Footprint, Group, measure};
+pub(crate) use image_file::{IMAGE_EXTENSIONS, extract_image, image_extension, read_image};
 pub(crate) use images::encode_png;
 pub(crate) use losses::{Feature, Loss, losses};
 pub(crate) use progress::Progress;
@@ -204,6 +208,8 @@ pub(crate) struct Saved {
     pub other_side_files: Vec<PathBuf>,
     /// The file's content, if it was saved to memory.
     bytes: Vec<u8>,
+    /// If it was only measured.
+    footprint: Footprint,
     /// The scene's pictures that it names, and where.
     pictures: Vec<(Arc<SideFile>, PathBuf)>,
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::atomic::{self, Provisional, folder_of, followed, real_folder};
 use super::side_files::Search;
 use super::superseded::{fingerprint, superseded};
-use super::{Error, Located, Progress, Saved, Warnings, images};
+use super::{Error, Footprint, Located, Progress, Saved, Warnings, images};
 use crate::scene::{AnimationId, FindingKind, Image, ImageContent, NodeId, Role, Scene, SideFile};
 
 /// One save. Side files are never overwritten: changed content gets a new name, and the model, which is written last,
@@ -20,6 +20,10 @@ pub(super) struct Output<'a> {
     pub is_at_home: bool,
     /// A glTF gets the nodes' volumes as colliders too.
     pub adds_colliders: bool,
+    /// A glTF takes its side files in.
+    pub embeds: bool,
+    /// Set if the save is only measured: then side files are counted, and nothing is written.
+    pub footprint: Option<Footprint>,
     pub warnings: Warnings,
     pub progress: &'a Progress,
     /// Each animation's number in the saved file.
@@ -43,6 +47,7 @@ impl<'a> Output<'a> {
             path: followed(path),
             search: Search::beside_model(path),
             is_at_home: scene.home.folder.is_some() && scene.home.folder == real_folder(path),
+            embeds: false,
             memory: None,
             ..Self::in_memory(path, progress)
         })
@@ -54,6 +59,8 @@ impl<'a> Output<'a> {
             search: Search::within([]),
             is_at_home: false,
             adds_colliders: false,
+            embeds: true,
+            footprint: None,
             warnings: Warnings::default(),
             progress,
             animation_numbers: Vec::new(),
@@ -65,8 +72,8 @@ impl<'a> Output<'a> {
         }
     }
 
-    pub fn is_in_memory(&self) -> bool {
-        self.memory.is_some()
+    pub fn measuring(name: &Path, progress: &'a Progress) -> Self {
+        Self { embeds: false, footprint: Some(Footprint::default()), ..Self::in_memory(name, progress) }
     }
 
     /// Takes a file that is there already as a side file, if it has this name and this content. A name that only
@@ -124,7 +131,11 @@ impl<'a> Output<'a> {
             name.rsplit_once('.')
                 .map_or(plain_name(name), |(stem, end)| format!("{}.{}", plain_name(stem), plain_name(end)))
         };
-        if self.is_in_memory() {
+        if let Some(footprint) = &mut self.footprint {
+            footprint.side_files.insert((wanted.clone(), bytes.len()));
+            return Ok(wanted);
+        }
+        if self.memory.is_some() {
             self.warnings.add(format!("not saved: the side file {wanted}, since the model goes to memory"));
             return Ok(wanted);
         }
@@ -205,6 +216,7 @@ impl<'a> Output<'a> {
             animation_numbers: self.animation_numbers,
             other_side_files: self.used,
             bytes: self.memory.unwrap_or_default(),
+            footprint: self.footprint.unwrap_or_default(),
             pictures: self.pictures,
         }
     }

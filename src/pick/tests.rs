@@ -43,6 +43,7 @@ pub(crate) fn random_scene(random: &mut Rng) -> SceneData {
             entry: None,
             mesh: meshes[random.usize(..meshes.len())].clone(),
             materials: Arc::new(vec![materials[random.usize(..3)]]),
+            mappings: Default::default(),
         };
         let parent = (index > 3 && random.bool()).then(|| NodeId(random.u32(..3)));
         let node = Node {

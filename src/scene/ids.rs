@@ -44,10 +44,13 @@ number! {
     pub MaterialId,
     /// An animation's number.
     pub AnimationId,
+    /// An image's number.
+    pub ImageId,
+    /// A material variant's number.
+    pub VariantId,
     /// A place in the table of meshes.
     pub(crate) MeshId,
-    /// A place in the table of images.
-    pub(crate) ImageId,
+
     /// A place in the table of samplers.
     pub(crate) SamplerId,
     /// A place in the table of skins.
@@ -55,9 +58,7 @@ number! {
     /// A place in the table of cameras.
     pub(crate) CameraId,
     /// A place in the table of lights.
-    pub(crate) LightId,
-    /// A place in the table of variants.
-    pub(crate) VariantId
+    pub(crate) LightId
 }
 
 list_index!(

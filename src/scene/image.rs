@@ -75,13 +75,24 @@ impl Image {
         }
     }
 
-    /// How many pixels it has, going by headers alone.
-    pub fn area(&self) -> u64 {
+    /// Width and height, going by headers alone. Zero if those are damaged.
+    pub fn size(&self) -> [u32; 2] {
         if let ImageContent::Mixed(_, parts) = &self.content {
-            return parts.iter().flatten().map(|part| part.area()).max().unwrap_or(0);
+            return parts.iter().flatten().max_by_key(|part| part.area()).map_or([0; 2], |larger| larger.size());
         }
-        let size = size_of_image(&self.name, &self.encoded().unwrap_or_default());
-        size.map_or(0, |(width, height)| u64::from(width) * u64::from(height))
+        size_of_image(&self.name, &self.encoded().unwrap_or_default()).unwrap_or_default().into()
+    }
+
+    pub fn area(&self) -> u64 {
+        self.size().map(u64::from).iter().product()
+    }
+
+    /// Of its file, or of those that it is mixed of.
+    pub fn byte_count(&self) -> usize {
+        match &self.content {
+            ImageContent::Mixed(_, parts) => parts.iter().flatten().map(|part| part.byte_count()).sum(),
+            _ => self.encoded().map_or(0, |bytes| bytes.len()),
+        }
     }
 
     /// Decoded on first use, and kept. Never empty: an image that turns out to be damaged is one white pixel.
@@ -155,6 +166,15 @@ fn mixed(mix: Mix, first: &RgbaImage, second: &RgbaImage) -> Result<RgbaImage, S
             Mix::RoughnessAndMetal => Rgba([255, a[0], b[0], 255]),
         }
     }))
+}
+
+/// The media type and the extension.
+pub(crate) fn kind_of_image(bytes: &[u8]) -> (&'static str, &'static str) {
+    match image::guess_format(bytes) {
+        Ok(format) => (format.to_mime_type(), format.extensions_str().first().copied().unwrap_or("bin")),
+        Err(_) if bytes.starts_with(KTX2_MAGIC) => ("image/ktx2", "ktx2"),
+        Err(_) => ("application/octet-stream", "bin"),
+    }
 }
 
 /// Width and height, from the header.

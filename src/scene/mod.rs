@@ -11,6 +11,7 @@ mod finding;
 mod fresh_names;
 mod ids;
 mod image;
+mod image_encoding;
 mod material;
 pub(crate) mod memory;
 mod mesh;
@@ -19,6 +20,7 @@ mod mesh_delta;
 mod morph;
 mod names;
 mod node;
+mod packing;
 mod patch;
 mod pose;
 mod primitives;
@@ -32,6 +34,7 @@ mod table;
 mod texture;
 mod topology;
 mod transform;
+mod usage;
 mod variant;
 
 use std::sync::Arc;
@@ -45,18 +48,21 @@ pub(crate) use attributes::{Attributes, Column, Scalar};
 pub(crate) use camera::{Lens, Light, LightKind, Projection};
 pub(crate) use chunked::Chunked;
 pub(crate) use derivation::{Baking, Derivation};
-pub use edit::{Clip, Edit, EditError, KeyOffset, Motion, Outcome};
+pub use edit::{Clip, Edit, EditError, ImageFile, KeyOffset, Motion, Outcome};
 pub(crate) use edit::{ClipRecord, Journal, Line, Start, polygon_ranges};
 pub use finding::{Finding, FindingKind, Place};
 pub(crate) use fresh_names::FreshNames;
-pub use ids::{AnimationId, MaterialId, NodeId, PolygonId, TriangleId, VertexId};
-pub(crate) use ids::{CameraId, ImageId, LightId, MeshId, SamplerId, SkinId, VariantId};
-pub(crate) use image::{Image, ImageContent, KTX2_MAGIC, Mix, contain_panic, size_of_image};
+pub use ids::{AnimationId, ImageId, MaterialId, NodeId, PolygonId, TriangleId, VariantId, VertexId};
+pub(crate) use ids::{CameraId, LightId, MeshId, SamplerId, SkinId};
+pub(crate) use image::{Image, ImageContent, KTX2_MAGIC, Mix, contain_panic, kind_of_image, size_of_image};
+pub use image_encoding::ImageEncoding;
 pub(crate) use material::{AlphaMode, MapKind, Material, has_glossiness, linear_from_srgb, srgb_from_linear};
 pub(crate) use mesh::Mesh;
 pub(crate) use mesh_data::{Color, MeshData, WHITE, color_from_linear, linear_from_color};
-pub(crate) use morph::{Deltas, Mapping, MeshEntry, MorphTarget, Unread};
+pub(crate) use morph::{Deltas, MeshEntry, MorphTarget, Unread};
 pub(crate) use node::{Marker, Model, Node, StoredView};
+pub use packing::Compression;
+pub(crate) use packing::Packing;
 pub(crate) use patch::Patch;
 pub use pose::Pose;
 pub use primitives::Shape;
@@ -70,6 +76,8 @@ pub(crate) use source::{GltfSource, Home, ObjSource, OpenedFile, Origin, Source,
 pub(crate) use table::{AnyTable, Item, Owner, Provenance, Table};
 pub(crate) use texture::{Sampler, Texture, TextureMap, Wrap};
 pub(crate) use transform::Transform;
+pub(crate) use usage::{Fate, ItemKey, LazyPins, Pins, TextureSlot};
+pub(crate) use variant::{Mapping, Mappings};
 
 /// One version of a scene. It can be read as [`SceneData`], and changed only by [`Self::apply`].
 /// Clones share all that they have in common.
@@ -109,6 +117,8 @@ pub(crate) struct SceneData {
     pub skins: Table<Skin>,
     pub animations: Table<Animation>,
     pub variants: Table,
+    pub fates: Arc<FxHashMap<ItemKey, Fate>>,
+    pub packing: Packing,
     /// The file's own: its `asset`, its `extras` and its default `scene`.
     pub properties: Properties,
     pub views: Arc<Vec<StoredView>>,
@@ -143,6 +153,8 @@ impl Default for SceneData {
             skins: Table::default(),
             animations: Table::default(),
             variants: Table::default(),
+            fates: Arc::default(),
+            packing: Packing::default(),
             properties: Properties::NONE,
             views: Arc::default(),
             home: Arc::default(),
@@ -193,7 +205,7 @@ impl SceneData {
     pub fn properties(&self, owner: Owner, index: usize) -> Option<&Properties> {
         match self.table(owner) {
             _ if owner == Owner::Animation => Some(&self.animation(AnimationId::at(index))?.properties),
-            Some(table) => (index < table.count()).then(|| table.properties(index)),
+            Some(table) => (index < table.count() && !self.is_gone(owner, index)).then(|| table.properties(index)),
             None if owner == Owner::Node => Some(&self.node(NodeId::at(index))?.properties),
             None => Some(&self.properties),
         }
@@ -346,5 +358,6 @@ impl SceneData {
             && (&self.animations, &self.variants) == (&other.animations, &other.variants)
             && self.properties == other.properties
             && self.views == other.views
+            && (&self.fates, self.packing) == (&other.fates, other.packing)
     }
 }

@@ -1,19 +1,21 @@
-//! What a file says of a mesh besides its shape: morph targets, and the materials of its variants.
+//! What a file says of a mesh besides its shape: morph targets, further attributes and its compression.
 
 use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Derivation, MaterialId, Mesh, MeshData, MeshId, Node, Properties, Samples, SceneData, VariantId};
+use super::{Compression, Derivation, Mesh, MeshData, MeshId, Node, Properties, Samples, SceneData};
 
 /// One of the scene's meshes. Every shape that edits and weights make of it keeps its id.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct MeshEntry {
     /// For each primitive.
     pub targets: Vec<Vec<MorphTarget>>,
-    pub mappings: Vec<Mapping>,
+
     /// For each primitive.
     pub unread: Vec<Unread>,
+    /// As its file has it. A save compresses it likewise after an edit.
+    pub compression: Compression,
 }
 
 /// What only the file holds of a primitive.
@@ -30,14 +32,6 @@ pub(crate) struct Unread {
 pub(crate) struct MorphTarget {
     pub positions: Option<Samples>,
     pub normals: Option<Samples>,
-}
-
-/// The material that a primitive has in a variant.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Mapping {
-    pub primitive: usize,
-    pub variant: VariantId,
-    pub material: MaterialId,
 }
 
 impl SceneData {

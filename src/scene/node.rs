@@ -4,8 +4,8 @@ use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Anchor, CameraId, LightId, MaterialId, Mesh, MeshId, NodeId, Owner, Projection, Properties, Provenance, SkinId,
-    Transform,
+    Anchor, CameraId, LightId, Mappings, MaterialId, Mesh, MeshId, NodeId, Owner, Projection, Properties, Provenance,
+    SkinId, Transform,
 };
 use crate::geom::{Sphere, Volume};
 
@@ -67,21 +67,33 @@ pub(crate) struct Model {
     pub entry: Option<MeshId>,
     pub mesh: Arc<Mesh>,
     pub materials: Arc<Vec<Option<MaterialId>>>,
+    /// What variants have in their place.
+    pub mappings: Mappings,
 }
 
 impl Model {
     pub fn new(mesh: Mesh, materials: Vec<Option<MaterialId>>) -> Self {
-        Self { entry: None, mesh: Arc::new(mesh), materials: Arc::new(materials) }
+        Self { entry: None, mesh: Arc::new(mesh), materials: Arc::new(materials), mappings: Mappings::default() }
     }
 
     pub fn material(&self, slot: u32) -> Option<MaterialId> {
         self.materials.get(slot as usize).copied().flatten()
     }
+
+    /// Those of its slots and of their variants.
+    pub fn all_materials(&self) -> impl Iterator<Item = MaterialId> {
+        self.materials.iter().flatten().copied().chain(self.mappings.iter().map(|mapping| mapping.material))
+    }
+
+    /// Whether both have the same materials, in every variant.
+    pub fn is_dressed_as(&self, other: &Self) -> bool {
+        (&self.materials, &self.mappings) == (&other.materials, &other.mappings)
+    }
 }
 
 impl PartialEq for Model {
     fn eq(&self, other: &Self) -> bool {
-        (self.entry, self.mesh.id) == (other.entry, other.mesh.id) && self.materials == other.materials
+        (self.entry, self.mesh.id) == (other.entry, other.mesh.id) && self.is_dressed_as(other)
     }
 }
 

@@ -81,8 +81,11 @@ impl Patch {
                 None => nodes.push(node),
             }
         }
-        for left_behind in from.images.iter().skip(self.rest.images.len()).filter_map(|image| image.content.as_ref()) {
-            left_behind.forget_pixels();
+        for (index, image) in from.images.iter().enumerate() {
+            let stays = self.rest.images.get(index).is_some_and(|other| other.content == image.content);
+            if let Some(left_behind) = image.content.as_ref().filter(|_| !stays) {
+                left_behind.forget_pixels();
+            }
         }
         Scene(SceneData { nodes, ..self.rest.clone() })
     }
@@ -128,7 +131,10 @@ fn animation_bytes(from: &Scene, to: &Scene) -> usize {
 
 fn table_bytes(from: &Scene, to: &Scene) -> usize {
     let roots: usize = to.scenes.unshared(&from.scenes).map(|roots| size_of_val(&roots[..])).sum();
-    let mut bytes = roots + animation_bytes(from, to) + property_bytes(&to.properties, Some(&from.properties));
+    let images = to.images.unshared(&from.images).filter_map(|image| image.content.as_ref());
+
+    let images: usize = images.map(|image| image.byte_count()).sum();
+    let mut bytes = roots + images + animation_bytes(from, to) + property_bytes(&to.properties, Some(&from.properties));
     for (owner, ..) in Owner::LISTS {
         let Some((old, new)) = from.table(owner).zip(to.table(owner)) else { continue };
         if old.identity() != new.identity() {

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use bytes::Bytes;
 use glam::DVec3;
 
-use super::{NamedFiles, Scene, SideFile, Stamp};
+use super::{LazyPins, NamedFiles, Scene, SideFile, Stamp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct SourceId(u32);
@@ -58,6 +58,7 @@ pub(crate) struct GltfSource {
     pub buffers: Vec<Option<Bytes>>,
     /// Each image that is a side file and was found.
     pub image_files: Vec<Option<Arc<SideFile>>>,
+    pub pins: LazyPins,
 }
 
 impl std::ops::Deref for GltfSource {

@@ -18,6 +18,8 @@ use crate::scene::{Line, Outcome, Start};
 const IMPORT: &str = "import";
 /// An edit, but one that names a file or a clip, as those two do.
 const IMPORT_ANIMATIONS: &str = "import-animations";
+/// An edit whose last value names an image file.
+const SET_TEXTURE: &str = "set-texture";
 /// It is recorded as the move that it comes to, which takes a pick to work out.
 const DROP: &str = "drop";
 const COPY: &str = "copy";

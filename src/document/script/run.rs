@@ -7,10 +7,10 @@ use base64::prelude::BASE64_STANDARD;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::{ASIDE, COPY, DROP, FROM, IMPORT, IMPORT_ANIMATIONS, STEP, Script, Statement};
+use super::{ASIDE, COPY, DROP, FROM, IMPORT, IMPORT_ANIMATIONS, SET_TEXTURE, STEP, Script, Statement};
 use crate::document::{Document, Title};
 use crate::formats::{self, OpenOptions, Progress};
-use crate::scene::{Clip, Edit, Finding, FindingKind, Line, Names, Outcome, Place};
+use crate::scene::{Clip, Edit, Finding, FindingKind, ImageFile, Line, Names, Outcome, Place};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct RunOptions {
@@ -135,6 +135,9 @@ impl<'a> Run<'a> {
                 self.clips.insert(number, document.copy(&nodes));
                 return Ok(Outcome::default());
             }
+            (SET_TEXTURE, [_, file]) => {
+                line.edit(&document.scene, names, Some(&self.open_image(file)?.0)).map_err(|error| error.to_string())?
+            }
             (DROP, [nodes]) => {
                 let nodes = Line::named_nodes(nodes, &document.scene, names).map_err(|error| error.to_string())?;
                 return document.drop_nodes(&nodes).map_err(|error| error.to_string());
@@ -158,18 +161,30 @@ impl<'a> Run<'a> {
         if let Some(start) = self.script.file(reference) {
             return Ok(Document::starting_from(start.clone()));
         }
-        let opened = match (reference, reference["name"].as_str(), reference["data"].as_str()) {
-            (Value::Null, ..) => return Ok(Document::default()),
-            (Value::String(path), ..) => {
+        let opened = match reference {
+            Value::Null => return Ok(Document::default()),
+            Value::String(path) => {
                 let keep = if self.options.keeps_bytes { Document::from_loaded } else { Document::without_file_bytes };
                 formats::open(&self.script.folder.join(Path::new(path)), self.options.open, self.progress).map(keep)
             }
-            (_, Some(name), Some(data)) => Document::from_bytes(
-                name,
-                BASE64_STANDARD.decode(data).map_err(|error| format!("its data is damaged: {error}"))?,
-            ),
-            _ => return Err(format!("{:.60} names no file", reference.to_string())),
+            _ => written_out(reference).map(|(name, bytes)| Document::from_bytes(name, bytes))?,
         };
         opened.map_err(|error| error.to_string())
     }
+
+    fn open_image(&self, reference: &Value) -> Result<ImageFile, String> {
+        let opened = match (self.script.file(reference), reference) {
+            (Some(start), _) => Ok(ImageFile::of(start.clone())),
+            (_, Value::String(path)) => ImageFile::open(self.script.folder.join(Path::new(path))),
+            _ => written_out(reference).map(|(name, bytes)| ImageFile::from_bytes(name, bytes))?,
+        };
+        opened.map_err(|error| error.to_string())
+    }
+}
+
+/// The name and the content of a file that stands in the script itself.
+fn written_out(reference: &Value) -> Result<(&str, Vec<u8>), String> {
+    let file = reference["name"].as_str().zip(reference["data"].as_str());
+    let (name, data) = file.ok_or_else(|| format!("{:.60} names no file", reference.to_string()))?;
+    Ok((name, BASE64_STANDARD.decode(data).map_err(|error| format!("its data is damaged: {error}"))?))
 }

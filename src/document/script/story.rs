@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value, json};
 
-use super::{ASIDE, COPY, FROM, IMPORT, PASTE, STEP, Script, Statement};
+use super::{ASIDE, COPY, FROM, IMPORT, PASTE, SET_TEXTURE, STEP, Script, Statement};
 use crate::document::{Document, History};
 use crate::scene::{ClipRecord, Journal, Line, Start};
 
@@ -134,6 +134,9 @@ impl Writer {
 
     fn spelled(&mut self, line: &Line) -> Line {
         match &line.clip {
+            Some(clip) if line.verb == SET_TEXTURE => {
+                Line::new(SET_TEXTURE, vec![line.values[0].clone(), self.file(&clip.start)])
+            }
             Some(clip) if clip.nodes.is_none() => {
                 Line::new(if line.verb == PASTE { IMPORT } else { &line.verb }, vec![self.file(&clip.start)])
             }

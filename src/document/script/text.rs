@@ -7,7 +7,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
-use super::{ASIDE, END, FROM, IMPORT, IMPORT_ANIMATIONS, STEP, Script, Statement};
+use super::{ASIDE, END, FROM, IMPORT, IMPORT_ANIMATIONS, SET_TEXTURE, STEP, Script, Statement};
 use crate::formats::text::{self, printable};
 use crate::scene::{Line, Stamp, Start};
 
@@ -92,6 +92,9 @@ impl Script {
                 (STEP, _) => Ok(format!("\n# {}", printable(first.as_str().unwrap_or_default()))),
                 (verb @ (IMPORT | IMPORT_ANIMATIONS | FROM), Some(start)) => {
                     Ok(spelled(&Line::new(verb, vec![file_reference(start, verb == FROM, folder)?])))
+                }
+                (SET_TEXTURE, _) if let Some(start) = line.values.get(1).and_then(|file| self.file(file)) => {
+                    Ok(spelled(&Line::new(SET_TEXTURE, vec![first.clone(), file_reference(start, false, folder)?])))
                 }
                 _ => Ok(spelled(line)),
             }

@@ -72,8 +72,9 @@ fn variants_are_in_the_scene_and_those_of_one_name_become_one() {
     let count = document.scene.count(Owner::Variant);
     document.import(case("variants.gltf")).unwrap();
     assert!(count > 0 && document.scene.count(Owner::Variant) == count);
-    let mappings =
-        |document: &Document| document.scene.meshes.iter().map(|mesh| mesh.mappings.len()).collect::<Vec<_>>();
+    let mappings = |document: &Document| {
+        document.scene.all_nodes().filter_map(|(_, node)| Some(node.model.as_ref()?.mappings.len())).collect::<Vec<_>>()
+    };
     assert!(mappings(&document) == mappings(&reopened(&document)) && mappings(&document).iter().sum::<usize>() > 1);
 }
 

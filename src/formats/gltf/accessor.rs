@@ -7,7 +7,7 @@ use bytes::Bytes;
 use serde_json::Value;
 
 use super::compression;
-use super::extensions::{DRACO, MESHOPT};
+use super::extensions::DRACO;
 use super::json::{Json, as_index};
 use crate::formats::{Error, Located, Warnings, limits};
 use crate::scene::{Scalar, memory};
@@ -229,7 +229,7 @@ impl<'a> Binary<'a> {
     pub fn view(&self, user: &Value) -> Result<Option<(Bytes, Option<usize>)>, Error> {
         let Some(index) = user.reference("bufferView", self.decompressed.len())? else { return Ok(None) };
         let view = &self.json["bufferViews"][index];
-        let bytes = match MESHOPT.iter().map(|name| view.extension(name)).find(|packed| packed.is_object()) {
+        let bytes = match compression::meshopt_of(view).map(|name| view.extension(name)) {
             Some(packed) => self.decompressed[index]
                 .get_or_init(|| compression::meshopt(packed, &self.slice(packed)?, self))
                 .clone(),

@@ -6,10 +6,26 @@ use optimesh::{indexcodec, vertexcodec, vertexfilter};
 use serde_json::Value;
 
 use super::accessor::{Accessor, Binary, Component, ElementType, Primitive};
-use super::extensions::DRACO;
+use super::extensions::{DRACO, MESHOPT};
 use super::json::{Json, as_index};
 use crate::formats::{Error, limits};
-use crate::scene::contain_panic;
+use crate::scene::{Compression, contain_panic};
+
+/// Going by its positions.
+pub(super) fn of_primitive(root: &Value, primitive: &Value) -> Compression {
+    let view = as_index(&primitive["attributes"]["POSITION"])
+        .and_then(|index| as_index(&root["accessors"][index]["bufferView"]));
+    match view.and_then(|view| meshopt_of(&root["bufferViews"][view])) {
+        _ if primitive.extension(DRACO).is_object() => Compression::Draco,
+        Some(_) => Compression::Meshopt,
+        None => Compression::None,
+    }
+}
+
+/// The name of a view's meshopt extension, if it has one.
+pub(super) fn meshopt_of(view: &Value) -> Option<&'static str> {
+    MESHOPT.into_iter().find(|name| view.extension(name).is_object())
+}
 
 pub(super) fn meshopt(json: &Value, packed: &[u8], binary: &Binary) -> Result<Bytes, Error> {
     let (count, stride, mode, filter) =

@@ -38,6 +38,11 @@ pub(super) struct MeshPolygons {
     pub outlines: BTreeMap<u32, Vec<u32>>,
 }
 
+/// Whether a mesh has polygons that its triangles don't tell.
+pub(super) fn has_polygons(mesh: &Value) -> bool {
+    !mesh[PATH[0]][PATH[1]].list("polygons").is_empty()
+}
+
 fn is_newer(own: &Value) -> bool {
     own["version"].as_u64().is_some_and(|version| version > VERSION)
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::likeness::{Likeness, may_hide_links};
 use crate::scene::property::map_textures;
 use crate::scene::{
-    Animation, Channel, ImageId, Item, Mapping, MaterialId, Mesh, MeshEntry, MeshId, Model, NodeId, Origin, Owner,
+    Animation, Channel, ImageId, Item, Mapping, Mappings, MaterialId, Mesh, MeshId, Model, NodeId, Origin, Owner,
     Provenance, SamplerId, SceneData, Table, Texture, VariantId,
 };
 
@@ -73,7 +73,7 @@ impl<'a> Adoption<'a> {
             (Owner::Light, _) => scene.lights.push(Item::clone(&from.lights[index])),
             (Owner::Variant, _) => {
                 // Variants of one name become one, so that one switch serves both files.
-                let alike = scene.variants.iter().position(|own| own.name() == from.variants[index].name());
+                let alike = scene.items_named(owner, from.variants[index].name()).first().copied();
                 alike.unwrap_or_else(|| scene.variants.push(Item::clone(&from.variants[index])))
             }
             // These go with their nodes.
@@ -119,8 +119,7 @@ impl<'a> Adoption<'a> {
         if scene.meshes.get(index).is_some_and(|own| Arc::ptr_eq(own, original)) {
             return index;
         }
-        let content = self.mesh_entry(scene, original);
-        scene.meshes.push(Item { content, ..Item::clone(original) })
+        scene.meshes.push(Item::clone(original))
     }
 
     /// Gives a model of the other scene its entry here, and the mesh that is here already if there is one like it.
@@ -130,9 +129,8 @@ impl<'a> Adoption<'a> {
         let (entry, mesh) = self.meshes.get(&key).cloned().unwrap_or_else(|| {
             let is_own = self.is_claimed(Owner::Mesh, original.provenance)
                 || scene.meshes.get(id.index()).is_some_and(|own| Arc::ptr_eq(own, original));
-            let entry =
-                (!is_own && !self.from.is_driven(Owner::Mesh, id.index())).then(|| self.mesh_entry(scene, original));
-            let alike = entry.and_then(|entry| self.likeness.mesh(&original.properties, &entry, &model.mesh));
+            let can_be_shared = !is_own && !self.from.is_driven(Owner::Mesh, id.index());
+            let alike = can_be_shared.then(|| self.likeness.mesh(original, &model.mesh)).flatten();
             alike.unwrap_or_else(|| (MeshId::at(self.take(scene, Owner::Mesh, id.index())), model.mesh.clone()))
         });
         self.meshes.insert(key, (entry, mesh.clone()));
@@ -140,13 +138,13 @@ impl<'a> Adoption<'a> {
         model.mesh = mesh;
     }
 
-    fn mesh_entry(&mut self, scene: &mut SceneData, original: &MeshEntry) -> MeshEntry {
-        let mapping = |&Mapping { primitive, variant, material }| Mapping {
-            primitive,
+    pub fn take_mappings(&mut self, scene: &mut SceneData, mappings: &Mappings) -> Mappings {
+        let mapping = |&Mapping { slot, variant, material }| Mapping {
+            slot,
             variant: VariantId::at(self.take(scene, Owner::Variant, variant.index())),
             material: MaterialId::at(self.take(scene, Owner::Material, material.index())),
         };
-        MeshEntry { mappings: original.mappings.iter().map(mapping).collect(), ..original.clone() }
+        mappings.iter().map(mapping).collect()
     }
 
     /// Brings the channels of the copied nodes, and of all that was taken for them.

@@ -7,10 +7,11 @@ use glam::{DMat3, DVec3};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Clip, ClipRecord, Edit, EditError, KeyOffset, Motion};
+use super::{Clip, ClipRecord, Edit, EditError, ImageFile, KeyOffset, Motion};
 use crate::geom::{Volume, VolumeKind};
 use crate::scene::{
-    AnimationId, MaterialId, Names, NodeId, Owner, Pointer, PolygonId, Pose, SceneData, Shape, VertexId,
+    AnimationId, Compression, ImageEncoding, ImageId, MaterialId, Names, NodeId, Owner, Pointer, PolygonId, Pose,
+    SceneData, Shape, VariantId, VertexId,
 };
 
 pub(super) struct Writer<'a> {
@@ -98,6 +99,7 @@ macro_rules! plain_arguments {
 }
 
 plain_arguments!(bool, usize, f64, String, DVec3, Value, Vec<[VertexId; 2]>, Vec<KeyOffset>, Volume, VolumeKind);
+plain_arguments!(Compression, ImageEncoding);
 
 impl Argument for NodeId {
     fn write(&self, writer: &mut Writer) -> Value {
@@ -133,34 +135,27 @@ impl Argument for Vec<NodeId> {
     }
 }
 
-impl Argument for MaterialId {
-    fn write(&self, writer: &mut Writer) -> Value {
-        writer.names.refer_to(writer.scene, Owner::Material, self.index())
-    }
+/// An item of a table is what an edit is aimed at only if nothing else comes before it.
+macro_rules! item_arguments {
+    ($($id:ty: $owner:ident),*) => {$(
+        impl Argument for $id {
+            fn write(&self, writer: &mut Writer) -> Value {
+                writer.names.refer_to(writer.scene, Owner::$owner, self.index())
+            }
 
-    fn read(value: &Value, reader: &mut Reader) -> Result<Option<Self>, EditError> {
-        Ok(Some(Self::at(reader.names.resolve(reader.scene, Owner::Material, value)?)))
-    }
+            fn read(value: &Value, reader: &mut Reader) -> Result<Option<Self>, EditError> {
+                Ok(Some(Self::at(reader.names.resolve(reader.scene, Owner::$owner, value)?)))
+            }
 
-    fn weigh(&self, weigher: &mut Weigher) {
-        weigher.require(Owner::Material, self.index());
-    }
+            fn weigh(&self, weigher: &mut Weigher) {
+                weigher.require(Owner::$owner, self.index());
+                weigher.subjects.extend(weigher.subjects.is_empty().then_some((Owner::$owner, self.index())));
+            }
+        }
+    )*};
 }
 
-impl Argument for AnimationId {
-    fn write(&self, writer: &mut Writer) -> Value {
-        writer.names.refer_to(writer.scene, Owner::Animation, self.index())
-    }
-
-    fn read(value: &Value, reader: &mut Reader) -> Result<Option<Self>, EditError> {
-        Ok(Some(Self::at(reader.names.resolve(reader.scene, Owner::Animation, value)?)))
-    }
-
-    fn weigh(&self, weigher: &mut Weigher) {
-        weigher.require(Owner::Animation, self.index());
-        weigher.subjects.push((Owner::Animation, self.index()));
-    }
-}
+item_arguments!(MaterialId: Material, AnimationId: Animation, ImageId: Image, VariantId: Variant);
 
 impl Argument for Pose {
     fn write(&self, writer: &mut Writer) -> Value {
@@ -345,5 +340,16 @@ impl Argument for Clip {
 
     fn weigh(&self, weigher: &mut Weigher) {
         weigher.work += Weigher::work_on_trees(&self.scene, &self.nodes);
+    }
+}
+
+/// A script names its file, as it does an import's.
+impl Argument for ImageFile {
+    fn write(&self, writer: &mut Writer) -> Value {
+        self.0.write(writer)
+    }
+
+    fn read(_: &Value, reader: &mut Reader) -> Result<Option<Self>, EditError> {
+        Ok(reader.clip.filter(|clip| clip.record.start.is_image()).cloned().map(Self))
     }
 }

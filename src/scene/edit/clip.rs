@@ -15,6 +15,10 @@ pub struct Clip {
     pub(super) record: Arc<ClipRecord>,
 }
 
+/// An image file that has been read and found whole, for an [`Edit::SetTexture`](crate::Edit::SetTexture).
+#[derive(Clone, Debug, PartialEq)]
+pub struct ImageFile(pub(crate) Clip);
+
 /// What a document began as.
 #[derive(Default)]
 pub(crate) struct Start {
@@ -24,6 +28,11 @@ pub(crate) struct Start {
 }
 
 impl Start {
+    /// Its file is no model, and its scene has nothing but that image.
+    pub fn is_image(&self) -> bool {
+        self.file.is_some() && self.scene.home.format.is_none()
+    }
+
     pub fn path(&self) -> Option<&std::path::Path> {
         Some(&self.file.as_ref()?.on_disk.as_ref()?.0)
     }

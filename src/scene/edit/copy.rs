@@ -84,6 +84,7 @@ impl SceneData {
             }
         }
         self.adopt_sources(from);
+        self.revive_used();
         Ok(roots)
     }
 
@@ -158,6 +159,7 @@ impl SceneData {
                     let adopted =
                         || Arc::new(model.materials.iter().map(|slot| slot.map(&mut material)).collect::<Vec<_>>());
                     model.materials = slot_lists.entry(Arc::as_ptr(&model.materials)).or_insert_with(adopted).clone();
+                    model.mappings = adoption.take_mappings(self, &model.mappings);
                     adoption.take_mesh(self, model);
                 }
             }

@@ -9,9 +9,12 @@ use super::EditError;
 use super::origins::needed_offset;
 use crate::geom::{Aabb, is_flat};
 use crate::scene::{
-    Baking, Color, Finding, FindingKind, Item, MaterialId, Mesh, MeshData, MeshId, Model, NodeId, Place, Provenance,
-    SceneData, WHITE, memory,
+    Baking, Color, Compression, Finding, FindingKind, Item, Mapping, MaterialId, Mesh, MeshData, MeshEntry, MeshId,
+    Model, NodeId, Place, Provenance, SceneData, WHITE, memory,
 };
+
+/// A slot's material, and those that it has in variants.
+type Dress = (Option<MaterialId>, Vec<Mapping>);
 
 impl SceneData {
     /// The first node gets the mesh. The others go, unless they hold something else.
@@ -45,9 +48,9 @@ impl SceneData {
                 data.attributes.columns.push(column.clone());
             }
         }
-        let mut materials = Vec::new();
+        let mut dresses = Vec::new();
         for (model, placing) in models.iter().zip(placings) {
-            let slots = self.slots_among(&mut materials, model, data.is_gltf);
+            let slots = self.slots_among(&mut dresses, model, data.is_gltf);
             let baking = Baking::of(DAffine3::from_translation(-data.offset) * placing);
             // A scan's colours repeat its texture, which in glTF they would darken.
             let is_repeated =
@@ -66,8 +69,17 @@ impl SceneData {
         findings.extend(self.join_warnings(&nodes, &models));
         let properties = models[0].entry.map(|entry| self.meshes[entry.index()].properties.clone()).unwrap_or_default();
         let properties = crate::scene::Properties::read(properties.json(), &["extensions"]);
-        let entry = Some(MeshId::at(self.meshes.push(Item::new(properties, Default::default()))));
-        self.set_mesh(target, &Model { entry, materials: Arc::new(materials), ..models[0].clone() }, Mesh::new(data))?;
+        let mut compressions = models.iter().filter_map(|model| Some(self.meshes[model.entry?.index()].compression));
+        let compression = compressions.find(|&own| own != Compression::None).unwrap_or_default();
+        let entry = Some(MeshId::at(
+            self.meshes.push(Item::new(properties, MeshEntry { compression, ..MeshEntry::default() })),
+        ));
+        let materials = Arc::new(dresses.iter().map(|(own, _)| *own).collect());
+        let of_slots = (0..)
+            .zip(&dresses)
+            .flat_map(|(slot, (_, others))| others.iter().map(move |&other| Mapping { slot, ..other }));
+        let model = Model { entry, materials, mappings: of_slots.collect(), ..models[0].clone() };
+        self.set_mesh(target, &model, Mesh::new(data))?;
         self.remove_emptied(&nodes[1..], findings)
     }
 
@@ -90,19 +102,21 @@ impl SceneData {
         Err(EditError::new(format!("{} {cause}, so it can't be joined", self.label(id))))
     }
 
-    /// For each of the model's slots, the one in `materials` that has the same.
-    fn slots_among(&mut self, materials: &mut Vec<Option<MaterialId>>, model: &Model, is_gltf: bool) -> Vec<u32> {
+    /// For each of the model's slots, the one in `dresses` that has the same.
+    fn slots_among(&mut self, dresses: &mut Vec<Dress>, model: &Model, is_gltf: bool) -> Vec<u32> {
         let slot_for = |slot: usize| {
             // No material means another look in glTF than in the other formats.
             let material = model.materials[slot].or_else(|| {
                 let look = (model.mesh.is_gltf != is_gltf).then(|| self.material_in(model, slot as u32).clone())?;
                 let is_alike = |id: &MaterialId| self.materials[id.index()].properties == look.factors("");
-                let known = materials.iter().flatten().copied().find(is_alike);
+                let known = dresses.iter().filter_map(|(own, _)| *own).find(is_alike);
                 known.or_else(|| Some(self.add_material("", look, Provenance::New)))
             });
-            materials.iter().position(|&known| known == material).unwrap_or_else(|| {
-                materials.push(material);
-                materials.len() - 1
+            let others = model.mappings.of_slot(slot as u32).iter().map(|&other| Mapping { slot: 0, ..other });
+            let dress = (material, others.collect());
+            dresses.iter().position(|known| *known == dress).unwrap_or_else(|| {
+                dresses.push(dress);
+                dresses.len() - 1
             }) as u32
         };
         (0..model.materials.len()).map(slot_for).collect()
@@ -112,7 +126,7 @@ impl SceneData {
         let mut lost = BTreeSet::new();
         for (index, entry) in models.iter().filter_map(|model| Some(&self.meshes[model.entry?.index()])).enumerate() {
             lost.extend(entry.unread.iter().flat_map(|unread| &unread.attributes).map(|(name, _)| name.as_str()));
-            lost.extend((!entry.mappings.is_empty()).then_some("material variants"));
+
             let of_primitives = entry.unread.iter().map(|unread| unread.properties.json());
             for (json, is_kept) in
                 of_primitives.map(|json| (json, false)).chain([(entry.properties.json(), index == 0)])

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::scene::property::remove;
 use crate::scene::{
-    Image, ImageContent, Mesh, MeshEntry, MeshId, Model, Owner, Properties, Property, Samples, SceneData, Texture,
+    Image, ImageContent, Item, Mesh, MeshEntry, MeshId, Model, Owner, Properties, Property, Samples, SceneData, Texture,
 };
 
 /// A mesh's entry as a whole, and how many vertices and elements it has.
@@ -22,7 +22,7 @@ pub(super) struct Likeness {
 }
 
 /// An item's properties, without what tells only where its file keeps things.
-fn description(owner: Owner, properties: &Properties) -> Value {
+pub(super) fn description(owner: Owner, properties: &Properties) -> Value {
     let mut json = Some(properties.json().clone()).filter(Value::is_object).unwrap_or_else(|| json!({}));
     let links: &[&str] = match owner {
         Owner::Image => &["bufferView", "mimeType"],
@@ -79,8 +79,7 @@ impl Likeness {
         self.item(Owner::Texture, properties, |scene, index| scene.textures[index].content == *texture)
     }
 
-    /// The entry's mappings are to this scene's items.
-    pub fn mesh(&mut self, properties: &Properties, entry: &MeshEntry, mesh: &Mesh) -> Option<(MeshId, Arc<Mesh>)> {
+    pub fn mesh(&mut self, entry: &Item<MeshEntry>, mesh: &Mesh) -> Option<(MeshId, Arc<Mesh>)> {
         let scene = &self.scene;
         let key = |properties: &Properties, mesh: &Mesh| {
             (description(Owner::Mesh, properties), mesh.positions.len(), mesh.element_count())
@@ -97,7 +96,7 @@ impl Likeness {
             }
             listed
         });
-        let candidates = listed.get(&key(properties, mesh)).filter(|_| mesh.derivation.is_none())?;
+        let candidates = listed.get(&key(&entry.properties, mesh)).filter(|_| mesh.derivation.is_none())?;
         candidates.iter().find_map(|model| {
             let own = model.entry?;
             let is_same = is_same_geometry(&model.mesh, mesh) && is_same_entry(&scene.meshes[own.index()], entry);
@@ -131,7 +130,7 @@ pub(super) fn may_hide_links(material: &Properties) -> bool {
         .any(|(name, content)| !is_known(name) && has_whole_number(content))
 }
 
-fn is_same_picture(a: &Image, b: &Image) -> bool {
+pub(super) fn is_same_picture(a: &Image, b: &Image) -> bool {
     match (&a.content, &b.content) {
         (ImageContent::Mixed(mix, parts), ImageContent::Mixed(other_mix, others)) => {
             let is_same = |pair: (&Option<Arc<Image>>, &Option<Arc<Image>>)| match pair {
@@ -144,17 +143,17 @@ fn is_same_picture(a: &Image, b: &Image) -> bool {
     }
 }
 
-fn is_same_geometry(a: &Mesh, b: &Mesh) -> bool {
+pub(super) fn is_same_geometry(a: &Mesh, b: &Mesh) -> bool {
     (a.bounds, a.offset, a.is_gltf, &a.first_numbers) == (b.bounds, b.offset, b.is_gltf, &b.first_numbers)
         && (&a.positions, &a.normals, &a.uvs, &a.colors) == (&b.positions, &b.normals, &b.uvs, &b.colors)
-        && (&a.numbers, &a.influences) == (&b.numbers, &b.influences)
+        && (&a.numbers, &a.influences, &a.tangents) == (&b.numbers, &b.influences, &b.tangents)
         && (&a.attributes.columns, &a.attributes.rows) == (&b.attributes.columns, &b.attributes.rows)
         && (&a.corners, &a.corner_ends) == (&b.corners, &b.corner_ends)
         && (a.triangles.len(), a.lines.len()) == (b.triangles.len(), b.lines.len())
         && a.corners_by_slot().eq(b.corners_by_slot())
 }
 
-fn is_same_entry(a: &MeshEntry, b: &MeshEntry) -> bool {
+pub(super) fn is_same_entry(a: &MeshEntry, b: &MeshEntry) -> bool {
     /// All that is read only when it is needed, each with its primitive and its name.
     fn lists(entry: &MeshEntry) -> Vec<(usize, &str, Option<&Samples>)> {
         let mut lists = Vec::new();
@@ -166,8 +165,7 @@ fn is_same_entry(a: &MeshEntry, b: &MeshEntry) -> bool {
         lists
     }
     let (own, others) = (lists(a), lists(b));
-    a.mappings == b.mappings
-        && a.unread.iter().map(|unread| &unread.properties).eq(b.unread.iter().map(|unread| &unread.properties))
+    a.unread.iter().map(|unread| &unread.properties).eq(b.unread.iter().map(|unread| &unread.properties))
         && own.len() == others.len()
         && own
             .iter()

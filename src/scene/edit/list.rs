@@ -4,17 +4,20 @@ use glam::DVec3;
 use serde_json::Value;
 
 use super::arguments::{Argument, Reader, Weigher, Writer};
-use super::{Clip, EditError, KeyOffset, Motion};
+use super::{Clip, EditError, ImageFile, KeyOffset, Motion};
 use crate::geom::{Volume, VolumeKind};
-use crate::scene::{AnimationId, MaterialId, NodeId, Pointer, PolygonId, Pose, Shape, VertexId};
+use crate::scene::{
+    AnimationId, Compression, ImageEncoding, ImageId, MaterialId, NodeId, Pointer, PolygonId, Pose, Shape, VariantId,
+    VertexId,
+};
 
 macro_rules! edits {
-    ($($(#[$doc:meta])* $verb:literal $variant:ident($($field:ident: $kind:ty),*);)*) => {
+    ($($(#[$doc:meta])* $verb:literal $variant:ident$(($($field:ident: $kind:ty),*))?;)*) => {
         /// One change to a scene. It is plain data: whatever the window can do is a list of these, and so is a script.
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
         pub enum Edit {
-            $($(#[$doc])* $variant($($kind),*),)*
+            $($(#[$doc])* $variant$(($($kind),*))?,)*
         }
 
         impl Edit {
@@ -23,20 +26,20 @@ macro_rules! edits {
 
             pub(super) fn write(&self, writer: &mut Writer) -> (&'static str, Vec<Value>) {
                 match self {
-                    $(Self::$variant($($field),*) => ($verb, vec![$($field.write(writer)),*]),)*
+                    $(Self::$variant$(($($field),*))? => ($verb, vec![$($($field.write(writer)),*)?]),)*
                 }
             }
 
             pub(super) fn read(verb: &str, reader: &mut Reader) -> Result<Self, EditError> {
                 match verb {
-                    $($verb => Ok(Self::$variant($(reader.next(stringify!($field))?),*)),)*
+                    $($verb => Ok(Self::$variant$(($(reader.next(stringify!($field))?),*))?),)*
                     _ => Err(EditError::new(format!("\"{verb:.40}\" is no edit that this raypick knows"))),
                 }
             }
 
             pub(super) fn weigh(&self, weigher: &mut Weigher) {
                 match self {
-                    $(Self::$variant($($field),*) => { $($field.weigh(weigher);)* })*
+                    $(Self::$variant$(($($field),*))? => { $($($field.weigh(weigher);)*)? })*
                 }
             }
         }
@@ -110,9 +113,9 @@ edits! {
     /// Moves polygons into a new node beside their own.
     "separate-polygons" SeparatePolygons(node: NodeId, polygons: Vec<PolygonId>);
 
-    /// Adds a material of this name: a copy of another, or else matt grey. It is saved once something uses it.
+    /// Adds a material of this name: a copy of another, or else matt grey.
     "add-material" AddMaterial(name: String, like: Option<MaterialId>);
-    /// Gives a material to all of these nodes' polygons, and to no other node's.
+    /// Gives a material to all of these nodes' polygons, and to no other node's. Their variants stay.
     "assign-material" AssignMaterial(nodes: Vec<NodeId>, material: MaterialId);
     /// Gives a material to some polygons.
     "paint-polygons" PaintPolygons(node: NodeId, polygons: Vec<PolygonId>, material: MaterialId);
@@ -161,4 +164,34 @@ edits! {
     "add-light" AddLight(name: String, light: Value);
     /// Gives a node a light and a camera of its own, where its copies have the same ones.
     "unshare" Unshare(node: NodeId);
+    /// Gives a material, or none, to one slot of one node. In a variant, none means the slot's own.
+    "assign-slot" AssignSlot(node: NodeId, slot: usize, material: Option<MaterialId>, variant: Option<VariantId>);
+    /// As [`Self::PaintPolygons`], in one variant only.
+    "paint-variant" PaintVariant(node: NodeId, polygons: Vec<PolygonId>, material: MaterialId, variant: VariantId);
+    /// Deletes a material, with the textures and images that only it had. Its slots are left without one.
+    "delete-material" DeleteMaterial(material: MaterialId);
+    /// Adds a variant of this name: a copy of another, or else one in which each slot has its own material.
+    "add-variant" AddVariant(name: String, like: Option<VariantId>);
+    /// Deletes a variant. Its materials stay.
+    "delete-variant" DeleteVariant(variant: VariantId);
+    /// Puts a file's image in a slot such as `/materials/0/normalTexture`. Other slots keep the old image.
+    "set-texture" SetTexture(slot: Pointer, image: ImageFile);
+    /// As [`Self::SetTexture`], for an image that the scene has.
+    "use-image" UseImage(slot: Pointer, image: ImageId);
+    /// Sets members of the sampler of one texture slot, as glTF spells them. Other slots keep the old sampler.
+    "set-sampler" SetSampler(slot: Pointer, sampler: Value);
+    /// Deletes an image, and clears the slots that showed it.
+    "delete-image" DeleteImage(image: ImageId);
+    /// Makes one of the images, samplers, textures, materials and meshes that differ at most in name.
+    "merge-duplicates" MergeDuplicates;
+    /// Drops what no node and no animation uses.
+    "prune" Prune;
+    /// Scales down the images that have more pixels than this on a side.
+    "max-texture" MaxTexture(pixels: usize);
+    /// Encodes anew, at a quality from 1 to 100, the images that get smaller by it.
+    "encode-images" EncodeImages(encoding: ImageEncoding, quality: usize);
+    /// Has glTF saves store all meshes so. The scene keeps its exact vertices and its polygons' numbers.
+    "compress" Compress(compression: Compression);
+    /// Has glTF saves take the side files in.
+    "embed" Embed;
 }

@@ -9,22 +9,26 @@ mod clip;
 mod convert;
 mod copy;
 mod extras;
+mod images;
 mod join;
 mod key_offsets;
 mod likeness;
 mod line;
 mod list;
+mod materials;
 mod origins;
 mod placement;
 mod polygons;
 mod properties;
 mod remesh;
 mod split;
+mod textures;
+mod tidying;
 mod tree;
 mod volumes;
 
 pub(crate) use arguments::polygon_ranges;
-pub use clip::Clip;
+pub use clip::{Clip, ImageFile};
 pub(crate) use clip::{ClipRecord, Start};
 use glam::{DMat3, DVec3};
 pub use key_offsets::KeyOffset;
@@ -118,8 +122,10 @@ impl Scene {
             Edit::SeparatePolygons(node, ref polygons) => made.push(scene.separate_polygons(node, polygons)?),
 
             Edit::AddMaterial(ref name, like) => materials.push(scene.new_material(name, like)),
-            Edit::AssignMaterial(ref nodes, material) => scene.assign_material(nodes, material)?,
-            Edit::PaintPolygons(node, ref polygons, material) => scene.paint_polygons(node, polygons, material)?,
+            Edit::AssignMaterial(ref nodes, material) => scene.assign_material(nodes, material, findings)?,
+            Edit::PaintPolygons(node, ref polygons, material) => {
+                scene.paint_polygons(node, polygons, material, None)?
+            }
 
             Edit::DeleteAnimation(animation) => scene.delete_animation(animation),
             Edit::ImportAnimations(ref clip) => scene.import_animations(&clip.scene, &clip.nodes, findings)?,
@@ -144,13 +150,32 @@ impl Scene {
             Edit::Reorder(ref nodes, parent, next) => scene.reorder(nodes, (parent, next), findings)?,
             Edit::AddLight(ref name, ref light) => made.push(scene.add_light(name, light)?),
             Edit::Unshare(node) => scene.unshare(node)?,
+            Edit::AssignSlot(node, slot, material, variant) => {
+                scene.assign_slot((node, slot), material, variant, findings)?
+            }
+            Edit::PaintVariant(node, ref polygons, material, variant) => {
+                scene.paint_polygons(node, polygons, material, Some(variant))?
+            }
+            Edit::DeleteMaterial(material) => scene.delete_material(material, findings)?,
+            Edit::AddVariant(ref name, like) => scene.add_variant(name, like)?,
+            Edit::DeleteVariant(variant) => scene.delete_variant(variant)?,
+            Edit::SetTexture(ref slot, ref file) => scene.set_texture(slot, file, findings)?,
+            Edit::UseImage(ref slot, image) => scene.use_image(slot, image, findings)?,
+            Edit::SetSampler(ref slot, ref sampler) => scene.set_sampler(slot, sampler, findings)?,
+            Edit::DeleteImage(image) => scene.delete_image(image, findings)?,
+            Edit::MergeDuplicates => scene.merge_duplicates(findings)?,
+            Edit::Prune => scene.prune(findings),
+            Edit::MaxTexture(pixels) => scene.scale_images(pixels, findings)?,
+            Edit::EncodeImages(encoding, quality) => scene.encode_images(encoding, quality, findings)?,
+            Edit::Compress(compression) => scene.packing.compression = Some(compression),
+            Edit::Embed => scene.packing.embeds = true,
         }
         Ok(outcome)
     }
 }
 
 impl SceneData {
-    /// Past this, the nodes, materials and animations that an edit names exist.
+    /// Past this, the items that an edit names by their ids exist.
     fn check_ids(&self, edit: &Edit) -> Result<(), EditError> {
         arguments::Weigher::of(edit, self).missing.map_or(Ok(()), Err)
     }
@@ -179,6 +204,15 @@ impl Edit {
             Self::Join(nodes) => return elements(nodes),
             // Its search takes about as long for any mesh.
             Self::FitVolumes(..) => return 500_000,
+            Self::MergeDuplicates => return elements(&scene.all_nodes().map(|(id, _)| id).collect::<Vec<_>>()),
+            Self::MaxTexture(_) | Self::EncodeImages(..) => {
+                return scene
+                    .images
+                    .iter()
+                    .filter_map(|image| image.content.as_ref())
+                    .map(|image| image.area() as usize)
+                    .sum();
+            }
             _ => return arguments::Weigher::of(self, scene).work,
         };
         arguments::Weigher::work_on_trees(scene, trees)

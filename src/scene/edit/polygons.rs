@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::remesh::Remesh;
 use super::{EditError, Motion};
 use crate::geom::is_flat;
-use crate::scene::{Channel, MaterialId, Mesh, Model, Node, NodeId, PolygonId, Pose, SceneData, VertexId, memory};
+use crate::scene::{Channel, Mesh, Model, Node, NodeId, PolygonId, Pose, SceneData, VertexId, memory};
 
 impl SceneData {
     pub(super) fn model_of(&self, id: NodeId) -> Result<Model, EditError> {
@@ -151,38 +151,6 @@ impl SceneData {
                     .entry(vertex)
                     .or_insert_with(|| remesh.add_vertex(vertex, mesh.positions[vertex as usize], Some(-normal), None))
             });
-        }
-        self.set_mesh(id, &model, remesh.finish())
-    }
-
-    pub(super) fn assign_material(&mut self, nodes: &[NodeId], material: MaterialId) -> Result<(), EditError> {
-        for &id in nodes {
-            let mut model = self.model_of(id)?;
-            Arc::make_mut(&mut model.materials).fill(Some(material));
-            self.node_mut(id)?.model = Some(model);
-        }
-        Ok(())
-    }
-
-    pub(super) fn paint_polygons(
-        &mut self,
-        id: NodeId,
-        polygons: &[PolygonId],
-        material: MaterialId,
-    ) -> Result<(), EditError> {
-        let (mut model, chosen) = self.chosen(id, polygons)?;
-        let (mesh, materials) = (model.mesh.clone(), Arc::make_mut(&mut model.materials));
-        // One new slot for each old one: the slots of a glTF mesh may differ in their attributes.
-        let (mut remesh, mut new_slots) = (Remesh::new(&mesh), FxHashMap::default());
-        for polygon in mesh.polygons() {
-            let mut slot = mesh.slot_of(polygon);
-            if chosen[polygon.index()] && materials[slot as usize] != Some(material) {
-                slot = *new_slots.entry(slot).or_insert_with(|| {
-                    materials.push(Some(material));
-                    materials.len() as u32 - 1
-                });
-            }
-            remesh.keep(polygon, slot);
         }
         self.set_mesh(id, &model, remesh.finish())
     }

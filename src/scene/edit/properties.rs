@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DMat4, DQuat, DVec3, Vec3};
+use glam::{DAffine3, DMat4, DQuat, DVec3};
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::EditError;
 use crate::scene::property::{Type, at, numbers, put, remove, remove_if_empty};
 use crate::scene::{
-    Finding, FindingKind, Item, Material, MaterialId, Model, Node, NodeId, Owner, Place, Pointer, Properties, Property,
-    Provenance, SceneData, Transform,
+    Finding, FindingKind, MaterialId, Model, Node, NodeId, Owner, Place, Pointer, Properties, Property, SceneData,
+    Transform,
 };
 
 /// An owner and its index.
@@ -115,10 +115,7 @@ impl SceneData {
         }
         let Some(value) = value else {
             if matches!(owner, Owner::Material) && keys != ["extensions"] {
-                let mut json = self.materials[index].properties.json().clone();
-                remove(&mut json, keys);
-                self.tidy(holder, &mut json, keys);
-                self.store(owner, index, json.into());
+                self.remove_from_material(index, keys, findings);
                 return Ok(());
             }
             return members.into_iter().try_for_each(|member| self.set_at(holder, &member.keys(), None, findings));
@@ -146,6 +143,10 @@ impl SceneData {
             }
             Property::Name if owner == Owner::Node => {
                 self.node_mut(node).map_err(refused)?.name = or_default.as_str().unwrap_or_default().into()
+            }
+            Property::Name if owner == Owner::Variant => {
+                self.check_variant_name(or_default.as_str().unwrap_or_default(), Some(index)).map_err(refused)?;
+                self.set_stored(holder, property, keys, value)?;
             }
             Property::Visible => self.set_hidden(&[node], or_default == false, findings).map_err(refused)?,
             Property::Selectable => self.set_locked(&[node], or_default == false, findings).map_err(refused)?,
@@ -209,7 +210,7 @@ impl SceneData {
     /// glTF wants every mesh to have the coordinates that its textures use. Sets count up from 0 without a gap.
     fn require_uv_set(&self, material: MaterialId, set: u64) -> Result<(), String> {
         let lacks =
-            |model: &Model| set > 0 && model.mesh.uvs[1].is_empty() && model.materials.contains(&Some(material));
+            |model: &Model| set > 0 && model.mesh.uvs[1].is_empty() && model.all_materials().any(|own| own == material);
         match self.all_nodes().find(|(_, node)| node.model.as_ref().is_some_and(lacks)) {
             Some((id, _)) => Err(format!("the mesh of {} has no UV set {set}", self.label(id))),
             None => Ok(()),
@@ -217,7 +218,7 @@ impl SceneData {
     }
 
     /// Removes the objects above `keys` that are empty now and mean nothing by being there.
-    fn tidy(&self, (owner, index): Holder, json: &mut Value, keys: &[&str]) {
+    pub(super) fn tidy(&self, (owner, index): Holder, json: &mut Value, keys: &[&str]) {
         for above in (1..keys.len()).rev().map(|length| &keys[..length]) {
             let has_meaning = ["spot", "KHR_materials_pbrSpecularGlossiness"].contains(&above[above.len() - 1]);
             // An animation's pointer needs the object that holds its property.
@@ -260,8 +261,16 @@ impl SceneData {
             Owner::Sampler => 0..self.materials.len(),
             _ => 0..0,
         };
-        for index in redrawn {
-            self.materials.item_mut(index).content = self.material_of(&self.materials[index].properties);
+        self.redraw(redrawn);
+    }
+
+    /// Works out again how these materials are drawn.
+    pub(super) fn redraw(&mut self, materials: std::ops::Range<usize>) {
+        for index in materials {
+            let drawn = self.material_of(&self.materials[index].properties);
+            if drawn != self.materials[index].content {
+                self.materials.item_mut(index).content = drawn;
+            }
         }
     }
 
@@ -328,14 +337,6 @@ impl SceneData {
             self.node_mut(id).map_err(|error| error.to_string())?.model = Some(model);
         }
         Ok(())
-    }
-
-    pub(super) fn new_material(&mut self, name: &str, like: Option<MaterialId>) -> MaterialId {
-        let Some(like) = self.material(like) else {
-            return self.add_material(name, Material::plain(Vec3::splat(0.6)), Provenance::New);
-        };
-        let (properties, provenance) = (like.properties.with(Property::Name, json!(name)), like.provenance.copied());
-        MaterialId::at(self.materials.push(Item { content: self.material_of(&properties), properties, provenance }))
     }
 }
 

@@ -12,7 +12,7 @@ pub(crate) use pointer::Address;
 pub use pointer::Pointer;
 use serde_json::Value;
 pub(crate) use table::Property;
-pub(crate) use tree::{at, map_textures, patch, put, remove, remove_if_empty};
+pub(crate) use tree::{at, map_textures, patch, put, remove, remove_if_empty, texture_slots};
 pub(crate) use types::{Range, Type, as_typed, numbers};
 pub(super) use view::OWN_KEY;
 

@@ -85,10 +85,28 @@ pub(crate) fn map_textures(material: &mut Value, map: &mut dyn FnMut(usize) -> u
             map_textures(member, map);
             continue;
         };
-        let Some(old) = index.as_f64().filter(|old| old.fract() == 0.0 && (0.0..4e9).contains(old)) else { continue };
-        let new = map(old as usize);
-        if new != old as usize {
+        let Some(old) = texture_index(index) else { continue };
+        let new = map(old);
+        if new != old {
             *index = new.into();
         }
     }
+}
+
+/// The slots that [`map_textures`] visits: the path of each, and its texture.
+pub(crate) fn texture_slots(material: &Value) -> Vec<(String, usize)> {
+    let mut slots = Vec::new();
+    for (key, member) in material.as_object().into_iter().flatten().filter(|(key, _)| *key != "extras") {
+        match member.get("index").filter(|_| key.ends_with("Texture")) {
+            Some(index) => slots.extend(texture_index(index).map(|index| (key.clone(), index))),
+            None => {
+                slots.extend(texture_slots(member).into_iter().map(|(path, index)| (format!("{key}/{path}"), index)))
+            }
+        }
+    }
+    slots
+}
+
+fn texture_index(index: &Value) -> Option<usize> {
+    index.as_f64().filter(|index| index.fract() == 0.0 && (0.0..4e9).contains(index)).map(|index| index as usize)
 }

@@ -132,6 +132,9 @@ impl SceneData {
 
     /// `in_file` gives the opened file's item of this number, or null.
     fn with_links(&self, owner: Owner, index: usize, in_file: &dyn Fn() -> Value) -> Value {
+        if self.is_gone(owner, index) {
+            return Value::Null;
+        }
         let mut json = self.editable(owner, index);
         let links = match owner {
             Owner::Node => match self.node(NodeId::at(index)) {

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{ChunkBounds, Stage, next_revision};
 use crate::geom::{Aabb, is_flat};
-use crate::scene::{Chunked, Model, Node, NodeId, Scene};
+use crate::scene::{Chunked, Mappings, Model, Node, NodeId, Scene};
 use crate::world::deformation::Deformed;
 use crate::world::{Instance, PlacedMesh};
 
@@ -69,7 +69,12 @@ impl Inherited {
             Instance {
                 world_from_mesh: world,
                 bounds: placed.bounds.transformed(&world),
-                model: Model { entry: model.entry, mesh: placed.mesh.clone(), materials: materials.clone() },
+                model: Model {
+                    entry: model.entry,
+                    mesh: placed.mesh.clone(),
+                    materials: materials.clone(),
+                    mappings: Mappings::default(),
+                },
                 placed: placed.clone(),
                 node: id,
                 gpu_instance: node.gpu_instances.as_ref().map(|_| index as u32),
@@ -130,7 +135,6 @@ impl Stage {
             || old.roots() != scene.roots()
             || (old.animations != scene.animations && old.morphing_nodes() != scene.morphing_nodes())
             || old.variant != scene.variant
-            || (scene.variant.is_some() && old.meshes != scene.meshes)
             || self.layout == 0
         {
             return None;

@@ -59,7 +59,11 @@ impl Reader<'_> {
                 .warnings
                 .add("the polygons stored in extras.raypick no longer match their mesh, which is read as triangles");
         }
-        Ok(Model { entry: Some(MeshId::at(index)), ..Model::new(self.reading.finish_mesh(data), materials) })
+        Ok(Model {
+            entry: Some(MeshId::at(index)),
+            mappings: self.mappings(json),
+            ..Model::new(self.reading.finish_mesh(data), materials)
+        })
     }
 
     /// An application's own attributes, by their names without the underscore. A vector is a column for each part.

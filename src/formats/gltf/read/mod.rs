@@ -85,7 +85,9 @@ pub(in crate::formats) fn read(file: Bytes, text: Option<Bytes>, reading: &Readi
     reader.add_animations(&mut scene)?;
     scene.views = Arc::new(own_data::read::<RootData>(&json, &reading.warnings).views);
     let (source, other_chunks) = (reading.source_of(file, &scene), chunks.others);
-    scene.base = Some(Arc::new(GltfSource { source, is_glb, json: json_text, other_chunks, buffers, image_files }));
+    let pins = super::write::pins_of(json_text.clone());
+    scene.base =
+        Some(Arc::new(GltfSource { source, is_glb, json: json_text, other_chunks, buffers, image_files, pins }));
     // Freeing the tree of a large file takes longer than the caller should wait.
     rayon::spawn(move || drop(json));
     Ok(scene)

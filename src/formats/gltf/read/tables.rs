@@ -3,10 +3,12 @@
 use serde_json::{Value, json};
 
 use super::Reader;
+use crate::formats::gltf::compression;
 use crate::formats::gltf::extensions::{DRACO, LIGHTS, VARIANTS};
 use crate::formats::gltf::json::{Json, as_index};
 use crate::scene::{
-    Item, Mapping, MaterialId, MeshEntry, MorphTarget, Owner, Properties, Provenance, Samples, Table, Unread, VariantId,
+    Compression, Item, Mapping, Mappings, MaterialId, MeshEntry, MorphTarget, Owner, Properties, Provenance, Samples,
+    Table, Unread, VariantId,
 };
 
 impl Reader<'_> {
@@ -66,7 +68,7 @@ impl Reader<'_> {
 
     pub(super) fn mesh_entry(&self, mesh: &Value) -> MeshEntry {
         let mut entry = MeshEntry::default();
-        for (primitive, json) in mesh.list("primitives").iter().enumerate() {
+        for json in mesh.list("primitives") {
             let deltas = |accessor: &Value| as_index(accessor).map(|_| self.samples(accessor));
             let target = |target: &Value| MorphTarget {
                 positions: deltas(&target["POSITION"]),
@@ -74,18 +76,24 @@ impl Reader<'_> {
             };
             entry.targets.push(json.list("targets").iter().map(target).collect());
             entry.unread.push(self.unread(json));
-            for mapping in json.extension(VARIANTS).list("mappings") {
+            if entry.compression == Compression::None {
+                entry.compression = compression::of_primitive(self.json, json);
+            }
+        }
+        entry
+    }
+
+    pub(super) fn mappings(&self, mesh: &Value) -> Mappings {
+        let mut mappings = Vec::new();
+        for (slot, primitive) in (0..).zip(mesh.list("primitives")) {
+            for mapping in primitive.extension(VARIANTS).list("mappings") {
                 let Some(material) = self.link(Owner::Material, &mapping["material"]).map(MaterialId::at) else {
                     continue;
                 };
                 let variants = mapping.list("variants").iter().filter_map(|variant| self.link(Owner::Variant, variant));
-                entry.mappings.extend(variants.map(|variant| Mapping {
-                    primitive,
-                    variant: VariantId::at(variant),
-                    material,
-                }));
+                mappings.extend(variants.map(|variant| Mapping { slot, variant: VariantId::at(variant), material }));
             }
         }
-        entry
+        mappings.into_iter().collect()
     }
 }

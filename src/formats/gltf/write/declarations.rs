@@ -18,6 +18,13 @@ pub(super) fn declare(json: &mut Value, list: &str, name: &str) {
     }
 }
 
+/// For an extension that the file can't be read without.
+pub(super) fn require(json: &mut Value, name: &str) {
+    for list in LISTS {
+        declare(json, list, name);
+    }
+}
+
 /// `is_reshaped` says that a mesh has changed, moved, come or gone.
 pub(super) fn update(json: &mut Value, original: &Value, is_reshaped: bool, warnings: &Warnings) {
     for scene in Kind::Scene.of_mut(json).iter_mut().filter(|_| is_reshaped) {

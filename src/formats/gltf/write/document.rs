@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
 use super::declarations::declare;
@@ -30,9 +31,14 @@ pub(super) struct Blob {
     pub file: Option<Arc<SideFile>>,
 }
 
+#[derive(Default)]
 pub(super) struct Gltf {
     pub json: Value,
     pub blobs: Vec<Blob>,
+    /// The buffers that may have bytes which no view reads any more.
+    pub holed: FxHashSet<usize>,
+    /// The accessors and views whose data has been written again in another form.
+    pub superseded: FxHashSet<(Kind, usize)>,
     /// New data, and the buffer that stands for it.
     fresh: Vec<u8>,
     fresh_buffer: Option<usize>,
@@ -53,15 +59,13 @@ pub(super) fn empty() -> Value {
 pub(super) struct Imported {
     /// Where each of its arrays starts.
     pub starts: PerKind<usize>,
-    /// The index of each of its variants.
-    pub variants: Vec<usize>,
     /// Its nodes, which are not in the document yet.
     pub nodes: Vec<Value>,
 }
 
 impl Gltf {
     pub fn new(base: Option<(&GltfSource, &Value)>) -> Self {
-        let mut document = Self { json: Value::Null, blobs: Vec::new(), fresh: Vec::new(), fresh_buffer: None };
+        let mut document = Self::default();
         let mut json = base.map_or_else(empty, |(_, json)| json.clone());
         if let Some((source, _)) = base {
             document.attach_blobs(&mut json, source, true);
@@ -85,6 +89,36 @@ impl Gltf {
     fn add_blob(&mut self, blob: Blob) -> usize {
         self.blobs.push(blob);
         self.blobs.len() - 1
+    }
+
+    /// Makes an image a side file with this content.
+    pub fn attach_image(&mut self, index: usize, blob: Blob) {
+        let place = self.add_blob(blob);
+        self.item(Kind::Image, index)[BLOB] = place.into();
+    }
+
+    /// Those that are sealed.
+    pub fn buffers(&self) -> Vec<Option<Bytes>> {
+        (0..self.count(Kind::Buffer))
+            .map(|index| Some(self.blobs[self.blob_of(Kind::Buffer, index)?].bytes.clone()))
+            .collect()
+    }
+
+    /// Notes that the accessors and views which an item names have been written again.
+    pub fn supersede_data_of(&mut self, kind: Kind, mut item: Value) {
+        let mut links = Vec::new();
+        kind.each_link(&mut item, |kind, index| links.push((kind, index)));
+        for (kind, index) in links.into_iter().filter(|(kind, _)| matches!(kind, Kind::Accessor | Kind::View)) {
+            self.supersede(kind, index);
+        }
+    }
+
+    pub fn supersede(&mut self, kind: Kind, index: usize) {
+        if let Some(item) = kind.of(&self.json).get(index)
+            && self.superseded.insert((kind, index))
+        {
+            self.supersede_data_of(kind, item.clone());
+        }
     }
 
     pub fn blob_of(&self, kind: Kind, index: usize) -> Option<usize> {
@@ -128,12 +162,12 @@ impl Gltf {
         }
         self.attach_blobs(&mut json, source, false);
         let starts = Kind::ALL.map(|kind| self.count(kind));
-        let (mut nodes, variants) = (Vec::new(), self.merge_variants(Kind::Variant.of(&json)));
-        for kind in Kind::ALL.into_iter().filter(|kind| ![Kind::Scene, Kind::Variant].contains(kind)) {
+        let mut nodes = Vec::new();
+        for kind in Kind::ALL.into_iter().filter(|&kind| kind != Kind::Scene) {
             for mut item in kind.of_mut(&mut json).iter_mut().map(Value::take) {
                 kind.map_links(&mut item, &mut |kind, index| match kind {
                     Kind::Node => node_index(index),
-                    Kind::Variant if index < variants.len() => variants[index],
+
                     _ => index + starts[kind as usize],
                 });
                 if kind == Kind::Node { nodes.push(item) } else { _ = self.push(kind, item) }
@@ -152,20 +186,7 @@ impl Gltf {
                 declare(&mut self.json, list, name);
             }
         }
-        Ok(Imported { starts, variants, nodes })
-    }
-
-    /// Another file's variants join those of the same name, so that one switch serves both. Returns the index of each.
-    fn merge_variants(&mut self, theirs: &[Value]) -> Vec<usize> {
-        let mut indices = Vec::new();
-        for variant in theirs {
-            let is_alike = |&index: &usize| {
-                Kind::Variant.of(&self.json)[index]["name"] == variant["name"] && !indices.contains(&index)
-            };
-            let known = (0..self.count(Kind::Variant)).find(is_alike);
-            indices.push(known.unwrap_or_else(|| self.push(Kind::Variant, variant.clone())));
-        }
-        indices
+        Ok(Imported { starts, nodes })
     }
 
     /// Appends new data, and returns its buffer and offset. [`Self::seal`] must follow.
@@ -191,14 +212,20 @@ impl Gltf {
         self.push(Kind::View, json!({"buffer": buffer, "byteOffset": offset, "byteLength": bytes.len()}))
     }
 
-    /// `with_bounds` adds `min` and `max`, which positions and times need.
+    /// With a view of its own.
     pub fn push_accessor(&mut self, data: &Accessor, target: Option<u32>, with_bounds: bool) -> usize {
-        let ElementType { component, width, normalized } = data.layout;
         let view = self.push_view(&data.bytes);
         let padded = data.stride != data.layout.size();
         self.item(Kind::View, view).set_at(&["byteStride"], padded.then(|| data.stride.into()));
         self.item(Kind::View, view).set_at(&["target"], target.map(Value::from));
+        self.push_description(data, Some(view), with_bounds)
+    }
+
+    /// An accessor for data that is stored already. `with_bounds` adds `min` and `max`, which positions and times need.
+    pub fn push_description(&mut self, data: &Accessor, view: Option<usize>, with_bounds: bool) -> usize {
+        let ElementType { component, width, normalized } = data.layout;
         let mut accessor = json!({"bufferView": view, "componentType": component as u32, "count": data.count, "type": data.layout.type_name()});
+        accessor.set_at(&["bufferView"], view.map(Value::from));
         accessor.set_at(&["normalized"], normalized.then_some(true.into()));
         for (key, pick) in
             [("min", f64::min as fn(f64, f64) -> f64), ("max", f64::max)].into_iter().filter(|_| with_bounds)

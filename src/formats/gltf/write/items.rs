@@ -1,15 +1,13 @@
 //! Writes the items of the scene's tables: what differs in those that a file has, and the whole of those that are new.
 
-use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::references::Kind;
 use super::{Writer, warn_of_overrides};
+use crate::formats::Error;
 use crate::formats::gltf::json::Json;
-use crate::formats::output::copied_from_outside;
-use crate::formats::{Error, images};
 use crate::scene::property::{map_textures, patch};
-use crate::scene::{Model, Origin, Owner, Properties, Provenance, Texture};
+use crate::scene::{Model, Origin, Owner, Properties, Provenance};
 
 /// Something that has been given an index in the document.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -34,12 +32,12 @@ impl<'a> Writer<'a> {
     }
 
     /// Its place in its file, if that is a glTF file in the document, and its properties there.
-    fn stored(&self, owner: Owner, provenance: Provenance) -> Option<(Origin, &'a Properties)> {
+    pub(super) fn stored(&self, owner: Owner, provenance: Provenance) -> Option<(Origin, &'a Properties)> {
         let origin = provenance.origin()?;
         Some((origin, self.sources.get(&origin.source)?.file.loaded.properties(owner, origin.index)?))
     }
 
-    fn provenance(&self, owner: Owner, index: usize) -> Provenance {
+    pub(super) fn provenance(&self, owner: Owner, index: usize) -> Provenance {
         self.scene.table(owner).map_or(Provenance::New, |table| table.provenance(index))
     }
 
@@ -58,63 +56,15 @@ impl<'a> Writer<'a> {
             }
             None => {
                 let json = self.new_item(owner, index)?;
-                self.document.push(kind, json)
+                let place = self.document.push(kind, json);
+                if owner == Owner::Image {
+                    self.write_new_image(index, place)?;
+                }
+                place
             }
         };
-        if let Some((origin, _)) = self.stored(owner, provenance).filter(|_| owner == Owner::Texture) {
-            self.relink_texture(index, origin, written)?;
-        }
         self.written.insert(Key::Item(owner, index), written);
         Ok(written)
-    }
-
-    /// An imported texture may have been given images and a sampler that the scene had already.
-    fn relink_texture(&mut self, index: usize, origin: Origin, place: usize) -> Result<(), Error> {
-        let links = |texture: &Texture| {
-            let images = texture.images.iter().map(|image| (Owner::Image, image.index()));
-            images.chain(texture.sampler.map(|sampler| (Owner::Sampler, sampler.index()))).collect::<Vec<_>>()
-        };
-        let in_file = links(&self.sources[&origin.source].file.loaded.textures[origin.index]);
-        let pairs = in_file
-            .into_iter()
-            .zip(links(&self.scene.textures[index]))
-            .map(|((owner, old), (_, new))| (owner, old, new));
-        self.relink((Kind::Texture, place), origin, pairs)
-    }
-
-    /// Likewise an imported mesh, for the materials of its variants. Copies start from its JSON, so this comes first.
-    pub(super) fn relink_variants(&mut self) -> Result<(), Error> {
-        for entry in self.scene.meshes.iter().filter(|entry| !entry.mappings.is_empty()) {
-            let Some((origin, _)) = self.stored(Owner::Mesh, entry.provenance) else { continue };
-            let in_file = &self.sources[&origin.source].file.loaded.meshes[origin.index].mappings;
-            let pairs = in_file
-                .iter()
-                .zip(&entry.mappings)
-                .map(|(old, new)| (Owner::Material, old.material.index(), new.material.index()));
-            self.relink((Kind::Mesh, self.index_of(Kind::Mesh, origin)), origin, pairs)?;
-        }
-        Ok(())
-    }
-
-    /// Each link comes with its index in the file of `origin`, and the scene's item that stands for that.
-    fn relink(
-        &mut self,
-        (kind, place): (Kind, usize),
-        origin: Origin,
-        links: impl Iterator<Item = (Owner, usize, usize)>,
-    ) -> Result<(), Error> {
-        let mut changes = FxHashMap::default();
-        for (owner, old, new) in links {
-            let kind = Kind::of_owner(owner);
-            changes.insert(
-                (kind as usize, self.index_of(kind, Origin { index: old, ..origin })),
-                self.item_index(owner, new)?,
-            );
-        }
-        kind.map_links(self.document.item(kind, place), &mut |kind, index| {
-            changes.get(&(kind as usize, index)).copied().unwrap_or(index)
-        });
-        Ok(())
     }
 
     /// Writes the edits of the files' own items, in use or not. Copies start from their JSON, so this comes last.
@@ -172,28 +122,9 @@ impl<'a> Writer<'a> {
     }
 
     fn new_item(&mut self, owner: Owner, index: usize) -> Result<Value, Error> {
-        let scene = self.scene;
-        let mut json = scene.properties(owner, index).map_or(json!({}), object);
-        match owner {
-            Owner::Material => self.place_textures(&mut json)?,
-            Owner::Texture => {
-                let texture = &scene.textures[index];
-                let image =
-                    texture.images.first().map(|image| self.item_index(Owner::Image, image.index())).transpose()?;
-                let sampler =
-                    texture.sampler.map(|sampler| self.item_index(Owner::Sampler, sampler.index())).transpose()?;
-                json.set_at(&["source"], image.map(Value::from));
-                json.set_at(&["sampler"], sampler.map(Value::from));
-            }
-            Owner::Image if let Some(image) = &scene.images[index].content => {
-                let (bytes, _) = images::portable(image)?;
-                json["bufferView"] = self.document.push_view(&bytes).into();
-                json["mimeType"] = images::kind_of(&bytes).0.into();
-                for warning in image.files().into_iter().filter_map(|file| copied_from_outside(file)) {
-                    self.warnings.add(warning);
-                }
-            }
-            _ => {}
+        let mut json = self.scene.properties(owner, index).map_or(json!({}), object);
+        if owner == Owner::Material {
+            self.place_textures(&mut json)?;
         }
         Ok(json)
     }

@@ -1,20 +1,28 @@
 //! Writes meshes that are new or edited. Of an edited one, only the primitives that changed are written anew.
 
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::Writer;
 use super::document::{self, INDEX_TARGET, VERTEX_TARGET};
 use super::parts::{Part, Stored, divide};
 use super::references::Kind;
-use super::vertices::{Attributes, custom_attributes, floats, gather_from_file, own_attributes};
-use crate::formats::gltf::accessor::{Accessor, Binary, Component, ElementType, Primitive};
+use super::vertices::{Attributes, custom_attributes, gather_from_file, index_list, own_attributes};
+use super::{Writer, compress};
+use crate::formats::gltf::accessor::{Accessor, Binary, Primitive};
 use crate::formats::gltf::extensions::{DRACO, Effect, FEATURES, Indices, effect_of, indices_of, names_on};
-use crate::formats::gltf::json::{Json, as_index};
-use crate::formats::gltf::own_data;
+use crate::formats::gltf::json::Json;
+use crate::formats::gltf::{compression, own_data};
 use crate::formats::{Error, Warnings};
-use crate::scene::{Derivation, Mesh, Model, Origin, Owner};
+use crate::scene::{Derivation, Mappings, MaterialId, Mesh, Model, Origin, Owner};
+
+/// A mesh's id, and the materials in its slots.
+pub(super) type ModelKey = (u64, Arc<Vec<Option<MaterialId>>>, Mappings);
+
+fn key_of(model: &Model) -> ModelKey {
+    (model.mesh.id, model.materials.clone(), model.mappings.clone())
+}
 
 impl Writer<'_> {
     /// Its index in the document, if it is as a glTF file has it.
@@ -25,14 +33,11 @@ impl Writer<'_> {
     /// Finds the stored meshes that some node still uses as they are.
     pub(super) fn note_unchanged_meshes(&mut self) -> Result<(), Error> {
         for model in self.scene.all_nodes().filter_map(|(_, node)| node.model.as_ref()) {
-            let key = (model.mesh.id, model.materials.clone());
+            let key = key_of(model);
             let Some(stored) = self.stored_mesh(&model.mesh).filter(|_| !self.meshes.contains_key(&key)) else {
                 continue;
             };
-            let slots = 0..model.materials.len() as u32;
-            let wanted = slots.map(|slot| self.material_index(model, slot)).collect::<Result<Vec<_>, _>>()?;
-            let primitives = self.document.item(Kind::Mesh, stored).list("primitives");
-            if primitives.iter().map(|primitive| as_index(&primitive["material"])).eq(wanted) {
+            if self.is_dressed(stored, model)? {
                 self.taken_meshes.insert(stored);
                 self.meshes.insert(key, stored);
             }
@@ -41,7 +46,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn mesh_index(&mut self, model: &Model) -> Result<usize, Error> {
-        let (mesh, key) = (&model.mesh, (model.mesh.id, model.materials.clone()));
+        let (mesh, key) = (&model.mesh, key_of(model));
         if let Some(&index) = self.meshes.get(&key) {
             return Ok(index);
         }
@@ -89,28 +94,9 @@ impl Writer<'_> {
     fn with_materials(&mut self, stored: usize, model: &Model) -> Result<Value, Error> {
         let mut json = self.document.item(Kind::Mesh, stored).clone();
         for (slot, primitive) in (0..).zip(json.make(&["primitives"]).items()) {
-            self.set_material(primitive, model, slot)?;
+            self.dress(primitive, model, slot)?;
         }
         Ok(json)
-    }
-
-    fn set_material(&mut self, primitive: &mut Value, model: &Model, slot: u32) -> Result<(), Error> {
-        let material = self.material_index(model, slot)?;
-        if as_index(&primitive["material"]) == material {
-            return Ok(());
-        }
-        primitive.set_at(&["material"], material.map(Value::from));
-        // glTF wants the coordinates that the textures use. Without them, raypick draws the corner's texel.
-        let sets = self.scene.material_in(model, slot).maps.iter().flatten().map(|map| map.uv_set + 1).max();
-        let positions = as_index(&primitive["attributes"]["POSITION"]);
-        let count = positions.and_then(|index| as_index(&Kind::Accessor.of(&self.document.json).get(index)?["count"]));
-        for name in (0..sets.unwrap_or(0)).map(|set| format!("TEXCOORD_{set}")) {
-            if let Some(count) = count.filter(|_| primitive["attributes"][&name].is_null()) {
-                let zeros = floats(std::iter::repeat_n([0.0; 2], count));
-                primitive["attributes"][&name] = self.document.push_accessor(&zeros, VERTEX_TARGET, false).into();
-            }
-        }
-        Ok(())
     }
 
     fn new_mesh(&mut self, model: &Model) -> Result<Value, Error> {
@@ -120,7 +106,9 @@ impl Writer<'_> {
             let mut attributes = own_attributes(&model.mesh, part, self.scene.material_in(model, part.group.slot));
             attributes.extend(custom_attributes(&model.mesh, part, self.warnings));
             self.set_geometry(&mut primitive, part, &attributes, &[]);
-            self.set_material(&mut primitive, model, part.group.slot)?;
+            let compression = model.entry.map(|entry| self.scene.meshes[entry.index()].compression);
+            compress::mark(&mut primitive, compression.unwrap_or_default(), Value::Null);
+            self.dress(&mut primitive, model, part.group.slot)?;
             primitives.push(primitive);
         }
         let mut json = json!({"primitives": primitives});
@@ -155,11 +143,14 @@ impl Writer<'_> {
         for (part, content) in parts.iter().zip(contents) {
             let mut primitive = json["primitives"][stored.primitive_of(derivation, part)].clone();
             if let Some((attributes, targets)) = content {
+                let (compression, old) =
+                    (compression::of_primitive(&self.document.json, &primitive), primitive.clone());
                 self.set_geometry(&mut primitive, part, &attributes, &targets);
+                compress::mark(&mut primitive, compression, old);
                 primitive.remove_at(&["extensions", DRACO]);
                 drop_stale_extensions(&mut primitive, &label, self.warnings);
             }
-            self.set_material(&mut primitive, model, part.group.slot)?;
+            self.dress(&mut primitive, model, part.group.slot)?;
             primitives.push(primitive);
         }
         primitives.extend(stored.empty_primitives().map(|primitive| json["primitives"][primitive].clone()));
@@ -179,12 +170,7 @@ impl Writer<'_> {
         });
         primitive["attributes"] = pushed.next().unwrap_or_default();
         primitive.set_at(&["targets"], (!targets.is_empty()).then(|| pushed.collect()));
-        let (component, bytes) = if part.vertices.len() < 65_535 {
-            (Component::U16, part.indices.iter().flat_map(|&index| (index as u16).to_le_bytes()).collect())
-        } else {
-            (Component::U32, part.indices.iter().flat_map(|index| index.to_le_bytes()).collect())
-        };
-        let indices = Accessor::packed(bytes, ElementType { component, ..ElementType::floats(1) });
+        let indices = index_list(&part.indices, part.vertices.len());
         primitive["indices"] = self.document.push_accessor(&indices, INDEX_TARGET, false).into();
         primitive.set_at(&["mode"], (part.group.mode != 4).then(|| part.group.mode.into()));
     }

@@ -1,9 +1,12 @@
 //! Saves glTF by patching the file that was opened. What no edit touched keeps its bytes.
 
 mod animations;
+mod breakdown;
 mod colliders;
+mod compress;
 mod declarations;
 mod document;
+mod dressing;
 mod items;
 mod meshes;
 mod nodes;
@@ -11,13 +14,15 @@ mod pack;
 mod parts;
 mod prune;
 mod references;
+mod roots;
+mod sharing;
 mod splice;
+mod textures;
 mod trim;
 mod unknown;
 mod vertices;
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
@@ -33,15 +38,15 @@ use crate::scene::property::{map_textures, patch};
 use crate::scene::{GltfSource, MaterialId, Node, NodeId, Origin, Owner, Scene, SkinId, SourceId, memory};
 use document::{Gltf, Imported};
 use references::{Kind, PerKind};
+use roots::Roots;
 use unknown::Unknown;
+pub(super) use unknown::pins_of;
 
 /// A glTF file that parts of the scene came from.
 struct Source<'a> {
     file: &'a GltfSource,
     /// Where each of its arrays starts in the document.
     starts: PerKind<usize>,
-    /// For an import, the index of each of its variants, which have joined those of the same name.
-    variants: Vec<usize>,
     /// Its nodes before any edit, with their links already pointing into the document.
     nodes: Vec<Value>,
     /// Its own JSON, parsed when an edited mesh needs it.
@@ -50,13 +55,10 @@ struct Source<'a> {
 
 impl<'a> Source<'a> {
     fn new(file: &'a GltfSource, imported: Imported) -> Self {
-        let Imported { starts, variants, nodes } = imported;
-        Self { file, starts, variants, nodes, json: std::cell::OnceCell::new() }
+        let Imported { starts, nodes } = imported;
+        Self { file, starts, nodes, json: std::cell::OnceCell::new() }
     }
 }
-
-/// A mesh's id, and the materials in its slots.
-type ModelKey = (u64, Arc<Vec<Option<MaterialId>>>);
 
 /// Writes the scene's nodes, meshes and materials into the document. A node's index there is its number in the scene.
 struct Writer<'a> {
@@ -65,7 +67,7 @@ struct Writer<'a> {
     sources: HashMap<SourceId, Source<'a>>,
     warnings: &'a Warnings,
     /// What has been written so far, so that shared things stay shared.
-    meshes: FxHashMap<ModelKey, usize>,
+    meshes: FxHashMap<meshes::ModelKey, usize>,
     written: FxHashMap<items::Key, usize>,
     skins: FxHashMap<SkinId, usize>,
     /// The stored meshes whose places no edited mesh can take, and the edited ones that have taken a place.
@@ -82,9 +84,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn index_of(&self, kind: Kind, origin: Origin) -> usize {
-        let source = &self.sources[&origin.source];
-        let merged = source.variants.get(origin.index).filter(|_| kind == Kind::Variant);
-        merged.copied().unwrap_or(source.starts[kind as usize] + origin.index)
+        self.sources[&origin.source].starts[kind as usize] + origin.index
     }
 }
 
@@ -103,8 +103,7 @@ pub(in crate::formats) fn write(
     let original = base.map(document::parse).transpose()?.unwrap_or_default();
     memory::ensure(memory_for(scene))?;
     let mut document = Gltf::new(base.map(|base| (base, &original)));
-    let mut spared = prune::orphans(&mut document.json);
-    spare_replaced_materials(scene, &mut spared[Kind::Material as usize]);
+    let mut roots = Roots::of(scene, &mut document.json);
     // This comes before the imports, which add their copyright to the file's.
     let loaded = base.map(|base| base.loaded.properties.clone()).unwrap_or_default();
     patch(&mut document.json, loaded.json(), scene.properties.json());
@@ -124,11 +123,18 @@ pub(in crate::formats) fn write(
         written_meshes: Vec::new(),
         last_stored: None,
     };
-    writer.relink_variants()?;
-    let alive = writer.write_nodes()?;
+    for (owner, index) in [Owner::Variant, Owner::Material]
+        .into_iter()
+        .flat_map(|owner| scene.made(owner).map(move |index| (owner, index)))
+    {
+        roots.made.push((Kind::of_owner(owner), writer.item_index(owner, index)?));
+    }
+    roots.alive = writer.write_nodes()?;
     writer.finish_meshes()?;
     writer.patch_originals()?;
-    let gone = writer.write_animations();
+    writer.write_textures()?;
+    writer.undress_unused_meshes();
+    roots.gone = writer.write_animations();
     let Writer { mut document, mesh_copies, .. } = writer;
     animations::copy_mesh_channels(&mut document.json, &mesh_copies);
     let has_other_extras = scene.properties.json()["extras"] != loaded.json()["extras"] && !scene.views.is_empty();
@@ -146,8 +152,18 @@ pub(in crate::formats) fn write(
             format!("what {names} may say of meshes[{index}] doesn't hold for its edited copy"),
         );
     }
-    let prune::Numbers { nodes: numbers, animations } =
-        prune::prune(&mut document, &alive, &gone, &spared, &unknown, &output.warnings);
+    if scene.packing.shares_data {
+        sharing::share(&mut document);
+    }
+    compress::compress(&mut document, scene, |document| roots.kept(document, &unknown), &unknown, output)?;
+    if scene.packing.drops_unused {
+        document.holed.extend(0..document.count(Kind::Buffer));
+    }
+    let prune::Numbers { nodes: numbers, animations } = prune::prune(&mut document, &roots, &unknown, &output.warnings);
+    if let Some(footprint) = &mut output.footprint {
+        footprint.parts = breakdown::parts(&document);
+    }
+    output.embeds |= scene.packing.embeds;
     output.animation_numbers = animations;
     let binary = pack::pack(&mut document, as_glb, base.map(|base| base.is_glb), &unknown, output)?;
     if output.adds_colliders {
@@ -155,7 +171,7 @@ pub(in crate::formats) fn write(
     }
     declarations::update(&mut document.json, &original, is_reshaped(scene), &output.warnings);
     size::check_written(&document.json).map_err(|error| error.prefixed("raypick couldn't open it again"))?;
-    if !output.is_at_home {
+    if !output.is_at_home || output.embeds {
         extensions::each_extension(&document.json, &mut |name, content| {
             if unknown::names_a_file(content) {
                 output.warnings.add(format!("the files that {name} names are not brought along"));
@@ -223,14 +239,14 @@ fn sources_of<'a>(
 
 /// The files whose meshes, materials and textures are in use, perhaps on the nodes of others.
 fn lenders(scene: &Scene) -> FxHashSet<SourceId> {
-    let (mut origins, mut materials) = (FxHashSet::default(), FxHashSet::default());
+    let (mut origins, mut materials) = (FxHashSet::default(), FxHashSet::from_iter(scene.made(Owner::Material)));
     for model in scene.all_nodes().filter_map(|(_, node)| node.model.as_ref()) {
         origins.insert(model.mesh.derivation.as_ref().map_or(model.mesh.origin, |own| own.loaded.origin));
-        materials.extend(model.materials.iter().copied());
-        let mappings = model.entry.iter().flat_map(|entry| &scene.meshes[entry.index()].mappings);
-        materials.extend(mappings.map(|mapping| Some(mapping.material)));
+        materials.extend(model.all_materials().map(MaterialId::index));
     }
-    for material in materials.into_iter().filter_map(|id| scene.material(id)) {
+    // The opened file's own materials are saved whether or not a node has them.
+    materials.extend(0..scene.base.as_ref().map_or(0, |base| base.loaded.materials.len()));
+    for material in materials.into_iter().map(|index| &scene.materials[index]) {
         origins.insert(material.provenance.origin());
         map_textures(&mut material.properties.json().clone(), &mut |index| {
             if let Some(texture) = scene.textures.get(index) {
@@ -246,17 +262,6 @@ fn lenders(scene: &Scene) -> FxHashSet<SourceId> {
 /// Each node of the opened file, as it was and as it is.
 fn base_nodes(scene: &Scene) -> impl Iterator<Item = (&Node, Option<&Node>)> {
     scene.base.iter().flat_map(|base| base.loaded.all_nodes()).map(|(id, old)| (old, scene.node(id)))
-}
-
-/// Giving a node another material deletes nothing: the old one is still listed, and can be given back.
-fn spare_replaced_materials(scene: &Scene, spared: &mut [bool]) {
-    for (old, new) in base_nodes(scene).filter_map(|(old, new)| old.model.as_ref().zip(new?.model.as_ref())) {
-        if old.materials != new.materials {
-            for material in old.materials.iter().flatten() {
-                spared[material.index()] = true;
-            }
-        }
-    }
 }
 
 fn is_reshaped(scene: &Scene) -> bool {
@@ -275,7 +280,10 @@ fn memory_for(scene: &Scene) -> usize {
     let meshes = scene.all_nodes().filter_map(|(_, node)| node.mesh());
     let written = meshes.filter(|mesh| !(mesh.is_gltf && mesh.origin.is_some()) && seen.insert(mesh.id));
     let fresh: usize = written.map(|mesh| mesh.element_count() * 64 + mesh.positions.len() * 100).sum();
-    let is_repacked = fresh > 0 || !scene.imports.is_empty() || scene.nodes.iter().any(Option::is_none);
+    let is_repacked = fresh > 0
+        || scene.packing != Default::default()
+        || !scene.imports.is_empty()
+        || scene.nodes.iter().any(Option::is_none);
     let buffers = scene.base.iter().chain(scene.imports.iter()).flat_map(|source| source.buffers.iter().flatten());
     fresh + if is_repacked { 2 * buffers.map(bytes::Bytes::len).sum::<usize>() } else { 0 }
 }

@@ -8,11 +8,12 @@ use super::document::{Blob, Gltf};
 use super::references::{Kind, PerKind};
 use super::trim::{each_range, set_offset, span_of};
 use super::unknown::Unknown;
+use crate::formats::Error;
 use crate::formats::gltf::container::{encode_data_uri, is_data_uri};
 use crate::formats::gltf::extensions::is_fallback;
 use crate::formats::gltf::json::Json;
 use crate::formats::output::Output;
-use crate::formats::{Error, images};
+use crate::scene::kind_of_image;
 
 const URI_ESCAPES: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
@@ -27,7 +28,7 @@ pub(super) fn pack(
     let stays = |blob: &Blob| blob.in_base && was_glb == Some(as_glb);
     for index in 0..document.count(Kind::Image) {
         let Some(blob) = document.take_blob(Kind::Image, index) else { continue };
-        if (!as_glb || stays(&blob)) && !output.is_in_memory() {
+        if (!as_glb || stays(&blob)) && !output.embeds {
             bring_along(document.item(Kind::Image, index), &blob, output)?;
             continue;
         }
@@ -38,10 +39,10 @@ pub(super) fn pack(
         let image = document.item(Kind::Image, index);
         image.remove_at(&["uri"]);
         image["bufferView"] = view.into();
-        image["mimeType"] = images::kind_of(&blob.bytes).0.into();
+        image["mimeType"] = kind_of_image(&blob.bytes).0.into();
     }
     document.seal();
-    let (mut merged, mut inline) = (Vec::new(), output.is_in_memory());
+    let (mut merged, mut inline) = (Vec::new(), output.embeds);
     for index in 0..document.count(Kind::Buffer) {
         let Some(blob) = document.take_blob(Kind::Buffer, index) else { continue };
         let buffer = document.item(Kind::Buffer, index);
@@ -50,11 +51,11 @@ pub(super) fn pack(
         // Nothing else may share a fallback, and what an unknown extension reads must not move.
         let is_apart = is_fallback(buffer) || (index > 0 && blob.in_base && unknown.buffers.contains(&index));
         let keeps_uri = (stays(&blob) || is_apart) && buffer["uri"].is_string();
-        if keeps_uri && (is_inline || (is_apart && output.is_in_memory())) {
+        if keeps_uri && (is_inline || (is_apart && output.embeds)) {
             if blob.changed || !is_inline {
                 buffer["uri"] = encode_data_uri(&blob.bytes).into();
             }
-        } else if keeps_uri && (!blob.changed || is_apart) && !output.is_in_memory() {
+        } else if keeps_uri && (!blob.changed || is_apart) && !output.embeds {
             bring_along(buffer, &blob, output)?;
         } else {
             merged.push((index, blob.bytes));
@@ -70,7 +71,7 @@ pub(super) fn pack(
     Ok(as_glb.then_some(bytes))
 }
 
-fn escaped(name: &str) -> String {
+pub(super) fn escaped(name: &str) -> String {
     utf8_percent_encode(name, URI_ESCAPES).to_string()
 }
 

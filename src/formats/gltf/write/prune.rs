@@ -3,11 +3,12 @@
 use serde_json::{Value, json};
 
 use super::document::Gltf;
-use super::references::{Kind, PerKind, root_links};
+use super::references::{Kind, PerKind};
+use super::roots::Roots;
 use super::trim;
 use super::unknown::Unknown;
 use crate::formats::Warnings;
-use crate::formats::gltf::json::{Json, as_index};
+
 use crate::scene::{AnimationId, NodeId};
 
 /// The index of an imported file's node that was not imported.
@@ -15,69 +16,25 @@ pub(super) const NOWHERE: usize = u32::MAX as usize;
 /// A PNG of one clear pixel.
 const BLANK_IMAGE: &str = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAAC0lEQVR4nGNgAAIAAAUAAXpeqz8AAAAASUVORK5CYII=";
 
-/// The items that nothing in the file refers to. No edit can have made them unused, so they stay.
-pub(super) fn orphans(json: &mut Value) -> PerKind<Vec<bool>> {
-    let mut orphans = Kind::ALL.map(|kind| vec![true; kind.of(json).len()]);
-    for kind in Kind::ALL {
-        for item in kind.of_mut(json) {
-            kind.each_link(item, |kind, index| {
-                if let Some(orphan) = orphans[kind as usize].get_mut(index) {
-                    *orphan = false;
-                }
-            });
-        }
-    }
-    orphans
-}
-
 /// The new number of each that is still there.
 pub(super) struct Numbers {
     pub nodes: Vec<Option<NodeId>>,
     pub animations: Vec<Option<AnimationId>>,
 }
 
-/// `gone` are the deleted animations. `spared` are the opened file's items that stay though nothing refers to them.
-pub(super) fn prune(
-    document: &mut Gltf,
-    alive: &[bool],
-    gone: &[usize],
-    spared: &PerKind<Vec<bool>>,
-    unknown: &Unknown,
-    warnings: &Warnings,
-) -> Numbers {
-    let keep_numbering = !unknown.numbers.is_empty();
-    let is_alive = |node: &Value| as_index(node).is_none_or(|node| alive.get(node) == Some(&true));
-    let mut waiting = root_links(&mut document.json);
-    for kind in Kind::ALL {
-        for (index, item) in kind.of_mut(&mut document.json).iter_mut().enumerate() {
-            let in_base = spared[kind as usize].get(index);
-            if kind == Kind::Skin && !is_alive(&item["skeleton"]) {
-                item.remove_at(&["skeleton"]);
-            }
-            let is_root = match kind {
-                Kind::Scene => true,
-                Kind::Node => alive[index],
-                Kind::Animation => !gone.contains(&index),
-                Kind::Skin if !item.list("joints").iter().all(is_alive) => false,
-                // Programs switch variants by name, whether or not a mesh still changes with them.
-                Kind::Variant => in_base.is_some(),
-                // Without its views it would be empty, which glTF doesn't allow.
-                Kind::Buffer => in_base.is_some_and(|&spared| spared || !unknown.buffers.is_empty()),
-                _ => in_base.is_some_and(|&spared| spared || unknown.numbers.contains(&index)),
-            };
-            waiting.extend(is_root.then_some((kind, index)));
-        }
-    }
-    let mut kept = Kind::ALL.map(|kind| vec![false; document.count(kind)]);
-    while let Some((kind, index)) = waiting.pop() {
-        if kept[kind as usize].get_mut(index).is_some_and(|kept| !std::mem::replace(kept, true)) {
-            kind.each_link(document.item(kind, index), |kind, index| waiting.push((kind, index)));
-        }
+pub(super) fn prune(document: &mut Gltf, roots: &Roots, unknown: &Unknown, warnings: &Warnings) -> Numbers {
+    let (Roots { alive, gone, spared, deleted, .. }, keep_numbering) = (roots, !unknown.numbers.is_empty());
+    let mut kept = roots.kept(document, unknown);
+    for &(kind, index) in deleted.iter().filter(|&&(kind, index)| kept[kind as usize][index]) {
+        warnings.add(format!(
+            "{}[{index}] was deleted, but stays in the file for an extension that may name it",
+            kind.path().join(".")
+        ));
     }
     for index in (0..alive.len()).filter(|&node| !alive[node] && kept[Kind::Node as usize][node]) {
         warnings.add(format!("nodes[{index}] was deleted, but an extension names it: an empty node takes its place"));
     }
-    if !kept.iter().flatten().all(|&kept| kept) && unknown.buffers.is_empty() {
+    if !(kept.iter().flatten().all(|&kept| kept) && document.holed.is_empty()) && unknown.buffers.is_empty() {
         trim::trim(document, &kept, keep_numbering);
     }
     let (mut placeholders, animation_count) = (0, document.count(Kind::Animation));

@@ -29,12 +29,16 @@ pub(super) fn trim(document: &mut Gltf, kept: &PerKind<Vec<bool>>, views_are_sha
         });
     }
     let mut compactions = FxHashMap::default();
-    for buffer in holed {
+    for buffer in holed.union(&std::mem::take(&mut document.holed)).copied() {
         let Some(blob) = document.blob_of(Kind::Buffer, buffer).map(|blob| &mut document.blobs[blob]) else { continue };
         let Some((bytes, compaction)) = Compaction::of(&blob.bytes, ranges.remove(&buffer).unwrap_or_default()) else {
             continue;
         };
         let length = bytes.len();
+        // Padding is no reason to write a side file again.
+        if !holed.contains(&buffer) && length + 8 > blob.bytes.len() {
+            continue;
+        }
         blob.bytes = bytes.into();
         blob.changed = true;
         document.item(Kind::Buffer, buffer)["byteLength"] = length.into();

@@ -100,7 +100,7 @@ pub(super) fn gather_from_file(
 }
 
 /// glTF wants unit normals. Those that already are keep their bits.
-fn unit(normal: Vec3) -> Vec3 {
+pub(super) fn unit(normal: Vec3) -> Vec3 {
     if normal.is_normalized() { normal } else { normal.normalize_or(Vec3::Y) }
 }
 
@@ -108,8 +108,18 @@ pub(super) fn floats<const N: usize>(values: impl Iterator<Item = [f32; N]>) -> 
     Accessor::packed(values.flatten().flat_map(f32::to_le_bytes).collect(), ElementType::floats(N))
 }
 
+/// In the narrowest type that has room for so many vertices.
+pub(super) fn index_list(indices: &[u32], vertex_count: usize) -> Accessor {
+    let (component, bytes) = if vertex_count < 65_535 {
+        (Component::U16, indices.iter().flat_map(|&index| (index as u16).to_le_bytes()).collect())
+    } else {
+        (Component::U32, indices.iter().flat_map(|index| index.to_le_bytes()).collect())
+    };
+    Accessor::packed(bytes, ElementType { component, ..ElementType::floats(1) })
+}
+
 /// Copies elements as they are stored, each padded to four bytes as vertex attributes must be.
-fn gather(from: &Accessor, rows: &[usize]) -> Accessor {
+pub(super) fn gather(from: &Accessor, rows: &[usize]) -> Accessor {
     let stride = from.layout.size().next_multiple_of(4);
     let mut bytes = vec![0; rows.len() * stride];
     for (element, &row) in bytes.chunks_exact_mut(stride).zip(rows).filter(|(_, row)| **row < from.count) {

@@ -1,12 +1,11 @@
 //! Writes an OBJ file's material libraries. In those that were opened, only the statements that were edited change.
 
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use bytes::Bytes;
-use glam::{Affine2, Vec2};
 
+use super::maps::{self, uses_texture_alpha};
 use super::outline::line_end_of;
 use crate::formats::bake::Coordinates;
 use crate::formats::encoding::{self, Decoded};
@@ -14,7 +13,7 @@ use crate::formats::obj::mtl::{picture_name, statement_of};
 use crate::formats::obj::parse::logical_lines;
 use crate::formats::output::{Output, stays_inside};
 use crate::formats::{Error, SideFiles, images, text};
-use crate::scene::{AlphaMode, Item, MapKind, Material, MaterialId, ObjSource, Role, Scene, SideFile, Wrap};
+use crate::scene::{AlphaMode, Item, MapKind, Material, MaterialId, ObjSource, Owner, Role, Scene, SideFile};
 
 pub(super) type MaterialNames = BTreeMap<MaterialId, String>;
 
@@ -36,6 +35,8 @@ struct Library<'a> {
     /// Each starts with a `newmtl`, but for the first.
     blocks: Vec<Vec<String>>,
     line_end: &'static str,
+    /// The statements of textures that were edited, by block. They go in once the old ones' pictures are brought along.
+    new_maps: Vec<(usize, maps::Statement)>,
 }
 
 /// `opened` is the file that the save patches, its text, and whether that keeps its encoding.
@@ -54,20 +55,33 @@ pub(super) fn write(
     }
     let loaded = source.map_or(&[][..], |source| &source.source.loaded.materials[..]);
     let mut result = Libraries { names: name_materials(scene, used, loaded, &libraries), ..Libraries::default() };
-    let (mut new_definitions, mut textures) = (String::new(), HashMap::new());
+    let (mut new_definitions, mut textures) = (String::new(), maps::Files::new());
     // Copies come first, and start from the definitions as the file has them.
     for (id, name) in result.names.iter().rev() {
         let (material, is_own) = (&*scene.materials[id.index()], id.index() < loaded.len());
-        if is_own && *material == *loaded[id.index()] {
+        let is_gone = scene.is_gone(Owner::Material, id.index());
+        if is_own && !is_gone && *material == *loaded[id.index()] {
             continue;
         }
         let origin =
             material.provenance.origin().zip(source).filter(|(origin, source)| origin.source == source.source.id);
-        let edit = |(origin, source): (crate::scene::Origin, &ObjSource)| {
+        let defined = origin.and_then(|(origin, source)| {
             let (library, defined_as) = source.definitions[origin.index].as_ref()?;
-            libraries[*library].edit(defined_as, (!is_own, name), [&loaded[origin.index], material], output)
-        };
-        if origin.and_then(edit).is_none() {
+            Some((*library, libraries[*library].find(defined_as)?, &*loaded[origin.index]))
+        });
+        if let Some((library, mut block, old)) = defined {
+            let library = &mut libraries[library];
+            if is_gone {
+                library.blocks[block].clear();
+                continue;
+            }
+            if !is_own {
+                library.blocks.push(library.blocks[block].clone());
+                block = library.blocks.len() - 1;
+            }
+            library.edit_maps(block, [old, material], &mut textures, output)?;
+            library.edit(block, name, [old, material], output);
+        } else if !is_gone {
             new_definitions.insert_str(0, &definition(name, material, &mut textures, output)?);
         }
     }
@@ -75,7 +89,9 @@ pub(super) fn write(
     let obj = opened.map(|(_, obj, _)| obj).filter(|obj| keeps_encoding && obj.is_in_code_page());
     for library in &mut libraries {
         let is_untouched = |library: &Library| {
-            library.text() == library.decoded.text() && (keeps_encoding || !library.decoded.is_in_code_page())
+            library.text() == library.decoded.text()
+                && library.new_maps.is_empty()
+                && (keeps_encoding || !library.decoded.is_in_code_page())
         };
         let folder = library.folder();
         let appended = if folder.is_empty() { std::mem::take(&mut new_definitions) } else { String::new() };
@@ -84,6 +100,7 @@ pub(super) fn write(
             continue;
         }
         library.bring_pictures(&side_files, output)?;
+        library.add_new_maps();
         library.append(appended.lines());
         let name = if is_untouched(library) {
             output.side_file(&library.name.replace("\\ ", " "), &library.bytes)?
@@ -158,7 +175,7 @@ impl<'a> Library<'a> {
             let last = blocks.len() - 1;
             blocks[last].push(line.into_owned());
         }
-        Ok(Self { name, file, bytes, line_end: line_end_of(&decoded.utf8), decoded, blocks })
+        Ok(Self { name, file, bytes, line_end: line_end_of(&decoded.utf8), decoded, blocks, new_maps: Vec::new() })
     }
 
     fn text(&self) -> String {
@@ -182,19 +199,49 @@ impl<'a> Library<'a> {
         self.blocks.push(lines.map(|line| format!("{line}{}", self.line_end)).collect());
     }
 
-    /// Changes a definition, or a copy of it, from the material `old` to `new`. `None` if it is not there any more.
-    fn edit(
+    /// The block that defines a material, unless that is not there any more.
+    fn find(&self, name: &str) -> Option<usize> {
+        (1..self.blocks.len()).find(|&index| self.blocks[index].first().is_some_and(|line| statement(line).1 == name))
+    }
+
+    /// Takes out the statements of the textures that differ, and writes the files of the new ones.
+    fn edit_maps(
         &mut self,
-        defined_as: &str,
-        (is_copy, name): (bool, &str),
+        index: usize,
         [old, new]: [&Item<Material>; 2],
-        output: &Output,
-    ) -> Option<()> {
-        let mut index = self.blocks.iter().skip(1).position(|block| statement(&block[0]).1 == defined_as)? + 1;
-        if is_copy {
-            self.blocks.push(self.blocks[index].clone());
-            index = self.blocks.len() - 1;
+        files: &mut maps::Files,
+        output: &mut Output,
+    ) -> Result<(), Error> {
+        let is_rescaled = |kind: MapKind| kind == MapKind::Normal && old.normal_scale != new.normal_scale;
+        let differs = |kind: MapKind| old.map(kind) != new.map(kind) || (is_rescaled(kind) && new.map(kind).is_some());
+        let finish = new
+            .map(MapKind::MetallicRoughness)
+            .is_none()
+            .then_some((MapKind::MetallicRoughness, &["map_Pr", "map_Pm"][..]));
+        for (_, keywords) in maps::WRITTEN.into_iter().chain(finish).filter(|&(kind, _)| differs(kind)) {
+            self.blocks[index]
+                .retain(|line| !keywords.iter().any(|keyword| statement(line).0.eq_ignore_ascii_case(keyword)));
         }
+        if [MapKind::MetallicRoughness, MapKind::Occlusion]
+            .into_iter()
+            .any(|kind| differs(kind) && new.map(kind).is_some())
+        {
+            output.warnings.add("OBJ can't hold an edited roughness, metallic or occlusion texture");
+        }
+        self.new_maps
+            .extend(maps::statements(new, differs, files, output)?.into_iter().map(|statement| (index, statement)));
+        Ok(())
+    }
+
+    fn add_new_maps(&mut self) {
+        let up = "../".repeat(self.folder().matches('/').count());
+        for (index, (start, file)) in std::mem::take(&mut self.new_maps) {
+            insert(&mut self.blocks[index], format!("{start} {up}{file}{}", self.line_end));
+        }
+    }
+
+    /// Changes a definition's name and numbers from those of the material `old` to those of `new`.
+    fn edit(&mut self, index: usize, name: &str, [old, new]: [&Item<Material>; 2], output: &Output) {
         let (block, end) = (&mut self.blocks[index], self.line_end);
         if name != old.name() {
             block[0] = format!("newmtl {name}{end}");
@@ -204,20 +251,31 @@ impl<'a> Library<'a> {
         };
         let set = |block: &mut Vec<String>, keyword: &str, value: &str| {
             let line = format!("{keyword} {value}{end}");
-            let last = block.iter().rposition(|line| statement(line).0.starts_with(char::is_alphabetic)).unwrap_or(0);
+
             match find(block, keyword) {
                 Some(at) => block[at] = line,
-                None => block.insert(last + 1, line),
+                None => insert(block, line),
             }
         };
-        for ((keyword, value), _) in factors(new).into_iter().zip(factors(old)).filter(|(new, old)| new != old) {
+        // Beside a texture, the file's own number had no effect.
+        let has_lost = |kind: MapKind| old.map(kind).is_some() && new.map(kind).is_none();
+        let counts_again = |keyword: &str| match keyword {
+            "Kd" => has_lost(MapKind::BaseColor),
+            "Ke" => has_lost(MapKind::Emissive),
+            "Pr" | "Pm" => has_lost(MapKind::MetallicRoughness),
+            _ => false,
+        };
+        for ((keyword, value), _) in
+            factors(new).into_iter().zip(factors(old)).filter(|(new, old)| new != old || counts_again(new.0))
+        {
             set(block, keyword, &value);
             if keyword == "d" && find(block, "Tr").is_some() {
                 set(block, "Tr", &(1.0 - opacity(new)).to_string());
             }
-            if keyword == "Kd" && new.map(MapKind::BaseColor).is_some() {
-                output.warnings.add("a texture's tint is saved as Kd, which raypick doesn't apply beside map_Kd");
-            }
+        }
+        let tint = |material: &Material| material.map(MapKind::BaseColor).map(|_| material.base_color.truncate());
+        if tint(new).is_some_and(|tint| tint != glam::Vec3::ONE) && tint(new) != tint(old) {
+            output.warnings.add("a texture's tint is saved as Kd, which raypick doesn't apply beside map_Kd");
         }
         if new.alpha_mode == AlphaMode::Opaque && old.alpha_mode != AlphaMode::Opaque {
             block.retain(|line| statement(line).0 != "map_d");
@@ -227,7 +285,6 @@ impl<'a> Library<'a> {
                 set(block, "map_d", &color);
             }
         }
-        Some(())
     }
 
     /// Makes sure that the saved library finds every picture that the opened one did.
@@ -258,13 +315,14 @@ impl<'a> Library<'a> {
     }
 }
 
-fn opacity(material: &Material) -> f32 {
-    if material.alpha_mode == AlphaMode::Blend { material.base_color.w } else { 1.0 }
+/// After the block's last statement.
+fn insert(block: &mut Vec<String>, line: String) {
+    let last = block.iter().rposition(|line| statement(line).0.starts_with(char::is_alphabetic)).unwrap_or(0);
+    block.insert(last + 1, line);
 }
 
-fn uses_texture_alpha(material: &Material) -> bool {
-    let map = material.map(MapKind::BaseColor).filter(|_| material.alpha_mode != AlphaMode::Opaque);
-    map.and_then(|map| map.image.decode().ok()).is_some_and(|pixels| pixels.pixels().any(|texel| texel[3] < 255))
+fn opacity(material: &Material) -> f32 {
+    if material.alpha_mode == AlphaMode::Blend { material.base_color.w } else { 1.0 }
 }
 
 fn factors(material: &Material) -> [(&'static str, String); 6] {
@@ -278,41 +336,13 @@ fn factors(material: &Material) -> [(&'static str, String); 6] {
     ]
 }
 
-/// A whole `newmtl`. `textures` has the file of each image that is written already.
-fn definition(
-    name: &str,
-    material: &Material,
-    textures: &mut HashMap<*const crate::scene::Image, String>,
-    output: &mut Output,
-) -> Result<String, Error> {
+/// A whole `newmtl`.
+fn definition(name: &str, material: &Material, files: &mut maps::Files, output: &mut Output) -> Result<String, Error> {
     let mut text = format!("newmtl {name}\n");
     text.extend(factors(material).map(|(keyword, value)| format!("{keyword} {value}\n")));
     text += "illum 2\n";
-    let cutout = uses_texture_alpha(material).then_some(("map_d", MapKind::BaseColor));
-    let statements = [("map_Kd", MapKind::BaseColor), ("map_Ke", MapKind::Emissive), ("norm", MapKind::Normal)];
-    for (keyword, kind) in statements.into_iter().chain(cutout) {
-        let Some(map) = material.map(kind) else { continue };
-        let (linear, shift) = (map.transform.matrix2, map.transform.translation);
-        if map.uv_set != 0 || linear.x_axis.y != 0.0 || linear.y_axis.x != 0.0 {
-            output.warnings.add("OBJ can't hold a texture's rotation or a second set of texture coordinates");
-        }
-        text += keyword;
-        if map.transform != Affine2::IDENTITY {
-            let (scale, offset) =
-                (Vec2::new(linear.x_axis.x, linear.y_axis.y), Vec2::new(shift.x, 1.0 - linear.y_axis.y - shift.y));
-            text += &format!(" -s {} {} 1 -o {} {} 0", scale.x, scale.y, offset.x, offset.y);
-        }
-        if map.sampler.wrap == [Wrap::Clamp; 2] {
-            text += " -clamp on";
-        }
-        if kind == MapKind::Normal && material.normal_scale != 1.0 {
-            text += &format!(" -bm {}", material.normal_scale);
-        }
-        let file = match textures.entry(Arc::as_ptr(&map.image)) {
-            Entry::Occupied(written) => written.into_mut(),
-            Entry::Vacant(place) => place.insert(output.texture(&map.image, false)?),
-        };
-        text += &format!(" {file}\n");
-    }
+    text.extend(
+        maps::statements(material, |_| true, files, output)?.iter().map(|(start, file)| format!("{start} {file}\n")),
+    );
     Ok(text)
 }

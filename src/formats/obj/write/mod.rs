@@ -1,6 +1,7 @@
 //! Saves OBJ. A scene that was opened from one patches that file; any other is written anew.
 
 mod libraries;
+mod maps;
 mod objects;
 mod outline;
 mod patch;
@@ -16,7 +17,7 @@ use crate::formats::bake::{Baked, bake, numbers_in_order};
 use crate::formats::encoding::{self, Decoded};
 use crate::formats::output::Output;
 use crate::formats::{Error, limits, text};
-use crate::scene::{MaterialId, NodeId, ObjSource, Scene, memory};
+use crate::scene::{MaterialId, NodeId, ObjSource, Owner, Scene, memory};
 use crate::world::Stage;
 
 pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Vec<Option<NodeId>>, Error> {
@@ -24,7 +25,8 @@ pub(in crate::formats) fn write(scene: &Scene, output: &mut Output) -> Result<Ve
     limits::TRIANGLES.check(stage.triangle_count)?;
     let parts = bake(&stage)?;
     limits::NODES.check(parts.len())?;
-    let used = parts.iter().flat_map(|part| part.instance.model.materials.iter().flatten().copied()).collect();
+    let used = parts.iter().flat_map(|part| part.instance.model.materials.iter().flatten().copied());
+    let used = used.chain(scene.made(Owner::Material).map(MaterialId::at)).collect();
     if let Some(source) = &scene.home.obj {
         return write_patched(&stage, source, &parts, &used, output);
     }

@@ -9,6 +9,7 @@ use std::thread::JoinHandle;
 use super::disk::OnDisk;
 use crate::editor::{Cast, EditJob, LoadPurpose, Opened, PathPurpose, SaveJob};
 use crate::formats::{FileError, Progress, Saved};
+use crate::scene::{ImageFile, Pointer};
 use crate::world::Stage;
 
 pub(super) enum Outcome {
@@ -22,6 +23,10 @@ pub(super) enum Outcome {
     ChangedOnDisk(SaveJob, PathBuf),
     Cast(Result<Cast, FileError>),
     Environment(PathBuf, Result<crate::render::Environment, FileError>),
+    /// With the document and the slots that it is for.
+    Image(u64, Vec<Pointer>, Result<ImageFile, FileError>),
+    /// The editor has the result already.
+    Measured,
     Written(PathBuf, Result<(), FileError>),
     /// `None` if the user cancelled, and also if the system has no dialog.
     Chosen {

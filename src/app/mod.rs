@@ -25,9 +25,10 @@ pub(crate) use endings::clean_up_on_signals;
 pub(crate) use headless::with_headless_renderer;
 
 use crate::editor::{
-    Action, Command, Dialog, Editor, FileAction, Intent, Level, LoadPurpose, LogAction, Notice, Offer, PathPurpose,
-    RayFile, Request,
+    Action, Command, Dialog, Editor, FileAction, Intent, Level, LoadPurpose, LogAction, MaterialAction, Notice, Offer,
+    PathPurpose, RayFile, Request,
 };
+use crate::formats;
 use crate::pick::Rules;
 use crate::render::Renderer;
 use crate::ui::viewport::ViewportLayout;
@@ -55,7 +56,7 @@ pub(crate) struct Launch {
 
 pub(crate) fn run(launch: Launch) -> Result<(), String> {
     if let Some(log) = &launch.hit_log {
-        let not_a_model = |model: &PathBuf| crate::formats::refuse_input(log, &Default::default(), Some(model));
+        let not_a_model = |model: &PathBuf| formats::refuse_input(log, &Default::default(), Some(model));
         launch.files.iter().try_for_each(not_a_model).map_err(|error| error.to_string())?;
     }
     let hit_log =
@@ -211,7 +212,7 @@ impl App {
             (editor.log.current().map(std::sync::Arc::as_ptr), editor.log.details_open),
             (editor.pointer.hover_ray.is_some(), editor.pointer.pixel.filter(|_| editor.preferences.working)),
             (editor.playback.is_playing, editor.drawer, editor.pivot, editor.tools.stamp.is_some()),
-            editor.library.arrivals,
+            (editor.library.arrivals, editor.focus),
             pointer,
         )
     }
@@ -232,14 +233,22 @@ impl App {
             (input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect(), input.modifiers.shift)
         });
         let (rays, dropped): (Vec<_>, Vec<_>) = dropped.into_iter().partition(|path| RayFile::is_at(path));
-        let is_panorama = |path: &PathBuf| {
-            path.extension().is_some_and(|own| {
-                crate::formats::panorama::EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known))
-            })
+        let ends_in = |path: &PathBuf, endings: &[&str]| {
+            path.extension().is_some_and(|own| endings.iter().any(|known| own.eq_ignore_ascii_case(known)))
         };
-        let (panoramas, dropped): (Vec<_>, Vec<_>) = dropped.into_iter().partition(is_panorama);
+        let (panoramas, dropped): (Vec<_>, Vec<_>) =
+            dropped.into_iter().partition(|path| ends_in(path, &formats::panorama::EXTENSIONS));
         for path in panoramas {
             self.editor.apply([Action::File(FileAction::UsePath(PathPurpose::Environment, path))]);
+        }
+        let (images, dropped): (Vec<_>, Vec<_>) =
+            dropped.into_iter().partition(|path| ends_in(path, &formats::IMAGE_EXTENSIONS));
+        // Those that come with a model are its own side files.
+        if let Some(path) = images.into_iter().next().filter(|_| dropped.is_empty()) {
+            self.editor.apply([match self.memory.pointed_slots() {
+                Some(slots) => Action::File(FileAction::UsePath(PathPurpose::Texture(slots), path)),
+                None => Action::Material(MaterialAction::OfferImage(path)),
+            }]);
         }
         self.waiting_rays.extend(rays.into_iter().map(RayFile::at));
         let is_model_coming = !dropped.is_empty()
@@ -265,8 +274,7 @@ impl App {
     fn keep_house(&mut self, context: &Context) {
         let has_unsaved_work = self.editor.document.has_unsaved_work();
         let name = self.editor.document.name();
-        let title =
-            format!("{}{} - raypick", if has_unsaved_work { "*" } else { "" }, crate::formats::text::printable(&name));
+        let title = format!("{}{} - raypick", if has_unsaved_work { "*" } else { "" }, formats::text::printable(&name));
         if title != self.title {
             context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;

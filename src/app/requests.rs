@@ -16,7 +16,7 @@ use crate::editor::{
     SaveJob,
 };
 use crate::formats::{self, FileError, OpenOptions};
-use crate::scene::Stamp;
+use crate::scene::{ImageFile, Stamp};
 
 /// Nobody can cancel a dialog this fast, so an answer that comes sooner means that none was shown.
 const QUICKEST_ANSWER: Duration = Duration::from_millis(600);
@@ -68,6 +68,19 @@ impl App {
                     let result = crate::editor::open_environment(&path);
                     Outcome::Environment(path, result)
                 }),
+                Request::LoadImage { path, slots, document } => {
+                    self.jobs.start(&path.clone(), false, move |progress| {
+                        progress.begin("Reading");
+                        Outcome::Image(document, slots, ImageFile::open(&path).map(ImageFile::decoded))
+                    })
+                }
+                Request::ExtractImage(path, image) => {
+                    self.write_by(path, move |path| formats::extract_image(&image, path))
+                }
+                Request::Measure(job) => self.jobs.start(&job.path.clone(), false, |progress| {
+                    job.run(progress);
+                    Outcome::Measured
+                }),
                 Request::Cast(job) => self.jobs.start(&job.path(), false, |progress| Outcome::Cast(job.run(progress))),
                 Request::AppendToHitLog(entries) => {
                     if let Some(HitLogFile(file, path)) = &mut self.hit_log
@@ -110,6 +123,7 @@ impl App {
                 PathPurpose::ApplyScript => "Scripts",
                 PathPurpose::LoadRays => "Ray tables and hit logs",
                 PathPurpose::Environment => "Panoramas",
+                PathPurpose::Texture(_) => "Images",
                 _ => "Models",
             };
             dialog.add_filter(kind, &spellings(&purpose.extensions())).add_filter("All files", &["*"])
@@ -217,6 +231,8 @@ impl App {
                     editor.post(Notice { level: Level::Error, text: error.to_string(), offers });
                 }
                 Outcome::Environment(path, result) => editor.finish_environment(path, result),
+                Outcome::Image(document, slots, image) => editor.finish_image(document, slots, image),
+                Outcome::Measured => editor.apply([]),
                 Outcome::Cast(Ok(cast)) => editor.finish_cast(cast),
                 Outcome::Loaded { result: Err(error), .. }
                 | Outcome::Written(_, Err(error))

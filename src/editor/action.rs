@@ -7,11 +7,12 @@ use glam::{DVec2, DVec3};
 
 use super::{
     CameraAction, CastJob, Command, Control, Dialog, EditJob, Entry, FileAction, GoTo, LibraryAction, LoadPurpose,
-    LogAction, Notice, Operation, Pane, PathPurpose, PictureOptions, PlayAction, Preferences, SaveJob,
+    LogAction, MaterialAction, MeasureJob, Notice, Operation, Pane, PathPurpose, PictureOptions, PlayAction,
+    Preferences, SaveJob,
 };
 use crate::document::Story;
 use crate::pick::{Combine, Rules};
-use crate::scene::{NodeId, VariantId};
+use crate::scene::{Edit, Image, NodeId, Pointer, VariantId};
 
 pub(crate) enum Action {
     Run(Command),
@@ -19,6 +20,9 @@ pub(crate) enum Action {
     Camera(CameraAction),
     File(FileAction),
     Library(LibraryAction),
+    Material(MaterialAction),
+    /// A step that is measured before and after.
+    Shrink(Edit),
     Log(LogAction),
     Play(PlayAction),
     /// One whole step of the history.
@@ -136,6 +140,14 @@ pub(crate) enum Request {
         allow_outside: bool,
     },
     LoadEnvironment(PathBuf),
+    /// For these texture slots of this document.
+    LoadImage {
+        path: PathBuf,
+        slots: Vec<Pointer>,
+        document: u64,
+    },
+    ExtractImage(PathBuf, Arc<Image>),
+    Measure(Box<MeasureJob>),
     ListLibrary(PathBuf),
     /// With the model's place in the listing.
     Thumbnail(usize, PathBuf),

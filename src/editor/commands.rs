@@ -4,7 +4,7 @@ use super::{Direction, Keys, NewLight, OriginPlace, PivotKind, Side, Snap, ToolK
 use crate::geom::VolumeKind;
 use crate::pick::Mode;
 use crate::render::{Background, BuiltIn, Effect, Shading};
-use crate::scene::Shape;
+use crate::scene::{Compression, Shape};
 use crate::view::DepthBuffer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,6 +70,18 @@ pub(crate) enum Command {
     UnlockAll,
     RenameAnimation,
     DeleteAnimation,
+    RenameItem,
+    DuplicateMaterial,
+    DeleteItem,
+    SelectUsers,
+    AddVariant,
+    RenameVariant,
+    DeleteVariant,
+    FileSize,
+    MergeDuplicates,
+    Prune,
+    Compress(Compression),
+    Embed,
     Cancel,
     UseTool(ToolKind),
     UseSnap(Snap),
@@ -131,6 +143,8 @@ pub(crate) enum Command {
     Skeleton,
     Timeline,
     Library,
+    Materials,
+    UvView,
     FourViews,
     /// With no direction, back to the usual size.
     TextSize(Option<Direction>),
@@ -226,6 +240,15 @@ static TABLE: &[MenuGroup] = {
             (SavePicture, "Save a picture…", "Shift+F12"),
             (Screenshot, "Save a screenshot…", "F12"),
         ]),
+        group(Menu::File, "Make smaller", &[
+            (FileSize, "File size and textures…", "Shift+Z"),
+            (MergeDuplicates, "Merge duplicates", ""),
+            (Prune, "Prune what nothing uses", ""),
+            (Compress(Compression::Draco), "Compress with Draco", ""),
+            (Compress(Compression::Meshopt), "Compress with meshopt", ""),
+            (Compress(Compression::None), "No compression", ""),
+            (Embed, "Embed side files", ""),
+        ]),
         group(Menu::File, "", &[(ExportScript, "Export the edits…", ""), (ApplyScript, "Apply a script…", "")]),
         group(Menu::File, "", &[(TypePaths, "Always type paths", ""), (Quit, "Quit", "Ctrl+Q")]),
         group(Menu::Edit, "", &[
@@ -300,6 +323,15 @@ static TABLE: &[MenuGroup] = {
             (Flip, "Flip polygons", "Shift+F"),
             (Extrude, "Extrude polygons…", "Shift+E"),
             (Separate, "Separate into a new node", "Shift+P"),
+        ]),
+        group(Menu::Edit, "Materials", &[
+            (RenameItem, "Rename the material or image…", ""),
+            (DuplicateMaterial, "Duplicate the material", ""),
+            (DeleteItem, "Delete the material or image", ""),
+            (SelectUsers, "Select its users", ""),
+            (AddVariant, "Add a variant…", ""),
+            (RenameVariant, "Rename the variant…", ""),
+            (DeleteVariant, "Delete the variant", ""),
         ]),
         group(Menu::Edit, "Hide and lock", &[
             (Hide, "Hide", "H"),
@@ -420,6 +452,8 @@ static TABLE: &[MenuGroup] = {
             (LeftPanel, "Outliner and inspector", "N"),
             (RightPanel, "Picking and the log", "Shift+N"),
             (Timeline, "Timeline", "Shift+T"),
+            (Materials, "Materials and images", "Alt+M"),
+            (UvView, "UV view", "Shift+V"),
         ]),
         group(Menu::View, "Text size", &[
             (TextSize(Some(Direction::Forward)), "Larger", "Ctrl+= Ctrl+Plus Ctrl+Shift+Plus"),

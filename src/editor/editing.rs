@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::materials::has_same_surfaces;
 use super::operations::Then;
 use super::{Action, CameraAction, Dialog, Editor, Level, Notice, Offer, Operation, Request};
 use crate::document::{Document, RunOptions, Title};
@@ -94,7 +95,7 @@ impl EditJob {
         let options = RunOptions { keep_going: true, open: OpenOptions { allow_outside }, keeps_bytes: true };
         progress.begin("Working:");
         self.result = self.task.run(&mut self.document, options, progress);
-        if matches!(self.task, Task::Script(_)) {
+        if !matches!(self.task, Task::Preview(..)) {
             self.document.stage().decode_images();
         }
     }
@@ -233,6 +234,7 @@ impl Editor {
             Ok(outcome) => outcome,
             Err(message) => return self.notify(Level::Error, message),
         };
+        let was_selected = self.selection.clone();
         let selection_before = self.editing.preview.take().map_or(self.selection.clone(), |open| open.selection_before);
         let (history, scenes) = (self.document.history(), [&scene, self.document.scene()]);
         self.selection = match &task {
@@ -244,7 +246,10 @@ impl Editor {
             Task::Jump(_) => self.editing.selection(history.step(history.done() - 1).id, true),
             Task::Script(_) => Arc::default(),
         };
-        self.picked = None;
+        if self.selection != was_selected || !has_same_surfaces(scenes[0], scenes[1]) {
+            self.forget_pick(&scene);
+        }
+        let history = self.document.history();
         match task {
             Task::Preview(control, operation) => {
                 self.editing.preview =

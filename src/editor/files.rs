@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::{Command, Editor, Level, LoadPurpose, OpenDocument, RayFile, Request, SaveJob, Task};
 use crate::document::Document;
-use crate::formats::{Format, Loss, WITH_COLLIDERS};
-use crate::scene::Finding;
+use crate::formats::{Format, IMAGE_EXTENSIONS, Loss, WITH_COLLIDERS, plain_name};
+use crate::scene::{Finding, ImageId, Owner, Pointer};
 
 /// Something that would lose unsaved work.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,6 +39,10 @@ pub(crate) enum PathPurpose {
     Screenshot,
     Picture,
     Environment,
+    /// An image for these slots.
+    Texture(Vec<Pointer>),
+    /// With the extension of its own format.
+    ExtractImage(ImageId, &'static str),
 }
 
 impl PathPurpose {
@@ -59,6 +63,8 @@ impl PathPurpose {
             Self::Screenshot => "Save a screenshot",
             Self::Picture => "Save the picture",
             Self::Environment => "Choose an environment",
+            Self::Texture(_) => "Choose an image",
+            Self::ExtractImage(..) => "Extract the image",
         }
     }
 
@@ -72,6 +78,7 @@ impl PathPurpose {
                 | Self::LoadRays
                 | Self::Library
                 | Self::Environment
+                | Self::Texture(_)
         )
     }
 
@@ -82,6 +89,10 @@ impl PathPurpose {
             Self::ExportColliders => WITH_COLLIDERS.into(),
             Self::LoadRays => RayFile::EXTENSIONS.into(),
             Self::ExportMarkers => vec!["csv"],
+            Self::Texture(_) => IMAGE_EXTENSIONS.into(),
+            Self::ExtractImage(_, "png") => vec!["png"],
+            Self::ExtractImage(_, "jpg") => vec!["jpg", "jpeg", "png"],
+            Self::ExtractImage(_, own) => vec![own, "png"],
             Self::Screenshot | Self::Picture => vec!["png"],
             Self::Environment => crate::formats::panorama::EXTENSIONS.into(),
             Self::ExportScript | Self::ExportFormerScript | Self::ApplyScript => vec!["txt"],
@@ -114,6 +125,8 @@ pub(crate) enum Dialog {
     /// With the message that says which buffer.
     AllowOutside(PathBuf, LoadPurpose, String),
     Recover(Vec<Recovery>),
+    /// Which of this material's texture slots an image file is for.
+    SlotFor(PathBuf, usize),
 }
 
 pub(crate) enum FileAction {
@@ -214,7 +227,21 @@ impl Editor {
             .and_then(|path| path.file_stem())
             .map_or("scene".into(), |stem| stem.to_string_lossy());
         let name = match purpose {
-            PathPurpose::Open | PathPurpose::Import | PathPurpose::ImportAnimations => String::new(),
+            PathPurpose::Open | PathPurpose::Import | PathPurpose::ImportAnimations | PathPurpose::Texture(_) => {
+                String::new()
+            }
+            PathPurpose::ExtractImage(image, extension) => {
+                let content = self.scene().images.get(image.index()).and_then(|image| image.content.as_ref());
+                let own = self
+                    .scene()
+                    .properties(Owner::Image, image.index())
+                    .map(|all| all.name())
+                    .filter(|name| !name.is_empty());
+                let name = own.or(content.map(|image| image.base_name())).unwrap_or_default();
+                let is_ending = |ending: &str| IMAGE_EXTENSIONS.iter().any(|known| ending.eq_ignore_ascii_case(known));
+                let stem = name.rsplit_once('.').filter(|(_, ending)| is_ending(ending)).map_or(name, |(stem, _)| stem);
+                format!("{}.{extension}", plain_name(stem))
+            }
             PathPurpose::ApplyScript | PathPurpose::LoadRays | PathPurpose::Library | PathPurpose::Environment => {
                 String::new()
             }
@@ -270,6 +297,11 @@ impl Editor {
                 self.requests.extend(self.document.former_story.clone().map(|story| Request::ExportScript(path, story)))
             }
             PathPurpose::ApplyScript => self.submit(Task::Script(path)),
+            PathPurpose::Texture(slots) => self.load_image(path, slots),
+            PathPurpose::ExtractImage(image, _) => {
+                let image = self.scene().images.get(image.index()).and_then(|image| image.content.clone());
+                self.requests.extend(image.map(|image| Request::ExtractImage(path, image)));
+            }
             PathPurpose::Screenshot => self.requests.push(Request::Picture(path, None)),
             PathPurpose::Picture => self.requests.push(Request::Picture(path, Some(self.preferences.picture))),
             PathPurpose::Environment => self.use_environment(super::EnvironmentChoice::File(path)),

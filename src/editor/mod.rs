@@ -22,6 +22,7 @@ mod library;
 mod lighting;
 mod loaded_rays;
 mod log_actions;
+mod materials;
 mod notices;
 mod observer;
 mod opening;
@@ -40,12 +41,14 @@ mod run;
 mod saving;
 mod section;
 mod selecting;
+mod sizing;
 mod skeleton;
 mod snapping;
 mod study;
 mod synonyms;
 #[cfg(test)]
 mod tests;
+mod texels;
 mod timing;
 mod tools;
 mod volumes;
@@ -70,6 +73,7 @@ pub(crate) use library::{Library, LibraryAction, ListedModel, Listing, Thumbnail
 pub(crate) use lighting::{EnvironmentChoice, LightRequest, open_environment};
 pub(crate) use loaded_rays::LoadedRays;
 pub(crate) use log_actions::LogAction;
+pub(crate) use materials::{Focus, MaterialAction, color_slot};
 pub(crate) use notices::{Level, Notice, Offer};
 pub(crate) use observer::Observer;
 pub(crate) use opening::{LoadPurpose, Opened};
@@ -84,7 +88,9 @@ pub(crate) use ray_file::{RayFile, parse_hit_log};
 pub(crate) use rig::{CameraAction, Rig};
 pub(crate) use saving::SaveJob;
 pub(crate) use selecting::GoTo;
+pub(crate) use sizing::MeasureJob;
 pub(crate) use study::Study;
+pub(crate) use texels::Surface;
 pub(crate) use timing::Timing;
 pub(crate) use tools::{Ink, Mark, Overlay, ToolKind};
 pub(crate) use volumes::ListedVolume;
@@ -104,8 +110,11 @@ pub(crate) const DEMO_SCENE: &[u8] = include_bytes!("../../assets/demo.glb");
 pub(crate) struct Editor {
     pub document: OpenDocument,
     pub selection: Arc<Selection>,
-    /// The hit that made the selection, until the scene is edited. Its point follows the pose.
+    /// The hit that made the selection, until an edit changes more than looks. Its point follows the pose.
     pub picked: Option<Hit>,
+    pub focus: Focus,
+    pub shows_uvs: bool,
+    sizing: sizing::Sizing,
     pub rig: Rig,
     /// While there are four views, `rig` is that of the active one.
     pub panes: Option<panes::Panes>,
@@ -138,6 +147,7 @@ pub(crate) struct Editor {
 pub(crate) enum Tab {
     Timeline,
     Library,
+    Materials,
 }
 
 impl Editor {
@@ -148,6 +158,9 @@ impl Editor {
             document: OpenDocument::new(Document::default(), None),
             selection: Arc::default(),
             picked: None,
+            focus: Focus::None,
+            shows_uvs: false,
+            sizing: sizing::Sizing::default(),
             rig: Rig::default(),
             observer: Observer::default(),
             playback: playback::Playback::default(),
@@ -218,6 +231,7 @@ impl Editor {
             self.show_panes(true);
         }
         self.follow_cameras();
+        self.follow_size();
     }
 
     fn follow_cameras(&mut self) {
@@ -280,6 +294,8 @@ impl Editor {
             Action::Camera(action) => self.move_camera(action),
             Action::File(action) => self.file_action(action),
             Action::Library(action) => self.library_action(action),
+            Action::Material(action) => self.material_action(action),
+            Action::Shrink(edit) => self.shrink(edit),
             Action::Log(action) => self.log_action(action),
             Action::Play(action) => self.play(|playback, document| playback.act(document, action)),
             Action::Preview(control, operation) => self.submit(Task::Preview(control, operation)),
@@ -322,6 +338,7 @@ impl Editor {
         self.commit();
         self.selection = Arc::new(self.selection.combined(selection, how));
         self.picked = None;
+        self.focus = Focus::None;
     }
 
     fn go_to(&mut self, target: &GoTo) {

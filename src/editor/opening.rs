@@ -171,6 +171,8 @@ impl Editor {
         rayon::spawn(move || drop(old));
         self.selection = Arc::default();
         self.picked = None;
+        self.focus = Default::default();
+        self.sizing = Default::default();
         self.drag = None;
         self.pointer = Default::default();
         self.editing = Default::default();

@@ -6,9 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Command, PivotKind, Workspace};
 use crate::pick::Selection;
-use crate::scene::{
-    AnimationId, Edit, FreshNames, Marker, MaterialId, Motion, NodeId, Owner, Pointer, SceneData, VertexId,
-};
+use crate::scene::{Edit, FreshNames, ItemKey, Marker, Motion, NodeId, Owner, Pointer, SceneData, VertexId};
 
 /// One step of the history, before it is made.
 #[derive(Clone)]
@@ -133,8 +131,8 @@ pub(crate) fn reorder(nodes: Vec<NodeId>, parent: Option<NodeId>, next: Option<N
     Operation::new("Reorder", [Edit::Reorder(nodes, parent, next)])
 }
 
-pub(crate) fn rename_animation(animation: AnimationId, name: String) -> Operation {
-    let pointer = Pointer::to(Owner::Animation, animation.index()).key("name");
+pub(crate) fn rename_item((owner, index): ItemKey, name: String) -> Operation {
+    let pointer = Pointer::to(owner, index).key("name");
     Operation::new("Rename", [if name.is_empty() { Edit::Unset(pointer) } else { Edit::Set(pointer, name.into()) }])
 }
 
@@ -236,28 +234,6 @@ pub(crate) fn extrude(workspace: Workspace, distance: f64) -> Operation {
     let edits =
         workspace.selection.polygons().map(|(node, polygons)| Edit::ExtrudePolygons(node, polygons.to_vec(), distance));
     Operation::new("Extrude polygons of", edits)
-}
-
-/// To the selected polygons, or else to the selected nodes and all below them.
-pub(crate) fn assign_material(workspace: Workspace, material: MaterialId) -> Operation {
-    let (scene, selection) = (workspace.scene(), workspace.selection);
-    let mut edits: Vec<_> =
-        selection.polygons().map(|(node, polygons)| Edit::PaintPolygons(node, polygons.to_vec(), material)).collect();
-    if edits.is_empty() {
-        let whole = scene.subtrees(&scene.topmost(&selection.owners())).filter(|(_, node)| node.model.is_some());
-        edits.push(Edit::AssignMaterial(whole.map(|(id, _)| id).collect(), material));
-    }
-    Operation::new("Assign a material to", edits)
-}
-
-/// A new material starts as a copy of the one that it replaces.
-pub(crate) fn assign_new_material(workspace: Workspace, like: Option<MaterialId>) -> Operation {
-    let next = workspace.scene().materials.len();
-    let add = Edit::AddMaterial(format!("Material {next}"), like);
-    Operation::new(
-        "New material for",
-        std::iter::once(add).chain(assign_material(workspace, MaterialId::at(next)).edits),
-    )
 }
 
 /// Into `extras/raypick`, which stands for spheres, volumes, markers and views.

@@ -4,23 +4,9 @@ use glam::DVec3;
 use rustc_hash::FxHashSet;
 
 use super::{Operation, Workspace, operations};
-use crate::scene::{Edit, MaterialId, Motion, NodeId, Owner, Pointer};
+use crate::scene::{Edit, Motion, NodeId, Owner, Pointer};
 
 impl Workspace<'_> {
-    /// The material slot that stands for a node: that of its selected or clicked polygon, else its first.
-    pub fn shown_slot(self, node: NodeId) -> u32 {
-        let selected = self.selection.parts().get(&node).and_then(|parts| parts.polygons.first().copied());
-        let polygon = selected.or(self.picked.filter(|hit| hit.node == node).and_then(|hit| hit.polygon));
-        let mesh = self.scene().node(node).and_then(|node| node.mesh());
-        mesh.zip(polygon).map_or(0, |(mesh, polygon)| mesh.slot_of(polygon))
-    }
-
-    /// The one that this slot is drawn with, which a variant may have put there.
-    pub fn shown_material(self, node: NodeId) -> Option<MaterialId> {
-        let model = self.scene().node(node)?.model.as_ref()?;
-        *self.stage().scene.shown_materials(model).get(self.shown_slot(node) as usize)?
-    }
-
     /// The node itself, or its material, camera or light.
     pub fn holder_of(self, id: NodeId, owner: Owner) -> Option<usize> {
         let node = self.scene().node(id)?;
@@ -73,8 +59,11 @@ pub(super) fn on_selection(workspace: Workspace, last: &Operation, pivot: Option
                 return operations::transform(workspace, &last.action, Motion { pivot, ..motion });
             }
             Edit::ExtrudePolygons(_, _, distance) => edits.extend(operations::extrude(workspace, distance).edits),
-            Edit::AssignMaterial(_, material) | Edit::PaintPolygons(_, _, material) => {
-                return operations::assign_material(workspace, material);
+            Edit::AssignMaterial(_, material) => return workspace.assign_to_nodes(material),
+            Edit::AssignSlot(_, _, Some(material), _)
+            | Edit::PaintPolygons(_, _, material)
+            | Edit::PaintVariant(_, _, material, _) => {
+                return workspace.assign_material(material);
             }
             Edit::Array(_, count, step) => return workspace.array(count, step),
             Edit::FitVolumes(_, kind, count) => return workspace.fit_volumes(kind, count),

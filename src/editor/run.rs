@@ -5,12 +5,13 @@ use glam::DVec3;
 use super::operations;
 use super::words::counted;
 use super::{
-    Combine, Command, Dialog, Direction, Editor, Entry, EnvironmentChoice, Intent, Level, OriginPlace, Pane,
+    Combine, Command, Dialog, Direction, Editor, Entry, EnvironmentChoice, Focus, Intent, Level, OriginPlace, Pane,
     PathPurpose, Pivot, Preferences, Request, Tab, Task, ToolKind, Use, repeat, selecting,
 };
 use crate::geom::Plane;
 use crate::pick::{Mode, Selection};
 use crate::render::{self, Environment};
+use crate::scene::{Edit, Owner};
 
 /// The preference that a command turns on and off.
 fn switch(preferences: &mut Preferences, command: Command) -> Option<&mut bool> {
@@ -39,7 +40,7 @@ fn switch(preferences: &mut Preferences, command: Command) -> Option<&mut bool> 
 impl Editor {
     pub fn can_run(&self, command: Command) -> bool {
         use Command::*;
-        let history = self.document.history();
+        let (history, command) = (self.document.history(), self.aimed(command));
         match command {
             Cancel => true,
             _ if self.drag.is_some() => false,
@@ -85,7 +86,10 @@ impl Editor {
             ExportMarkers => self.workspace().markers().next().is_some(),
             SectionOnPolygon => self.workspace().picked_plane().is_some(),
             FlipSection => self.rules.section.is_some(),
-            NextVariant => !self.scene().variants.is_empty(),
+            NextVariant => self.scene().variant_ids().next().is_some(),
+            RenameVariant | DeleteVariant => self.stage().scene.variant.is_some(),
+            RenameItem | DeleteItem | SelectUsers => self.workspace().shown_item().is_some(),
+            DuplicateMaterial => matches!(self.workspace().shown_item(), Some((Owner::Material, _))),
             ToRest => self.document.pose().is_some(),
             Play | Loop | ToStart | StepFrame(_) | StepKey(_) | StepAnimation(_) | RenameAnimation
             | DeleteAnimation => self.playback.animation().is_some(),
@@ -105,7 +109,13 @@ impl Editor {
             Command::UseEnvironment(own) => self.environment == Environment::BuiltIn(own),
             Command::UseBackground(background) => self.preferences.lighting.background == background,
             Command::ToneMapping => self.preferences.lighting.tone_mapping == render::ToneMapping::Neutral,
-            Command::LightPanel => matches!(self.dialog, Some(Dialog::For(Command::LightPanel))),
+            Command::LightPanel | Command::FileSize => {
+                matches!(self.dialog, Some(Dialog::For(open)) if open == command)
+            }
+            Command::Compress(compression) => self.scene().packing.compression == Some(compression),
+            Command::Embed => self.scene().packing.embeds,
+            Command::UvView => self.shows_uvs,
+            Command::Materials => self.drawer == Some(Tab::Materials),
             Command::Orthographic => !self.rig.view.is_perspective(),
             Command::Observer => self.observer.shown,
             Command::ShowRays => !self.log.hides_rays,
@@ -135,6 +145,7 @@ impl Editor {
 
     pub(super) fn run(&mut self, command: Command) {
         use Command::*;
+        let command = self.aimed(command);
         if !self.can_run(command) {
             return;
         }
@@ -225,8 +236,7 @@ impl Editor {
             }
             // After the last come the file's own materials.
             NextVariant => {
-                let next = self.stage().scene.variant.map_or(0, |shown| shown.index() + 1);
-                let next = self.scene().variant_ids().nth(next);
+                let next = self.scene().variant_ids().find(|&variant| Some(variant) > self.stage().scene.variant);
                 self.document.content.show_variant(next);
             }
             StepGrid(direction) => {
@@ -278,12 +288,18 @@ impl Editor {
             }
             Timeline => self.drawer = Some(Tab::Timeline).filter(|_| self.drawer != Some(Tab::Timeline)),
             Library => self.drawer = Some(Tab::Library).filter(|_| self.drawer != Some(Tab::Library)),
-            LightPanel => self.dialog = (self.is_on(command) == Some(false)).then_some(Dialog::For(command)),
+            Materials => self.drawer = Some(Tab::Materials).filter(|_| self.drawer != Some(Tab::Materials)),
+            UvView => self.shows_uvs ^= true,
+            DuplicateMaterial | DeleteItem | SelectUsers | DeleteVariant => self.run_on_materials(command),
+            MergeDuplicates => self.shrink(Edit::MergeDuplicates),
+            Prune => self.shrink(Edit::Prune),
+            Compress(compression) => self.shrink(Edit::Compress(compression)),
+            Embed => self.shrink(Edit::Embed),
+            LightPanel | FileSize => self.dialog = (self.is_on(command) == Some(false)).then_some(Dialog::For(command)),
             LightTheme => self.preferences.dark ^= true,
             Rename | RenameAnimation | Extrude | AddPolygon | GoTo | CastRay | StoreView | History | Palette
-            | Shortcuts | Warnings | About | ArrayInLine | ArrayInRing | FitToSize | Convert | SavePicture => {
-                self.dialog = Some(Dialog::For(command))
-            }
+            | Shortcuts | Warnings | About | ArrayInLine | ArrayInRing | FitToSize | Convert | SavePicture
+            | RenameItem | AddVariant | RenameVariant => self.dialog = Some(Dialog::For(command)),
             _ => {
                 if let Some(is_on) = switch(&mut self.preferences, command) {
                     *is_on = !*is_on;
@@ -325,6 +341,9 @@ impl Editor {
             self.tools.active_mut().reset();
             self.notices.retain(|notice| !notice.offers.is_empty());
             self.log.details_open = false;
+            if self.workspace().focused_item().is_some() {
+                self.focus = Focus::None;
+            }
         }
     }
 
@@ -335,6 +354,7 @@ impl Editor {
         self.requests.push(Request::CopyText(names.join("\n")));
         self.clipboard = Some((self.document.copy(&nodes), names.join("\n")));
         if cut {
+            self.focus = Focus::None;
             // It is the nodes that were copied, not a volume of theirs.
             if self.selection.volume().is_some() {
                 self.select(Selection::of_nodes(nodes), Combine::Replace);

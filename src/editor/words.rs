@@ -58,6 +58,18 @@ pub(crate) fn counted(amount: usize, one: &str, many: &str) -> String {
     format!("{} {}", count(amount), if amount == 1 { one } else { many })
 }
 
+/// As `#RRGGBB`, from that or from CSS's short form, with or without the sign.
+pub(crate) fn hex_color(typed: &str) -> Option<String> {
+    let digits = typed.trim().trim_start_matches('#').to_uppercase();
+    let repeats = match digits.len() {
+        3 => 2,
+        6 => 1,
+        _ => return None,
+    };
+    let whole = digits.chars().flat_map(|digit| std::iter::repeat_n(digit, repeats));
+    digits.chars().all(|digit| digit.is_ascii_hexdigit()).then(|| std::iter::once('#').chain(whole).collect())
+}
+
 /// Such as "1.25 MB", in powers of ten.
 pub(crate) fn bytes(amount: usize) -> String {
     let (unit, size) = [("GB", 1e9), ("MB", 1e6), ("kB", 1e3)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DMat3, DVec2, DVec3};
 
 use super::playback::Playback;
-use super::{HitLog, OpenDocument, Pivot, Preferences, Rig};
+use super::{Focus, HitLog, OpenDocument, Pivot, Preferences, Rig};
 use crate::geom::Aabb;
 use crate::pick::{self, Hit, Rules, Selection, csv_text};
 use crate::scene::{Marker, NodeId, Scene};
@@ -23,8 +23,9 @@ const MOST_MEASURED: usize = 10_000_000;
 pub(crate) struct Workspace<'a> {
     pub document: &'a OpenDocument,
     pub selection: &'a Arc<Selection>,
-    /// The hit that made the selection, until the scene is edited.
+    /// The hit that made the selection, until an edit changes more than looks.
     pub picked: Option<&'a Hit>,
+    pub focus: Focus,
     pub rig: &'a Rig,
     pub playback: &'a Playback,
     pub rules: &'a Rules,
@@ -40,6 +41,7 @@ macro_rules! workspace_of {
             document: &$editor.document,
             selection: &$editor.selection,
             picked: $editor.picked.as_ref(),
+            focus: $editor.focus,
             rig: &$editor.rig,
             playback: &$editor.playback,
             rules: &$editor.rules,

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use bytes::Bytes;
 use serde_json::json;
 
-use super::{Error, FileError, detect, images, read_whole, refuse_input, write_atomically};
+use super::{Error, FileError, detect, images, read_whole, write_atomically};
 use crate::scene::{
-    Clip, Image, ImageContent, ImageFile, Item, NamedFiles, OpenedFile, Scene, SceneData, Stamp, Start, kind_of_image,
+    Clip, Image, ImageContent, ImageFile, Item, NamedFiles, OpenedFile, SceneData, Stamp, Start, kind_of_image,
 };
 
 /// Those that glTF holds come first.
@@ -77,8 +77,7 @@ pub(crate) fn image_extension(image: &Image) -> &'static str {
 }
 
 /// Writes the image's own bytes, or a PNG if it has none or the name asks for one.
-pub(crate) fn extract_image(scene: &Scene, image: &Image, path: &Path) -> Result<(), FileError> {
-    refuse_input(path, scene, None)?;
+pub(crate) fn extract_image(image: &Image, path: &Path) -> Result<(), FileError> {
     let wants_png =
         path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png")) && image_extension(image) != "png";
     let as_png = || images::encode_png(&image.decode().map_err(Error::new)?).map(Bytes::from).map_err(Error::new);

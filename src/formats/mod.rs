@@ -41,6 +41,7 @@ pub(crate) use footprint::{Footprint, Group, measure};
 pub(crate) use image_file::{IMAGE_EXTENSIONS, extract_image, image_extension, read_image};
 pub(crate) use images::encode_png;
 pub(crate) use losses::{Feature, Loss, losses};
+pub(crate) use output::plain_name;
 pub(crate) use progress::Progress;
 pub(crate) use ray_table::{parse_ray, parse_ray_table, parse_segment};
 use side_files::{Search, SideFiles};

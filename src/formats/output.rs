@@ -243,7 +243,7 @@ fn holds(path: &Path, bytes: &[u8]) -> bool {
         && std::fs::read(path).is_ok_and(|old| old == bytes)
 }
 
-fn plain_name(name: &str) -> String {
+pub(crate) fn plain_name(name: &str) -> String {
     let plain: String = name[..name.floor_char_boundary(LONGEST_STEM)]
         .chars()
         .take(60)

@@ -1,6 +1,6 @@
 //! Where a hit is on its mesh, so that it can be followed through poses.
 
-use glam::DVec3;
+use glam::{DVec3, Vec2};
 
 use super::Hit;
 use crate::scene::{Anchor, NodeId, TriangleId};
@@ -43,6 +43,15 @@ impl Spot {
         let instance = self.instance(stage)?;
         let [a, b, c] = self.corners.map(|corner| instance.vertex(corner));
         Some(a + (b - a) * self.weights.y + (c - a) * self.weights.z)
+    }
+
+    /// What it has of values that are given for each vertex.
+    pub fn blend(&self, values: &[Vec2]) -> Vec2 {
+        self.corners
+            .into_iter()
+            .zip(self.weights.to_array())
+            .map(|(corner, weight)| values[corner as usize] * weight as f32)
+            .sum()
     }
 
     /// The joints that carry it, with their shares, the largest first. Empty without a skin.

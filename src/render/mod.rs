@@ -4,6 +4,7 @@
 //! still. Outlines come from a mask, so hovering and selecting don't draw it again.
 
 mod albedos;
+mod ball;
 mod batches;
 mod canvas;
 mod environment;
@@ -34,6 +35,7 @@ use std::sync::Arc;
 
 use image::RgbaImage;
 
+pub(crate) use ball::ball;
 use canvas::Canvas;
 pub(crate) use canvas::{Pixel, Statistics};
 pub(crate) use environment::{BuiltIn, Environment};

@@ -110,6 +110,13 @@ impl Image {
         slot.insert(decoded).pixels.clone()
     }
 
+    /// As [`Self::pixels`], without keeping those of an image that nothing else has needed.
+    pub fn peek(&self) -> Result<Arc<RgbaImage>, String> {
+        self.kept()
+            .filter(|kept| kept.failure.is_none())
+            .map_or_else(|| self.decode().map(Arc::new), |kept| Ok(kept.pixels))
+    }
+
     /// Frees the pixels. They are decoded again if they are needed.
     pub fn forget_pixels(&self) {
         *self.decoded.write().unwrap_or_else(PoisonError::into_inner) = None;

@@ -73,10 +73,15 @@ impl TextureMap {
 
     /// The nearest texel of the full-size image.
     pub fn texel(&self, uv: Vec2) -> [u8; 4] {
+        self.texel_at(self.transform.transform_point2(uv)).1
+    }
+
+    /// As [`Self::texel`] with its column and row, for coordinates that have been through the transform.
+    pub fn texel_at(&self, uv: Vec2) -> ([u32; 2], [u8; 4]) {
         let (pixels, [across, down]) = (self.image.pixels(), self.sampler.wrap);
-        let at = self.transform.transform_point2(uv).as_dvec2()
-            * glam::DVec2::new(pixels.width().into(), pixels.height().into());
-        pixels.get_pixel(across.texel(at.x.floor(), pixels.width()), down.texel(at.y.floor(), pixels.height())).0
+        let at = uv.as_dvec2() * glam::DVec2::new(pixels.width().into(), pixels.height().into());
+        let [x, y] = [across.texel(at.x.floor(), pixels.width()), down.texel(at.y.floor(), pixels.height())];
+        ([x, y], pixels.get_pixel(x, y).0)
     }
 
     /// The full-size image's alpha under the magnification filter, as OpenGL samples it.

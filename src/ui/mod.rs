@@ -14,9 +14,13 @@ mod names;
 mod outliner;
 mod pacing;
 mod pick_panel;
+mod previews;
 mod status_bar;
 pub(crate) mod theme;
 mod toolbar;
+mod usage;
+mod uv_view;
+mod variants;
 pub(crate) mod viewport;
 mod widgets;
 mod working;
@@ -27,6 +31,7 @@ pub(crate) use viewport::{Picture, picture};
 
 use crate::editor::{Action, Editor, Preferences};
 use crate::render::Statistics;
+use crate::scene::Pointer;
 
 /// Of the left and the right panel.
 const NARROWEST: [f32; 2] = [240.0, 290.0];
@@ -57,12 +62,23 @@ pub(crate) struct Memory {
     form: dialogs::Form,
     viewport: viewport::Memory,
     depth: depth_panel::Memory,
+    previews: previews::Previews,
+    usage: usage::Usage,
+    uv_view: uv_view::Memory,
+    /// The texture slots whose row the pointer is on in this frame.
+    pointed_slots: Option<Vec<Pointer>>,
     /// The row that the log's list was last scrolled to.
     listed_row: Option<usize>,
     /// Those of the panels, before the drag that may be under way.
     resting_sizes: [f32; 3],
     /// The step of a working that is pointed at in this frame.
     lit: Option<(working::Step, crate::analysis::Working)>,
+}
+
+impl Memory {
+    pub fn pointed_slots(&self) -> Option<Vec<Pointer>> {
+        self.pointed_slots.clone()
+    }
 }
 
 /// What only the application knows.
@@ -102,6 +118,8 @@ impl<'a> Panels<'a> {
     pub fn surroundings(mut self, ui: &mut Ui) -> Vec<Action> {
         let after_typing = self.shortcuts(ui);
         self.memory.lit = None;
+        self.memory.pointed_slots = None;
+        self.memory.previews.forget_old(ui, self.editor.document.identity);
         // A drag in a panel is one step, which ends when the button is let go.
         let is_held = ui.input(|input| input.pointer.any_down()) || self.editor.dialog_previews();
         // So is all that is typed or dragged in the colour picker, until that closes.
@@ -174,16 +192,19 @@ impl<'a> Panels<'a> {
         let opened = self.editor.log.current().filter(|_| self.editor.log.details_open);
         // An opened row starts at the top, however far the inspector was scrolled.
         let is_working = self.editor.preferences.working;
-        ScrollArea::vertical().id_salt((opened.is_some(), is_working)).auto_shrink(false).show(ui, |ui| {
-            framed(ui, 8, 6).show(ui, |ui| {
-                match opened {
-                    Some(entry) => self.log_details(ui, entry),
-                    None if is_working => self.live_working(ui),
-                    None => {}
-                }
-                self.inspector(ui);
-            })
-        });
+        ScrollArea::vertical()
+            .id_salt((opened.is_some(), is_working, self.editor.workspace().focused_item().is_some()))
+            .auto_shrink(false)
+            .show(ui, |ui| {
+                framed(ui, 8, 6).show(ui, |ui| {
+                    match opened {
+                        Some(entry) => self.log_details(ui, entry),
+                        None if is_working => self.live_working(ui),
+                        None => {}
+                    }
+                    self.inspector(ui);
+                })
+            });
         shown.response.rect.height()
     }
 

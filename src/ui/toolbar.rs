@@ -5,7 +5,6 @@ use egui::{Align, ComboBox, Layout, Popup, Ui};
 use super::icons::Icon;
 use super::{Panels, widgets};
 use crate::editor::{Action, Command, Direction, PivotKind, Snap, ToolKind, words};
-use crate::formats::text::printable;
 use crate::render::Shading;
 
 const BUTTON: f32 = 26.0;
@@ -13,7 +12,6 @@ const GAP: f32 = 2.0;
 const LIST: f32 = 74.0;
 const FIELD: f32 = 46.0;
 const OPTION: f32 = 72.0;
-const NO_VARIANT: &str = "No variant";
 
 const SWITCHES: [(Icon, Command); 7] = [
     (Icon::LIGHT, Command::LightPanel),
@@ -45,7 +43,7 @@ impl Panels<'_> {
             count => vec![(Part::Options, 8.0 + count as f32 * (OPTION + GAP))],
         };
         let switches = (0..SWITCHES.len()).map(|index| (Part::Switch(index), BUTTON));
-        let variant = (!self.editor.scene().variants.is_empty()).then_some((Part::Variant, LIST + 26.0));
+        let variant = self.editor.scene().variant_ids().next().map(|_| (Part::Variant, LIST + 26.0));
         tools.chain(middle).chain([(Part::Shading, LIST + 16.0)]).chain(variant).chain(switches).collect()
     }
 
@@ -105,13 +103,7 @@ impl Panels<'_> {
                     ("Shading", editor.preferences.shading.name(), width),
                     &Shading::ALL.map(Command::UseShading),
                 ),
-                Part::Variant => {
-                    let shown = editor.stage().scene.variant.map(|variant| editor.scene().variant_name(variant));
-                    let list = ComboBox::from_id_salt("variant").width(width).truncate().height(420.0);
-                    let list = list.selected_text(printable(shown.as_deref().unwrap_or(NO_VARIANT)));
-                    let response = list.show_ui(ui, |ui| self.variants(ui)).response;
-                    response.accessible_name("Variant").on_hover_text("Material variant");
-                }
+                Part::Variant => self.variant_chooser(ui, "Variant", width),
                 Part::Switch(index) => self.command_icon(ui, SWITCHES[index].0, SWITCHES[index].1, BUTTON),
             }
         });
@@ -148,16 +140,6 @@ impl Panels<'_> {
                 Part::Shading => self.submenu(ui, "Shading", Shading::ALL.map(Command::UseShading)),
                 Part::Variant => _ = ui.menu_button(super::menus::indented("Variant"), |ui| self.variants(ui)),
                 Part::Switch(index) => self.menu_item(ui, SWITCHES[index].1),
-            }
-        }
-    }
-
-    fn variants(&mut self, ui: &mut Ui) {
-        let scene = &self.editor.stage().scene;
-        for variant in std::iter::once(None).chain(scene.variant_ids().map(Some)) {
-            let name = variant.map_or(NO_VARIANT.to_owned(), |variant| scene.variant_name(variant));
-            if ui.selectable_label(scene.variant == variant, printable(&name)).clicked() {
-                self.act(Action::ShowVariant(variant));
             }
         }
     }

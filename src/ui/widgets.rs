@@ -13,7 +13,7 @@ use crate::editor::{Action, Command, words};
 use crate::formats::text;
 
 pub(super) const ROW_HEIGHT: f32 = 20.0;
-const LABEL_WIDTH: f32 = 66.0;
+pub(super) const LABEL_WIDTH: f32 = 66.0;
 
 pub(super) fn title(text: &str) -> RichText {
     RichText::new(text.to_uppercase()).size(11.0).extra_letter_spacing(0.8).weak()
@@ -34,6 +34,18 @@ pub(super) fn section_open_if(ui: &mut Ui, name: &str, is_of_use: bool, content:
     let header = egui::CollapsingHeader::new(title(name)).id_salt((name, is_of_use));
     header.default_open(is_of_use).show_unindented(ui, content);
     ui.add_space(2.0);
+}
+
+/// As [`section`], with a button that removes it. Returns whether that was clicked.
+pub(super) fn removable_section(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) -> bool {
+    let corner = Rect::from_min_size(ui.cursor().min + vec2(ui.available_width() - 18.0, 1.0), vec2(18.0, 18.0));
+    section(ui, name, content);
+    let (button, label) = (
+        ui.interact(corner, ui.scope_id().with(("remove", name)), Sense::click()),
+        format!("Remove {}", name.to_lowercase()),
+    );
+    paint_icon_button(ui, &button, Icon::CLOSE, &label, None, ui.visuals().weak_text_color());
+    button.on_hover_text(label).clicked()
 }
 
 /// A title, with a button at the other end of its line. Returns whether that was clicked.

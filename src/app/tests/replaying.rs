@@ -107,8 +107,8 @@ impl Window {
             0 => return operations::rename(node, random.choice(["Twin", "Twin", "", "7", "a/b"]).unwrap().into()),
             1 => return operations::reparent(vec![node], Some(NodeId::at(random.usize(..scene.nodes.len())))),
             2 | 3 => return operations::extrude(workspace, random.f64() + 0.1),
-            4 | 5 => return operations::assign_material(workspace, MaterialId::at(material)),
-            6 => return operations::assign_new_material(workspace, random.bool().then(|| MaterialId::at(material))),
+            4 | 5 => return workspace.assign_material(MaterialId::at(material)),
+            6 => return workspace.assign_new_material(random.bool().then(|| MaterialId::at(material))),
             7 => return operations::store_view(workspace, format!("View {}", random.u8(..2))),
             8 => return if random.bool() { operations::forget_view(0) } else { operations::unpin(node, 0) },
             9 => set(Owner::Node, node.index(), "translation/1", json!(random.f64())),
@@ -164,7 +164,7 @@ impl Window {
             ),
             8 => {
                 self.act([Add(Shape::Cube), Duplicate].map(Action::Run));
-                self.act([Action::Edit(operations::assign_new_material(self.editor().workspace(), None))]);
+                self.act([Action::Edit(self.editor().workspace().assign_new_material(None))]);
                 let first = NodeId::at(self.editor().scene().nodes.len() - 2);
                 self.act([
                     Action::SelectNodes(vec![first], Combine::Add),

@@ -43,7 +43,7 @@ fn selections_grow_by_connection_plane_and_material() {
         assert_eq!(count(&editor), expected, "{command:?}");
     }
     editor.apply([Action::GoTo(GoTo::Polygon(PolygonId(3)))]);
-    editor.apply([Action::Edit(operations::assign_new_material(editor.workspace(), None))]);
+    editor.apply([Action::Edit(editor.workspace().assign_new_material(None))]);
     editor.commands(&[Command::SelectSameMaterial]);
     assert_eq!(count(&editor), 1);
 }

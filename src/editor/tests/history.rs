@@ -39,8 +39,8 @@ fn random_edit(editor: &mut Editor, random: &mut Rng) {
             "extras/raypick/sphere",
             serde_json::json!(Sphere { center: vector, radius: 1.0 }),
         ),
-        operations::assign_material(editor.workspace(), MaterialId(1)),
-        operations::assign_new_material(editor.workspace(), None),
+        editor.workspace().assign_material(MaterialId(1)),
+        editor.workspace().assign_new_material(None),
         operations::extrude(editor.workspace(), 0.3),
     ];
     use Command::*;

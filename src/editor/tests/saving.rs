@@ -91,11 +91,11 @@ fn a_new_or_assigned_material_leaves_everybodys_variants_alone() {
         let mut work = Work::on(&crowded_workshop(false));
         let before = work.facets();
         work.editor.select_named(&["Flag"]);
-        let new = operations::assign_new_material(work.editor.workspace(), None);
+        let new = work.editor.workspace().assign_new_material(None);
         work.editor.apply([Action::Edit(if is_new {
             new
         } else {
-            operations::assign_material(work.editor.workspace(), MaterialId(3))
+            work.editor.workspace().assign_material(MaterialId(3))
         })]);
         assert_eq!(changes(&before, &work.facets()), [("Flag".to_owned(), "materials")]);
     }
@@ -151,7 +151,7 @@ fn edit_at_random(editor: &mut Editor, random: &mut Rng, aims: &mut Aims) {
     editor.select(selection, Combine::Replace);
     let (run, change) = (Action::Run, Action::Edit);
     let like = scene.node(node).unwrap().model.as_ref().and_then(|model| model.material(0));
-    let new_material = change(operations::assign_new_material(editor.workspace(), like));
+    let new_material = change(editor.workspace().assign_new_material(like));
     // A texture needs coordinates, which a mesh is given if it has none.
     let assigned = |id| {
         if scene.material(id).is_some_and(|material| material.maps.iter().any(Option::is_some)) {
@@ -182,9 +182,7 @@ fn edit_at_random(editor: &mut Editor, random: &mut Rng, aims: &mut Aims) {
         (_, 8) => (run(Command::Hide), vec![node], &["hidden"]),
         (_, 9) => (run(Command::Lock), vec![node], &["locked"]),
         (_, 10) => (new_material, subtree, assigned(like)),
-        (_, 11) => {
-            (change(operations::assign_material(editor.workspace(), material)), subtree, assigned(Some(material)))
-        }
+        (_, 11) => (change(editor.workspace().assign_material(material)), subtree, assigned(Some(material))),
         (_, 12) => (run(Command::Add(Shape::Cube)), vec![], &[]),
         _ => {
             aims.extend(loaded.materials.get(material.index()).map(|old| (old.name().to_owned(), "roughness")));

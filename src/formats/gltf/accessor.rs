@@ -12,7 +12,7 @@ use super::json::{Json, as_index};
 use crate::formats::{Error, Located, Warnings, limits};
 use crate::scene::{Scalar, memory};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Component {
     I8 = 5120,
     U8 = 5121,
@@ -54,7 +54,7 @@ impl Component {
 }
 
 /// What an accessor's elements are like.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct ElementType {
     pub component: Component,
     pub width: usize,

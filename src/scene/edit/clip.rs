@@ -19,6 +19,16 @@ pub struct Clip {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ImageFile(pub(crate) Clip);
 
+impl ImageFile {
+    /// Keeps its pixels, so that the first picture needn't wait for them.
+    pub(crate) fn decoded(self) -> Self {
+        for image in self.0.scene.images.iter().filter_map(|image| image.content.as_ref()) {
+            image.pixels();
+        }
+        self
+    }
+}
+
 /// What a document began as.
 #[derive(Default)]
 pub(crate) struct Start {

@@ -183,7 +183,7 @@ impl SceneData {
     }
 
     /// Programs choose variants by name. `own` is the one that is to get it.
-    pub(super) fn check_variant_name(&self, name: &str, own: Option<usize>) -> Result<(), EditError> {
+    pub fn check_variant_name(&self, name: &str, own: Option<usize>) -> Result<(), EditError> {
         match self.items_named(Owner::Variant, name).into_iter().find(|&other| Some(other) != own) {
             _ if name.is_empty() => Err(EditError::new("a variant needs a name")),
             Some(_) => Err(EditError::new(format!("there is a variant named \"{name}\" already"))),

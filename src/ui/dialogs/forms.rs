@@ -2,17 +2,28 @@
 
 use egui::Ui;
 
-use crate::editor::{Action, Command, Control, GoTo, LogAction, operations, words};
+use crate::editor::{Action, Command, Control, Editor, GoTo, LogAction, Operation, operations, words};
 use crate::formats::{parse_ray, parse_segment};
 use crate::pick::Mode;
-use crate::scene::{PolygonId, Shape, VertexId};
+use crate::scene::{Edit, ItemKey, Owner, PolygonId, Shape, VariantId, VertexId};
 use crate::ui::{Panels, widgets};
+
+fn renamed_item(editor: &Editor, command: Command) -> Option<ItemKey> {
+    match command {
+        Command::RenameAnimation => Some((Owner::Animation, editor.playback.animation()?.index())),
+        Command::RenameVariant => Some((Owner::Variant, editor.stage().scene.variant?.index())),
+        _ => editor.workspace().shown_item(),
+    }
+}
 
 impl Panels<'_> {
     pub(super) fn form(&mut self, ui: &mut Ui, command: Command) {
         let (editor, active) = (self.editor, self.editor.selection.active());
         let (name, verb) = match command {
-            Command::Rename | Command::RenameAnimation => ("New name", "Rename"),
+            Command::Rename | Command::RenameAnimation | Command::RenameItem | Command::RenameVariant => {
+                ("New name", "Rename")
+            }
+            Command::AddVariant => ("Name of the variant", "Add"),
             Command::Extrude => ("Distance", "Extrude"),
             Command::AddPolygon => ("Number of sides", "Add"),
             Command::GoTo => ("A number, or a node's name", "Go"),
@@ -44,10 +55,12 @@ impl Panels<'_> {
         }
         let initial = || match command {
             Command::Rename => active.map(|node| editor.scene().name(node).to_owned()).unwrap_or_default(),
-            Command::RenameAnimation => {
-                let animation = editor.playback.animation().and_then(|id| editor.scene().animation(id));
-                animation.map(|animation| animation.name().to_owned()).unwrap_or_default()
+            Command::RenameAnimation | Command::RenameItem | Command::RenameVariant => {
+                let item =
+                    renamed_item(editor, command).and_then(|(owner, index)| editor.scene().properties(owner, index));
+                item.map(|item| item.name().to_owned()).unwrap_or_default()
             }
+            Command::AddVariant => format!("Variant {}", editor.scene().variant_ids().count() + 1),
             Command::Extrude => words::number(editor.selection.bounds(editor.stage()).radius() * 0.5, 2),
             Command::AddPolygon => "6".into(),
             Command::StoreView => format!("View {}", editor.scene().views.len() + 1),
@@ -59,6 +72,10 @@ impl Panels<'_> {
             Err(cause) if !self.memory.form.text.trim().is_empty() => {
                 _ = ui.colored_label(ui.visuals().warn_fg_color, cause)
             }
+            _ if command == Command::AddVariant => widgets::hint(
+                ui,
+                "It starts as what shows now. While it shows, the materials that you assign go into it.",
+            ),
             _ if command == Command::StoreView => {
                 widgets::hint(ui, "It is saved with the scene. A file opens at its first stored view.")
             }
@@ -66,23 +83,37 @@ impl Panels<'_> {
         }
         let confirmed = self.buttons(ui, &[verb]).is_some() || entered;
         match action {
-            Ok(action) if confirmed => self.actions.extend([action, Action::Commit, Action::Show(None)]),
+            Ok(action) if confirmed => {
+                self.actions.extend([action, Action::Commit, Action::Show(None)]);
+                let added = Action::ShowVariant(Some(VariantId::at(editor.scene().variants.len())));
+                self.actions.extend((command == Command::AddVariant).then_some(added));
+            }
             Ok(preview @ Action::Preview(..)) if changed => self.act(preview),
             _ => {}
         }
     }
 
     fn form_action(&self, command: Command) -> Result<Action, String> {
-        let (typed, choice) = (self.memory.form.text.clone(), self.memory.form.choice);
+        let (typed, choice, scene) = (self.memory.form.text.clone(), self.memory.form.choice, self.editor.scene());
         let whole = typed.trim().parse::<u32>().map_err(|_| "That is not a whole number".to_owned());
         Ok(match command {
             Command::Rename => {
                 Action::Edit(operations::rename(self.editor.selection.active().ok_or("Nothing is selected")?, typed))
             }
-            Command::RenameAnimation => Action::Edit(operations::rename_animation(
-                self.editor.playback.animation().ok_or("There is no animation")?,
-                typed,
-            )),
+            Command::RenameAnimation | Command::RenameItem | Command::RenameVariant => {
+                let item = renamed_item(self.editor, command).ok_or("There is nothing to rename")?;
+                if item.0 == Owner::Variant {
+                    scene.check_variant_name(&typed, Some(item.1)).map_err(|error| error.to_string())?;
+                }
+                Action::Edit(operations::rename_item(item, typed))
+            }
+            Command::AddVariant => {
+                scene.check_variant_name(&typed, None).map_err(|error| error.to_string())?;
+                Action::Edit(Operation::new(
+                    format!("Add the variant {typed}"),
+                    [Edit::AddVariant(typed, self.editor.stage().scene.variant)],
+                ))
+            }
             Command::Extrude => {
                 let distance = words::evaluate(&typed).filter(|distance| distance.is_normal());
                 Action::Preview(

@@ -9,6 +9,8 @@ mod picture;
 mod questions;
 mod renaming;
 mod sheets;
+mod size;
+mod slot_for;
 
 use egui::text::{CCursor, CCursorRange};
 use egui::{Align, Button, Id, Key, Layout, Modal, TextEdit, Ui};
@@ -29,6 +31,7 @@ pub(super) struct Form {
     is_completed: bool,
     browser: browser::Memory,
     arranging: arranging::Memory,
+    size: size::Choices,
     replacement: String,
 }
 
@@ -37,7 +40,12 @@ pub(super) fn is_modal(editor: &Editor) -> bool {
     !matches!(
         editor.dialog,
         None | Some(Dialog::For(
-            Command::History | Command::Shortcuts | Command::Warnings | Command::About | Command::LightPanel
+            Command::History
+                | Command::Shortcuts
+                | Command::Warnings
+                | Command::About
+                | Command::LightPanel
+                | Command::FileSize
         ))
     )
 }
@@ -71,6 +79,9 @@ impl Panels<'_> {
                 })
             }
             Some(Dialog::Path(purpose)) => self.modal(ui, purpose.title(), |panels, ui| panels.path_form(ui, purpose)),
+            Some(Dialog::SlotFor(path, material)) => {
+                self.modal(ui, "Use the image as", |panels, ui| panels.slot_form(ui, path, *material))
+            }
             Some(question) => self.question(ui, question),
         }
     }

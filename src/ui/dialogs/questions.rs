@@ -63,7 +63,7 @@ impl Panels<'_> {
             Dialog::Recover(found) => {
                 return self.modal(ui, "Recover unsaved work?", |panels, ui| panels.recoveries(ui, &found));
             }
-            Dialog::For(_) | Dialog::Path(_) => return,
+            Dialog::For(_) | Dialog::Path(_) | Dialog::SlotFor(..) => return,
         };
         self.modal(ui, title, |panels, ui| {
             for line in &text {

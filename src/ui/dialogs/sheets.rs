@@ -8,7 +8,7 @@ use crate::formats::text::printable;
 use crate::ui::names::for_painting;
 use crate::ui::{Panels, widgets};
 
-const MOUSE: [(&str, &str); 14] = [
+const MOUSE: [(&str, &str); 15] = [
     ("Click", "Select"),
     ("Shift or Ctrl+click", "Add to the selection, or take out"),
     ("Click again in place", "Step to the next hit behind"),
@@ -22,6 +22,7 @@ const MOUSE: [(&str, &str); 14] = [
     ("Drag or wheel in the observer", "Orbit or zoom the observer"),
     ("Drag a row in the outliner", "Onto another: its child. Between two: reorder"),
     ("Click or drag a part of the library", "Stamp copies, or place one"),
+    ("Drag a material or an image", "Onto a surface or a slot: use it there"),
     ("Type during a drag of the gizmo", "Give the amount"),
 ];
 
@@ -35,6 +36,12 @@ impl Panels<'_> {
         window.default_pos(ui.max_rect().min + egui::vec2(12.0, 12.0)).show(ui.ctx(), |ui| match command {
             Command::History => self.history(ui),
             Command::LightPanel => self.light_sheet(ui),
+            Command::FileSize => {
+                _ = ScrollArea::vertical()
+                    .max_height(height)
+                    .min_scrolled_height(height)
+                    .show(ui, |ui| self.size_sheet(ui))
+            }
             Command::Shortcuts => {
                 _ = ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, shortcuts)
             }

@@ -3,16 +3,14 @@
 use std::sync::Arc;
 
 use egui::accesskit::Role;
-use egui::{
-    Align2, Button, Color32, ColorImage, Rect, ScrollArea, Sense, TextEdit, TextureHandle, TextureOptions, Ui,
-    WidgetInfo, pos2, vec2,
-};
+use egui::{Align2, Button, Color32, Rect, ScrollArea, Sense, TextEdit, TextureHandle, Ui, WidgetInfo, pos2, vec2};
 use image::RgbaImage;
 use rustc_hash::FxHashMap;
 
 use crate::editor::{Action, Command, LibraryAction, ListedModel, Thumbnail, Use, is_copy_of};
 use crate::formats::text::printable;
 use crate::ui::icons::Icon;
+use crate::ui::previews::{WHOLE, upload};
 use crate::ui::widgets::{self, ROW_HEIGHT};
 use crate::ui::{Panels, theme};
 
@@ -89,7 +87,8 @@ impl Panels<'_> {
                         let texture = match &model.thumbnail {
                             Thumbnail::Ready(picture) => {
                                 let key = Arc::as_ptr(picture).addr();
-                                let entry = kept.remove(&key).unwrap_or_else(|| (picture.clone(), upload(ui, picture)));
+                                let entry =
+                                    kept.remove(&key).unwrap_or_else(|| (picture.clone(), upload(ui, picture, false)));
                                 Some(self.memory.drawer.library.textures.entry(key).or_insert(entry).1.id())
                             }
                             _ => None,
@@ -121,12 +120,7 @@ impl Panels<'_> {
                 cause
             }
             (_, Some(texture)) => {
-                ui.painter().image(
-                    texture,
-                    picture,
-                    Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
-                    Color32::WHITE,
-                );
+                ui.painter().image(texture, picture, WHOLE, Color32::WHITE);
                 &model.place
             }
             _ => {
@@ -160,9 +154,4 @@ impl Panels<'_> {
             }
         });
     }
-}
-
-fn upload(ui: &Ui, picture: &RgbaImage) -> TextureHandle {
-    let image = ColorImage::from_rgba_unmultiplied([picture.width() as usize, picture.height() as usize], picture);
-    ui.ctx().load_texture("thumbnail", image, TextureOptions::LINEAR)
 }

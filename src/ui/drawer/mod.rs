@@ -2,32 +2,40 @@
 
 mod animation_list;
 mod library;
+mod materials;
 mod scrubber;
 mod timeline;
 
 use egui::{Align, Button, Layout, Panel, Ui};
 pub(super) use library::DraggedPart;
+pub(super) use materials::DraggedItem;
 
 use super::icons::Icon;
 use super::{Panels, framed, theme, widgets};
 use crate::editor::{Action, Command, Tab};
 
-const TABS: [(Tab, &str, Command); 2] =
-    [(Tab::Timeline, "Timeline", Command::Timeline), (Tab::Library, "Library", Command::Library)];
+const TABS: [(Tab, &str, Command); 3] = [
+    (Tab::Timeline, "Timeline", Command::Timeline),
+    (Tab::Library, "Library", Command::Library),
+    (Tab::Materials, "Materials", Command::Materials),
+];
 
 #[derive(Default)]
 pub(super) struct Memory {
     /// What is typed over the list of animations.
     search: String,
     library: library::Memory,
+    /// Likewise over the materials and images.
+    item_search: String,
 }
 
 impl Panels<'_> {
     pub(super) fn drawer(&mut self, ui: &mut Ui, open: Tab) {
-        let (least, frame) = (library::TILE.y + 38.0, framed(ui, 8, 5));
+        let (tile, frame) = (if open == Tab::Materials { materials::TILE } else { library::TILE }, framed(ui, 8, 5));
+        let least = tile.y + 38.0;
         let panel = match open {
             Tab::Timeline => Panel::bottom("timeline").resizable(false),
-            Tab::Library => Panel::bottom("library")
+            Tab::Library | Tab::Materials => Panel::bottom(TABS[open as usize].1)
                 .resizable(true)
                 .default_size(least)
                 .size_range(least..=(ui.available_height() - 300.0).max(least)),
@@ -38,6 +46,7 @@ impl Panels<'_> {
                 match open {
                     Tab::Timeline => panels.timeline(ui),
                     Tab::Library => panels.library(ui),
+                    Tab::Materials => panels.materials(ui),
                 }
             });
         });
@@ -66,6 +75,7 @@ impl Panels<'_> {
             match open {
                 Tab::Timeline => self.frame_caption(ui),
                 Tab::Library => self.library_controls(ui),
+                Tab::Materials => self.materials_controls(ui),
             }
         });
     }

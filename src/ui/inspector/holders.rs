@@ -9,26 +9,30 @@ use crate::pick::Selection;
 use crate::scene::{Edit, Owner, Pointer};
 use crate::ui::Panels;
 
-/// The selected nodes, or their materials, cameras or lights; or the file.
+/// The selected nodes, or their materials, cameras or lights; or the file, or one material or image.
 pub(super) struct Holders {
     pub owner: Owner,
     /// The one whose values show.
     pub first: usize,
+    /// It has nothing to do with the selection.
+    pub is_alone: bool,
 }
 
 impl Holders {
     pub fn all<'a>(&self, editor: &'a Editor) -> impl Iterator<Item = usize> + use<'a> {
-        editor.workspace().holders(self.owner).chain(self.file())
+        let count = if self.is_alone { 0 } else { usize::MAX };
+        editor.workspace().holders(self.owner).take(count).chain(self.lone())
     }
 
     /// Those of the first so many selected nodes. One may come several times.
     pub fn some<'a>(&self, editor: &'a Editor, nodes: usize) -> impl Iterator<Item = usize> + use<'a> {
-        let (owner, nodes) = (self.owner, editor.selection.owners_from_active().take(nodes));
-        nodes.filter_map(move |node| editor.workspace().holder_of(node, owner)).chain(self.file())
+        let (owner, nodes) =
+            (self.owner, editor.selection.owners_from_active().take(if self.is_alone { 0 } else { nodes }));
+        nodes.filter_map(move |node| editor.workspace().holder_of(node, owner)).chain(self.lone())
     }
 
-    fn file(&self) -> Option<usize> {
-        (self.owner == Owner::Root).then_some(self.first)
+    fn lone(&self) -> Option<usize> {
+        self.is_alone.then_some(self.first)
     }
 }
 
@@ -69,7 +73,11 @@ impl Comparison {
 impl Panels<'_> {
     /// The active node has one of this kind.
     pub(super) fn holders(&self, owner: Owner) -> Holders {
-        Holders { owner, first: self.editor.workspace().holders(owner).next().unwrap_or(0) }
+        Holders {
+            owner,
+            first: self.editor.workspace().holders(owner).next().unwrap_or(0),
+            is_alone: owner == Owner::Root,
+        }
     }
 
     /// Whether `value_of` gives them different values, which is taken to be so until all are compared.
@@ -82,7 +90,7 @@ impl Panels<'_> {
     ) -> bool {
         let (workspace, comparison) = (self.editor.workspace(), &mut self.memory.inspector.comparison);
         let nodes = || workspace.selection.owners_from_active();
-        if nodes().nth(1).is_none() {
+        if holders.is_alone || nodes().nth(1).is_none() {
             return false;
         }
         let agreement = comparison.agreements.entry((holders.owner, name.to_owned())).or_insert(Agreement::SoFar(0));

@@ -4,21 +4,25 @@ mod angles;
 mod extent;
 mod extras;
 mod holders;
+mod item;
 mod material;
 mod parts;
 mod posed;
 mod properties;
+mod texture;
 mod transform;
 mod volumes;
 
 use egui::Ui;
 use serde_json::json;
 
+pub(super) use properties::{applies, full_name};
+
 use super::Panels;
 use super::icons::Icon;
 use super::widgets::{self, fact, folded, row, section};
 use crate::editor::words::{count, counted, vector};
-use crate::editor::{Action, CameraAction, Command, Control, Operation, operations};
+use crate::editor::{Action, CameraAction, Command, Control, Operation, Tab, operations};
 use crate::geom::Sphere;
 use crate::pick::Spot;
 use crate::scene::{Edit, Node, NodeId, Owner, Property};
@@ -30,14 +34,21 @@ pub(super) struct Memory {
     comparison: holders::Comparison,
     extent: extent::Memory,
     volumes: volumes::Memory,
-    /// The sections of a material that were asked for, and show though it says nothing in them yet.
-    opened_sections: Vec<(usize, &'static str)>,
+    /// The material whose extras were asked for, and show though it has none yet.
+    opened_extras: Option<usize>,
+    /// The texture slot whose coordinates and sampler show.
+    opened_slot: Option<Property>,
+    /// The material slot that the list was last scrolled to.
+    listed_slot: Option<(NodeId, u32)>,
 }
 
 impl Panels<'_> {
     pub(super) fn inspector(&mut self, ui: &mut Ui) {
         let (editor, selection) = (self.editor, &self.editor.selection);
         self.memory.inspector.comparison.follow(editor);
+        if let Some(item) = editor.workspace().focused_item() {
+            return self.item_inspector(ui, item);
+        }
         ui.label(widgets::title("Inspector"));
         let Some((id, node)) = selection.active().and_then(|id| Some((id, editor.scene().node(id)?))) else {
             widgets::hint(ui, "Click something in the viewport or the outliner to see and change it here.");
@@ -63,6 +74,15 @@ impl Panels<'_> {
         let volumes_lead = editor.rules.mode.picks_volumes();
         if volumes_lead {
             self.volumes_section(ui, id);
+        }
+        let material = |panels: &mut Self, ui: &mut Ui| {
+            if let Some(model) = node.model.as_ref().filter(|_| instance.is_some()) {
+                section(ui, "Material", |ui| panels.material_panel(ui, id, model));
+            }
+        };
+        let materials_lead = editor.drawer == Some(Tab::Materials);
+        if materials_lead {
+            material(self, ui);
         }
         section(ui, "Transform", |ui| {
             self.transform_fields(ui, &nodes);
@@ -101,7 +121,9 @@ impl Panels<'_> {
                 section(ui, "Mesh", |ui| mesh_facts(ui, node, instance));
                 section(ui, "Bounding sphere (local)", |ui| self.sphere_fields(ui, id, node, instance));
             }
-            section(ui, "Material", |ui| self.material_panel(ui, id, node.model.as_ref().unwrap_or(&instance.model)));
+            if !materials_lead {
+                material(self, ui);
+            }
         }
         if !volumes_lead {
             self.volumes_section(ui, id);

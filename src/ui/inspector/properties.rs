@@ -4,16 +4,18 @@ use egui::{Button, Checkbox, Slider, SliderClamping, Ui};
 use serde_json::{Value, json};
 
 use super::holders::Holders;
+use crate::editor::{Action, words};
 use crate::scene::property::{Range, Type, as_typed, at};
-use crate::scene::{Edit, Owner, Pointer, Property, Scene, has_glossiness};
+use crate::scene::{Edit, Owner, Pointer, Property, Scene, has_glossiness, srgb_from_linear};
 use crate::ui::Panels;
 use crate::ui::icons::Icon;
 use crate::ui::widgets::{self, DIFFERS, ROW_HEIGHT, row};
 
 /// What tells it from the other fields, also to a screen reader.
-fn full_name(owner: Owner, property: Property) -> String {
+pub(in crate::ui) fn full_name(owner: Owner, property: Property) -> String {
     match (property.spec(), owner) {
         (_, Owner::Material) if property == Property::Name => "Material name".into(),
+        (_, Owner::Image) => "Image name".into(),
         (_, Owner::Material) if property == Property::BaseColor => "Base colour".into(),
         (spec, Owner::Material | Owner::Camera | Owner::Light) if spec.section != "Surface" => {
             format!("{} {}", spec.section, spec.label.to_lowercase())
@@ -32,14 +34,16 @@ pub(super) fn action(property: Property) -> String {
 }
 
 /// Whether an item has the texture, projection or cone that the property belongs to.
-fn applies(scene: &Scene, owner: Owner, index: usize, property: Property) -> bool {
+pub(in crate::ui) fn applies(scene: &Scene, owner: Owner, index: usize, property: Property) -> bool {
     let (keys, json) = (property.keys(), scene.properties(owner, index).map_or(&Value::Null, |all| all.json()));
     match property {
         Property::AlphaCutoff => json["alphaMode"] == "MASK",
-        Property::Metallic | Property::Roughness => !scene.properties(owner, index).is_some_and(has_glossiness),
+        Property::Metallic | Property::Roughness | Property::BaseColorTexture | Property::MetallicRoughnessTexture => {
+            !scene.properties(owner, index).is_some_and(has_glossiness)
+        }
         Property::InnerCone | Property::OuterCone => json["type"] == "spot",
         Property::LightRange => json["type"] != "directional",
-        _ if matches!(property.spec().kind, Type::Texture) => at(json, &keys).is_some(),
+
         _ => property.needed_parent(&keys).is_none_or(|length| at(json, &keys[..length]).is_some()),
     }
 }
@@ -118,17 +122,7 @@ impl Panels<'_> {
             Type::Angle(range) => row(ui, spec.label, |ui| {
                 number(ui, &name, property, (value.as_f64(), differs), range, 1_f64.to_degrees())
             }),
-            Type::Texture => {
-                let texture = value["index"].as_f64().and_then(|index| scene.textures.get(index as usize));
-                let image = texture.and_then(|texture| {
-                    texture.images.iter().find_map(|image| scene.images[image.index()].content.as_ref())
-                });
-                return widgets::fact(
-                    ui,
-                    spec.label,
-                    if differs { DIFFERS } else { image.map_or("can't be read", |image| image.base_name()) },
-                );
-            }
+            Type::Texture => return self.texture_rows(ui, holders, property, differs),
             // No section that the inspector shows has one of these.
             Type::Code(_) | Type::Whole | Type::Vector(..) | Type::Quaternion | Type::Matrix => {
                 return widgets::fact(ui, spec.label, if differs { DIFFERS.into() } else { value.to_string() });
@@ -149,15 +143,30 @@ impl Panels<'_> {
     ) {
         let (scene, owner, name) = (self.editor.scene(), holders.owner, full_name(holders.owner, property));
         let mut color = [0, 1, 2].map(|lane| value[lane].as_f64().unwrap_or(1.0) as f32);
-        let is_changed = row(ui, property.spec().label, |ui| {
+        let hex = color.iter().fold("#".to_owned(), |hex, &lane| {
+            format!("{hex}{:02X}", (srgb_from_linear(lane.clamp(0.0, 1.0)) * 255.0).round() as u8)
+        });
+        let (is_changed, typed) = row(ui, property.spec().label, |ui| {
             ui.spacing_mut().interact_size.x = 40.0;
             // This control rounds what it merely shows, so its value is taken only when the user has changed it.
             let is_changed = ui.color_edit_button_rgb(&mut color).accessible_name(&name).changed();
-            if differs {
-                ui.weak(DIFFERS).on_hover_text(format!("{name} differs. A colour goes to all of them"));
-            }
-            is_changed
+            let (field, hint) = (format!("{name} hex"), if differs { DIFFERS } else { "#RRGGBB" });
+            (
+                is_changed,
+                widgets::hinted_text_field(
+                    ui,
+                    (&field, hint),
+                    (owner.word(), holders.first),
+                    if differs { "" } else { &hex },
+                ),
+            )
         });
+        match typed.as_deref().map(|typed| words::hex_color(typed).ok_or(typed)) {
+            Some(Ok(hex)) => self.set_each(holders, property, |_| json!(hex)),
+            Some(Err(typed)) => self
+                .act(Action::Complain(format!("{name} stays as it was: \"{typed:.40}\" is no colour such as #C8102E"))),
+            None => {}
+        }
         let lanes = |old: Value, color: [f64; 3], alpha: Option<f64>| {
             let alpha = alpha.or(old[3].as_f64()).unwrap_or(1.0);
             color.into_iter().chain([alpha]).take(length).map(|lane| lane.clamp(0.0, 1.0)).collect()

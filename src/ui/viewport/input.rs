@@ -5,9 +5,9 @@ use egui::{Event, Key, PointerButton, Response, Sense, Ui, WidgetInfo};
 use glam::{DVec2, DVec3};
 
 use super::{Area, ViewportLayout};
-use crate::editor::{Action, Button, Drag, Input, LibraryAction};
+use crate::editor::{Action, Button, Drag, Input, LibraryAction, MaterialAction};
 use crate::ui::Panels;
-use crate::ui::drawer::DraggedPart;
+use crate::ui::drawer::{DraggedItem, DraggedPart};
 use crate::ui::keys::{is_typing, keys_of};
 
 const BUTTONS: [(PointerButton, Button); 3] = [
@@ -76,17 +76,22 @@ impl Panels<'_> {
             .pointer_latest_pos()
             .filter(|_| ui.rect_contains_pointer(layout.main.rect))
             .map(|at| layout.main.pixel(at));
+        let item = egui::DragAndDrop::payload::<DraggedItem>(ui.ctx())
+            .filter(|_| ui.input(|input| input.pointer.any_released()));
+        let dropped_item = item.zip(pixel).map(|(item, pixel)| Action::Material(MaterialAction::Drop(item.0, pixel)));
         inputs
             .into_iter()
             .map(Action::Input)
             .chain(is_dropped.then_some(Action::Library(LibraryAction::Drop(pixel))))
+            .chain(dropped_item)
             .collect()
     }
 
     fn main_input(&mut self, ui: &Ui, response: &Response, area: Area, seconds: f64, inputs: &mut Vec<Input>) {
         let (pointer, keys) = ui.input(|input| (input.pointer.clone(), keys_of(input.modifiers)));
         let pixel = pointer.latest_pos().map(|position| area.pixel(position));
-        let brings_part = response.dnd_hover_payload::<DraggedPart>().is_some();
+        let brings_part = response.dnd_hover_payload::<DraggedPart>().is_some()
+            || response.dnd_hover_payload::<DraggedItem>().is_some();
         inputs.push(Input::Point(pixel.filter(|_| response.hovered() || brings_part)));
         let memory = &mut self.memory.viewport;
         memory.flew &= !pointer.secondary_pressed();

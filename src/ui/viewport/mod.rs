@@ -181,6 +181,9 @@ impl Panels<'_> {
         }
         self.floating(ui, layout, &overlay);
 
+        if editor.shows_uvs {
+            self.uv_view(ui, layout.whole);
+        }
         self.dialog(ui);
         self.actions
     }

@@ -181,8 +181,10 @@ pub(in crate::formats) fn write(
     output.progress.advance(0.7)?;
     let same_binary =
         |base: &GltfSource| binary.is_none() || binary.as_ref() == base.buffers.first().and_then(Option::as_ref);
-    let json = match base {
-        Some(base) if base.is_glb == as_glb && document.json == original && same_binary(base) => {
+    // Nobody reads the text of a GLB, so one that is to be small goes without its layout.
+let is_squeezed = as_glb && (scene.packing.drops_unused || scene.packing.compression.is_some());
+let json = match base {
+        Some(base) if base.is_glb == as_glb && document.json == original && same_binary(base) && !is_squeezed => {
             return output.model(|out| Ok(out.write_all(&base.file)?)).map(|()| numbers);
         }
         Some(base) => {
@@ -190,8 +192,7 @@ pub(in crate::formats) fn write(
             if document.json["asset"]["version"].is_null() {
                 document.json.set_at(&["asset", "version"], Some("2.0".into()));
             }
-            splice::splice(&base.json, &original, &document.json)
-        }
+            splice::splice(&base.json, &original, &document.json).map(|text| if is_squeezed { splice::without_spaces(text) } else { text }) }
         None if !as_glb => serde_json::to_vec_pretty(&document.json),
         None => serde_json::to_vec(&document.json),
     };

@@ -15,6 +15,17 @@ pub(super) fn splice(text: &[u8], old: &Value, new: &Value) -> Result<Vec<u8>> {
     Ok(out)
 }
 
+/// Numbers and strings keep their spelling, which writing the values anew would not.
+pub(super) fn without_spaces(mut text: Vec<u8>) -> Vec<u8> {
+    let (mut is_in_string, mut is_escaped) = (false, false);
+    text.retain(|&byte| {
+        is_in_string ^= byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        is_in_string || !byte.is_ascii_whitespace()
+    });
+    text
+}
+
 /// One member or item in the original text.
 struct Entry<'a> {
     /// What stands between the comma or bracket before it and its value: spaces, and a member's key.

@@ -269,16 +269,20 @@ fn push_list(
     (target, with_bounds): (Option<u32>, bool),
     old: &Value,
 ) -> usize {
+    let [name, extras] =
+        ["name", "extras"].map(|key| as_index(old).and_then(|old| document.json["accessors"][old].get(key).cloned()));
     let index = match list.storage {
         Storage::Plain => document.push_accessor(&list.values, target, with_bounds),
-        _ => document.push_description(&list.values, None, with_bounds),
+        Storage::InDraco => document.push_description(&list.values, None, with_bounds),
+        Storage::Meshopt(stream) => {
+            let next = document.count(Kind::Accessor);
+            if let Some(same) = streams.add(next, (target, list.values.layout, extras.clone()), stream) {
+                return same;
+            }
+            document.push_description(&list.values, None, with_bounds)
+        }
     };
-    if let Storage::Meshopt(stream) = list.storage {
-        streams.add(index, target, stream);
-    }
-    for key in ["name", "extras"] {
-        let kept = as_index(old).and_then(|old| document.json["accessors"][old].get(key).cloned());
-        document.item(Kind::Accessor, index).set_at(&[key], kept);
-    }
+    document.item(Kind::Accessor, index).set_at(&["name"], name);
+    document.item(Kind::Accessor, index).set_at(&["extras"], extras);
     index
 }

@@ -1,6 +1,7 @@
 //! Buffer views that meshopt compresses: making them, expanding them, and taking out what nothing reads any more.
 
 use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 use std::ops::Range;
 
 use optimesh::{indexcodec, vertexcodec};
@@ -17,7 +18,7 @@ use crate::formats::gltf::write::references::{Kind, PerKind, root_links};
 use crate::formats::gltf::write::trim::{set_offset, span_of};
 use crate::formats::{Error, Warnings};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Mode {
     Attributes,
     Triangles,
@@ -56,6 +57,7 @@ impl Mode {
 }
 
 /// One accessor's elements, as the codec is to get them.
+#[derive(PartialEq, Eq, Hash)]
 pub(super) struct Stream {
     pub mode: Mode,
     /// Empty for none.
@@ -80,25 +82,41 @@ impl Stream {
 /// A view's target, mode, filter, stride and label.
 type ViewKey = (Option<u32>, Mode, &'static str, usize, String);
 
-/// The views to be, each with its bytes, and its accessors with their offsets. Each view costs a few hundred bytes.
+/// An accessor's target, type and extras.
+type Usage = (Option<u32>, ElementType, Option<Value>);
+
 #[derive(Default)]
-pub(super) struct Streams(BTreeMap<ViewKey, (Vec<u8>, Vec<[usize; 2]>)>);
+pub(super) struct Streams {
+    /// The views to be, each with its bytes, and its accessors with their offsets. Each view costs a few hundred bytes.
+    views: BTreeMap<ViewKey, (Vec<u8>, Vec<[usize; 2]>)>,
+    known: FxHashMap<(Usage, Stream), usize>,
+}
 
 impl Streams {
-    pub fn add(&mut self, accessor: usize, target: Option<u32>, Stream { mode, filter, label, stride, bytes }: Stream) {
-        let (all, accessors) = self.0.entry((target, mode, filter, stride, label)).or_default();
-        accessors.push([accessor, all.len()]);
-        all.extend(bytes);
+    /// For the accessor that is about to get this index, unless there is one with the same data, which is returned.
+    /// Primitives that shared their vertices would otherwise each have a copy.
+    pub fn add(&mut self, accessor: usize, usage: Usage, stream: Stream) -> Option<usize> {
+        let key = (usage.0, stream.mode, stream.filter, stream.stride, stream.label.clone());
+        match self.known.entry((usage, stream)) {
+            Entry::Occupied(same) => Some(*same.get()),
+            Entry::Vacant(new) => {
+                let (all, accessors) = self.views.entry(key).or_default();
+                accessors.push([accessor, all.len()]);
+                all.extend(&new.key().1.bytes);
+                new.insert(accessor);
+                None
+            }
+        }
     }
 
     pub fn finish(self, document: &mut Gltf) -> Result<(), Error> {
-        if self.0.is_empty() {
+        if self.views.is_empty() {
             return Ok(());
         }
         let name = Kind::View.of(&document.json).iter().find_map(meshopt_of).unwrap_or(MESHOPT[0]);
         let fallback = document.push(Kind::Buffer, json!({"byteLength": 0, "extensions": {name: {"fallback": true}}}));
         let mut length = 0;
-        for ((target, mode, filter, stride, _), (bytes, accessors)) in self.0 {
+        for ((target, mode, filter, stride, _), (bytes, accessors)) in self.views {
             let packed = mode.encode(&bytes, stride)?;
             let (buffer, offset) = document.append(&packed);
             let mut view = json!({"buffer": fallback, "byteOffset": length, "byteLength": bytes.len()});

@@ -107,7 +107,6 @@ impl Word {
             Self::Factor => "FACTOR",
             Self::Shape | Self::Volume => "SHAPE",
             Self::VolumeKind => "sphere|box|capsule",
-
             Self::Polygons => "3,5-9",
             Self::Json => "JSON",
         }

@@ -134,7 +134,7 @@ pub(super) fn run(args: &InfoArgs, out: &mut impl Write) -> Result<(), Failure> 
     if let Some(footprint) = &footprint {
         write_size(footprint, out)?;
     }
-    writeln!(out, "warnings    {}\n", document.warnings().len())?;
+    writeln!(out, "warnings   {}\n", document.warnings().len())?;
     let mut depths = vec![0; scene.nodes.len()];
     for (id, node) in scene.subtrees(scene.roots()) {
         depths[id.index()] = node.parent.map_or(0, |parent| depths[parent.index()] + 1);

@@ -31,6 +31,16 @@ impl ImageEncoding {
     }
 }
 
+/// What an image's channels hold. The later ones allow an encoder less.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Content {
+    /// A colour that never shows where it is clear.
+    Cutout,
+    Color,
+    /// Numbers of their own, such as a normal's.
+    Data,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Codec {
     Png,
@@ -54,20 +64,24 @@ impl Codec {
         }
     }
 
-    /// `holds_data` says that the channels are numbers of their own, such as a normal's, and no colour.
-    pub fn encode(self, pixels: RgbaImage, holds_data: bool) -> Result<Vec<u8>, String> {
+    pub fn encode(self, pixels: RgbaImage, content: Content) -> Result<Vec<u8>, String> {
         let (width, height) = pixels.dimensions();
         match self {
             Self::Png => {
-                let mut file = Vec::new();
-                let encoder =
-                    PngEncoder::new_with_quality(&mut file, png::CompressionType::Best, png::FilterType::Adaptive);
-                fewest_channels(pixels).write_with_encoder(encoder).map_err(|error| error.to_string())?;
-                Ok(file)
+                let image = fewest_channels(pixels);
+                let with = |filter| {
+                    let mut file = Vec::new();
+                    let encoder = PngEncoder::new_with_quality(&mut file, png::CompressionType::Best, filter);
+                    image.write_with_encoder(encoder).map(|()| file).map_err(|error| error.to_string())
+                };
+                // Filters help photographs, and harm flat colours.
+                let (plain, filtered) =
+                    rayon::join(|| with(png::FilterType::NoFilter), || with(png::FilterType::Adaptive));
+                Ok(std::cmp::min_by_key(plain?, filtered?, Vec::len))
             }
             Self::Lossy(ImageEncoding::Jpeg, quality) => {
                 use mozjpeg_rs::{Encoder, Preset, Subsampling};
-                let chroma = if holds_data { Subsampling::S444 } else { Subsampling::S420 };
+                let chroma = if content == Content::Data { Subsampling::S444 } else { Subsampling::S420 };
                 let encoder = Encoder::new(Preset::ProgressiveBalanced).quality(quality).subsampling(chroma);
                 encoder.encode_rgba(&pixels, width, height).map_err(|error| error.to_string())
             }
@@ -77,8 +91,7 @@ impl Codec {
                     Self::Lossy(_, quality) => config.quality = quality.into(),
                     _ => config.lossless = 1,
                 }
-                // An opaque material shows the colour under clear pixels too.
-                config.exact = 1;
+                config.exact = (content != Content::Cutout || self == Self::LosslessWebp).into();
                 let file = webp::Encoder::from_rgba(&pixels, width, height).encode_advanced(&config);
                 file.map(|file| file.to_vec()).map_err(|error| match error {
                     webp::WebPEncodingError::VP8_ENC_ERROR_BAD_DIMENSION => "it is too large for WebP".to_owned(),
@@ -106,16 +119,29 @@ fn fewest_channels(pixels: RgbaImage) -> DynamicImage {
 
 /// With its proportions kept, and `longest` pixels on its longer side. Without `blends`, as for a palette, each new
 /// pixel is an old one.
-pub(super) fn scaled(pixels: &RgbaImage, longest: u32, blends: bool) -> Result<RgbaImage, String> {
+pub(super) fn scaled(pixels: &RgbaImage, longest: u32, blends: bool, content: Content) -> Result<RgbaImage, String> {
     let factor = f64::from(longest) / f64::from(pixels.width().max(pixels.height()));
     let [width, height] =
         [pixels.width(), pixels.height()].map(|side| ((f64::from(side) * factor).round() as u32).max(1));
     let from =
         ImageRef::new(pixels.width(), pixels.height(), pixels, PixelType::U8x4).map_err(|error| error.to_string())?;
-    let mut to = Canvas::new(width, height, PixelType::U8x4);
-    let method = if blends { ResizeAlg::Convolution(FilterType::Lanczos3) } else { ResizeAlg::Nearest };
-    // Alpha is often a number of its own, which must not weigh the others.
-    let options = ResizeOptions::new().resize_alg(method).use_alpha(false);
-    Resizer::new().resize(&from, &mut to, &options).map_err(|error| error.to_string())?;
-    RgbaImage::from_raw(width, height, to.into_vec()).ok_or_else(|| "too few pixels".into())
+    let resized = |method: ResizeAlg, weighs_by_alpha: bool| {
+        let mut to = Canvas::new(width, height, PixelType::U8x4);
+        let options = ResizeOptions::new().resize_alg(method).use_alpha(weighs_by_alpha);
+        Resizer::new().resize(&from, &mut to, &options).map_err(|error| error.to_string())?;
+        RgbaImage::from_raw(width, height, to.into_vec()).ok_or_else(|| "too few pixels".to_owned())
+    };
+    let (nearest, is_cutout) = (|| resized(ResizeAlg::Nearest, false), content == Content::Cutout);
+    if !blends {
+        return nearest();
+    }
+    // A cutout's hidden colours must not tint what shows. Elsewhere, alpha may be a number of its own.
+    let mut scaled = resized(ResizeAlg::Convolution(FilterType::Lanczos3), is_cutout)?;
+    if is_cutout {
+        // They stay where all is clear, since a viewer's mipmaps take them in.
+        for (texel, hidden) in scaled.pixels_mut().zip(nearest()?.pixels()).filter(|(texel, _)| texel[3] == 0) {
+            texel.0[..3].copy_from_slice(&hidden.0[..3]);
+        }
+    }
+    Ok(scaled)
 }

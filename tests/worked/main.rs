@@ -32,10 +32,10 @@ struct Case {
     each: Option<Value>,
     count: Option<usize>,
     within: Option<f64>,
-    /// By the name of a file that was written: a part of its glTF JSON; how often texts stand in its bytes, read as
-    /// Latin-1 after a line feed; the colour of its middle pixel.
+    /// By the name of a file that was written: a part of its glTF JSON; how often, or with `true` whether, texts stand
+    /// in its bytes, read as Latin-1 after a line feed; the colour of its middle pixel.
     saved: BTreeMap<String, Value>,
-    occurs: BTreeMap<String, BTreeMap<String, usize>>,
+    occurs: BTreeMap<String, BTreeMap<String, Value>>,
     centre: BTreeMap<String, [u8; 3]>,
     /// How far each of those channels may be off, if not by three.
     levels: Option<u8>,
@@ -112,8 +112,9 @@ fn check_files(case: &Case, scratch: &Scratch, about: &str) {
     }
     for (name, counts) in &case.occurs {
         let text: String = [b'\n'].into_iter().chain(read(name)).map(char::from).collect();
-        for (part, &count) in counts {
-            assert_eq!(text.matches(part).count(), count, "{about}: {part}");
+        for (part, wanted) in counts {
+            let count = text.matches(part).count();
+            assert!(*wanted == count || *wanted == (count > 0), "{about}: {part} stands {count} times");
         }
     }
     for (name, wanted) in &case.centre {

@@ -2,9 +2,11 @@
 
 mod history;
 mod layout;
+mod materials;
 mod posing;
 mod properties;
 mod scripts;
+mod shrinking;
 mod tables;
 mod volumes;
 
@@ -13,7 +15,7 @@ use serde_json::{Value, json};
 
 use super::Document;
 use crate::formats::tests::{Folder, assert_says, case, workshop};
-use crate::scene::{Edit, FindingKind, NodeId, PolygonId, Shape};
+use crate::scene::{Edit, Finding, FindingKind, NodeId, Outcome, PolygonId, Shape};
 
 fn document_of(json: &Value) -> Document {
     Document::from_bytes("a.gltf", json.to_string().into_bytes()).unwrap()
@@ -37,6 +39,25 @@ fn saved_json(document: &Document) -> Value {
 
 fn reopened(document: &Document) -> Document {
     Document::from_bytes("a.glb", bytes_of(document)).unwrap()
+}
+
+fn run(document: &mut Document, script: impl AsRef<[u8]>) -> Result<Outcome, crate::FileError> {
+    let folder = Folder::new();
+    folder.write("edits.txt", script);
+    document.apply_script(folder.path("edits.txt"))
+}
+
+/// A document of this JSON after the lines of a script, and what those warned of.
+fn scripted(json: &Value, lines: &str) -> (Document, Vec<Finding>) {
+    let mut document = document_of(json);
+    let findings = run(&mut document, format!("raypick-script 1\n{lines}")).unwrap().findings;
+    assert!(findings.iter().all(|finding| finding.kind != crate::FindingKind::Refused), "{findings:?}");
+    (document, findings)
+}
+
+/// One member of each of a list's items.
+fn each(list: &Value, key: &str) -> Value {
+    list.as_array().into_iter().flatten().map(|item| item[key].clone()).collect()
 }
 
 #[test]

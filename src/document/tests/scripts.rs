@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::*;
 use crate::document::recovery::{self, Written};
 use crate::formats::Progress;
-use crate::scene::{Outcome, Place};
+use crate::scene::Place;
 
 fn sample(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples").join(name)
@@ -15,12 +15,6 @@ fn text_of(document: &Document) -> String {
     let folder = Folder::new();
     document.save_script(folder.path("edits.txt")).unwrap();
     String::from_utf8(folder.read("edits.txt")).unwrap()
-}
-
-fn run(document: &mut Document, script: impl AsRef<[u8]>) -> Result<Outcome, crate::FileError> {
-    let folder = Folder::new();
-    folder.write("edits.txt", script);
-    document.apply_script(folder.path("edits.txt"))
 }
 
 fn names_of(document: &Document) -> String {

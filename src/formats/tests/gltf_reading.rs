@@ -45,7 +45,7 @@ fn meshopt_is_decoded_kept_and_edited() {
     assert_same_shape(&folder.reopened(&host, "host.glb"), &host);
     let halved = edited(scene, &[Edit::DeletePolygons(NodeId(0), vec![PolygonId(0)])]);
     assert_eq!(area_of(&folder.reopened(&halved, "a.gltf")), 3.0);
-    assert!(folder.json("a.gltf")["extensionsRequired"].is_null());
+    assert_eq!(folder.json("a.gltf")["extensionsRequired"], json!([MESHOPT]));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Readers and writers, tried on small files through the doors that the rest of the program uses.
 
 mod bad_input;
+mod compression;
 mod garbling;
 mod gltf_extensions;
 mod gltf_reading;

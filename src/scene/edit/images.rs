@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::EditError;
-use crate::scene::image_encoding::{Codec, has_alpha, scaled};
+use crate::scene::image_encoding::{Codec, Content, has_alpha, scaled};
 use crate::scene::property::put;
 use crate::scene::{
     AlphaMode, Finding, FindingKind, Image, ImageContent, ImageEncoding, ImageId, MapKind, Owner, Place, Pointer,
@@ -14,7 +14,7 @@ use crate::scene::{
 /// What the slots that show an image need of it.
 #[derive(Clone, Copy)]
 struct Needs {
-    holds_data: bool,
+    content: Content,
     uses_alpha: bool,
     /// False if all of them show its pixels as squares.
     blends: bool,
@@ -33,7 +33,9 @@ impl SceneData {
         let is_large = |image: &Image| image.size().iter().any(|&side| side as usize > longest);
         self.remake_images(findings, is_large, |image, needs| {
             let codec = Codec::like(&image.encoded().unwrap_or_default()).ok_or("raypick can't encode KTX2")?;
-            codec.encode(scaled(&image.decode()?, longest as u32, needs.blends)?, needs.holds_data).map(Some)
+            codec
+                .encode(scaled(&image.decode()?, longest as u32, needs.blends, needs.content)?, needs.content)
+                .map(Some)
         });
         Ok(())
     }
@@ -61,7 +63,7 @@ impl SceneData {
                 }
                 // A second loss must be worth something.
                 let most = image.byte_count() * if matches!(old, Codec::Lossy(..)) { 9 } else { 10 } / 10;
-                Ok(Some(codec.encode(pixels, needs.holds_data)?).filter(|file| file.len() < most))
+                Ok(Some(codec.encode(pixels, needs.content)?).filter(|file| file.len() < most))
             },
         );
         Ok(())
@@ -110,8 +112,8 @@ impl SceneData {
         let shows_it = |&texture: &usize| self.textures[texture].images.contains(&image);
         let has_alternative =
             self.live(Owner::Texture).filter(shows_it).any(|texture| self.textures[texture].images.len() > 1);
-        let mut needs =
-            Needs { holds_data: false, uses_alpha: slots.is_empty(), blends: slots.is_empty(), has_alternative };
+        let content = if slots.is_empty() { Content::Color } else { Content::Cutout };
+        let mut needs = Needs { content, uses_alpha: slots.is_empty(), blends: slots.is_empty(), has_alternative };
         for (material, path) in slots {
             let material = &self.materials[material.index()];
             let is_here = |kind: &MapKind| kind.property().spec().path == path;
@@ -119,7 +121,11 @@ impl SceneData {
                 .into_iter()
                 .find(is_here)
                 .or((path == Property::DiffuseTexture.spec().path).then_some(BaseColor));
-            needs.holds_data |= kind.is_none_or(|kind| !kind.is_srgb());
+            needs.content = needs.content.max(match kind {
+                Some(BaseColor) if material.alpha_mode != AlphaMode::Opaque => Content::Cutout,
+                Some(kind) if kind.is_srgb() => Content::Color,
+                _ => Content::Data,
+            });
             needs.uses_alpha |= match kind {
                 Some(BaseColor) => material.alpha_mode != AlphaMode::Opaque,
                 Some(SpecularGlossiness | Specular | SheenRoughness | DiffuseTransmission) | None => true,

@@ -1,5 +1,6 @@
 //! Saves glTF by patching the file that was opened. What no edit touched keeps its bytes.
 
+mod accessors;
 mod animations;
 mod breakdown;
 mod colliders;
@@ -160,6 +161,10 @@ pub(in crate::formats) fn write(
         document.holed.extend(0..document.count(Kind::Buffer));
     }
     let prune::Numbers { nodes: numbers, animations } = prune::prune(&mut document, &roots, &unknown, &output.warnings);
+    // An unknown extension may need any of it.
+    if scene.packing.drops_unused && unknown.numbers.is_empty() {
+        accessors::shorten(&mut document);
+    }
     if let Some(footprint) = &mut output.footprint {
         footprint.parts = breakdown::parts(&document);
     }
@@ -182,8 +187,8 @@ pub(in crate::formats) fn write(
     let same_binary =
         |base: &GltfSource| binary.is_none() || binary.as_ref() == base.buffers.first().and_then(Option::as_ref);
     // Nobody reads the text of a GLB, so one that is to be small goes without its layout.
-let is_squeezed = as_glb && (scene.packing.drops_unused || scene.packing.compression.is_some());
-let json = match base {
+    let is_squeezed = as_glb && (scene.packing.drops_unused || scene.packing.compression.is_some());
+    let json = match base {
         Some(base) if base.is_glb == as_glb && document.json == original && same_binary(base) && !is_squeezed => {
             return output.model(|out| Ok(out.write_all(&base.file)?)).map(|()| numbers);
         }
@@ -192,7 +197,9 @@ let json = match base {
             if document.json["asset"]["version"].is_null() {
                 document.json.set_at(&["asset", "version"], Some("2.0".into()));
             }
-            splice::splice(&base.json, &original, &document.json).map(|text| if is_squeezed { splice::without_spaces(text) } else { text }) }
+            splice::splice(&base.json, &original, &document.json)
+                .map(|text| if is_squeezed { splice::without_spaces(text) } else { text })
+        }
         None if !as_glb => serde_json::to_vec_pretty(&document.json),
         None => serde_json::to_vec(&document.json),
     };

@@ -8,7 +8,7 @@ use glam::Vec3;
 use serde_json::{Value, json};
 
 use super::geometry::{Geometry, semantic};
-use super::grid::{Bounds, Grid, POSITION_STEPS, UV_STEPS};
+use super::grid::{Bounds, Grid, POSITION_STEPS, uv_step};
 use super::{List, Packed, Storage};
 use crate::formats::Error;
 use crate::formats::gltf::accessor::{Accessor, Binary, Component};
@@ -89,6 +89,7 @@ fn described(stream: Vec<u8>, ids: Value, geometry: &Geometry, binary: &Binary) 
         attributes,
         indices: Some(list(index_list(&indices, count))),
         draco: Some((stream, ids)),
+        dropped_triangles: geometry.corners().len().saturating_sub(indices.len()) / 3,
         ..Packed::default()
     })
 }
@@ -124,7 +125,7 @@ fn grid_for(name: &str, data: &Accessor, before: Option<&Accessor>, of_mesh: &Bo
     let step = match semantic(name) {
         _ if data.layout.component != Component::F32 => return None,
         "POSITION" => longest / POSITION_STEPS,
-        "TEXCOORD" => longest.min(1.0) / UV_STEPS,
+        "TEXCOORD" => uv_step(longest),
         "COLOR" => longest / COLOR_STEPS,
         "TANGENT" | "WEIGHTS" => longest / OTHER_STEPS,
         _ => return None,

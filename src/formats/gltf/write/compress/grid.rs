@@ -5,9 +5,14 @@ use crate::formats::gltf::accessor::Accessor;
 /// So many steps along a mesh's longest side, or more, make the error at most 1/32,000 of that side.
 pub(super) const POSITION_STEPS: f64 = 16_383.0;
 /// Likewise across a texture.
-pub(super) const UV_STEPS: f64 = 4095.0;
+const UV_STEPS: f64 = 4095.0;
 /// Finer than this, f32 itself is the grid.
 const MOST_BITS: u32 = 22;
+
+/// For texture coordinates that span this much. Those of a tiled texture need be no finer than the positions.
+pub(super) fn uv_step(span: f64) -> f64 {
+    (span.min(1.0) / UV_STEPS).max(span / POSITION_STEPS)
+}
 
 /// The least and the greatest of each component.
 #[derive(Clone)]

@@ -7,7 +7,7 @@ use optimesh::vfetchoptimizer::optimize_vertex_fetch_remap;
 use rustc_hash::FxHashMap;
 
 use super::geometry::{Geometry, float_list, semantic};
-use super::grid::{Bounds, POSITION_STEPS, UV_STEPS};
+use super::grid::{Bounds, POSITION_STEPS, uv_step};
 use super::views::{Mode, Stream};
 use super::{List, Packed, Storage};
 use crate::formats::gltf::accessor::{Accessor, Component, ElementType};
@@ -18,10 +18,7 @@ const FINE_STEP: f64 = 1.0 / 1024.0;
 
 /// `bounds` are those of the whole mesh.
 pub(super) fn pack(mut geometry: Geometry, bounds: &Bounds, old: Option<&Geometry>, keeps_order: bool) -> Packed {
-    let is_reordered = geometry.is_triangles && !keeps_order;
-    if is_reordered {
-        reorder(&mut geometry);
-    }
+    let is_reordered = geometry.is_triangles && !keeps_order && reorder(&mut geometry, old.is_some());
     let has_one_set_of_weights = geometry.attribute("WEIGHTS_1").is_none();
     let lists = |attributes: &Attributes, old: Option<&Attributes>, is_target: bool| {
         let list = |(name, data): &(String, Accessor)| {
@@ -30,7 +27,7 @@ pub(super) fn pack(mut geometry: Geometry, bounds: &Bounds, old: Option<&Geometr
             let list = match semantic(name) {
                 _ if data.layout.component != Component::F32 => exact(data),
                 "POSITION" => rounded(data, bounds.longest() / POSITION_STEPS, before),
-                "TEXCOORD" => rounded(data, Bounds::around([data]).longest().min(1.0) / (UV_STEPS + 1.0), before),
+                "TEXCOORD" => rounded(data, uv_step(Bounds::around([data]).longest()), before),
                 "NORMAL" | "TANGENT" if is_target => rounded(data, FINE_STEP, before),
                 "COLOR" => rounded(data, FINE_STEP, before),
                 _ if was == Some(Component::F32) => rounded(data, 0.0, None),
@@ -53,13 +50,14 @@ pub(super) fn pack(mut geometry: Geometry, bounds: &Bounds, old: Option<&Geometr
         attributes: lists(&geometry.attributes, old.map(|old| &old.attributes), false),
         targets: geometry.targets.iter().enumerate().map(target).collect(),
         indices,
-        draco: None,
         is_reordered,
+        ..Packed::default()
     }
 }
 
-/// Welds equal vertices, puts neighbouring triangles together, and lists the vertices as those come to them.
-fn reorder(geometry: &mut Geometry) {
+/// Welds equal vertices, puts neighbouring triangles together, and lists the vertices as those come to them. Returns
+/// false, with nothing changed, for triangles that have no indices and would gain nothing by them.
+fn reorder(geometry: &mut Geometry, was_ordered: bool) -> bool {
     let mut corners = geometry.corners();
     let all =
         geometry.attributes.iter().chain(geometry.targets.iter().flatten()).map(|(_, data)| data).collect::<Vec<_>>();
@@ -69,8 +67,16 @@ fn reorder(geometry: &mut Geometry) {
         *known.entry(vertex).or_insert(row as u32)
     };
     let (welded, count): (Vec<_>, _) = ((0..geometry.count).map(&mut first_like).collect(), geometry.count);
+    if geometry.indices.is_none() && known.len() == count {
+        return false;
+    }
     let unordered: Vec<_> = corners.iter().map(|&corner| welded[corner as usize]).collect();
-    optimize_vertex_cache_strip(&mut corners, &unordered, count);
+    // What was in a good order before an edit still is, and ordering it again gives a worse one.
+    if was_ordered {
+        corners = unordered;
+    } else {
+        optimize_vertex_cache_strip(&mut corners, &unordered, count);
+    }
     let mut places = vec![0; count];
     let mut rows = vec![0; optimize_vertex_fetch_remap(&mut places, &corners)];
     for (row, &place) in places.iter().enumerate().filter(|(_, place)| **place != u32::MAX) {
@@ -78,6 +84,7 @@ fn reorder(geometry: &mut Geometry) {
     }
     geometry.gather(&rows);
     geometry.indices = Some(corners.into_iter().map(|corner| places[corner as usize]).collect());
+    true
 }
 
 impl List {

@@ -54,7 +54,7 @@ fn data_of(primitive: &Value) -> Value {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Job {
     tasks: Vec<Task>,
-    /// Markers ride on its triangles, by their numbers.
+    /// Markers or the outlines of polygons go by its numbers.
     keeps_order: bool,
 }
 
@@ -91,6 +91,7 @@ struct Packed {
     /// The stream, and the id of each attribute in it.
     draco: Option<(Vec<u8>, Value)>,
     is_reordered: bool,
+    dropped_triangles: usize,
 }
 
 /// `kept` tells which items the save keeps.
@@ -158,10 +159,14 @@ fn jobs(document: &mut Gltf, scene: &Scene, kept: &[bool], warnings: &Warnings) 
         };
         let tasks: Vec<_> = mesh.list("primitives").iter().zip(marks).enumerate().filter_map(task).collect();
         if !tasks.is_empty() {
-            let place = *places.entry(Job { tasks, keeps_order: ridden.contains(&index) }).or_insert_with_key(|job| {
-                jobs.push((job.clone(), Vec::new()));
-                jobs.len() - 1
-            });
+            // Only a compression that was asked for may turn polygons into triangles.
+            let keeps_polygons = scene.packing.compression.is_none() && own_data::has_polygons(mesh);
+            let place = *places
+                .entry(Job { tasks, keeps_order: keeps_polygons || ridden.contains(&index) })
+                .or_insert_with_key(|job| {
+                    jobs.push((job.clone(), Vec::new()));
+                    jobs.len() - 1
+                });
             jobs[place].1.push(index);
         }
     }
@@ -170,8 +175,11 @@ fn jobs(document: &mut Gltf, scene: &Scene, kept: &[bool], warnings: &Warnings) 
 
 /// An extension that could be made untrue by moving vertices and triangles about.
 fn bound_to_order(mesh: &Value, primitive: &Value) -> Option<String> {
+    let has_loose_ids = primitive.extension(FEATURES).list("featureIds").iter().any(|ids| ids["attribute"].is_null());
     let is_bound = |name: &String| {
-        name == FEATURES || indices_of(name) == Indices::Unknown || effect_of(name) == Effect::DescribesPolygons
+        (name == FEATURES && has_loose_ids)
+            || indices_of(name) == Indices::Unknown
+            || effect_of(name) == Effect::DescribesPolygons
     };
     names_on(mesh).into_iter().chain(names_on(primitive)).find(is_bound)
 }
@@ -210,6 +218,8 @@ fn store(
     for (task, result) in job.tasks.iter().zip(results) {
         let Ok(packed) = result.map_err(|error| failures.insert(error.message)) else { continue };
         is_reordered |= packed.is_reordered;
+        let dropped = packed.dropped_triangles * meshes.len();
+        warnings.add_times(dropped, "Draco drops a triangle that has two corners in one place");
         let new = push(document, streams, packed, &task.data);
         document.supersede_data_of(Kind::Mesh, json!({"primitives": [task.data, task.old]}));
         for &mesh in meshes {
@@ -230,7 +240,7 @@ fn store(
         }
     }
     if is_reordered {
-        warnings.add("compression reorders a mesh: its polygons and vertices have other numbers in the saved file");
+        warnings.add("compression reorders a mesh: its polygons and vertices may have other numbers in the saved file");
     }
 }
 

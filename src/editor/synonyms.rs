@@ -10,6 +10,7 @@ impl Command {
             Open | OpenPath => "load browse",
             Import => "append merge insert add model",
             Library | ChooseLibrary => "assets browser kit prefabs stamp place thumbnails",
+            ExportScript => "save script macro",
             Duplicate => "clone instance",
             Delete => "remove erase",
             Rename => "batch many name replace",

@@ -81,7 +81,7 @@ fn lenses_lights_weights_and_extensions_have_fields_from_the_table() {
     );
 
     let mut window = window.inspecting(&["Plate"]);
-    window.press("More properties");
+    window.press("Add a section");
     window.press("Clearcoat");
     window.fill("Clearcoat amount", "0.75");
     window.fill("Target 0", "0.125");

@@ -48,7 +48,7 @@ fn a_variant_is_switched_picked_and_inspected_without_an_edit() {
     let record = &editor.log.current().unwrap().record;
     assert_eq!((record.variant.as_deref(), record.hits[0].material), (Some("Night"), blue));
     assert_eq!(editor.workspace().shown_material(NodeId(0)), blue);
-    assert!(!editor.document.has_unsaved_work() && window.shows("The variant that is shown"));
+    assert!(!editor.document.has_unsaved_work() && window.shows("Variant to assign in"));
 
     window.tap(Key::F5);
     assert_eq!(window.editor().workspace().shown_material(NodeId(0)), blue);

@@ -7,6 +7,7 @@ mod fitting;
 mod inspecting;
 mod jobs;
 mod lighting;
+mod materials;
 mod panels;
 mod picking;
 mod recovering;

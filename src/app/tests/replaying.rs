@@ -15,7 +15,7 @@ use crate::formats::tests::{Folder, case, kit, workshop};
 use crate::formats::{self, Progress};
 use crate::geom::VolumeKind;
 use crate::pick::{Combine, Mode};
-use crate::scene::{Edit, MaterialId, Motion, Owner, Pointer, Shape};
+use crate::scene::{Compression, Edit, ImageEncoding, ImageId, MaterialId, Motion, Owner, Pointer, Shape, VariantId};
 
 /// The edits that only a script brings into the window.
 const SCRIPT: &str = r#"raypick-script 1
@@ -176,6 +176,43 @@ impl Window {
         }
     }
 
+    fn dress_at_random(&mut self, random: &mut Rng, folder: &Folder) {
+        let (workspace, scene) = (self.editor().workspace(), self.editor().scene());
+        let [material, image] =
+            [Owner::Material, Owner::Image].map(|owner| random.choice(Vec::from_iter(scene.live(owner))).unwrap_or(0));
+        let path = random.choice(["normalTexture", "pbrMetallicRoughness/baseColorTexture"]).unwrap();
+        let slot = Pointer::to(Owner::Material, material).path(path);
+        let step = |edit| Action::Edit(Operation::new("Dress", [edit]));
+        let picture = folder.path(random.choice(["palette.png", "tan.png"]).unwrap());
+        let sizing = [
+            Edit::MergeDuplicates,
+            Edit::Prune,
+            Edit::MaxTexture(2),
+            Edit::EncodeImages(ImageEncoding::Webp, 60),
+            Edit::Compress(random.choice(Compression::ALL).unwrap()),
+            Edit::Embed,
+        ];
+        match random.u8(..14) {
+            0 | 1 => {
+                self.act([Action::File(FileAction::UsePath(PathPurpose::Texture(vec![slot.clone()]), picture))]);
+                self.act([step(Edit::SetSampler(slot, json!({"wrapT": 33648})))]);
+            }
+            2 => self.act([step(Edit::UseImage(slot, ImageId::at(image)))]),
+            3 => self.act([step(Edit::DeleteImage(ImageId::at(image)))]),
+            4 => self.act([step(Edit::DeleteMaterial(MaterialId::at(material)))]),
+            5..8 => {
+                let (made, like) = (VariantId::at(scene.variants.len()), workspace.stage().scene.variant);
+                self.act([
+                    step(Edit::AddVariant(format!("Look {}", made.index()), like)),
+                    Action::ShowVariant(Some(made)),
+                ]);
+                self.act([Action::Edit(self.editor().workspace().assign_new_material(None))]);
+                self.act(random.bool().then_some(Action::Run(Command::DeleteVariant)));
+            }
+            _ => self.act(random.choose_multiple(sizing.into_iter(), 2).into_iter().map(step)),
+        }
+    }
+
     fn edit_at_random(&mut self, random: &mut Rng, folder: &Folder) {
         use Command::*;
         let node = self.select_at_random(random);
@@ -208,7 +245,7 @@ impl Window {
             Redo,
         ];
         let use_file = |purpose, name: &str| Action::File(FileAction::UsePath(purpose, folder.path(name)));
-        match random.u8(..60) {
+        match random.u8(..74) {
             _ if self.editor().can_run(Flip) && random.bool() => {
                 self.run(random.choice([Flip, Separate, Duplicate, Delete]).unwrap())
             }
@@ -230,6 +267,7 @@ impl Window {
                 self.act([Action::Camera(CameraAction::SetEye(crate::pick::tests::random_vector(random) * 9.0))]);
                 self.run(GiveView);
             }
+            60.. => self.dress_at_random(random, folder),
             27..38 => self.arrange_at_random(random, node, folder),
             _ => self.run(random.choice(commands).unwrap()),
         }
@@ -250,7 +288,7 @@ fn the_script_and_the_recovery_of_random_edits_give_the_same_bytes() {
     let seeds = std::env::var("RAYPICK_SEEDS").map_or(16, |count| count.parse().unwrap());
     for seed in 0..seeds {
         let (folder, random) = (Folder::new(), &mut Rng::with_seed(seed));
-        for name in ["wall.obj", "wall.mtl"] {
+        for name in ["wall.obj", "wall.mtl", "tan.png"] {
             folder.write(name, std::fs::read(case(name)).unwrap());
         }
         folder.write("guest.gltf", json.to_string());
@@ -265,7 +303,7 @@ fn the_script_and_the_recovery_of_random_edits_give_the_same_bytes() {
         window.select_at_random(random);
         window.act([Command::Duplicate, Command::Copy].map(Action::Run));
         window.act([Action::File(FileAction::Proceed(crate::editor::Intent::Open(vec![folder.path(model)])))]);
-        for _ in 0..70 {
+        for _ in 0..85 {
             window.edit_at_random(random, &folder);
         }
         window.run(Command::AddEmpty);

@@ -43,9 +43,17 @@ impl Panels<'_> {
             return widgets::hint(ui, if search.is_empty() { none_yet } else { "No material or image matches." });
         }
         ui.spacing_mut().item_spacing = vec2(2.0, 2.0);
-        let columns = (((ui.available_width() - 8.0) / (TILE.x + 2.0)) as usize).max(1);
+        // The drawer is one row high at first, so only the bar tells that there are more.
+        ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();
+        let columns = (((ui.available_width() - 12.0) / (TILE.x + 2.0)) as usize).max(1);
         let area = ScrollArea::vertical().id_salt("materials").auto_shrink(false).min_scrolled_height(0.0);
+        let shown = self.editor.workspace().shown_item();
+        let is_new = std::mem::replace(&mut self.memory.drawer.revealed_item, shown) != shown;
         area.show_rows(ui, TILE.y, found.len().div_ceil(columns), |ui, rows| {
+            if let Some(place) = found.iter().position(|&item| is_new && Some(item) == shown) {
+                let down = ((place / columns) as f32 - rows.start as f32) * (TILE.y + 2.0);
+                ui.scroll_to_rect(Rect::from_min_size(ui.max_rect().min + vec2(0.0, down), TILE), None);
+            }
             for row in found.chunks(columns).take(rows.end).skip(rows.start) {
                 ui.horizontal(|ui| row.iter().for_each(|&item| self.item_tile(ui, item)));
             }
@@ -71,9 +79,8 @@ impl Panels<'_> {
         if let Some(at) = ui.ctx().pointer_latest_pos().filter(|_| response.dragged()) {
             let mut above =
                 ui.new_child(egui::UiBuilder::new().layer_id(egui::LayerId::new(egui::Order::Tooltip, response.id)));
-
             above.set_clip_rect(ui.ctx().content_rect());
-            self.paint_preview(&above, Rect::from_min_size(at + vec2(12.0, 12.0), vec2(36.0, 36.0)), item);
+            self.paint_preview(&above, Rect::from_min_size(at + vec2(12.0, -36.0), vec2(36.0, 36.0)), item);
         }
         if response.clicked() || response.secondary_clicked() {
             self.act(Action::Material(MaterialAction::Focus(Focus::Item(item))));

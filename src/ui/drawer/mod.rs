@@ -27,6 +27,8 @@ pub(super) struct Memory {
     library: library::Memory,
     /// Likewise over the materials and images.
     item_search: String,
+    /// The material or image that was last brought into view.
+    revealed_item: Option<crate::scene::ItemKey>,
 }
 
 impl Panels<'_> {

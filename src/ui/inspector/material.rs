@@ -138,7 +138,7 @@ impl Panels<'_> {
         let listed = ui.allocate_ui(vec2(width, ROW_HEIGHT), |ui| list.show_ui(ui, choices)).inner;
         listed
             .response
-            .accessible_name("Material")
+            .accessible_name("Assigned material")
             .on_hover_text("Assign a material to this slot, or to the selected polygons or nodes");
         let add = widgets::icon_button(ui, Icon::PLUS, "New material", None, ROW_HEIGHT);
         if add.on_hover_text("Assign a new material, which starts as a copy of this one").clicked() {

@@ -112,6 +112,7 @@ impl Panels<'_> {
     fn texture_menu(&mut self, ui: &mut Ui, materials: &Holders, slot: Property, filled: Option<Option<usize>>) {
         let scene = self.editor.scene();
         if ui.button("From a file…").clicked() {
+            ui.close();
             self.act(Action::File(FileAction::AskForPath(PathPurpose::Texture(self.slot_pointers(materials, slot)))));
         }
         let images: Vec<_> = scene.live(Owner::Image).filter(|&image| scene.images[image].content.is_some()).collect();
@@ -145,6 +146,7 @@ impl Panels<'_> {
         if let Some(content) = &self.editor.scene().images[image].content
             && ui.button("Extract…").clicked()
         {
+            ui.close();
             self.act(Action::File(FileAction::AskForPath(PathPurpose::ExtractImage(
                 ImageId::at(image),
                 image_extension(content),

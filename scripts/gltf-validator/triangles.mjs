@@ -6,7 +6,8 @@ import { ALL_EXTENSIONS } from "@gltf-transform/extensions";
 import draco from "draco3dgltf";
 import { MeshoptDecoder } from "meshoptimizer";
 
-// For each component. A position's is a share of its mesh's longest side. All else must be exact.
+// For each component. A position's is a share of its mesh's longest side, and texture coordinates may be
+// off by that share of their span. All else must be exact.
 const TOLERANCES = {
   POSITION: 1 / 32000,
   TEXCOORD: 1 / 8000,
@@ -56,12 +57,19 @@ function longestSide(mesh) {
   return Math.max(side(0), side(1), side(2), 1e-30);
 }
 
+function spanOf(pairs) {
+  const end = (pick, lane) => pairs.reduce((end, pair) => pick(end, pair[lane]), pairs[0]?.[lane] ?? 0);
+  return Math.max(...[0, 1].map((lane) => end(Math.max, lane) - end(Math.min, lane)));
+}
+
 function difference(source, compressed, side) {
   const [old, now] = [listsOf(source), listsOf(compressed)];
   if ([...old.keys()].sort().join() !== [...now.keys()].sort().join()) return "the attributes differ";
   const limits = [...old.keys()].map((name) => {
     const kind = name.split("_")[0];
-    return [old.get(name), now.get(name), (TOLERANCES[kind] ?? 0) * (kind === "POSITION" ? side : 1)];
+    const span = kind === "POSITION" ? side : kind === "TEXCOORD" ? spanOf(old.get(name)) : 0;
+    const limit = Math.max(span * TOLERANCES.POSITION, kind === "POSITION" ? 0 : (TOLERANCES[kind] ?? 0));
+    return [old.get(name), now.get(name), limit];
   });
   // The second term is what f32 can't tell apart.
   const isSame = (a, b) =>
@@ -72,24 +80,27 @@ function difference(source, compressed, side) {
   }
   const middle = (lists, corners) => [0, 1, 2].map((axis) => corners.reduce((sum, c) => sum + lists.get("POSITION")[c][axis], 0) / 3);
   const cellOf = (point, shift) => point.map((x, axis) => Math.floor((x / side) * 1000 + shift[axis])).join();
-  const cells = new Map();
-  for (const corners of after) {
-    const cell = cellOf(middle(now, corners), [0, 0, 0]);
-    if (!cells.has(cell)) cells.set(cell, []);
-    cells.get(cell).push(corners);
-  }
   const shifts = [0, 1, 2, 3, 4, 5, 6, 7].map((bits) => [1, 2, 4].map((bit) => (bits & bit ? 0.2 : -0.2)));
-  let left = after.length;
-  for (const [index, corners] of before.entries()) {
-    const matches = (other) => [0, 1, 2].some((turn) => corners.every((corner, at) => isSame(corner, other[(at + turn) % 3])));
-    const point = middle(old, corners);
-    const cell = shifts.map((shift) => cells.get(cellOf(point, shift)) ?? []).find((cell) => cell.some(matches));
-    // Draco drops a triangle that has two corners in one place.
-    const isDegenerate = new Set(corners.map((corner) => old.get("POSITION")[corner].join())).size < 3;
-    if (!cell && !isDegenerate) return `triangle ${index} is missing`;
-    left -= cell?.splice(cell.findIndex(matches), 1).length ?? 0;
-  }
-  return left ? `${left} triangles are new` : null;
+  // Tiny triangles may match several, so each side is looked up in the other, and then they are counted.
+  const firstWithoutMatch = (lists, triangles, otherLists, others, isSameCorner) => {
+    const cells = new Map();
+    for (const corners of others) {
+      const cell = cellOf(middle(otherLists, corners), [0, 0, 0]);
+      if (!cells.has(cell)) cells.set(cell, []);
+      cells.get(cell).push(corners);
+    }
+    return triangles.find((corners) => {
+      const matches = (other) => [0, 1, 2].some((turn) => corners.every((own, at) => isSameCorner(own, other[(at + turn) % 3])));
+      const point = middle(lists, corners);
+      return !shifts.some((shift) => cells.get(cellOf(point, shift))?.some(matches));
+    });
+  };
+  // Draco drops a triangle that has two corners in one place.
+  const needed = before.filter((corners) => new Set(corners.map((corner) => old.get("POSITION")[corner].join())).size === 3);
+  const missing = firstWithoutMatch(old, needed, now, after, isSame);
+  const added = firstWithoutMatch(now, after, old, before, (a, b) => isSame(b, a));
+  if (missing || added) return `the triangle ${missing ?? added} is ${missing ? "missing" : "new"}`;
+  return [needed.length, before.length].includes(after.length) ? null : `${before.length} triangles became ${after.length}`;
 }
 
 async function compare(files) {

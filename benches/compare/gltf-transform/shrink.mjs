@@ -1,7 +1,7 @@
 // node shrink.mjs STEP INPUT OUTPUT: does with glTF-Transform what the step of that name does in sizes.py.
 import { Logger, NodeIO, VERSION } from "@gltf-transform/core";
 import { ALL_EXTENSIONS } from "@gltf-transform/extensions";
-import { dedup, draco, meshopt, prune, textureCompress } from "@gltf-transform/functions";
+import { compressTexture, dedup, draco, meshopt, prune, textureCompress } from "@gltf-transform/functions";
 import draco3d from "draco3dgltf";
 import { MeshoptDecoder, MeshoptEncoder } from "meshoptimizer";
 import sharp from "sharp";
@@ -12,11 +12,20 @@ const encode = (options) => textureCompress({ encoder: sharp, quality: 80, ...op
 const without = (name) => (document) =>
   document.getRoot().listExtensionsUsed().find((extension) => extension.extensionName === name)?.dispose();
 
+// raypick encodes no image that is small enough already, and a lossless WebP stays lossless.
+async function scale(document) {
+  for (const texture of document.getRoot().listTextures()) {
+    if (texture.getMimeType() === "image/ktx2" || Math.max(...texture.getSize()) <= 256) continue;
+    const lossless = Buffer.from(texture.getImage().subarray(0, 4096)).includes("VP8L");
+    await compressTexture(texture, { encoder: sharp, resize: [256, 256], lossless });
+  }
+}
+
 const STEPS = {
   "merge and prune": [],
   Draco: [without("EXT_meshopt_compression"), draco()],
   meshopt: [without("KHR_draco_mesh_compression"), meshopt({ encoder: MeshoptEncoder })],
-  "256 pixels": [textureCompress({ encoder: sharp, resize: [256, 256] })],
+  "256 pixels": [scale],
   WebP: [encode({ targetFormat: "webp" })],
   JPEG: [
     encode({ targetFormat: "jpeg", slots: COLORS, chromaSubsampling: "4:2:0" }),

@@ -47,7 +47,7 @@ impl App {
                         librarian.ask(index, path);
                     }
                 }
-                Request::Save(job) => self.save(job),
+                Request::Save(job) => self.save(*job),
                 Request::Edit(job) => self.jobs.start_edit(job, self.allow_outside),
                 Request::CancelEdit => self.jobs.cancel_edit(),
                 Request::ExportScript(path, story) => self.write_by(path, move |path| story.script(0).save(path)),

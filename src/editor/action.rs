@@ -151,7 +151,7 @@ pub(crate) enum Request {
     ListLibrary(PathBuf),
     /// With the model's place in the listing.
     Thumbnail(usize, PathBuf),
-    Save(SaveJob),
+    Save(Box<SaveJob>),
     Edit(Box<EditJob>),
     ExportScript(PathBuf, Story),
     ExportLog(PathBuf, Vec<Arc<Entry>>),

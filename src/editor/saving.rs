@@ -74,7 +74,11 @@ impl Editor {
             self.document.path.as_ref() == Some(&job.path) && self.document.agreed_losses.contains(&loss.feature)
         };
         let asks = !losses.iter().all(is_agreed);
-        if asks { self.dialog = Some(Dialog::Losses(job, losses)) } else { self.requests.push(Request::Save(job)) }
+        if asks {
+            self.dialog = Some(Dialog::Losses(job, losses))
+        } else {
+            self.requests.push(Request::Save(job.into()))
+        }
     }
 
     /// Hiding feels like a matter of the view, but glTF keeps it, and other viewers obey it.

@@ -209,7 +209,7 @@ impl Window {
                 self.act([Action::Edit(self.editor().workspace().assign_new_material(None))]);
                 self.act(random.bool().then_some(Action::Run(Command::DeleteVariant)));
             }
-            _ => self.act(random.choose_multiple(sizing.into_iter(), 2).into_iter().map(step)),
+            _ => self.act(random.choose_multiple(sizing, 2).into_iter().map(step)),
         }
     }
 

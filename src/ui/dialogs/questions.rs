@@ -32,7 +32,7 @@ impl Panels<'_> {
                 (
                     "This save would lose something",
                     losses.into_iter().map(|loss| loss.message).collect(),
-                    as_glb.into_iter().chain(elsewhere).chain([("Save anyway", ask(Request::Save(job)))]).collect(),
+                    as_glb.into_iter().chain(elsewhere).chain([("Save anyway", ask(Request::Save(job.into())))]).collect(),
                 )
             }
             Dialog::ChangedOnDisk(job, changed) => (
@@ -40,7 +40,7 @@ impl Panels<'_> {
                 vec![format!("Something else changed {} after it was opened.", changed.display())],
                 vec![
                     ("Save as…", file(FileAction::SaveAsGlb(Box::new(job.clone())))),
-                    ("Overwrite", ask(Request::Save(SaveJob { overwrite: true, ..job }))),
+                    ("Overwrite", ask(Request::Save(SaveJob { overwrite: true, ..job }.into()))),
                 ],
             ),
             Dialog::AllowOutside(path, purpose, message) => (

@@ -60,7 +60,7 @@ pub use geom::{Plane, Ray, Volume, VolumeKind};
 pub use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
 pub use pick::{Backfaces, Hit, Mode, Reason, Record, Rules, Skipped};
 pub use scene::{
-    AnimationId, Clip, Compression, Edit, EditError, Finding, FindingKind, ImageEncoding, ImageFile, ImageId,
+    AnimationId, Clip, Compression, Defect, Edit, EditError, Finding, FindingKind, ImageEncoding, ImageFile, ImageId,
     KeyOffset, MaterialId, Motion, NodeId, Outcome, Place, Pointer, PolygonId, Pose, Shape, TriangleId, VariantId,
     VertexId,
 };

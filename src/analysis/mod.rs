@@ -1,12 +1,20 @@
-//! Questions about picking itself: how a pick was worked out, how well volumes fit, and where modes disagree.
+//! Questions that exact geometry answers: what is wrong with a scene, what has changed, and how a pick was worked out.
 
+mod cancel;
+mod check;
+mod diff;
 mod disagreement;
+mod memo;
 mod nearest_depth;
 mod quality;
 #[cfg(test)]
 mod tests;
+mod walls;
 mod working;
 
+pub(crate) use cancel::Cancel;
+pub(crate) use check::{Amount, CheckOptions, Limits, MeshFacts, Problem, Report, Site};
+pub(crate) use diff::{Change, ChangeKind, Diff, Kinship};
 pub(crate) use disagreement::{Disagreement, Verdict, VerdictMap};
 pub(crate) use nearest_depth::nearest_depth_in_view;
 pub(crate) use quality::FitQuality;

@@ -62,6 +62,15 @@ Examples:
     /// Cast each record of a hit log again, and name those that now differ
     #[command(after_help = "Example:\n  raypick replay ship.glb clicks.jsonl")]
     Replay(ReplayArgs),
+    /// Find holes, flipped and crossing polygons, thin walls, missing files and other problems
+    #[command(after_help = "Examples:
+  raypick check part.stl --min-wall 0.8
+  raypick check prop.glb --strict --max-triangles 20000 --max-texture 2048 --max-bytes 5MB
+  raypick edit part.stl -o mended.stl --repair 0")]
+    Check(super::check::CheckArgs),
+    /// List what has changed between two versions of a scene, whatever their formats and numbering
+    #[command(after_help = "Example:\n  raypick diff ship-monday.glb ship.glb")]
+    Diff(super::diff::DiffArgs),
     /// Apply edits in the order given, and save
     #[command(args = super::edit::flags(), after_help = "NODE is a node's number in FILE, a name that only one node has, or a path of names such as Left/Wheel.
 

@@ -28,6 +28,8 @@ enum Word {
     VolumeKind,
     Count(&'static str),
     Factor,
+    /// A number of 0 or more.
+    Amount(&'static str),
     /// One of the words between its bars.
     Choice(&'static str),
 }
@@ -83,6 +85,11 @@ static FLAGS: &[Flag] = &[
     flag("delete-animation", &[Word::Item("NAME")], "Delete an animation"),
     flag("delete-polygons", &[NODE, Word::Polygons], "Delete polygons from this node's mesh only"),
     flag("flip-polygons", &[NODE, Word::Polygons], "Turn polygons of this node's mesh over"),
+    flag("repair", &[NODE], "Remove degenerate and duplicate polygons, fill holes, and turn flipped and inside-out ones"),
+    flag("weld", &[NODE, Word::Amount("DISTANCE")], "Bring together the vertices within this distance in the world"),
+    flag("recompute-normals", &[NODE, Word::Amount("DEGREES")], "Give it new normals, smooth up to this angle between polygons"),
+    flag("remove-small-shells", &[NODE, Word::Amount("SIZE")], "Remove the connected pieces that are smaller than this on every side"),
+    flag("normalize-weights", &[NODE], "Make each vertex's skin weights add up to one"),
     flag("add-volume", &[NODE, Word::Volume], "Give it sphere:X,Y,Z,R, box:X,Y,Z,HALF_X,HALF_Y,HALF_Z or capsule:AX,AY,AZ,BX,BY,BZ,R"),
     flag("fit-volumes", &[NODE, Word::VolumeKind, COUNT], "Replace its volumes by at most COUNT that hold its mesh"),
     flag("set", &[POINTER, Word::Json], "Set a property, or anything under extras; a colour may be #RRGGBB"),
@@ -101,7 +108,7 @@ static FLAGS: &[Flag] = &[
 impl Word {
     fn name(self) -> &'static str {
         match self {
-            Self::Item(name) | Self::Text(name) | Self::Choice(name) | Self::Count(name) => name,
+            Self::Item(name) | Self::Text(name) | Self::Choice(name) | Self::Count(name) | Self::Amount(name) => name,
             Self::Vector | Self::Step => "X,Y,Z",
             Self::Axis => "x|y|z",
             Self::Factor => "FACTOR",
@@ -127,6 +134,11 @@ impl Word {
                 let factor =
                     formats::text::number(text.trim().as_bytes()).filter(|factor| factor.is_finite() && *factor > 0.0);
                 factor.map(|factor| json!(factor)).ok_or_else(|| format!("\"{text}\" is not a number above 0"))
+            }
+            Self::Amount(_) => {
+                let amount =
+                    formats::text::number(text.trim().as_bytes()).filter(|amount| amount.is_finite() && *amount >= 0.0);
+                amount.map(|amount| json!(amount)).ok_or_else(|| format!("\"{text}\" is not a number of 0 or more"))
             }
             Self::Shape if Shape::named(text).is_some() || other_node(text).is_some() => Ok(json!(text)),
             Self::Shape => Err(format!(

@@ -1,6 +1,8 @@
 //! The command line. Results go to standard output; warnings and errors go to standard error.
 
 mod args;
+mod check;
+mod diff;
 mod edit;
 mod film;
 mod info;
@@ -33,11 +35,18 @@ enum Failure {
     WrongCall(String),
     /// Whoever read the output has had enough.
     PipeClosed,
+    /// Exit status 1, for what the output has told.
+    Found,
 }
 
 impl Failure {
     fn in_file(path: &Path, cause: impl std::fmt::Display) -> Self {
         FileError::new(path, cause).into()
+    }
+
+    /// For a command that is asked to fail on what it finds. A closed pipe doesn't hide that.
+    fn verdict(written: std::io::Result<()>) -> Result<(), Self> {
+        Err(written.err().map(Self::from).filter(|failure| !matches!(failure, Self::PipeClosed)).unwrap_or(Self::Found))
     }
 
     fn of_view(path: &Path, error: RequestError) -> Self {
@@ -70,6 +79,7 @@ pub fn run() -> ExitCode {
     rayon::current_num_threads();
     let (status, message) = match dispatch(&Cli::command().get_matches()) {
         Ok(()) | Err(Failure::PipeClosed) => return ExitCode::SUCCESS,
+        Err(Failure::Found) => return ExitCode::FAILURE,
         Err(Failure::Failed(message)) => (1, message),
         Err(Failure::WrongCall(message)) => (2, message),
     };
@@ -99,6 +109,8 @@ fn dispatch(matches: &clap::ArgMatches) -> Result<(), Failure> {
                 args.input.open()?.get(args.pointer).map_err(|error| Failure::in_file(&args.input.file, error))?;
             write_json(out, &value)?;
         }
+        Some(Command::Check(args)) => check::run(&args, out)?,
+        Some(Command::Diff(args)) => diff::run(&args, out)?,
         Some(Command::Pick(args)) => pick::run(&args, out)?,
         Some(Command::Replay(args)) => replay::run(&args, out)?,
         Some(Command::Edit(args)) => edit::run(&args, matches.subcommand_matches("edit"))?,

@@ -22,6 +22,19 @@ pub(super) fn distance(text: &str) -> Result<f64, String> {
     Some(number(text)?).filter(|&distance| distance >= 0.0).ok_or_else(|| "a distance must not be negative".into())
 }
 
+/// In bytes, from a number that may end in kB, MB or GB.
+pub(super) fn bytes(text: &str) -> Result<usize, String> {
+    let lower = text.trim().to_lowercase();
+    let amount = lower.trim_end_matches('b');
+    let unit = [('k', 1e3), ('m', 1e6), ('g', 1e9)]
+        .into_iter()
+        .find_map(|(letter, size)| Some((amount.strip_suffix(letter)?, size)));
+    let (amount, unit) = unit.unwrap_or((amount, 1.0));
+    distance(amount)
+        .map(|amount| (amount * unit).round() as usize)
+        .map_err(|_| format!("\"{text}\" is not a size such as 2500000 or 2.5MB"))
+}
+
 pub(super) fn rate(text: &str) -> Result<f64, String> {
     Some(number(text)?).filter(|&rate| rate >= 1e-6).ok_or_else(|| "a rate must be above zero".into())
 }

@@ -5,6 +5,7 @@ mod action;
 mod adding;
 mod arranging;
 mod casting;
+mod change_words;
 mod commands;
 #[cfg(test)]
 mod demo;
@@ -34,6 +35,7 @@ mod playback;
 mod pointer;
 mod posed_edits;
 mod preferences;
+mod problem_words;
 mod ray_file;
 mod repeat;
 mod rig;

@@ -31,7 +31,7 @@ impl ImageBudget {
     /// A texture that can't be read costs a warning.
     pub fn load(&self, side_files: &SideFiles, name: &str, warnings: &Warnings) -> Option<Arc<Image>> {
         let load = || {
-            let file = side_files.find(name, Role::Picture)?;
+            let file = side_files.find_or_miss(name, Role::Picture, None)?;
             file.read().and_then(|_| self.admit(name, ImageContent::File(file))).at(|| format!("{name} can't be read"))
         };
         load().map_err(|error| warnings.add(format!("texture {}", error.message))).ok()

@@ -31,6 +31,7 @@ mod warnings;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytes::Bytes;
 
@@ -72,6 +73,7 @@ pub(crate) struct Loaded {
 struct Reading<'a> {
     /// The file's name without its extension: the name of a node that has no other.
     stem: String,
+    has_lent_stem: AtomicBool,
     source: SourceId,
     side_files: SideFiles,
     options: OpenOptions,
@@ -82,6 +84,12 @@ struct Reading<'a> {
 const TOO_FEW_CORNERS: &str = "a face has fewer than three corners: it is neither drawn nor picked";
 
 impl Reading<'_> {
+    /// For something that the file doesn't name.
+    fn stand_in_name(&self) -> &str {
+        self.has_lent_stem.store(true, Ordering::Relaxed);
+        &self.stem
+    }
+
     fn finish_mesh(&self, mut data: MeshData) -> Mesh {
         let discarded = data.discard_non_finite();
         self.warnings.add_times(
@@ -147,6 +155,7 @@ fn parse_with(
 ) -> Result<Loaded, Error> {
     let reading = Reading {
         stem: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+        has_lent_stem: AtomicBool::new(false),
         source: SourceId::unique(),
         side_files,
         options,
@@ -165,7 +174,17 @@ fn parse_with(
     let side_files = reading.side_files.all_found().into_values().filter(|file| seen.insert(Arc::as_ptr(file)));
     scene.side_files = Arc::new(side_files.collect());
     let home = Arc::into_inner(std::mem::take(&mut scene.home)).unwrap_or_default();
-    scene.home = Arc::new(Home { format: Some(format.name), up: Some(format.up), folder, ..home });
+    let (missing_files, is_baked) =
+        (reading.side_files.all_missing(), !(format.holds)(Feature::Hierarchy, &Scene::default()));
+    scene.home = Arc::new(Home {
+        format: Some(format.name),
+        up: Some(format.up),
+        folder,
+        missing_files,
+        is_baked,
+        stand_in_name: reading.has_lent_stem.load(Ordering::Relaxed).then(|| reading.stem.clone()),
+        ..home
+    });
     let name = path.file_name().unwrap_or_default().into();
     let file = OpenedFile { name, on_disk: None, bytes: Some(bytes), named_files: reading.side_files.all_found() };
     Ok(Loaded { scene: scene.into(), file, warnings: reading.warnings.into_findings(FindingKind::OddFile) })

@@ -1,6 +1,6 @@
 //! Finds the files that a model names: buffers, images and material libraries.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -9,7 +9,7 @@ use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
 use super::atomic::{folder_of, real_folder};
 use super::{Error, Progress, encoding, images};
-use crate::scene::{NamedFiles, Role, SideFile, SideFileState, Stamp};
+use crate::scene::{ImageId, NamedFiles, Role, SideFile, SideFileState, Stamp};
 
 /// Where on disk to look for a name.
 #[derive(Clone)]
@@ -98,6 +98,7 @@ impl Search {
 struct Known {
     by_name: NamedFiles,
     by_path: HashMap<(PathBuf, Role), Arc<SideFile>>,
+    missing: BTreeSet<(String, Option<ImageId>)>,
 }
 
 /// The side files of one model, as its reader asks for them.
@@ -147,6 +148,15 @@ impl SideFiles {
         let file = known.by_path.entry((path, role)).or_insert_with(|| SideFile::new(role, outside, state)).clone();
         known.by_name.insert(key, file.clone());
         Ok(file)
+    }
+
+    /// As [`Self::find`], for a file that the model can do without. If it isn't there, that is remembered.
+    pub fn find_or_miss(&self, name: &str, role: Role, image: Option<ImageId>) -> Result<Arc<SideFile>, Error> {
+        self.find(name, role).inspect_err(|_| _ = self.known().missing.insert((name.to_owned(), image)))
+    }
+
+    pub fn all_missing(&self) -> Vec<(String, Option<ImageId>)> {
+        self.known().missing.iter().cloned().collect()
     }
 
     pub fn all_found(&self) -> NamedFiles {

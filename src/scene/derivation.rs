@@ -15,6 +15,8 @@ pub(crate) struct Derivation {
     pub polygons: Vec<PolygonId>,
     /// What takes the stored positions of `loaded` into the mesh's own space, if a transform has gone into the mesh.
     pub baked: Option<Baking>,
+    /// An edit has worked out its normals, so a save writes them also where the file has none.
+    pub has_new_normals: bool,
 }
 
 /// A transform that goes into a mesh's vertices.
@@ -67,7 +69,15 @@ impl Derivation {
         self.position(self.loaded.positions[was])
     }
 
+    /// Whether a vertex of the edited mesh has the joints and weights that it was loaded with, to the last bit.
+    pub fn has_loaded_influences(&self, mesh: &Mesh, vertex: usize) -> bool {
+        let bits = |set: [(u16, f32); 4]| set.map(|(joint, weight)| (joint, weight.to_bits()));
+        let mut sets = mesh.influences.iter().zip(&self.loaded.influences);
+        sets.all(|(is, was)| bits(is[vertex]) == bits(was[self.vertices[vertex] as usize]))
+    }
+
+    /// Zero where the file has none.
     pub fn loaded_normal(&self, was: usize) -> Vec3 {
-        self.normal(was, self.loaded.normals[was])
+        self.normal(was, self.loaded.normals.get(was).copied().unwrap_or_default())
     }
 }

@@ -30,6 +30,8 @@ pub enum FindingKind {
     Overridden,
     /// A script's edit could not be made.
     Refused,
+    /// A repair left something as it was.
+    Unrepaired,
 }
 
 /// Where a [`Finding`] is.

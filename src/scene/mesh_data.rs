@@ -1,6 +1,7 @@
 //! A mesh's content while it is being put together.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
 
@@ -57,10 +58,19 @@ pub(crate) struct MeshData {
     pub point_slots: Slots,
     /// It came from a glTF file, whose rules for materials and texture coordinates it follows.
     pub is_gltf: bool,
+    /// The values that its file had no finite number for.
+    pub non_finite: Arc<[(VertexId, VertexValue)]>,
     /// Set while the mesh is as its glTF or OBJ file has it.
     pub origin: Option<Origin>,
     /// Set once such a mesh has been edited.
     pub derivation: Option<Derivation>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum VertexValue {
+    Position,
+    Normal,
+    Uv,
 }
 
 /// The material slot of each triangle, line or point, as runs. Before the first run the slot is zero.
@@ -132,6 +142,7 @@ impl MeshData {
             line_slots: self.line_slots.clone(),
             point_slots: self.point_slots.clone(),
             is_gltf: self.is_gltf,
+            non_finite: self.non_finite.clone(),
             origin: None,
             derivation: None,
         }
@@ -325,16 +336,26 @@ impl MeshData {
     /// Makes every number finite, and counts the polygons, lines and points that had a corner which was not.
     /// Such a polygon shrinks to nothing, so that it keeps its number.
     pub fn discard_non_finite(&mut self) -> usize {
-        for normal in self.normals.iter_mut().filter(|normal| !normal.is_finite()) {
+        let (mut found, usable) = (Vec::new(), Self::is_usable);
+        for (vertex, normal) in (0..).zip(&mut self.normals).filter(|(_, normal)| !normal.is_finite()) {
             *normal = Vec3::ZERO;
+            found.push((vertex, VertexValue::Normal));
         }
         for set in &mut self.uvs {
-            for uv in set.iter_mut().filter(|uv| !uv.is_finite()) {
+            for (vertex, uv) in (0..).zip(set).filter(|(_, uv)| !uv.is_finite()) {
                 *uv = Vec2::ZERO;
+                found.push((vertex, VertexValue::Uv));
             }
         }
-        let usable = Self::is_usable;
-        if self.positions.iter().all(usable) {
+        let has_all_positions = self.positions.iter().all(usable);
+        if !has_all_positions {
+            let unusable = (0..).zip(&self.positions).filter(|(_, position)| !usable(position));
+            found.extend(unusable.map(|(vertex, _)| (vertex, VertexValue::Position)));
+        }
+        if !found.is_empty() {
+            self.non_finite = found.into_iter().map(|(vertex, value)| (self.number(vertex), value)).collect();
+        }
+        if has_all_positions {
             return 0;
         }
         let bad: Vec<_> = self.positions.iter().map(|position| !usable(position)).collect();

@@ -160,6 +160,7 @@ impl MeshDelta {
         let emptied = |derivation: &Derivation| Derivation {
             loaded: derivation.loaded.clone(),
             baked: derivation.baked,
+            has_new_normals: derivation.has_new_normals,
             vertices: Vec::new(),
             polygons: Vec::new(),
         };
@@ -172,6 +173,7 @@ impl MeshDelta {
             line_slots: mesh.line_slots.clone(),
             point_slots: mesh.point_slots.clone(),
             is_gltf: mesh.is_gltf,
+            non_finite: mesh.non_finite.clone(),
             origin: mesh.origin,
             derivation: mesh.derivation.as_ref().map(emptied),
             ..MeshData::default()

@@ -57,7 +57,7 @@ impl SceneData {
 
 impl MeshEntry {
     /// The mesh with so much more of each target.
-    pub(super) fn morphed(&self, mesh: &Mesh, more: &[f32]) -> Result<Mesh, String> {
+    pub fn morphed(&self, mesh: &Mesh, more: &[f32]) -> Result<Mesh, String> {
         let Some(derivation) = &mesh.derivation else { return self.morphed_as_loaded(mesh, more) };
         let loaded = Arc::new(self.morphed_as_loaded(&derivation.loaded, more)?);
         let (old, new) = (derivation, Derivation { loaded, ..derivation.clone() });
@@ -113,8 +113,8 @@ impl MeshEntry {
             if let Some((&normal, delta)) =
                 mesh.normals.get(vertex).filter(|normal| **normal != Vec3::ZERO).zip(delta(&normals))
             {
-                let [unflipped, delta] =
-                    [loaded.normals[was], delta].map(|value| derivation.map_or(value, |own| own.normal(was, value)));
+                let [unflipped, delta] = [loaded.normals.get(was).copied().unwrap_or_default(), delta]
+                    .map(|value| derivation.map_or(value, |own| own.normal(was, value)));
                 deltas.normals.push((vertex as u32, if normal == -unflipped { -delta } else { delta }));
             }
         }

@@ -35,6 +35,20 @@ impl MeshData {
         influences.map(move |(joint, weight)| (joint, weight / total)).chain(fallback)
     }
 
+    /// The corners whose weights don't add up to one, or include one that no viewer can use.
+    pub fn badly_weighted_vertices(&self, joints: usize) -> Vec<u32> {
+        /// Exporters round weights to a few digits.
+        const TOLERANCE: f64 = 1e-3;
+        let is_sound = |vertex: usize| {
+            let usable = self.influences_on(vertex, joints);
+            let stated = self.influences.iter().flat_map(|set| set[vertex]).filter(|&(_, weight)| weight != 0.0);
+            stated.count() == usable.clone().count()
+                && (usable.map(|(_, weight)| weight).sum::<f64>() - 1.0).abs() <= TOLERANCE
+        };
+        let used = (0..).zip(self.vertex_slots()).filter(|(_, slot)| slot.is_some());
+        used.map(|(vertex, _)| vertex).filter(|&vertex| !is_sound(vertex as usize)).collect()
+    }
+
     /// What takes one vertex into the world: its joints' matrices, blended by normalised weights.
     #[inline(always)]
     pub fn skin_matrix(&self, vertex: usize, joints: &[DAffine3]) -> DAffine3 {

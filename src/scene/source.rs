@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use bytes::Bytes;
 use glam::DVec3;
 
-use super::{LazyPins, NamedFiles, Scene, SideFile, Stamp};
+use super::{ImageId, LazyPins, NamedFiles, Scene, SideFile, Stamp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct SourceId(u32);
@@ -95,4 +95,10 @@ pub(crate) struct Home {
     pub obj: Option<ObjSource>,
     /// What only a save in the file's own format keeps.
     pub native: Vec<String>,
+    /// The side files that it names and that weren't found, each with its image if it is one of a glTF file's.
+    pub missing_files: Vec<(String, Option<ImageId>)>,
+    /// What things were called for want of a name: the file's own.
+    pub stand_in_name: Option<String>,
+    /// Its format has no transforms, so its vertices are in world space.
+    pub is_baked: bool,
 }

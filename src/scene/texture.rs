@@ -111,7 +111,7 @@ pub(crate) struct Sampler {
 }
 
 impl Sampler {
-    fn of(sampler: &Properties) -> Self {
+    pub fn of(sampler: &Properties) -> Self {
         let code = |property| sampler.number(property) as u32;
         let wrap = |property| [Wrap::Clamp, Wrap::Mirror].into_iter().find(|&wrap| wrap as u32 == code(property));
         Self {

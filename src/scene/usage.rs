@@ -64,7 +64,7 @@ impl SceneData {
     }
 
     /// All that the nodes of any scene and the animations use, directly or not.
-    pub(super) fn in_use(&self) -> FxHashSet<ItemKey> {
+    pub fn in_use(&self) -> FxHashSet<ItemKey> {
         let mut used = FxHashSet::default();
         for (_, node) in self.all_nodes() {
             used.extend(node.camera.map(|camera| (Owner::Camera, camera.index())));
@@ -80,7 +80,7 @@ impl SceneData {
     }
 
     /// The items, their textures, and the images and samplers of those.
-    pub(super) fn with_their_links(&self, items: impl IntoIterator<Item = ItemKey>) -> FxHashSet<ItemKey> {
+    pub fn with_their_links(&self, items: impl IntoIterator<Item = ItemKey>) -> FxHashSet<ItemKey> {
         let (mut found, mut waiting) = (FxHashSet::default(), Vec::from_iter(items));
         while let Some(item) = waiting.pop() {
             match item {

@@ -46,7 +46,7 @@ impl std::ops::Deref for PlacedMesh {
 }
 
 impl PlacedMesh {
-    pub(super) fn new(mesh: Arc<Mesh>) -> Self {
+    pub fn new(mesh: Arc<Mesh>) -> Self {
         Self { key: mesh.id, mesh, rest: None, trees: OnceLock::new(), first_trees: None, rays: AtomicUsize::new(0) }
     }
 
@@ -82,6 +82,12 @@ impl PlacedMesh {
     #[inline]
     pub fn tree_for(&self, rays: impl FnOnce() -> usize) -> Option<&TriangleTree> {
         self.trees_for(rays).map(|trees| &trees.triangles)
+    }
+
+    /// For work that is long anyway: it waits for the tree.
+    pub fn built_tree(&self) -> Option<&TriangleTree> {
+        self.build_trees();
+        self.tree_for(|| RAYS_WORTH_A_REFIT + 1)
     }
 
     /// Likewise over [`Mesh::point_or_line`], for one ray.

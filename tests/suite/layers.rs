@@ -21,7 +21,7 @@ const LAYERS: [(&str, &str); 13] = [
     ("editor", "geom scene world view pick analysis formats document render"),
     ("ui", "geom scene world view pick analysis formats document render editor"),
     ("app", "geom scene world view pick formats document render editor ui"),
-    ("cli", "geom scene world view pick formats document render editor app"),
+    ("cli", "geom scene world view pick analysis formats document render editor app"),
 ];
 const HOMES: [(&str, &[&str]); 6] = [
     ("glow", &["render", "app"]),

@@ -37,7 +37,21 @@ pub(in crate::formats) fn read(file: Bytes, reading: &Reading) -> Result<SceneDa
     limits::TRIANGLES.check(triangles)?;
     let (pool, mut scene) = (Pool::take_from(&mut pieces), SceneData::default());
     let mut first_use = vec![0_u32; pool.positions.len()];
-    let (mut draft, mut material, mut smoothing) = (Draft::named(&reading.stem), None, 0);
+    let is_header = |statement: &Statement| {
+        matches!(statement, Statement::Object(_) | Statement::Group(_))
+            && has_objects == matches!(statement, Statement::Object(_))
+    };
+    let mut above_headers =
+        pieces.iter().flat_map(|piece| &piece.statements).take_while(|statement| !is_header(statement));
+    let has_nameless = above_headers.any(|statement| {
+        matches!(statement, Statement::Faces { .. } | Statement::Line { .. } | Statement::Points { .. })
+    });
+    let first_name = if has_nameless || !pieces.iter().flat_map(|piece| &piece.statements).any(is_header) {
+        reading.stand_in_name()
+    } else {
+        &reading.stem
+    };
+    let (mut draft, mut material, mut smoothing) = (Draft::named(first_name), None, 0);
     let (mut has_inner_groups, mut details) = (false, Vec::new());
     for piece in pieces {
         reading.progress.advance(1.0)?;
@@ -48,7 +62,7 @@ pub(in crate::formats) fn read(file: Bytes, reading: &Reading) -> Result<SceneDa
                 Statement::Line { corners } => (Kind::Line, *corners, 1),
                 Statement::Points { corners } => (Kind::Points, *corners, 1),
                 Statement::Object(name) | Statement::Group(name) => {
-                    if has_objects == matches!(statement, Statement::Object(_)) {
+                    if is_header(statement) {
                         let done = std::mem::replace(&mut draft, Draft::named(name));
                         details.extend(done.finish(&pool, &mut scene, reading)?);
                     } else {

@@ -72,7 +72,7 @@ impl<'a> Libraries<'a> {
     }
 
     fn load_one(&mut self, name: &str, side_files: &SideFiles) -> Result<(), Error> {
-        let file = side_files.find(name, Role::Library)?;
+        let file = side_files.find_or_miss(name, Role::Library, None)?;
         let content = encoding::decode_beside(&file.read().at(|| name.to_owned())?, self.encoding);
         let side_files = Rc::new(side_files.of_library(name, &file).named_in(content.encoding));
         let mut materials: Vec<(String, HashMap<_, _>)> = Vec::new();

@@ -80,13 +80,13 @@ fn read_body(mut rows: Rows, header: &Header, reading: &Reading) -> Result<Scene
         let image = images.load(&reading.side_files, name, &reading.warnings)?;
         let mut material = Material::plain(Vec3::ONE);
         material.maps[MapKind::BaseColor as usize] = Some(TextureMap::of(image));
-        Some(scene.add_material(&reading.stem, material, Provenance::New))
+        Some(scene.add_material(reading.stand_in_name(), material, Provenance::New))
     };
     let mut materials: Vec<_> =
         header.textures.iter().map(|name| (!data.uvs[0].is_empty()).then(|| textured(name)).flatten()).collect();
     materials.resize(materials.len().max(1), None);
     let model = (!data.positions.is_empty()).then(|| Model::new(reading.finish_mesh(data), materials));
-    scene.add_node(Node { model, ..Node::named(reading.stem.as_str()) });
+    scene.add_node(Node { model, ..Node::named(reading.stand_in_name()) });
     Ok(scene)
 }
 

@@ -48,7 +48,7 @@ pub(in crate::formats) fn read(bytes: &Bytes, reading: &Reading) -> Result<Scene
         vec![(String::new(), read_binary(bytes, reading, &mut scene)?)]
     };
     for (name, data) in solids.into_iter().filter(|(_, data)| !data.triangles.is_empty()) {
-        let name = if name.is_empty() { reading.stem.clone() } else { name };
+        let name = if name.is_empty() { reading.stand_in_name().to_owned() } else { name };
         scene.add_node(Node::with_model(name, Model::new(reading.finish_mesh(data), vec![None])));
     }
     if scene.roots().is_empty() {

@@ -53,6 +53,16 @@ impl Box32 {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    #[inline(always)]
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+    }
+
+    #[inline(always)]
+    pub fn grown(self, margin: f32) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
     pub fn widened(self) -> Aabb {
         Aabb { min: self.min.as_dvec3(), max: self.max.as_dvec3() }
     }
@@ -121,8 +131,26 @@ impl Bvh {
         &self.items[start as usize..end as usize]
     }
 
-    pub(super) fn leaf_count(&self) -> usize {
+    pub fn leaf_count(&self) -> usize {
         self.leaf_starts.len() - 1
+    }
+
+    /// Visits the leaves whose boxes meet this one.
+    pub fn overlapping(&self, bounds: Box32, mut visit: impl FnMut(u32)) {
+        self.overlapping_below(0, &bounds, &mut visit);
+    }
+
+    fn overlapping_below(&self, node: u32, bounds: &Box32, visit: &mut impl FnMut(u32)) {
+        let (node, mut meets) = (&self.nodes[node as usize], [true; WIDTH]);
+        for axis in 0..3 {
+            let (low, high) = (&node.planes[2 * axis], &node.planes[2 * axis + 1]);
+            for slot in 0..WIDTH {
+                meets[slot] &= (low[slot] <= bounds.max[axis]) & (bounds.min[axis] <= high[slot]);
+            }
+        }
+        for (child, _) in node.children.into_iter().zip(meets).filter(|&(child, meets)| meets && child != 0) {
+            if child & LEAF == 0 { self.overlapping_below(child, bounds, visit) } else { visit(child & !LEAF) }
+        }
     }
 
     /// Visits leaves in the order of `key`, which gives a lower bound for all that lies in a box, or `None` to leave

@@ -7,7 +7,7 @@ use glam::{DMat3, DVec3};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Clip, ClipRecord, Edit, EditError, ImageFile, KeyOffset, Motion};
+use super::{Clip, ClipRecord, Defect, Edit, EditError, ImageFile, KeyOffset, Motion};
 use crate::geom::{Volume, VolumeKind};
 use crate::scene::{
     AnimationId, Compression, ImageEncoding, ImageId, MaterialId, Names, NodeId, Owner, Pointer, PolygonId, Pose,
@@ -99,7 +99,7 @@ macro_rules! plain_arguments {
 }
 
 plain_arguments!(bool, usize, f64, String, DVec3, Value, Vec<[VertexId; 2]>, Vec<KeyOffset>, Volume, VolumeKind);
-plain_arguments!(Compression, ImageEncoding);
+plain_arguments!(Compression, Defect, ImageEncoding);
 
 impl Argument for NodeId {
     fn write(&self, writer: &mut Writer) -> Value {

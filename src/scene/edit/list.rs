@@ -4,7 +4,7 @@ use glam::DVec3;
 use serde_json::Value;
 
 use super::arguments::{Argument, Reader, Weigher, Writer};
-use super::{Clip, EditError, ImageFile, KeyOffset, Motion};
+use super::{Clip, Defect, EditError, ImageFile, KeyOffset, Motion};
 use crate::geom::{Volume, VolumeKind};
 use crate::scene::{
     AnimationId, Compression, ImageEncoding, ImageId, MaterialId, NodeId, Pointer, PolygonId, Pose, Shape, VariantId,
@@ -194,4 +194,18 @@ edits! {
     "compress" Compress(compression: Compression);
     /// Has glTF saves take the side files in.
     "embed" Embed;
+
+    /// Removes degenerate and duplicate polygons, fills holes, and turns what is flipped or inside out. What can't be
+    /// done well is left as it is, with a finding. Nodes that shared a mesh share the repaired one.
+    "repair" Repair(nodes: Vec<NodeId>);
+    /// As [`Self::Repair`], for the defects of one kind whose polygons are all among these. A hole's are on its rim.
+    "repair-polygons" RepairPolygons(node: NodeId, defect: Defect, polygons: Vec<PolygonId>);
+    /// Brings together the vertices within a distance in the world, and removes the polygons that shrink to nothing.
+    "weld" Weld(node: NodeId, distance: f64);
+    /// Gives a mesh new normals, which are smooth where polygons differ by at most so many degrees.
+    "recompute-normals" RecomputeNormals(node: NodeId, degrees: f64);
+    /// Removes the connected pieces whose box in the world is smaller than this on every side.
+    "remove-small-shells" RemoveSmallShells(node: NodeId, size: f64);
+    /// Scales each vertex's skin weights so that they add up to one.
+    "normalize-weights" NormalizeWeights(node: NodeId);
 }

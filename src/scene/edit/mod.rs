@@ -21,6 +21,7 @@ mod placement;
 mod polygons;
 mod properties;
 mod remesh;
+mod repair;
 mod split;
 mod textures;
 mod tidying;
@@ -35,6 +36,7 @@ pub use key_offsets::KeyOffset;
 pub(crate) use line::{Journal, Line};
 pub use list::Edit;
 pub use placement::Motion;
+pub use repair::Defect;
 
 use super::{Finding, MaterialId, Node, NodeId, Owner, Scene, SceneData};
 
@@ -169,6 +171,15 @@ impl Scene {
             Edit::EncodeImages(encoding, quality) => scene.encode_images(encoding, quality, findings)?,
             Edit::Compress(compression) => scene.packing.compression = Some(compression),
             Edit::Embed => scene.packing.embeds = true,
+
+            Edit::Repair(ref nodes) => scene.repair(nodes, findings)?,
+            Edit::RepairPolygons(node, defect, ref polygons) => {
+                scene.repair_polygons(node, (defect, polygons), findings)?
+            }
+            Edit::Weld(node, distance) => scene.weld(node, distance, findings)?,
+            Edit::RecomputeNormals(node, degrees) => scene.recompute_normals(node, degrees)?,
+            Edit::RemoveSmallShells(node, size) => scene.remove_small_shells(node, size, findings)?,
+            Edit::NormalizeWeights(node) => scene.normalize_weights(node)?,
         }
         Ok(outcome)
     }
@@ -198,7 +209,14 @@ impl Edit {
                 return arguments::Weigher::of(self, scene).work.max(nodes.len() * scene.roots().len() / 50);
             }
             Self::SetOrigin(node, _) | Self::ApplyTransform(node) => return elements(std::slice::from_ref(node)),
-            Self::SplitByShells(node) | Self::SplitByMaterials(node) => {
+            Self::Repair(nodes) => return 16 * elements(nodes),
+            Self::RepairPolygons(node, ..) | Self::Weld(node, _) | Self::RecomputeNormals(node, _) => {
+                return 16 * elements(std::slice::from_ref(node));
+            }
+            Self::SplitByShells(node)
+            | Self::SplitByMaterials(node)
+            | Self::RemoveSmallShells(node, _)
+            | Self::NormalizeWeights(node) => {
                 return 4 * elements(std::slice::from_ref(node));
             }
             Self::Join(nodes) => return elements(nodes),

@@ -32,12 +32,12 @@ impl SceneData {
         Ok((model, flags))
     }
 
-    pub(super) fn set_mesh(&mut self, id: NodeId, model: &Model, mesh: Mesh) -> Result<(), EditError> {
-        let node = self.node_mut(id)?;
+    pub(super) fn set_mesh(&mut self, id: NodeId, model: &Model, mesh: impl Into<Arc<Mesh>>) -> Result<(), EditError> {
+        let (node, mesh) = (self.node_mut(id)?, mesh.into());
         for marker in &mut node.markers {
             marker.on = marker.on.and_then(|anchor| anchor.traced(&model.mesh)?.found_in(&mesh));
         }
-        node.model = (mesh.element_count() > 0).then(|| Model { mesh: Arc::new(mesh), ..model.clone() });
+        node.model = (mesh.element_count() > 0).then(|| Model { mesh, ..model.clone() });
         if node.model.is_none() {
             node.skin = None;
             node.gpu_instances = None;
@@ -137,20 +137,12 @@ impl SceneData {
     pub(super) fn flip_polygons(&mut self, id: NodeId, polygons: &[PolygonId]) -> Result<(), EditError> {
         let (model, chosen) = self.chosen(id, polygons)?;
         let (mesh, mut remesh) = (&model.mesh, Remesh::new(&model.mesh));
-        let mut turned = FxHashMap::default();
         for polygon in mesh.polygons() {
-            if !chosen[polygon.index()] {
+            if chosen[polygon.index()] {
+                remesh.reverse(polygon, Remesh::turned);
+            } else {
                 remesh.keep(polygon, mesh.slot_of(polygon));
-                continue;
             }
-            remesh.reverse(polygon, |remesh, vertex| {
-                let Some(&normal) = mesh.normals.get(vertex as usize).filter(|normal| **normal != Vec3::ZERO) else {
-                    return vertex;
-                };
-                *turned
-                    .entry(vertex)
-                    .or_insert_with(|| remesh.add_vertex(vertex, mesh.positions[vertex as usize], Some(-normal), None))
-            });
         }
         self.set_mesh(id, &model, remesh.finish())
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use rustc_hash::FxHashMap;
 
 use crate::scene::mesh_data::retain_with_slots;
 use crate::scene::{Derivation, Mesh, MeshData, PolygonId};
@@ -12,6 +13,8 @@ pub(super) struct Remesh<'a> {
     pub data: MeshData,
     /// For each vertex added after the old ones, the one that it copies and what differs.
     added: Vec<Added>,
+    /// Those that differ only in their normal, by the old vertex and the normal's bits.
+    copies: FxHashMap<(u32, [u32; 3]), u32>,
 }
 
 struct Added {
@@ -29,13 +32,19 @@ impl<'a> Remesh<'a> {
         (data.triangles, data.corners, data.corner_ends, data.triangle_slots) = Default::default();
         if data.origin.take().is_some() {
             let vertices = (0..old.positions.len() as u32).collect();
-            data.derivation = Some(Derivation { loaded: old.clone(), vertices, polygons: Vec::new(), baked: None });
+            data.derivation = Some(Derivation {
+                loaded: old.clone(),
+                vertices,
+                polygons: Vec::new(),
+                baked: None,
+                has_new_normals: false,
+            });
         }
         if let Some(derivation) = &mut data.derivation {
             derivation.polygons.clear();
         }
         data.first_new_number.get_or_insert_with(|| old.first_unused_number());
-        Self { old, data, added: Vec::new() }
+        Self { old, data, added: Vec::new(), copies: FxHashMap::default() }
     }
 
     /// Appends an old polygon, with its triangles as they are.
@@ -65,6 +74,17 @@ impl<'a> Remesh<'a> {
         self.data.push_polygon(corners);
     }
 
+    /// As [`Self::push`], with its n − 2 triangles.
+    pub fn push_triangulated(
+        &mut self,
+        corners: &[u32],
+        triangles: impl IntoIterator<Item = [u32; 3]>,
+        like: PolygonId,
+    ) {
+        self.begin(like, self.old.slot_of(like));
+        self.data.push_triangulated(corners, triangles);
+    }
+
     fn begin(&mut self, like: PolygonId, slot: u32) {
         self.data.triangle_slots.start(self.data.triangles.len(), slot);
         if let Some(derivation) = &mut self.data.derivation {
@@ -79,6 +99,33 @@ impl<'a> Remesh<'a> {
         self.data.positions.len() as u32 - 1
     }
 
+    /// As [`Self::add_vertex`], under a number that no other has.
+    pub fn add_new_vertex(&mut self, like: u32, position: Vec3, normal: Option<Vec3>) -> u32 {
+        self.add_vertex(like, position, normal, Some(self.added.len() as u32))
+    }
+
+    /// An old vertex or a copy of it that has this normal. One that is shaded flat stays so.
+    pub fn with_normal(&mut self, vertex: u32, normal: Vec3) -> u32 {
+        if self.data.normals.get(vertex as usize).is_none_or(|&own| own == Vec3::ZERO || own == normal) {
+            return vertex;
+        }
+        let key = (vertex, normal.to_array().map(f32::to_bits));
+        let copy = self.copies.get(&key).copied();
+        let copy =
+            copy.unwrap_or_else(|| self.add_vertex(vertex, self.old.positions[vertex as usize], Some(normal), None));
+        *self.copies.entry(key).or_insert(copy)
+    }
+
+    pub fn turned(&mut self, vertex: u32) -> u32 {
+        self.with_normal(vertex, -self.old.normals.get(vertex as usize).copied().unwrap_or_default())
+    }
+
+    /// As [`Self::with_normal`], unless the cosine between that and the vertex's own is at least `alike`.
+    pub fn facing(&mut self, vertex: u32, normal: Option<Vec3>, alike: f32) -> u32 {
+        let own = self.old.normals.get(vertex as usize).copied().unwrap_or_default().normalize_or_zero();
+        normal.filter(|normal| normal.dot(own) < alike).map_or(vertex, |normal| self.with_normal(vertex, normal))
+    }
+
     /// `keep` is given a line's ends, or a point twice.
     pub fn retain_points_and_lines(&mut self, keep: impl Fn([u32; 2]) -> bool) {
         retain_with_slots(&mut self.data.lines, &mut self.data.line_slots, |&line| keep(line));
@@ -87,7 +134,7 @@ impl<'a> Remesh<'a> {
 
     /// Drops the vertices that the edit left unused. The others keep their numbers.
     pub fn finish(self) -> Mesh {
-        let Self { old, mut data, added } = self;
+        let Self { old, mut data, added, .. } = self;
         let old_count = old.positions.len();
         let mut used = vec![false; data.positions.len()];
         // `for_each` runs a chain of lists faster than `for` does.

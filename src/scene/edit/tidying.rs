@@ -28,15 +28,37 @@ const PRUNED: [Owner; 8] = [
 ];
 
 impl SceneData {
-    pub(super) fn prune(&mut self, findings: &mut Vec<Finding>) {
-        let all: Vec<_> =
-            PRUNED.into_iter().flat_map(|owner| self.live(owner).map(move |index| (owner, index))).collect();
+    /// The items that nothing uses, and those that only an extension may use.
+    fn unused(&self) -> (Vec<ItemKey>, Vec<ItemKey>) {
+        let all = PRUNED.into_iter().flat_map(|owner| self.live(owner).map(move |index| (owner, index)));
         let used = self.in_use();
-        let (pinned, unused): (Vec<_>, Vec<_>) =
-            all.into_iter().filter(|item| !used.contains(item)).partition(|&item| self.is_pinned(item));
+        let (pinned, mut unused): (Vec<_>, Vec<_>) =
+            all.filter(|item| !used.contains(item)).partition(|&item| self.is_pinned(item));
+        let spared = self.with_their_links(pinned.iter().copied());
+        unused.retain(|item| !spared.contains(item));
+        (unused, pinned)
+    }
+
+    /// A save drops what only deleted nodes used, but keeps what was made on request, and what its file had no use for.
+    pub fn saved_though_unused(&self) -> Vec<ItemKey> {
+        let (mut unused, loaded) = (self.unused().0, self.base.as_ref().map(|base| &base.loaded));
+        let was_unused: FxHashSet<_> =
+            loaded.filter(|_| !unused.is_empty()).into_iter().flat_map(|all| all.unused().0).collect();
+        unused.retain(|item| was_unused.contains(item) || self.fates.get(item) == Some(&Fate::Made));
+        unused
+    }
+
+    /// The meshes, materials, images and the like that a save writes.
+    pub fn kept_by_saves(&self) -> FxHashSet<ItemKey> {
+        let (dropped, kept) = (FxHashSet::from_iter(self.unused().0), self.saved_though_unused());
+        let all = PRUNED.into_iter().flat_map(|owner| self.live(owner).map(move |index| (owner, index)));
+        all.filter(|item| !dropped.contains(item)).chain(kept).collect()
+    }
+
+    pub(super) fn prune(&mut self, findings: &mut Vec<Finding>) {
+        let (unused, pinned) = self.unused();
         findings.extend(self.spared_for_extensions(&pinned, "unused"));
-        let spared = self.with_their_links(pinned);
-        for item in unused.into_iter().filter(|item| !spared.contains(item)) {
+        for item in unused {
             self.set_fate(item, Fate::Dropped);
         }
         self.packing.drops_unused = true;

@@ -103,7 +103,7 @@ impl SceneData {
     }
 
     /// An item's properties, with what raypick keeps under its `extras`.
-    fn editable(&self, owner: Owner, index: usize) -> Value {
+    pub fn editable(&self, owner: Owner, index: usize) -> Value {
         let mut json = self.properties(owner, index).map(|all| all.json().clone()).unwrap_or_default();
         let own = self.own_data(owner, index);
         if !own.is_null() {

@@ -27,12 +27,12 @@ struct Images<'a> {
 
 impl Reader<'_> {
     pub(super) fn images(&self) -> (Table<Option<Arc<Image>>>, ImageFiles) {
-        let side_file = |image: &Value| {
+        let side_file = |(index, image): (usize, &Value)| {
             let Some(uri) = image["uri"].as_str().filter(|uri| !container::is_data_uri(uri)) else { return Ok(None) };
-            let file = self.reading.side_files.find(uri, Role::Picture)?;
+            let file = self.reading.side_files.find_or_miss(uri, Role::Picture, Some(ImageId::at(index)))?;
             file.read().map(|_| Some(file)).at(|| uri.to_owned())
         };
-        let files: Vec<_> = self.json.list("images").iter().map(side_file).collect();
+        let files: Vec<_> = self.json.list("images").iter().enumerate().map(side_file).collect();
         let admitted = files.iter().map(|_| OnceLock::new()).collect();
         let images = Images { reader: self, admitted, files, budget: ImageBudget::default() };
         self.json.list("materials").par_iter().for_each(|material| {

@@ -64,7 +64,9 @@ impl Stored {
         let (loaded, was) = (&derivation.loaded, |vertex: u32| derivation.vertices[vertex as usize]);
         let is_in_place = |&vertex: &u32| {
             let [is, was] = [vertex, was(vertex)].map(|vertex| vertex as usize);
-            mesh.positions[is] == loaded.positions[was] && mesh.normals.get(is) == loaded.normals.get(was)
+            mesh.positions[is] == loaded.positions[was]
+                && mesh.normals.get(is) == loaded.normals.get(was)
+                && derivation.has_loaded_influences(mesh, is)
         };
         let corners = part.indices.iter().map(|&index| was(part.vertices[index as usize]));
         derivation.baked.is_none()

@@ -96,7 +96,19 @@ pub(super) fn gather_from_file(
         if gathered.is_empty() { still() } else { gathered }
     };
     let targets = stored.list("targets").iter().map(target).collect();
-    Ok((readable(primitive).iter().map(attribute).collect(), targets))
+    let mut attributes: Attributes = readable(primitive).iter().map(attribute).collect();
+    if normals.is_none() && derivation.has_new_normals && part.group.mode == 4 {
+        attributes.push(("NORMAL".into(), floats(pairs.iter().map(|&(is, _)| unit(mesh.normals[is]).to_array()))));
+    }
+    if !pairs.iter().all(|&(is, _)| derivation.has_loaded_influences(mesh, is)) {
+        for (name, data) in influences(mesh, part) {
+            match attributes.iter_mut().find(|(own, _)| *own == name) {
+                Some(stored) => stored.1 = data,
+                None => attributes.push((name, data)),
+            }
+        }
+    }
+    Ok((attributes, targets))
 }
 
 /// glTF wants unit normals. Those that already are keep their bits.
@@ -151,6 +163,12 @@ pub(super) fn own_attributes(mesh: &Mesh, part: &Part, material: &Material) -> A
     ];
     let mut attributes: Attributes =
         attributes.into_iter().filter_map(|(name, data)| Some((name.to_owned(), data?))).collect();
+    attributes.extend(influences(mesh, part));
+    attributes
+}
+
+fn influences(mesh: &Mesh, part: &Part) -> Attributes {
+    let (vertices, mut attributes) = (|| part.vertices.iter().map(|&vertex| vertex as usize), Vec::new());
     for (set, influences) in mesh.influences.iter().enumerate() {
         let joints = vertices().flat_map(|vertex| influences[vertex]).flat_map(|(joint, _)| joint.to_le_bytes());
         let layout = ElementType { component: Component::U16, ..ElementType::floats(4) };

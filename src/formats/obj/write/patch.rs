@@ -246,9 +246,9 @@ impl<'a> Patch<'a> {
             _ => {}
         }
         self.writer.counts[pool] += 1;
-        let line = self.outline.vertex_lines[pool][like as usize] as usize;
-        let Some(value) = value else { return self.copy(line) };
-        let statement = self.outline.statement(line);
+        let line = self.outline.vertex_lines[pool].get(like as usize).map(|&line| line as usize);
+        let Some(value) = value else { return line.map_or(Ok(()), |line| self.copy(line)) };
+        let statement = line.map(|line| self.outline.statement(line)).unwrap_or_default();
         let (numbers, comment) = split_comment(&statement);
         let [rest, comment] = [after(numbers, 4).0, comment].map(String::from_utf8_lossy);
         let [x, y, z] = without_noise(value);
@@ -280,10 +280,18 @@ impl<'a> Patch<'a> {
                 // The mesh holds only a stand-in for a face with too few corners, or with one that is not a number.
                 let is_stand_in = part.loaded.mesh.polygon(*was).windows(2).all(|pair| pair[0] == pair[1]);
                 let old = is_stand_in.then(|| outline.corners(element.line, element.so_far)).transpose()?;
-                vec![
-                    old.and_then(|old| self.renumbered(&old))
-                        .unwrap_or_else(|| part.baked.corners(*is).map(corner).collect()),
-                ]
+                let mut corners = old
+                    .and_then(|old| self.renumbered(&old))
+                    .unwrap_or_else(|| part.baked.corners(*is).map(corner).collect());
+                // A lid has corners from several faces, and OBJ wants all of one face in the same form.
+                for pool in [1, 2].into_iter().filter(|_| step.is_extra) {
+                    if corners.iter().any(|corner| corner[pool] == ABSENT) {
+                        for corner in &mut corners {
+                            corner[pool] = ABSENT;
+                        }
+                    }
+                }
+                vec![corners]
             }
             Content::Lines(lines) => {
                 let runs = mesh.lines[lines.clone()].chunk_by(|a, b| a[1] == b[0]);

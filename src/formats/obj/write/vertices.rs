@@ -19,6 +19,7 @@ pub(super) enum Fate {
 
 /// A further line, which repeats an old one in all but its three numbers.
 pub(super) struct Added {
+    /// `ABSENT` for a normal of a vertex that had none.
     pub like: u32,
     pub value: Option<DVec3>,
     /// The file's line that it is written above.
@@ -58,8 +59,11 @@ impl Pool {
 
     /// Whoever comes first changes a line that nobody needs as it was. Others share it, or get a new one.
     fn serve(&mut self, need: &Need, above: usize) -> u32 {
-        let (wanted, fate) = (need.value.map_or(Fate::Kept, Fate::Changed), &mut self.fates[need.line as usize]);
-        if need.may_use_old_line() && (*fate == wanted || *fate == Fate::Dropped) {
+        let wanted = need.value.map_or(Fate::Kept, Fate::Changed);
+        if let Some(fate) = self.fates.get_mut(need.line as usize)
+            && need.may_use_old_line()
+            && (*fate == wanted || *fate == Fate::Dropped)
+        {
             *fate = wanted;
             return need.line;
         }
@@ -166,12 +170,16 @@ fn needs<'a>(
         let is_extruded = mesh.number(vertex as u32).0 != line;
         let position = Need { line, value: moved.flatten(), generation: part.generation, is_extruded };
         let [uv, normal] = source.details[part.object].get(was).copied().unwrap_or([ABSENT; 2]);
-        let detail =
-            |line: u32, value| (line != ABSENT).then_some(Need { line, value, generation: 0, is_extruded: false });
-        let is_turned =
-            |now: &glam::Vec3| !now.normalize_or_zero().abs_diff_eq(loaded.normals[was].normalize_or_zero(), 1e-6);
+        let need = |line: u32, value| Need { line, value, generation: 0, is_extruded: false };
+        let is_first_normal = normal == ABSENT && derivation.is_some_and(|own| own.has_new_normals);
+        let is_turned = |now: &glam::Vec3| {
+            let loaded = loaded.normals.get(was).copied().unwrap_or_default();
+            is_first_normal || !now.normalize_or_zero().abs_diff_eq(loaded.normalize_or_zero(), 1e-6)
+        };
         let turned = part.baked.normal(vertex as u32).filter(is_turned);
-        [Some(position), detail(uv, None), detail(normal, turned.map(|now| now.to_array().map(text::as_typed).into()))]
+        let turned = turned.map(|now| now.to_array().map(text::as_typed).into());
+        let has_normal = normal != ABSENT || (is_first_normal && turned.is_some());
+        [Some(position), (uv != ABSENT).then(|| need(uv, None)), has_normal.then(|| need(normal, turned))]
     })
 }
 

@@ -1,15 +1,60 @@
 //! Which polygons hang together. Vertices count as one wherever their positions are equal.
 
+mod holes;
+mod surface;
+mod winding;
+
 use glam::{DAffine3, DVec3};
+pub(crate) use holes::Hole;
+pub(crate) use surface::{Side, Surface};
+pub(crate) use winding::Winding;
 
 use super::{Mesh, PolygonId};
-use crate::geom::Welder;
+use crate::geom::{Sets, Welder};
 
 impl Mesh {
     /// For each vertex, a number that it shares with all the vertices at its position.
     pub fn welded(&self) -> Vec<u32> {
         let mut welder = Welder::with_capacity(self.positions.len());
         self.positions.iter().map(|&position| welder.number(position)).collect()
+    }
+
+    /// For each vertex, the first one at its position.
+    pub fn firsts_at_positions(&self) -> Vec<u32> {
+        let (mut numbers, mut firsts) = (self.welded(), Vec::new());
+        for (vertex, number) in (0..).zip(&mut numbers) {
+            firsts.resize(firsts.len().max(*number as usize + 1), vertex);
+            *number = firsts[*number as usize];
+        }
+        numbers
+    }
+
+    /// For each vertex of a glTF file's mesh, the primitive that a save takes its values from. Empty for other meshes.
+    pub fn primitives_of_vertices(&self) -> Vec<u32> {
+        let slots = |mesh: &Self| mesh.vertex_slots().into_iter().map(Option::unwrap_or_default).collect::<Vec<_>>();
+        match &self.derivation {
+            _ if !self.is_gltf => Vec::new(),
+            Some(derivation) => {
+                let loaded = slots(&derivation.loaded);
+                derivation.vertices.iter().map(|&was| loaded[was as usize]).collect()
+            }
+            None => self.origin.map(|_| slots(self)).unwrap_or_default(),
+        }
+    }
+
+    /// The polygons in groups that hang together by corners, or by one of the `links`.
+    pub fn patches(&self, polygons: Vec<PolygonId>, links: &[[PolygonId; 2]]) -> Vec<Vec<PolygonId>> {
+        let mut welder = Welder::with_capacity(polygons.len());
+        let mut number = |corner: u32| welder.number(self.positions[corner as usize]);
+        let mut sets = Sets::of_singles(polygons.iter().map(|&polygon| self.polygon(polygon).len()).sum());
+        let sides = polygons.iter().flat_map(|&polygon| self.sides(polygon));
+        for [a, b] in sides.chain(links.iter().map(|pair| pair.map(|polygon| self.polygon(polygon)[0]))) {
+            sets.join(number(a), number(b));
+        }
+        let numbered: Vec<_> =
+            polygons.into_iter().map(|polygon| (polygon, number(self.polygon(polygon)[0]))).collect();
+        let groups = sets.group(numbered, |&(_, number)| number);
+        groups.into_iter().map(|group| group.into_iter().map(|(polygon, _)| polygon).collect()).collect()
     }
 
     /// The given vertices and all others at their positions, as a flag for each vertex.
@@ -38,23 +83,15 @@ impl Mesh {
 
     /// For each polygon, the number of its shell. Shells are numbered in the order of their first polygons.
     pub fn shells(&self) -> Vec<u32> {
-        fn root(links: &mut [u32], mut vertex: u32) -> u32 {
-            while links[vertex as usize] != vertex {
-                links[vertex as usize] = links[links[vertex as usize] as usize];
-                vertex = links[vertex as usize];
-            }
-            vertex
-        }
         let welded = self.welded();
-        let mut links: Vec<_> = (0..welded.len() as u32).collect();
-        for side in self.polygons().flat_map(|polygon| self.sides(polygon)) {
-            let [a, b] = side.map(|end| root(&mut links, welded[end as usize]));
-            links[a.max(b) as usize] = a.min(b);
+        let mut sets = Sets::of_singles(welded.len());
+        for [a, b] in self.polygons().flat_map(|polygon| self.sides(polygon)) {
+            sets.join(welded[a as usize], welded[b as usize]);
         }
         let mut numbers = rustc_hash::FxHashMap::default();
         let number = |polygon| {
             let next = numbers.len() as u32;
-            *numbers.entry(root(&mut links, welded[self.polygon(polygon)[0] as usize])).or_insert(next)
+            *numbers.entry(sets.first_of(welded[self.polygon(polygon)[0] as usize])).or_insert(next)
         };
         self.polygons().map(number).collect()
     }

@@ -54,6 +54,21 @@ vec3 checker(vec2 uv) {
     return mix(vec3(0.25 + 0.7 * fract(floor(at) / 10.0 + 0.01), 0.6) * (0.78 + 0.22 * wave.x * wave.y), vec3(1.0), dot_cover);
 }
 
+#ifdef SHOW_OVERHANG
+// Not negative on the printer's bed. Its normal points down.
+uniform vec4 bed;
+// From a ceiling to a wall, and then the colour of the bed.
+uniform vec4 ramp[6];
+
+vec3 overhang_color(vec3 normal) {
+    float sine = clamp(dot(gl_FrontFacing ? normal : -normal, bed.xyz), 0.0, 1.0);
+    float along = 4.0 - asin(sine) / radians(22.5);
+    int stop = clamp(int(along), 0, 3);
+    bool is_on_bed = sine > 0.999 && dot(bed, vec4(view_position, 1.0)) >= 0.0;
+    return (is_on_bed ? ramp[5] : mix(ramp[stop], ramp[stop + 1], along - float(stop))).rgb;
+}
+#endif
+
 void shade(Surface s, float alpha) {
     Lobes lobes = lobes_of(s);
     vec3 occludable, sum = outgoing_light(s, lobes, occludable);
@@ -109,6 +124,8 @@ void main() {
     paint(vec3(s.occlusion), alpha, light, shares);
 #elif defined(SHOW_ALPHA)
     paint(vec3(own_alpha), alpha, light, shares);
+#elif defined(SHOW_OVERHANG)
+    paint(srgb_from_linear(overhang_color(s.normal) * (0.25 + 0.65 * facing(s.normal, s.to_eye))), alpha, light, shares);
 #elif defined(SHOW_UVS) && defined(UVS)
     paint(checker(uvs.xy) * (0.7 + 0.3 * facing(s.normal, s.to_eye)), alpha, light, shares);
 #elif defined(UNLIT) || defined(SHOW_EMISSION) || defined(SHOW_VERTEX_COLORS) || defined(PLAIN)

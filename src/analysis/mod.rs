@@ -2,10 +2,12 @@
 
 mod cancel;
 mod check;
+mod cut;
 mod diff;
 mod disagreement;
 mod memo;
 mod nearest_depth;
+mod painting;
 mod quality;
 #[cfg(test)]
 mod tests;
@@ -14,8 +16,10 @@ mod working;
 
 pub(crate) use cancel::Cancel;
 pub(crate) use check::{Amount, CheckOptions, Limits, MeshFacts, Problem, Report, Site};
+pub(crate) use cut::{Cut, Piece};
 pub(crate) use diff::{Change, ChangeKind, Diff, Kinship};
 pub(crate) use disagreement::{Disagreement, Verdict, VerdictMap};
 pub(crate) use nearest_depth::nearest_depth_in_view;
+pub(crate) use painting::{ChangeColors, Painting, Tint, WallColors};
 pub(crate) use quality::FitQuality;
 pub(crate) use working::{Test, Unprojection, Working};

@@ -8,7 +8,7 @@ use std::thread::JoinHandle;
 
 use super::disk::OnDisk;
 use crate::editor::{Cast, EditJob, LoadPurpose, Opened, PathPurpose, SaveJob};
-use crate::formats::{FileError, Progress, Saved};
+use crate::formats::{FileError, MarkerRow, Progress, Saved};
 use crate::scene::{ImageFile, Pointer};
 use crate::world::Stage;
 
@@ -27,6 +27,8 @@ pub(super) enum Outcome {
     Image(u64, Vec<Pointer>, Result<ImageFile, FileError>),
     /// The editor has the result already.
     Measured,
+    /// With the document that they are for.
+    Markers(u64, PathBuf, Result<Vec<MarkerRow>, FileError>),
     Written(PathBuf, Result<(), FileError>),
     /// `None` if the user cancelled, and also if the system has no dialog.
     Chosen {

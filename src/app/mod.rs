@@ -1,5 +1,6 @@
 //! The eframe shell: the order of a frame, the paint callback, jobs, dialogs and autosave.
 
+mod analysts;
 #[cfg(feature = "bench")]
 pub(crate) mod bench;
 mod disk;
@@ -44,6 +45,8 @@ pub(crate) struct Launch {
     pub files: Vec<PathBuf>,
     pub hit_log: Option<PathBuf>,
     pub rays: Option<RayFile>,
+    /// The version to compare with, where `None` is an empty one.
+    pub compare: Option<Option<PathBuf>>,
     pub allow_outside: bool,
     pub size: Option<[u32; 2]>,
     pub view: ViewRequest,
@@ -79,7 +82,7 @@ pub(crate) fn run(launch: Launch) -> Result<(), String> {
         format!(
             "can't open the window: {cause}. It needs a display (X11 or Wayland) and OpenGL 3.3. On Debian and Ubuntu, scripts/run installs \
              the libraries (libgl1, libegl1, libgl1-mesa-dri, libxkbcommon-x11-0, libxcursor1, libxi6), and xvfb-run gives a display. \
-             The subcommands info, get, pick, replay, edit and convert need neither: see raypick --help"
+             The subcommands info, get, pick, replay, check, diff, edit and convert need neither: see raypick --help"
         )
     })
 }
@@ -90,6 +93,7 @@ pub(crate) struct App {
     pub status: ui::Status,
     pub painting: painting::Painting,
     jobs: jobs::Jobs,
+    analysts: analysts::Analysts,
     librarian: Option<library::Librarian>,
     /// Where they are kept.
     thumbnails: Option<PathBuf>,
@@ -127,6 +131,7 @@ impl App {
                     allow_outside: false,
                 });
             }
+            None if launch.compare.is_some() => {}
             None => editor.open_demo(),
         }
         if let Some(complaint) = complaint {
@@ -141,6 +146,7 @@ impl App {
             status: ui::Status::default(),
             painting: painting::Painting::new(renderer),
             jobs: jobs::Jobs::new(context),
+            analysts: analysts::Analysts::default(),
             librarian: None,
             thumbnails: folders.cache.map(|cache| cache.join("thumbnails")),
             window_size: None,
@@ -168,6 +174,7 @@ impl App {
             &self.editor.preferences,
         ));
         let painting_time = self.painting.take_report(&mut self.editor, &mut self.status);
+        self.analyse(&context);
         let actions = Panels::new(&self.editor, &mut self.memory, &self.status).surroundings(ui);
         self.apply(&context, actions);
         CentralPanel::no_frame().show(ui, |ui| {
@@ -189,8 +196,16 @@ impl App {
             }
         });
         self.serve_requests(&context);
+        self.analyse(&context);
         self.keep_house(&context);
         self.status.frame_time = start.elapsed() + painting_time;
+    }
+
+    /// Before the panels it brings them what has been found, and after them it starts on what they changed.
+    fn analyse(&mut self, context: &Context) {
+        for analysis in self.editor.due_analyses() {
+            self.analysts.start(analysis, context);
+        }
     }
 
     fn apply(&mut self, context: &Context, actions: Vec<Action>) {
@@ -228,6 +243,9 @@ impl App {
                 self.editor.request_variant(name);
             }
             self.editor.request_view(&launch.view);
+            if let Some(other) = launch.compare {
+                self.editor.request_comparison(other);
+            }
         }
         let (dropped, shift): (Vec<_>, _) = context.input(|input| {
             (input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect(), input.modifiers.shift)

@@ -68,6 +68,11 @@ impl App {
                     let result = crate::editor::open_environment(&path);
                     Outcome::Environment(path, result)
                 }),
+                Request::LoadMarkers(path, document) => self.jobs.start(&path.clone(), false, move |progress| {
+                    progress.begin("Reading");
+                    let rows = formats::read_marker_table(&path);
+                    Outcome::Markers(document, path, rows)
+                }),
                 Request::LoadImage { path, slots, document } => {
                     self.jobs.start(&path.clone(), false, move |progress| {
                         progress.begin("Reading");
@@ -122,6 +127,7 @@ impl App {
             let kind = match purpose {
                 PathPurpose::ApplyScript => "Scripts",
                 PathPurpose::LoadRays => "Ray tables and hit logs",
+                PathPurpose::LoadMarkers => "Tables",
                 PathPurpose::Environment => "Panoramas",
                 PathPurpose::Texture(_) => "Images",
                 _ => "Models",
@@ -232,10 +238,12 @@ impl App {
                 }
                 Outcome::Environment(path, result) => editor.finish_environment(path, result),
                 Outcome::Image(document, slots, image) => editor.finish_image(document, slots, image),
+                Outcome::Markers(document, path, Ok(rows)) => editor.add_markers(document, &path, &rows),
                 Outcome::Measured => editor.apply([]),
                 Outcome::Cast(Ok(cast)) => editor.finish_cast(cast),
                 Outcome::Loaded { result: Err(error), .. }
                 | Outcome::Written(_, Err(error))
+                | Outcome::Markers(.., Err(error))
                 | Outcome::Cast(Err(error)) => editor.notify(Level::Error, error),
                 Outcome::Chosen { purpose, path: Some(path), .. } => {
                     editor.apply([Action::File(FileAction::UsePath(purpose, path))])

@@ -25,7 +25,8 @@ const EXAMPLES: &str = "Examples:
   raypick edit ship.glb -o ship.glb --translate Mast 0,0.5,0 --rename Mast Foremast
   raypick render ship.glb -o ship.png --background transparent
 
-Exit status: 0 on success (a miss too), 1 if a file can't be read, edited or written, 2 for a wrong call.";
+Exit status: 0 on success (a miss too), 1 if a file can't be read, edited or written, or if --strict or
+--exit-code finds something, 2 for a wrong call.";
 
 /// A 3D scene editor that picks exactly what is drawn, and says why.
 #[derive(Parser)]
@@ -104,6 +105,9 @@ pub(super) struct WindowArgs {
     /// Cast, log and draw the rays of a table or a saved hit log; - is standard input
     #[arg(long, value_name = "TABLE")]
     rays: Option<PathBuf>,
+    /// Open the Changes tab against this other version
+    #[arg(long, value_name = "OLD")]
+    compare: Option<PathBuf>,
     /// Read glTF buffers that lie outside the model's folder
     #[arg(long)]
     allow_outside: bool,
@@ -134,7 +138,8 @@ impl WindowArgs {
         let read = |path: PathBuf| super::pick::read_input(&path).map(|bytes| RayFile { path, bytes: Some(bytes) });
         Ok(Launch {
             rays: self.rays.map(read).transpose()?,
-            files: self.files,
+            files: self.files.into_iter().filter(|file| !super::diff::is_nothing(file)).collect(),
+            compare: self.compare.map(|path| (!super::diff::is_nothing(&path)).then_some(path)),
             hit_log: self.hit_log,
             allow_outside: self.allow_outside,
             size: self.view.size,
@@ -284,6 +289,12 @@ pub(super) struct RenderArgs {
     /// With --shading weights: the joint whose weights show
     #[arg(long, value_name = "NODE")]
     pub joint: Option<String>,
+    /// With --shading thickness: the wall that is shown red
+    #[arg(long, value_name = "D", value_parser = values::distance)]
+    pub min_wall: Option<f64>,
+    /// Fill the cut of --section, and draw its outline
+    #[arg(long, requires = "section")]
+    pub fill_section: bool,
     /// Write the animation from --time to its end as numbered pictures, so many a second
     #[arg(long, value_name = "RATE", value_parser = values::rate)]
     pub fps: Option<f64>,

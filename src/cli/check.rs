@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::path::Path;
 
 use clap::Args;
 use glam::DVec3;
@@ -12,6 +11,7 @@ use super::args::Input;
 use super::{Failure, values, warn, write_json};
 use crate::analysis::{Amount, Cancel, CheckOptions, Limits, MeshFacts, Problem, Report, Site};
 use crate::editor::words::{count, counted, number};
+use crate::formats::bytes_on_disk;
 use crate::formats::text::printable;
 use crate::scene::{NodeId, Owner, Pointer, PolygonId, Scene};
 
@@ -111,11 +111,6 @@ pub(super) fn run(args: &CheckArgs, out: &mut impl Write) -> Result<(), Failure>
     Ok(written?)
 }
 
-fn bytes_on_disk(model: &Path, scene: &Scene) -> usize {
-    let paths = scene.side_files.iter().map(|file| file.state().path).chain([model.to_owned()]);
-    paths.filter_map(|path| path.metadata().ok()).map(|metadata| metadata.len() as usize).sum()
-}
-
 fn as_json<'a>(report: &'a Report, scene: &'a Scene) -> Output<'a> {
     let mut counts = BTreeMap::new();
     for problem in &report.problems {
@@ -134,8 +129,9 @@ fn as_json<'a>(report: &'a Report, scene: &'a Scene) -> Output<'a> {
 fn write_table(report: &Report, scene: &Scene, out: &mut impl Write) -> std::io::Result<()> {
     for facts in &report.meshes {
         let volume = facts.volume.map(|volume| format!(", volume {}", number(volume, 7))).unwrap_or_default();
+        let closed = if facts.closed { "closed".into() } else { facts.openings() };
         let (shells, area) = (counted(facts.shells, "shell", "shells"), number(facts.area, 7));
-        writeln!(out, "{}: {}, {shells}, area {area}{volume}", printable(&scene.label(facts.node)), facts.closure())?;
+        writeln!(out, "{}: {closed}, {shells}, area {area}{volume}", printable(&scene.label(facts.node)))?;
     }
     let mut explained = Vec::new();
     for problem in &report.problems {

@@ -23,6 +23,8 @@ struct Info<'a> {
     materials: Vec<MaterialInfo<'a>>,
     images: Vec<ImageInfo<'a>>,
     variants: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    measurements: Vec<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     size: Option<Value>,
     warnings: &'a [String],
@@ -87,6 +89,12 @@ pub(super) fn run(args: &InfoArgs, out: &mut impl Write) -> Result<(), Failure> 
     let material = |material| MaterialInfo { material, name: scene.materials[material].name() };
     let materials: Vec<_> = scene.live(Owner::Material).map(material).collect();
     let images: Vec<_> = scene.live(Owner::Image).map(|index| image_info(scene, index)).collect();
+    let measurements = document
+        .stage()
+        .measurements()
+        .into_iter()
+        .filter_map(|own| own.reading(document.stage()).map(|reading| (own, reading)));
+    let measurements: Vec<_> = measurements.collect();
     let measure = || with_progress_bar(|progress| formats::measure(scene, &args.input.file, progress));
     let footprint = args.size.then(measure).transpose()?;
     if args.json {
@@ -100,6 +108,7 @@ pub(super) fn run(args: &InfoArgs, out: &mut impl Write) -> Result<(), Failure> 
                 materials,
                 images,
                 variants,
+ measurements: measurements.iter().map(|(own, reading)| json!({"name": own.name, "kind": own.kind, "value": reading.value, "points": reading.points})).collect(),
                 size: footprint.as_ref().map(size_json),
                 warnings: document.warnings(),
             },
@@ -129,6 +138,9 @@ pub(super) fn run(args: &InfoArgs, out: &mut impl Write) -> Result<(), Failure> 
     }
     for (number, name) in variants.iter().enumerate() {
         writeln!(out, "variant    {number} {}", printable(name))?;
+    }
+    for (measurement, reading) in &measurements {
+        writeln!(out, "measured   {}: {}", printable(measurement.name), reading.figure(measurement.kind))?;
     }
     writeln!(out, "materials  {}\nimages     {}", count(materials.len()), count(images.len()))?;
     if let Some(footprint) = &footprint {

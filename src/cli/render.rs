@@ -11,11 +11,13 @@ use glam::DVec3;
 use super::args::RenderArgs;
 use super::film::Film;
 use super::{Failure, warn};
+use crate::analysis::{Cancel, CheckOptions, Cut, Painting, Report, WallColors};
 use crate::editor::EnvironmentChoice;
+use crate::editor::words::number;
 use crate::formats::{self, FileError};
 use crate::pick::Rules;
 use crate::render::{Environment, Frame, Lighting, Look, Shading};
-use crate::scene::NodeId;
+use crate::scene::{NodeId, Scene};
 use crate::world::Stage;
 
 pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
@@ -83,11 +85,13 @@ fn send_frames(
         joint: joint.map_err(|cause| Failure::in_file(&args.input.file, cause))?,
         ..Look::of_rules(&rules)
     };
+    let walls = (args.shading == Shading::Thickness).then(|| wall_colors(document.scene(), args.min_wall));
     for frame in 0..film.count {
         document
             .set_pose(film.pose(frame).or(document.pose()))
             .map_err(|error| Failure::in_file(&args.input.file, error))?;
-        let plain = Frame::plain(Arc::clone(document.stage()), film.view(frame, document)?, look);
+        let cut = rules.section.filter(|_| args.fill_section).map(|plane| Cut::of(document.stage(), plane));
+        let plain = Frame::plain(painted(document.stage(), walls.as_ref(), cut), film.view(frame, document)?, look);
         let picture = Frame { environment: environment.clone(), ..plain };
         // The other thread has failed, and says why.
         if sender.send((film.path(frame), picture)).is_err() {
@@ -95,6 +99,30 @@ fn send_frames(
         }
     }
     Ok(())
+}
+
+/// Says on standard error what the colours mean, since the picture has no legend.
+fn wall_colors(scene: &Scene, min_wall: Option<f64>) -> WallColors {
+    let options = CheckOptions { measures_walls: true, ..CheckOptions::default() };
+    let report = Report::default().next(&Stage::new(scene.clone()), options, &Cancel::default());
+    let colors = WallColors::of(&report, scene, min_wall);
+    let [thin, thick] = colors.range.map(|thickness| number(thickness, 4));
+    super::report("note", &format!("walls are red up to {thin}, and blue from {thick}"));
+    colors
+}
+
+fn painted(stage: &Arc<Stage>, walls: Option<&WallColors>, cut: Option<Cut>) -> Arc<Stage> {
+    if walls.is_none() && cut.is_none() {
+        return stage.clone();
+    }
+    let mut painting = Painting::on(&stage.scene);
+    if let Some(walls) = walls {
+        painting.walls(walls);
+    }
+    if let Some(cut) = cut {
+        painting.section(&cut, true);
+    }
+    Arc::new(stage.with_scene(painting.finish()))
 }
 
 fn joint(stage: &Stage, name: &str) -> Result<NodeId, String> {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3};
 
 use super::{
-    CameraAction, CastJob, Command, Control, Dialog, EditJob, Entry, FileAction, GoTo, LibraryAction, LoadPurpose,
-    LogAction, MaterialAction, MeasureJob, Notice, Operation, Pane, PathPurpose, PictureOptions, PlayAction,
-    Preferences, SaveJob,
+    CameraAction, CastJob, Command, Control, Dialog, EditJob, Entry, FileAction, GoTo, Level, LibraryAction,
+    LoadPurpose, LogAction, MaterialAction, MeasureJob, Notice, Operation, Pane, PathPurpose, PictureOptions,
+    PlayAction, Preferences, ProblemRow, SaveJob,
 };
 use crate::document::Story;
 use crate::pick::{Combine, Rules};
@@ -48,8 +48,10 @@ pub(crate) enum Action {
     /// `None` closes the list.
     ChooseListed(Option<usize>),
     Show(Option<Dialog>),
-    /// What a field couldn't read.
-    Complain(String),
+    Tell(Level, String),
+    ChooseProblem(ProblemRow),
+    /// By its place in the list.
+    ChooseChange(usize),
     Dismiss(Notice),
     Ask(Request),
 }
@@ -140,6 +142,8 @@ pub(crate) enum Request {
         allow_outside: bool,
     },
     LoadEnvironment(PathBuf),
+    /// For this document.
+    LoadMarkers(PathBuf, u64),
     /// For these texture slots of this document.
     LoadImage {
         path: PathBuf,

@@ -97,7 +97,14 @@ impl Entry {
     /// The node that holds this row's marker, and the marker's place in its list.
     pub fn marker(&self, scene: &Scene) -> Option<(NodeId, usize)> {
         let Pin { node, point, .. } = self.pin()?;
-        Some((node, scene.node(node)?.markers.iter().position(|marker| marker.point == point)?))
+        Some((
+            node,
+            scene
+                .node(node)?
+                .markers
+                .iter()
+                .position(|marker| marker.point == point && marker.measurement.is_none())?,
+        ))
     }
 
     /// The stretch of its ray that can pick, as far as that is worth drawing in a scene of these bounds.

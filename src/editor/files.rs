@@ -32,6 +32,9 @@ pub(crate) enum PathPurpose {
     Library,
     ExportLog,
     ExportMarkers,
+    ExportMeasurements,
+    LoadMarkers,
+    Compare,
     ExportScript,
     /// That of the document before it was reloaded.
     ExportFormerScript,
@@ -58,6 +61,9 @@ impl PathPurpose {
             Self::Library => "Choose the library",
             Self::ExportLog => "Export the hit log",
             Self::ExportMarkers => "Export the markers",
+            Self::ExportMeasurements => "Export the measurements",
+            Self::LoadMarkers => "Load markers",
+            Self::Compare => "Compare with",
             Self::ExportScript | Self::ExportFormerScript => "Export the edits",
             Self::ApplyScript => "Apply a script",
             Self::Screenshot => "Save a screenshot",
@@ -76,6 +82,8 @@ impl PathPurpose {
                 | Self::ImportAnimations
                 | Self::ApplyScript
                 | Self::LoadRays
+                | Self::LoadMarkers
+                | Self::Compare
                 | Self::Library
                 | Self::Environment
                 | Self::Texture(_)
@@ -88,7 +96,8 @@ impl PathPurpose {
             Self::ExportLog => vec!["csv", "jsonl", "json"],
             Self::ExportColliders => WITH_COLLIDERS.into(),
             Self::LoadRays => RayFile::EXTENSIONS.into(),
-            Self::ExportMarkers => vec!["csv"],
+            Self::ExportMarkers | Self::ExportMeasurements => vec!["csv"],
+            Self::LoadMarkers => vec!["csv", "tsv", "txt"],
             Self::Texture(_) => IMAGE_EXTENSIONS.into(),
             Self::ExtractImage(_, "png") => vec!["png"],
             Self::ExtractImage(_, "jpg") => vec!["jpg", "jpeg", "png"],
@@ -242,18 +251,29 @@ impl Editor {
                 let stem = name.rsplit_once('.').filter(|(_, ending)| is_ending(ending)).map_or(name, |(stem, _)| stem);
                 format!("{}.{extension}", plain_name(stem))
             }
-            PathPurpose::ApplyScript | PathPurpose::LoadRays | PathPurpose::Library | PathPurpose::Environment => {
-                String::new()
-            }
+            PathPurpose::ApplyScript
+            | PathPurpose::LoadMarkers
+            | PathPurpose::Compare
+            | PathPurpose::LoadRays
+            | PathPurpose::Library
+            | PathPurpose::Environment => String::new(),
             PathPurpose::ExportColliders => format!("{stem}-colliders.glb"),
             PathPurpose::ExportScript | PathPurpose::ExportFormerScript => format!("{stem}-edits.txt"),
             PathPurpose::Save(_) => format!("{stem}.glb"),
             PathPurpose::ExportSelection => format!("{stem}-selection.glb"),
             PathPurpose::ExportLog => format!("{stem}-hits.csv"),
             PathPurpose::ExportMarkers => format!("{stem}-markers.csv"),
+            PathPurpose::ExportMeasurements => format!("{stem}-measurements.csv"),
             PathPurpose::Screenshot | PathPurpose::Picture => format!("{stem}.png"),
         };
         (folder, name)
+    }
+
+    fn export_table(&mut self, path: PathBuf, table: csv::Result<Vec<u8>>) {
+        match table {
+            Ok(table) => self.requests.push(Request::Write(path, table)),
+            Err(error) => self.notify(Level::Error, error),
+        }
     }
 
     fn use_path(&mut self, purpose: PathPurpose, path: PathBuf) {
@@ -288,10 +308,10 @@ impl Editor {
             PathPurpose::ExportColliders => self.export_with_colliders(path),
             PathPurpose::LoadRays => self.load_rays(RayFile::at(path)),
             PathPurpose::ExportLog => self.requests.push(Request::ExportLog(path, self.log.shown_rows())),
-            PathPurpose::ExportMarkers => match self.workspace().markers_as_csv() {
-                Ok(table) => self.requests.push(Request::Write(path, table)),
-                Err(error) => self.notify(Level::Error, error),
-            },
+            PathPurpose::ExportMarkers => self.export_table(path, self.workspace().markers_as_csv()),
+            PathPurpose::ExportMeasurements => self.export_table(path, self.workspace().measurements_as_csv()),
+            PathPurpose::LoadMarkers => self.requests.push(Request::LoadMarkers(path, self.document.identity)),
+            PathPurpose::Compare => self.load(path, LoadPurpose::Compare),
             PathPurpose::ExportScript => self.requests.push(Request::ExportScript(path, self.document.story())),
             PathPurpose::ExportFormerScript => {
                 self.requests.extend(self.document.former_story.clone().map(|story| Request::ExportScript(path, story)))

@@ -4,14 +4,12 @@ use std::hash::BuildHasher;
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
-
 use super::entry::{Pin, Place};
 use super::pointer::MOST_HITS;
 use super::{Combine, Editor, Entry, Level, OpenDocument, RayFile, Request, Selection, Task, operations};
-use crate::geom::{Ray, is_flat};
+use crate::geom::Ray;
 use crate::pick::{Hit, Query, Record, Rules, Spot};
-use crate::scene::{Marker, Mesh, PolygonId, Pose, VertexId};
+use crate::scene::{Mesh, PolygonId, Pose, VertexId};
 use crate::view::View;
 
 /// The first number of each is a row's.
@@ -140,10 +138,7 @@ impl Editor {
         let name = entry.record.label.clone().unwrap_or_else(|| format!("#{}", entry.number));
         match (entry.marker(self.scene()), entry.pin()) {
             (Some((node, index)), _) => self.submit(Task::Step(operations::unpin(node, index))),
-            (None, Some(Pin { node, point, anchor })) => {
-                let on = anchor.and_then(|anchor| anchor.found_in(self.scene().node(node)?.mesh()?));
-                self.submit(Task::Step(operations::pin(node, &Marker { name, point, on })));
-            }
+            (None, Some(pin)) => self.submit(Task::Step(operations::pin(pin.node, &pin.marker(&self.document, name)))),
             (None, None) => self.notify(Level::Info, "Only a hit in the open scene can be pinned"),
         }
     }
@@ -197,29 +192,9 @@ impl Editor {
     }
 }
 
-/// On a mesh that can deform, a marker rides on its triangle. The point that goes with that is the one at rest.
-fn riding_pin(document: &OpenDocument, hit: &Hit) -> Option<Pin> {
-    let (scene, node) = (document.scene(), document.scene().node(hit.node)?);
-    let deforms = scene.working_skin(node).is_some() || !scene.weights(node).is_empty();
-    let mesh = node.mesh().filter(|_| deforms && hit.instance.unwrap_or(0) == 0)?;
-    let anchor = Spot::of(hit, document.stage())?.anchor(hit, document.stage())?;
-    let placing = scene.placing(hit.node);
-    let at_rest = anchor.point(mesh, |vertex| placing.point(mesh, vertex))?;
-    let point = in_space_of(&scene.world_from_local(hit.node), at_rest).unwrap_or(at_rest);
-    Some(Pin { node: hit.node, point, anchor: anchor.traced(mesh) })
-}
-
-fn in_space_of(world: &DAffine3, point: DVec3) -> Option<DVec3> {
-    (!is_flat(&world.matrix3)).then(|| world.matrix3.inverse() * (point - world.translation))
-}
-
 fn place_of(document: &OpenDocument, hit: &Hit) -> Place {
     let scene = &document.stage().scene;
-    let pin = riding_pin(document, hit).or_else(|| {
-        let is_skinned = scene.node(hit.node).is_some_and(|node| node.skin.is_some());
-        let node = if is_skinned { *scene.carriers(&[hit.node]).first()? } else { hit.node };
-        Some(Pin { node, point: in_space_of(&scene.world_from_local(node), hit.point)?, anchor: None })
-    });
+    let pin = Pin::at(document, hit);
     let mesh = scene.node(hit.node).and_then(|node| node.mesh());
     let polygon_key = mesh.zip(hit.polygon).and_then(|(mesh, polygon)| polygon_key(mesh, polygon));
     Place { node: hit.node, mesh: mesh.map(|mesh| mesh.id), polygon_key, pin }

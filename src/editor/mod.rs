@@ -4,8 +4,10 @@
 mod action;
 mod adding;
 mod arranging;
+mod background;
 mod casting;
 mod change_words;
+mod changes;
 mod commands;
 #[cfg(test)]
 mod demo;
@@ -23,7 +25,9 @@ mod library;
 mod lighting;
 mod loaded_rays;
 mod log_actions;
+mod markers;
 mod materials;
+mod measurements;
 mod notices;
 mod observer;
 mod opening;
@@ -36,6 +40,7 @@ mod pointer;
 mod posed_edits;
 mod preferences;
 mod problem_words;
+mod problems;
 mod ray_file;
 mod repeat;
 mod rig;
@@ -43,6 +48,7 @@ mod run;
 mod saving;
 mod section;
 mod selecting;
+mod showing;
 mod sizing;
 mod skeleton;
 mod snapping;
@@ -62,7 +68,9 @@ use std::sync::Arc;
 pub(crate) use action::{Action, Button, Input, Keys, Request};
 pub(crate) use adding::NewLight;
 pub(crate) use arranging::{Side, Way};
+pub(crate) use background::Analysis;
 pub(crate) use casting::{Cast, CastJob};
+pub(crate) use changes::Compared;
 pub(crate) use commands::{Command, Menu, Shortcut};
 pub(crate) use document::OpenDocument;
 pub(crate) use drags::Drag;
@@ -86,6 +94,7 @@ pub(crate) use pivot::{OriginPlace, Pivot, PivotKind};
 pub(crate) use playback::{Direction, PlayAction};
 pub(crate) use pointer::Grip;
 pub(crate) use preferences::{Preferences, Snap};
+pub(crate) use problems::ProblemRow;
 pub(crate) use ray_file::{RayFile, parse_hit_log};
 pub(crate) use rig::{CameraAction, Rig};
 pub(crate) use saving::SaveJob;
@@ -117,6 +126,9 @@ pub(crate) struct Editor {
     pub focus: Focus,
     pub shows_uvs: bool,
     sizing: sizing::Sizing,
+    problems: problems::Problems,
+    pub changes: changes::Changes,
+    showing: showing::Showing,
     pub rig: Rig,
     /// While there are four views, `rig` is that of the active one.
     pub panes: Option<panes::Panes>,
@@ -150,6 +162,8 @@ pub(crate) enum Tab {
     Timeline,
     Library,
     Materials,
+    Problems,
+    Changes,
 }
 
 impl Editor {
@@ -163,6 +177,9 @@ impl Editor {
             focus: Focus::None,
             shows_uvs: false,
             sizing: sizing::Sizing::default(),
+            problems: problems::Problems::default(),
+            changes: changes::Changes::default(),
+            showing: showing::Showing::default(),
             rig: Rig::default(),
             observer: Observer::default(),
             playback: playback::Playback::default(),
@@ -204,6 +221,7 @@ impl Editor {
     /// What fitted planes enclose.
     pub fn reach(&self) -> crate::geom::Aabb {
         let reach = self.playback.reach().unwrap_or_else(|| self.rules.mode.reach(self.stage()));
+        let reach = if self.compared().is_some() { reach.union(self.shown_stage().bounds) } else { reach };
         self.tools.ghost().map_or(reach, |ghost| reach.union(ghost.bounds))
     }
 
@@ -232,6 +250,7 @@ impl Editor {
         if self.panes.iter().flat_map(|panes| panes.others()).any(|(_, other)| other.up != self.rig.up) {
             self.show_panes(true);
         }
+        self.follow_showing();
         self.follow_cameras();
         self.follow_size();
     }
@@ -324,7 +343,9 @@ impl Editor {
                 }
             }
             Action::Show(dialog) => self.dialog = dialog,
-            Action::Complain(text) => self.notify(Level::Info, text),
+            Action::Tell(level, text) => self.notify(level, text),
+            Action::ChooseProblem(row) => self.choose_problem(row),
+            Action::ChooseChange(index) => self.choose_change(index),
             Action::Dismiss(notice) => self.notices.retain(|shown| *shown != notice),
             Action::Ask(request) => self.requests.push(request),
         }

@@ -6,6 +6,8 @@ use crate::scene::{Edit, NodeId};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Level {
     Info,
+    /// As harmless, but it stays until it has been read.
+    Result,
     Warning,
     Error,
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
+use super::changes::Changes;
 use super::words::counted;
 use super::{Action, Command, DEMO_SCENE, Editor, Level, Notice, Offer, OpenDocument, Operation, PlayAction, Request};
 use crate::document::Document;
@@ -41,6 +42,8 @@ pub(crate) enum LoadPurpose {
     /// From the library.
     Part,
     ImportAnimations,
+    /// For the Changes tab.
+    Compare,
     Reload,
     /// With how many of the first steps are left out.
     ReloadKeepingEdits(usize),
@@ -49,9 +52,9 @@ pub(crate) enum LoadPurpose {
 }
 
 impl LoadPurpose {
-    /// Whether it adds to the open document, instead of replacing that.
+    /// Whether the open document stays, instead of being replaced.
     pub fn is_import(&self) -> bool {
-        matches!(self, Self::Import | Self::OpenBeside | Self::Part | Self::ImportAnimations)
+        matches!(self, Self::Import | Self::OpenBeside | Self::Part | Self::ImportAnimations | Self::Compare)
     }
 }
 
@@ -79,6 +82,12 @@ impl Editor {
                 return self.apply([]);
             }
             LoadPurpose::ImportAnimations => return self.import_animations(path, &document, warnings),
+            LoadPurpose::Compare => {
+                if let Some(first) = warnings.first() {
+                    self.notify(Level::Warning, format!("{}: {first}", path.file_name().unwrap_or_default().display()));
+                }
+                return self.compare_with(Some((path.to_owned(), document.scene().clone())));
+            }
             LoadPurpose::Reload => self.replace_document(at_path(document), false),
             LoadPurpose::ReloadKeepingEdits(_) => {
                 let (former_story, steps) =
@@ -173,6 +182,9 @@ impl Editor {
         self.picked = None;
         self.focus = Default::default();
         self.sizing = Default::default();
+        self.problems = Default::default();
+        self.showing = Default::default();
+        self.changes = Changes::against(self.changes.other.take().filter(|_| !new_view));
         self.drag = None;
         self.pointer = Default::default();
         self.editing = Default::default();
@@ -194,6 +206,14 @@ impl Editor {
         self.follow_document();
         if self.scene().views.is_empty() {
             self.rig.set(self.rig.view.framing(&self.stage().bounds));
+        }
+    }
+
+    /// For the command line's `--compare`. `None` is a version that doesn't exist.
+    pub fn request_comparison(&mut self, other: Option<PathBuf>) {
+        match other {
+            Some(path) => self.load(path, LoadPurpose::Compare),
+            None => self.compare_with(Some(("an empty scene".into(), Default::default()))),
         }
     }
 

@@ -84,6 +84,8 @@ pub(super) fn of_command(workspace: Workspace, command: Command) -> Option<Opera
             Operation::new("Separate polygons of", of_polygons(Edit::SeparatePolygons)).then(Then::SelectMade)
         }
         Command::Hide => set_hidden(selection.owners(), true).then(Then::Select(Selection::default())),
+        Command::Repair => Operation::new("Repair", [Edit::Repair(workspace.selected_surfaces().collect())])
+            .then(workspace.whole_nodes()),
         Command::Isolate => isolate(workspace),
         Command::ShowAll => set_hidden(every_node().filter(|(_, node)| node.hidden).map(|(id, _)| id).collect(), false),
         Command::Lock => set_locked(selection.owners(), true),
@@ -234,6 +236,29 @@ pub(crate) fn extrude(workspace: Workspace, distance: f64) -> Operation {
     let edits =
         workspace.selection.polygons().map(|(node, polygons)| Edit::ExtrudePolygons(node, polygons.to_vec(), distance));
     Operation::new("Extrude polygons of", edits)
+}
+
+impl Workspace<'_> {
+    /// The nodes with polygons among and below those that have something selected.
+    pub fn selected_surfaces(self) -> impl Iterator<Item = NodeId> {
+        let below = self.scene().subtrees(&self.scene().topmost(&self.selection.owners()));
+        below.filter(|(_, node)| node.mesh().is_some_and(|mesh| !mesh.triangles.is_empty())).map(|(id, _)| id)
+    }
+
+    /// A repair renumbers polygons, so their nodes stay selected in their place.
+    fn whole_nodes(self) -> Then {
+        Then::Select(Selection::of_nodes(self.selection.owners()))
+    }
+
+    /// For the repairs that take an amount.
+    pub fn repairing(self, command: Command, amount: f64) -> Operation {
+        let (action, edit): (_, fn(NodeId, f64) -> Edit) = match command {
+            Command::Weld => ("Weld", Edit::Weld),
+            Command::RecomputeNormals => ("Recompute the normals of", Edit::RecomputeNormals),
+            _ => ("Remove small shells of", Edit::RemoveSmallShells),
+        };
+        Operation::new(action, self.selected_surfaces().map(|node| edit(node, amount))).then(self.whole_nodes())
+    }
 }
 
 /// Into `extras/raypick`, which stands for spheres, volumes, markers and views.

@@ -11,13 +11,14 @@ pub(crate) struct PictureOptions {
     pub grid: bool,
     pub selection: bool,
     pub markers: bool,
+    pub measurements: bool,
     /// Spheres, volumes and the skeleton, as far as the window shows them.
     pub volumes: bool,
     /// Those of lights and cameras.
     pub icons: bool,
     /// Loaded ones, and that of the hit log's row.
     pub rays: bool,
-    /// The gizmo, or a measurement.
+    /// The gizmo, or a measurement under way.
     pub tool: bool,
 }
 
@@ -29,6 +30,7 @@ impl Default for PictureOptions {
             grid: false,
             selection: false,
             markers: true,
+            measurements: true,
             volumes: false,
             icons: false,
             rays: false,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{EnvironmentChoice, PictureOptions};
+use crate::analysis::Limits;
 use crate::geom::{MOST_FITTED, VolumeKind};
 use crate::render::{Lighting, Shading};
 
@@ -25,6 +26,9 @@ pub(crate) struct Preferences {
     pub xray: bool,
     pub spheres: bool,
     pub skeleton: bool,
+    pub measurements: bool,
+    pub fill_section: bool,
+    pub limits: Limits,
     pub scene_lights: bool,
     pub environment: EnvironmentChoice,
     pub lighting: Lighting,
@@ -74,6 +78,9 @@ impl Default for Preferences {
             xray: false,
             spheres: false,
             skeleton: false,
+            measurements: true,
+            fill_section: true,
+            limits: Limits::default(),
             scene_lights: false,
             environment: EnvironmentChoice::default(),
             lighting: Lighting::default(),
@@ -111,6 +118,7 @@ impl Preferences {
             && self.angle_step > 0.0
             && self.lighting.is_sound()
             && self.picture.is_sound()
+            && self.limits.min_wall.is_none_or(|least| least > 0.0)
             && (1..=MOST_FITTED).contains(&self.fit_count)
             && TEXT_SIZES.contains(&self.text_size)
             && self.window_size.is_none_or(|size| size.iter().all(|side| (100..=16_384).contains(side)))

@@ -45,13 +45,14 @@ impl Problem {
 }
 
 impl MeshFacts {
-    /// Whether it is closed, and if not why.
-    pub fn closure(&self) -> String {
-        let edges = [(self.boundary_edges, "open"), (self.nonmanifold_edges, "non-manifold")];
-        let edges = edges
-            .into_iter()
-            .filter(|&(amount, _)| amount > 0)
-            .map(|(amount, kind)| format!("{} {kind} {}", count(amount), if amount == 1 { "edge" } else { "edges" }));
-        if self.closed { "closed".into() } else { format!("not closed ({})", Vec::from_iter(edges).join(", ")) }
+    /// Why it isn't closed, such as "4 open edges".
+    pub fn openings(&self) -> String {
+        let edges = [
+            (self.boundary_edges, ["open edge", "open edges"]),
+            (self.nonmanifold_edges, ["non-manifold edge", "non-manifold edges"]),
+        ];
+        let edges =
+            edges.into_iter().filter(|&(amount, _)| amount > 0).map(|(amount, [one, many])| counted(amount, one, many));
+        Vec::from_iter(edges).join(", ")
     }
 }

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use rustc_hash::FxHashSet;
 
-use super::{Operation, Workspace, operations};
+use super::{Command, Operation, Workspace, operations};
 use crate::scene::{Edit, Motion, NodeId, Owner, Pointer};
 
 impl Workspace<'_> {
@@ -65,6 +65,9 @@ pub(super) fn on_selection(workspace: Workspace, last: &Operation, pivot: Option
             | Edit::PaintVariant(_, _, material, _) => {
                 return workspace.assign_material(material);
             }
+            Edit::Weld(_, distance) => return workspace.repairing(Command::Weld, distance),
+            Edit::RecomputeNormals(_, degrees) => return workspace.repairing(Command::RecomputeNormals, degrees),
+            Edit::RemoveSmallShells(_, size) => return workspace.repairing(Command::RemoveSmallShells, size),
             Edit::Array(_, count, step) => return workspace.array(count, step),
             Edit::FitVolumes(_, kind, count) => return workspace.fit_volumes(kind, count),
             Edit::Rename(_, ref name) => {

@@ -25,6 +25,8 @@ fn switch(preferences: &mut Preferences, command: Command) -> Option<&mut bool> 
         Command::Grid => &mut preferences.grid,
         Command::Spheres => &mut preferences.spheres,
         Command::Skeleton => &mut preferences.skeleton,
+        Command::Measurements => &mut preferences.measurements,
+        Command::FillSection => &mut preferences.fill_section,
         Command::SceneLights => &mut preferences.scene_lights,
         Command::UseEffect(effect) => preferences.lighting.effects.switch(effect),
         Command::Statistics => &mut preferences.statistics,
@@ -84,6 +86,14 @@ impl Editor {
             CastAgain | ShowRays => self.log.loaded.count() > 0,
             GiveView | EditLens => self.workspace().camera_node().is_some(),
             ExportMarkers => self.workspace().markers().next().is_some(),
+            ExportMeasurements => !self.stage().measurements().is_empty(),
+            AlignByMarkers => self.workspace().markers().nth(5).is_some(),
+            Repair | Weld | RecomputeNormals | RemoveSmallShells => {
+                self.workspace().selected_surfaces().next().is_some()
+            }
+            FixAll => {
+                self.current_report().is_some_and(|report| report.problems.iter().any(|problem| problem.fix.is_some()))
+            }
             SectionOnPolygon => self.workspace().picked_plane().is_some(),
             FlipSection => self.rules.section.is_some(),
             NextVariant => self.scene().variant_ids().next().is_some(),
@@ -109,13 +119,16 @@ impl Editor {
             Command::UseEnvironment(own) => self.environment == Environment::BuiltIn(own),
             Command::UseBackground(background) => self.preferences.lighting.background == background,
             Command::ToneMapping => self.preferences.lighting.tone_mapping == render::ToneMapping::Neutral,
-            Command::LightPanel | Command::FileSize => {
+            Command::LightPanel | Command::FileSize | Command::Limits => {
                 matches!(self.dialog, Some(Dialog::For(open)) if open == command)
             }
             Command::Compress(compression) => self.scene().packing.compression == Some(compression),
             Command::Embed => self.scene().packing.embeds,
             Command::UvView => self.shows_uvs,
             Command::Materials => self.drawer == Some(Tab::Materials),
+            Command::Problems => self.drawer == Some(Tab::Problems),
+            Command::Changes => self.drawer == Some(Tab::Changes),
+            Command::TintChanges => !self.changes.hides_tints,
             Command::Orthographic => !self.rig.view.is_perspective(),
             Command::Observer => self.observer.shown,
             Command::ShowRays => !self.log.hides_rays,
@@ -211,6 +224,10 @@ impl Editor {
             LoadRays => self.ask_for_path(PathPurpose::LoadRays),
             ExportLog => self.ask_for_path(PathPurpose::ExportLog),
             ExportMarkers => self.ask_for_path(PathPurpose::ExportMarkers),
+            ExportMeasurements => self.ask_for_path(PathPurpose::ExportMeasurements),
+            LoadMarkers => self.ask_for_path(PathPurpose::LoadMarkers),
+            CompareWith => self.ask_for_path(PathPurpose::Compare),
+            CompareWithSaved => self.compare_with(None),
             Screenshot => self.ask_for_path(PathPurpose::Screenshot),
 
             Undo => self.jump_in_history(self.document.history().done().saturating_sub(1)),
@@ -286,26 +303,37 @@ impl Editor {
                 self.show_panes(false);
                 if command == Observer { self.observer.show(!self.observer.shown) } else { self.observer.swap() }
             }
-            Timeline => self.drawer = Some(Tab::Timeline).filter(|_| self.drawer != Some(Tab::Timeline)),
-            Library => self.drawer = Some(Tab::Library).filter(|_| self.drawer != Some(Tab::Library)),
-            Materials => self.drawer = Some(Tab::Materials).filter(|_| self.drawer != Some(Tab::Materials)),
+            Timeline => self.toggle_tab(Tab::Timeline),
+            Library => self.toggle_tab(Tab::Library),
+            Materials => self.toggle_tab(Tab::Materials),
+            Problems => self.toggle_tab(Tab::Problems),
+            Changes => self.toggle_tab(Tab::Changes),
+            TintChanges => self.changes.hides_tints ^= true,
+            FixAll => self.fix_all(),
             UvView => self.shows_uvs ^= true,
             DuplicateMaterial | DeleteItem | SelectUsers | DeleteVariant => self.run_on_materials(command),
             MergeDuplicates => self.shrink(Edit::MergeDuplicates),
             Prune => self.shrink(Edit::Prune),
             Compress(compression) => self.shrink(Edit::Compress(compression)),
             Embed => self.shrink(Edit::Embed),
-            LightPanel | FileSize => self.dialog = (self.is_on(command) == Some(false)).then_some(Dialog::For(command)),
+            LightPanel | FileSize | Limits => {
+                self.dialog = (self.is_on(command) == Some(false)).then_some(Dialog::For(command))
+            }
             LightTheme => self.preferences.dark ^= true,
             Rename | RenameAnimation | Extrude | AddPolygon | GoTo | CastRay | StoreView | History | Palette
             | Shortcuts | Warnings | About | ArrayInLine | ArrayInRing | FitToSize | Convert | SavePicture
-            | RenameItem | AddVariant | RenameVariant => self.dialog = Some(Dialog::For(command)),
+            | RenameItem | AddVariant | RenameVariant | Weld | RecomputeNormals | RemoveSmallShells
+            | AlignByMarkers => self.dialog = Some(Dialog::For(command)),
             _ => {
                 if let Some(is_on) = switch(&mut self.preferences, command) {
                     *is_on = !*is_on;
                 }
             }
         }
+    }
+
+    fn toggle_tab(&mut self, tab: Tab) {
+        self.drawer = (self.drawer != Some(tab)).then_some(tab);
     }
 
     fn repeat(&mut self) {

@@ -64,14 +64,15 @@ impl Workspace<'_> {
             .map(|far| ray.at(far).reject_from_normalized(up))
     }
 
-    /// The corner or the edge's middle that is close to the pixel, else the surface under it, else a place on the ground.
+    /// The marker, corner or edge's middle that is close to the pixel, else the surface under it, else a place on the ground.
     pub(super) fn notable_point(self, pixel: DVec2) -> DVec3 {
         let (camera, surface) = (self.rig.view.camera(), self.rules.nearest_surface());
         let corner = self.nearest_hit(pixel, &Rules { mode: Mode::Vertex, ..surface }).map(|hit| hit.point);
         let middle =
             || on_edge(self.stage(), &camera, pixel, &surface).filter(|found| found.1).map(|found| found.0.point);
-        let on_scene = corner
-            .filter(|&corner| is_in_reach(&camera, corner, pixel))
+        let marker = self.marker_near(pixel, self.stage()).map(|(.., point)| point);
+        let on_scene = marker
+            .or(corner.filter(|&corner| is_in_reach(&camera, corner, pixel)))
             .or_else(middle)
             .or_else(|| self.surface_under(pixel));
         on_scene.unwrap_or_else(|| self.on_grid(self.ground_under(pixel).unwrap_or_else(|| self.point_under(pixel))))

@@ -6,9 +6,10 @@ use glam::{DMat3, DVec2, DVec3};
 
 use super::playback::Playback;
 use super::{Focus, HitLog, OpenDocument, Pivot, Preferences, Rig};
+use crate::analysis::Cut;
 use crate::geom::Aabb;
-use crate::pick::{self, Hit, Rules, Selection, csv_text};
-use crate::scene::{Marker, NodeId, Scene};
+use crate::pick::{self, Hit, Rules, Selection};
+use crate::scene::{NodeId, Scene};
 use crate::world::Stage;
 
 /// In logical pixels.
@@ -31,6 +32,8 @@ pub(crate) struct Workspace<'a> {
     pub rules: &'a Rules,
     pub pivot: Pivot,
     pub log: &'a HitLog,
+    /// That of the section plane, while it is filled.
+    pub cut: Option<&'a Cut>,
     pub preferences: &'a Preferences,
 }
 
@@ -47,6 +50,7 @@ macro_rules! workspace_of {
             rules: &$editor.rules,
             pivot: $editor.pivot,
             log: &$editor.log,
+            cut: $editor.showing.cut.as_ref(),
             preferences: &$editor.preferences,
         }
     };
@@ -149,23 +153,5 @@ impl<'a> Workspace<'a> {
         let is_whole = part.is_empty() || (self.rules.mode.picks_nodes() && hit.volume.is_none());
         let text = if is_whole { name } else { format!("{name}, {part}") };
         hit.joint.map_or(text.clone(), |joint| format!("{text}, on {}", self.document.label(joint)))
-    }
-
-    /// The pinned markers, each with its node and its place in the world.
-    pub fn markers(self) -> impl Iterator<Item = (NodeId, &'a Marker, DVec3)> {
-        let nodes = self.stage().landmarks.iter().filter_map(move |&id| Some((id, self.scene().node(id)?)));
-        nodes.flat_map(move |(id, node)| {
-            node.markers.iter().map(move |marker| (id, marker, self.stage().marker_point(id, marker)))
-        })
-    }
-
-    pub(super) fn markers_as_csv(self) -> csv::Result<Vec<u8>> {
-        let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
-        table.write_record(["label", "node", "name", "x", "y", "z"])?;
-        for (node, marker, place) in self.markers() {
-            let (number, name) = (self.document.number(node).0, csv_text(self.scene().name(node)));
-            table.serialize((csv_text(&marker.name), number, name, place.to_array()))?;
-        }
-        table.into_inner().map_err(|error| error.into_error().into())
     }
 }

@@ -78,3 +78,18 @@ pub(crate) fn measure(scene: &Scene, name: &Path, progress: &Progress) -> Result
     footprint.parts.sort_by_key(|part| std::cmp::Reverse(part.bytes));
     Ok(footprint)
 }
+
+/// Of a model's file and the scene's side files.
+pub(crate) fn bytes_on_disk(model: &Path, scene: &Scene) -> usize {
+    let paths = scene.side_files.iter().map(|file| file.state().path).chain([model.to_owned()]);
+    paths.filter_map(|path| path.metadata().ok()).map(|metadata| metadata.len() as usize).sum()
+}
+
+/// Likewise after a save under that name, or with none as a GLB. `None` if that would fail.
+pub(crate) fn bytes_when_saved(scene: &Scene, name: Option<&Path>) -> Option<usize> {
+    let name = name.unwrap_or("scene.glb".as_ref());
+    if (super::Format::of_path(name)?.holds)(super::Feature::Packing, scene) {
+        return Some(measure(scene, name, &Progress::default()).ok()?.bytes);
+    }
+    Some(super::save_to_memory(scene, name).ok()?.0.len() + bytes_on_disk("".as_ref(), scene))
+}

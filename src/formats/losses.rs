@@ -136,7 +136,7 @@ const CHECKS: &[Check] = {
         (Animation, "animations and skins", None, |all| {
             all.scene.live_animations().next().is_some() || all.any_node(|node| node.skin.is_some())
         }),
-        (OwnData, "markers, volumes, hand-set spheres and stored views", None, |all| {
+        (OwnData, "markers, measurements, volumes, hand-set spheres and stored views", None, |all| {
             all.any_node(|node| node.has_own_data()) || !all.scene.views.is_empty()
         }),
         (Variants, "material variants", Some(Materials), |all| all.scene.variant_ids().next().is_some()),

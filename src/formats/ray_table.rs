@@ -14,7 +14,7 @@ use crate::geom::Ray;
 use crate::scene::memory;
 
 /// In the order in which they are preferred: the first three leave the comma free to be a decimal mark.
-const SEPARATORS: [char; 5] = [';', '\t', '|', ' ', ','];
+pub(super) const SEPARATORS: [char; 5] = [';', '\t', '|', ' ', ','];
 
 /// What stands between the numbers in pasted code and log messages.
 const PUNCTUATION: &str = ",;:=()[]{}<>\"'|";
@@ -251,7 +251,7 @@ fn cells_of(line: &str, separator: char) -> Vec<&str> {
 }
 
 /// A space stands for any run of white space.
-fn split(line: &str, separator: char) -> Vec<&str> {
+pub(super) fn split(line: &str, separator: char) -> Vec<&str> {
     let (mut in_quotes, mut at_start) = (false, true);
     let splits = |letter: char| {
         // A quote inside a cell, as in 5" pipe, opens nothing. A doubled one closes and opens again.

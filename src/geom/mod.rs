@@ -2,6 +2,7 @@
 
 mod aabb;
 mod affine;
+mod alignment;
 mod bvh;
 mod capsule;
 mod facet;
@@ -25,6 +26,7 @@ mod weld;
 
 pub(crate) use aabb::Aabb;
 pub(crate) use affine::{is_flat, largest_stretch, split_shear, turn};
+pub(crate) use alignment::Alignment;
 pub(crate) use bvh::{Ancestry, Box32, Bvh};
 pub(crate) use capsule::Capsule;
 pub(crate) use facet::{Facet, ROUNDING, has_area};

@@ -128,10 +128,14 @@ pub(crate) enum Shading {
     VertexColors,
     /// A checker on the first set of coordinates.
     Uv,
+    /// Clay, on which the editor paints the thickness of walls.
+    Thickness,
+    /// How far each face leans over, for printing.
+    Overhang,
 }
 
 /// Each with its flag and its name.
-const SHADINGS: [(Shading, &str, &str); 15] = [
+const SHADINGS: [(Shading, &str, &str); 17] = [
     (Shading::Lit, "lit", "Lit"),
     (Shading::Unlit, "unlit", "Unlit"),
     (Shading::Clay, "clay", "Clay"),
@@ -147,6 +151,8 @@ const SHADINGS: [(Shading, &str, &str); 15] = [
     (Shading::Alpha, "alpha", "Alpha"),
     (Shading::VertexColors, "vertex-colors", "Vertex colours"),
     (Shading::Uv, "uv", "UV checker"),
+    (Shading::Thickness, "thickness", "Wall thickness"),
+    (Shading::Overhang, "overhang", "Overhang"),
 ];
 
 impl Shading {

@@ -116,6 +116,7 @@ impl Plan {
             let is_surface = part.mode == glow::TRIANGLES;
             let layer = match look.shading {
                 _ if look.xray || geometry == Geometry::Edges => Layer::Blended,
+                _ if material.paint.is_some() && material.alpha_mode == AlphaMode::Blend => Layer::Blended,
                 Shading::Lit if is_surface && material.is_glass() => Layer::Glass(0),
                 Shading::Lit | Shading::Unlit if material.alpha_mode == AlphaMode::Blend => Layer::Blended,
                 _ => Layer::Solid,

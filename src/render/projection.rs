@@ -69,6 +69,11 @@ impl Projection {
         }
     }
 
+    /// Without the section plane.
+    pub fn uncut(&self) -> Self {
+        Self { section: None, ..self.clone() }
+    }
+
     /// Those of `depth.glsl`.
     pub fn depth_features(&self) -> [(&'static str, bool); 2] {
         [("LOG_DEPTH", self.log_depth), ("GAME_DEPTH", self.game_depth.is_some())]

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4};
 use serde_json::{Value, json};
 
 use super::property::as_typed;
-use super::{Item, MaterialId, Properties, Property, Provenance, SceneData, TextureMap};
+use super::{Item, MaterialId, Paint, Properties, Property, Provenance, SceneData, TextureMap};
 
 /// What a material's properties come to. Colours are linear.
 #[derive(Clone, PartialEq)]
@@ -18,6 +18,7 @@ pub(crate) struct Material {
     pub alpha_mode: AlphaMode,
     pub two_sided: bool,
     pub unlit: bool,
+    pub paint: Option<Paint>,
     /// Indexed by [`MapKind`].
     pub maps: [Option<TextureMap>; MapKind::ALL.len()],
     /// For all that has no field above: `properties.number(Property::Transmission)`.
@@ -100,6 +101,7 @@ impl Material {
         alpha_mode: AlphaMode::Opaque,
         two_sided: false,
         unlit: false,
+        paint: None,
         maps: [const { None }; MapKind::ALL.len()],
         properties: Properties::NONE,
     };
@@ -177,6 +179,7 @@ impl SceneData {
             (Property::BaseColor, properties.number(Property::Metallic), properties.number(Property::Roughness))
         };
         Material {
+            paint: None,
             base_color: color.numbers_in(json).into(),
             metallic,
             roughness,

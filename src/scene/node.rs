@@ -4,7 +4,7 @@ use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Anchor, CameraId, LightId, Mappings, MaterialId, Mesh, MeshId, NodeId, Owner, Projection, Properties, Provenance,
+    CameraId, LightId, Mappings, Marker, MaterialId, Mesh, MeshId, NodeId, Owner, Projection, Properties, Provenance,
     SkinId, Transform,
 };
 use crate::geom::{Sphere, Volume};
@@ -95,16 +95,6 @@ impl PartialEq for Model {
     fn eq(&self, other: &Self) -> bool {
         (self.entry, self.mesh.id) == (other.entry, other.mesh.id) && self.is_dressed_as(other)
     }
-}
-
-/// A pinned hit. It lives in its node's space, so it moves with the node.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Marker {
-    pub name: String,
-    pub point: DVec3,
-    /// On a mesh that a skin or morphs deform, it rides here, and `point` is where that was at rest.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub on: Option<Anchor>,
 }
 
 /// A named view, stored in the file at the user's request.

@@ -29,7 +29,7 @@ use egui::{Frame, Margin, Panel, ScrollArea, Ui};
 
 pub(crate) use viewport::{Picture, picture};
 
-use crate::editor::{Action, Editor, Preferences};
+use crate::editor::{Action, Editor, Level, Preferences};
 use crate::render::Statistics;
 use crate::scene::Pointer;
 
@@ -135,7 +135,7 @@ impl<'a> Panels<'a> {
         if let Some(sizes) = resized {
             self.prefer(|preferences| preferences.panel_sizes = sizes);
         }
-        self.actions.extend(widgets::take_complaint(ui).map(Action::Complain));
+        self.actions.extend(widgets::take_complaint(ui).map(|text| Action::Tell(Level::Info, text)));
         self.actions.extend(ends_step.then_some(Action::Commit));
         self.actions.extend(after_typing.into_iter().map(Action::Run));
         self.actions

@@ -26,6 +26,18 @@ impl Panels<'_> {
                 if warnings > 0 && ui.add(Button::new(warning_text).frame_when_inactive(false)).clicked() {
                     self.act(Action::Run(Command::Warnings));
                 }
+                // The demo's open shapes are no news on a first start.
+                let problems =
+                    editor.report().filter(|_| !editor.document.is_demo).map_or(0, |(report, _)| report.count());
+                let problem_text = small(counted(problems, "problem", "problems"));
+                if problems > 0
+                    && ui
+                        .add(Button::new(problem_text).frame_when_inactive(false))
+                        .on_hover_text(super::widgets::tooltip(Command::Problems))
+                        .clicked()
+                {
+                    self.act(Action::Run(Command::Problems));
+                }
                 if let Some((doing, fraction)) = &self.status.job {
                     if ui.small_button("Cancel").clicked() {
                         self.act(if editor.editing.is_busy() {

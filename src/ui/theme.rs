@@ -17,6 +17,7 @@ pub(crate) struct Palette {
     /// Lines drawn over the viewport, and the stretch of a ray that can't pick.
     pub guide: Color32,
     pub ray: Color32,
+    pub problem: Color32,
     pub near: Color32,
     pub far: Color32,
     /// Loaded rays: a miss, a hit, and one that has changed.
@@ -39,6 +40,7 @@ const DARK: Palette = Palette {
     grid: rgb(0xAAB2C0),
     guide: rgb(0xC5CBD6),
     ray: rgb(0xFFD84D),
+    problem: rgb(0xFF4F7B),
     near: rgb(0x4FD1C5),
     far: rgb(0xC792F5),
     rays: [rgb(0xFF6EC7), rgb(0x52D6E8), rgb(0xFFE45C)],
@@ -59,6 +61,7 @@ const LIGHT: Palette = Palette {
     grid: rgb(0x3A4150),
     guide: rgb(0x3F4654),
     ray: rgb(0xD62F1F),
+    problem: rgb(0xD8124F),
     near: rgb(0x00756C),
     far: rgb(0x7430BD),
     rays: [rgb(0xC2188F), rgb(0x0067B8), rgb(0xB87A00)],

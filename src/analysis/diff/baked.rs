@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use glam::DAffine3;
 
-use crate::scene::{Model, NodeId, Scene, SceneData, Transform};
-use crate::world::Stage;
+use crate::scene::{Mesh, MeshData, Model, Node, NodeId, Scene, SceneData, Transform, memory};
+use crate::world::{Instance, Stage};
 
 /// Each shown node that holds something becomes a root at its place in the world, and keeps its id. The others go.
-pub(super) fn as_placed(scene: &Scene) -> SceneData {
+/// If the `other` is a file of one nameless mesh, as STL and PLY are, all meshes become one.
+pub(super) fn as_placed(scene: &Scene, other: &Scene) -> SceneData {
     let (stage, mut placed) = (Stage::new(scene.clone()), SceneData::clone(scene));
     let ids: Vec<NodeId> = scene.all_nodes().map(|(id, _)| id).collect();
     for (&id, world) in ids.iter().zip(scene.world_transforms(&ids)) {
@@ -26,5 +27,36 @@ pub(super) fn as_placed(scene: &Scene) -> SceneData {
             node.model = Some(Model { mesh: instance.model.mesh.clone(), ..model });
         }
     }
+    let is_one_mesh = other.all_nodes().map(|(_, node)| Some(&node.name)).eq([other.home.stand_in_name.as_ref()]);
+    if is_one_mesh && stage.instances.len() > 1 && memory::ensure(stage.triangle_count * 200).is_ok() {
+        let first = stage.instances[0].node;
+        for instance in stage.instances.iter().filter(|instance| instance.node != first) {
+            placed.nodes.get_mut(instance.node.index()).map(Option::take);
+        }
+        if let Ok(node) = placed.node_mut(first) {
+            let entry = node.model.as_ref().and_then(|model| model.entry);
+            let model = Model { entry, ..Model::new(joined(&stage), vec![None]) };
+            *node = Node::with_model("", model);
+        }
+    }
     placed
+}
+
+/// Only its shape.
+fn joined(stage: &Stage) -> Mesh {
+    let vertices = |instance: &Instance| {
+        Vec::from_iter((0..instance.mesh().positions.len() as u32).map(|vertex| instance.vertex(vertex)))
+    };
+    let points: Vec<_> = stage.instances.iter().flat_map(vertices).collect();
+    let (mut data, mut first) = (MeshData::from_positions(points.into_iter()), 0);
+    for instance in stage.instances.iter() {
+        let (mesh, shifted) = (instance.mesh(), |vertex: u32| vertex + first);
+        let wound = |&[a, b, c]: &[u32; 3]| if instance.mirrored { [a, c, b] } else { [a, b, c] }.map(shifted);
+        data.triangles.extend(mesh.triangles.iter().map(wound));
+        data.lines.extend(mesh.lines.iter().map(|ends| ends.map(shifted)));
+        data.points.extend(mesh.points.iter().copied().map(shifted));
+        first += mesh.positions.len() as u32;
+    }
+    data.discard_non_finite();
+    Mesh::new(data)
 }

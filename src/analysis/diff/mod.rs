@@ -14,6 +14,7 @@ mod values;
 
 use std::sync::Arc;
 
+pub(super) use nodes::is_same_place;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use serde_json::Value;
@@ -54,6 +55,17 @@ pub(crate) struct Change {
     pub is_gone: bool,
 }
 
+impl Change {
+    /// Whether it is about all of its subject, and not one of its values.
+    pub fn is_whole(&self) -> bool {
+        self.pointer == Pointer::to(self.subject.0, self.subject.1).0
+    }
+
+    pub fn moves_surface(&self) -> bool {
+        matches!(self.parts[..], ["shape" | "polygons"])
+    }
+}
+
 /// How two scenes are related.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kinship {
@@ -72,6 +84,11 @@ pub(crate) struct Reshaped {
 }
 
 impl Reshaped {
+    /// The same for nodes whose distances are the same.
+    pub fn identity(&self) -> (usize, u32) {
+        (Arc::as_ptr(&self.shape).addr(), (self.scale as f32).to_bits())
+    }
+
     /// From the old surface, in the world.
     pub fn distance(&self, vertex: usize) -> f64 {
         f64::from(self.shape.distances[vertex]) * self.scale
@@ -84,6 +101,8 @@ pub(crate) struct Diff {
     /// Each node that is in both, the old one first.
     pub node_pairs: Vec<[NodeId; 2]>,
     pub reshaped: Vec<Reshaped>,
+    /// Places were compared as part of the shapes.
+    pub is_baked: bool,
     shapes: Memo<nodes::ShapeKey, ShapeChange>,
 }
 
@@ -91,8 +110,8 @@ impl Diff {
     /// Meshes that this one has compared are not compared again.
     pub fn next(&self, [old, new]: [&Scene; 2], kinship: Kinship, cancel: &Cancel) -> Self {
         let is_baked = kinship == Kinship::Files && (old.home.is_baked || new.home.is_baked);
-        let [old, new] =
-            [old, new].map(|scene| if is_baked { baked::as_placed(scene) } else { SceneData::clone(scene) });
+        let [old, new] = [[old, new], [new, old]]
+            .map(|[own, other]| if is_baked { baked::as_placed(own, other) } else { SceneData::clone(own) });
         let mut comparison = Comparison {
             scenes: [&old, &new],
             kept: [&old, &new].map(SceneData::kept_by_saves),
@@ -116,7 +135,7 @@ impl Diff {
                 reshaping.filter(|(shape, _)| shape.deviation.is_some() && !shape.distances.is_empty())?;
             Some(Reshaped { node, mesh: new.node(node)?.mesh()?.id, shape, scale })
         });
-        Self { reshaped: reshaped.collect(), changes: comparison.changes, node_pairs, shapes }
+        Self { reshaped: reshaped.collect(), changes: comparison.changes, node_pairs, is_baked, shapes }
     }
 }
 

@@ -30,7 +30,7 @@ fn is_same_linear(a: DMat3, b: DMat3) -> bool {
     (0..3).all(|axis| a.col(axis).abs_diff_eq(b.col(axis), 1e-6 * a.col(axis).length()))
 }
 
-pub(super) fn is_same_place(a: &DAffine3, b: &DAffine3) -> bool {
+pub(in crate::analysis) fn is_same_place(a: &DAffine3, b: &DAffine3) -> bool {
     is_same_point(a.translation, b.translation) && is_same_linear(a.matrix3, b.matrix3)
 }
 

@@ -164,6 +164,13 @@ impl GizmoDrag {
         let ((stage, bounds), center) = (self.surroundings.as_ref()?, self.start.center);
         let surface = workspace.rules.nearest_surface();
         let cast = |mode| pick::cast_pixel(stage, &self.camera.view, pixel, &Rules { mode, ..surface }, 1).hits.pop();
+        // What is being moved is hidden in that stage.
+        if preferences.snap == Snap::Vertex
+            && let Some((_, marker, point)) = workspace.marker_near(pixel, stage)
+        {
+            let (motion, amount) = self.moved_by(point - center);
+            return Some((motion, format!("{amount} to {}", marker.name)));
+        }
         let (hit, is_at_middle) = match preferences.snap {
             Snap::Vertex => (cast(Mode::Vertex)?, false),
             Snap::Edge => snapping::on_edge(stage, &self.camera, pixel, &surface)?,

@@ -1,7 +1,9 @@
 //! What the left button does in the viewport. A tool owns its state, its input and its overlay.
 
+mod aim;
 mod gizmo;
 mod gizmo_drag;
+mod landmark;
 mod measure;
 mod overlay;
 mod stamp;
@@ -127,6 +129,8 @@ tools! {
         [2 8 8 8 8 14 2 14 2 8] [8 8 14 2] [9.5 2 14 2 14 6.5];
     Measure: measure::Measure::default(),
         [1.5 11 11 1.5 14.5 5 5 14.5 1.5 11] [4.2 8.3 6 10.1] [6.4 6.1 7.7 7.4] [8.6 3.9 10.4 5.7];
+    Landmark: landmark::Landmark,
+        [4.5 14.5 4.5 2] [4.5 2.5 13 5.3 4.5 8.5] [2 14.5 7 14.5];
     Volume: volume::VolumeTool::default(),
         [2.9 8.6 8.6 2.9 10.2 2.1 12 2.2 13.3 3.2 13.9 4.8 13.8 6.1 13.1 7.4 7.4 13.1 5.8 13.9 4 13.8 2.7 12.8 2.1 11.2 2.2 9.9 2.9 8.6] [5.2 10.8 10.8 5.2];
 }

@@ -33,11 +33,12 @@ pub(crate) enum Ink {
     Active,
     Shadow,
     Ray,
+    Problem,
     Text,
 }
 
 impl Overlay {
-    pub(super) fn draw(&mut self, mark: Mark, ink: Ink) {
+    pub(in crate::editor) fn draw(&mut self, mark: Mark, ink: Ink) {
         self.marks.push((mark, ink));
     }
 }

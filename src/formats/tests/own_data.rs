@@ -14,7 +14,10 @@ fn assert_is_whole(scene: &Scene) {
     assert_eq!(mesh.polygons().map(|id| mesh.polygon(id)).collect::<Vec<_>>(), [[0, 1, 2, 3], [4, 5, 6, 7]]);
     assert_eq!(area_of(scene), 3.0);
     assert_eq!(node.sphere, Some(Sphere { center: DVec3::new(2.0, 1.0, 0.0), radius: 5.0 }));
-    assert_eq!(node.markers, [Marker { name: "Corner".into(), point: DVec3::new(1.0, 1.0, 0.0), on: None }]);
+    assert_eq!(
+        node.markers,
+        [Marker { name: "Corner".into(), point: DVec3::new(1.0, 1.0, 0.0), on: None, measurement: None }]
+    );
     let views: Vec<_> =
         scene.views.iter().map(|view| (&*view.name, view.eye.y, view.projection, view.planes)).collect();
     let front = ("Front", 1.0, Projection::Perspective(40.0), None);

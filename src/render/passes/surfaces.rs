@@ -1,16 +1,17 @@
 //! Carries out one draw of a plan, with its material.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 use glow::HasContext;
 
 use super::{Setup, Source, Targets};
+use crate::geom::Plane;
 use crate::render::gpu::{Blend, Depth};
 use crate::render::gpu_mesh::{Attribute, GpuMesh};
 use crate::render::material::Binding;
 use crate::render::plan::{Draw, Geometry, Layer};
 use crate::render::programs::{Program, Shader, Uniform};
 use crate::render::{Frame, Look, RenderError, Resources, Shading};
-use crate::scene::{AlphaMode, MapKind, Material};
+use crate::scene::{AlphaMode, MapKind, Material, NO_VALUE, Paint, RAMP, linear_from_bytes};
 use crate::world::Instance;
 
 const XRAY_OPACITY: f32 = 0.3;
@@ -31,6 +32,12 @@ impl Style {
             _ if draw.geometry == Geometry::Edges => {
                 let base_color = Vec4::new(0.004, 0.004, 0.006, 0.93);
                 (Shading::Unlit, Material { base_color, alpha_mode: AlphaMode::Blend, ..Material::GLTF_DEFAULT })
+            }
+            _ if own.paint.is_some() && draw.part.mode != glow::TRIANGLES => (Shading::Unlit, own.clone()),
+            _ if own.paint.is_some() => return Self { shading: Shading::Lit, material: own.clone(), is_plain: true },
+            Shading::Thickness => {
+                let material = Material { two_sided: own.two_sided, ..Material::plain(linear_from_bytes(NO_VALUE)) };
+                return Self { shading: Shading::Clay, material, is_plain: true };
             }
             Shading::Lit if own.unlit => (Shading::Unlit, without_emission()),
             // Points and lines without normals have no side for light to fall on.
@@ -81,7 +88,8 @@ impl Style {
         match self.shading {
             Shading::Lit | Shading::Clay | Shading::Weights if self.is_plain => "PLAIN",
             Shading::Lit | Shading::Weights => "LIT",
-            Shading::Clay => "CLAY",
+            Shading::Clay | Shading::Thickness => "CLAY",
+            Shading::Overhang => "SHOW_OVERHANG",
             Shading::Unlit | Shading::BaseColor => "UNLIT",
             Shading::Normals => "SHOW_FACING",
             Shading::Ids => "SHOW_IDS",
@@ -142,13 +150,16 @@ fn draw_in(
     let masks = is_surface && matches!(material.alpha_mode, AlphaMode::Mask(_));
     let is_colored = masks || matches!(shading, Shading::Lit | Shading::Unlit | Shading::BaseColor | Shading::Alpha);
     let has_colors = match shading {
+        _ if material.paint.is_some() => material.paint == Some(Paint::Values),
         Shading::VertexColors => mesh.has(Attribute::Color),
         _ => is_colored && !is_wire && first.model.mesh.colors_tint(material),
     };
     let has_bumps = matches!(shading, Shading::Lit | Shading::MappedNormals) && material.tangent_map().is_some();
     let has_lights = is_lit && *shading == Shading::Lit && lights.count > 0;
     let refracts = is_lit && setup.effects.refraction && matches!(draw.layer, Layer::Glass(_));
-    let is_cut = look.section.is_some() && is_surface && !matches!(shading, Shading::Ids | Shading::Normals);
+    let is_on_section = material.paint == Some(Paint::Section);
+    let is_cut =
+        look.section.is_some() && is_surface && !is_on_section && !matches!(shading, Shading::Ids | Shading::Normals);
     let features = [
         (style.feature(), true),
         ("NORMALS", mesh.has(Attribute::Normal) && (shading.is_lit() || shading.shows_normals())),
@@ -177,6 +188,12 @@ fn draw_in(
     )?;
     binding.set_uniforms(program, maps);
     set_view(program, look, setup);
+    if is_on_section {
+        projection.uncut().set_uniforms(program);
+    }
+    if *shading == Shading::Overhang {
+        set_overhang(program, frame, setup);
+    }
     if is_lit {
         surroundings.set_uniforms(program, frame, projection, lights.are_there);
         set_light(program, look, setup, targets);
@@ -247,6 +264,14 @@ fn set_view(program: &Program, look: &Look, setup: &Setup) {
     program.set("dim_planes", Uniform::Fours(&dim_planes));
     program.set("unit", Uniform::Float(projection.unit as f32));
     program.set("point_size", Uniform::Float((3.0 * setup.pixel_scale).round().max(1.0)));
+}
+
+fn set_overhang(program: &Program, Frame { look, stage, .. }: &Frame, setup: &Setup) {
+    let lowest = stage.bounds.extent_along(DVec3::ZERO, look.up).start;
+    let bed = Plane { normal: look.up, offset: lowest + stage.bounds.radius() * 1e-3 };
+    program.set("bed", Uniform::Fours(&[setup.plan.projection.plane(Some(bed))]));
+    let colors: Vec<_> = RAMP.into_iter().chain([NO_VALUE]).map(|color| linear_from_bytes(color).extend(1.0)).collect();
+    program.set("ramp", Uniform::Fours(&colors));
 }
 
 fn set_light(program: &Program, look: &Look, setup: &Setup, targets: &Targets) {

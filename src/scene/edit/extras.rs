@@ -82,6 +82,13 @@ impl SceneData {
                 if markers.iter().filter_map(|marker| marker.on).any(|anchor| !anchor.is_sound()) {
                     return Err("a marker's barycentric coordinates must be from 0 to 1".into());
                 }
+                if markers
+                    .iter()
+                    .filter_map(|marker| marker.measurement)
+                    .any(|point| point.index >= point.kind.point_count())
+                {
+                    return Err("a diameter has the points 0 to 2, and other measurements 0 and 1".into());
+                }
                 let node = self.node_mut(NodeId::at(index)).map_err(|error| error.to_string())?;
                 node.sphere = sphere;
                 node.volumes = volumes;

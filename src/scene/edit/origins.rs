@@ -85,6 +85,9 @@ impl SceneData {
         let node = self.node_mut(id)?;
         for marker in &mut node.markers {
             marker.point = new_from_old.transform_point3(marker.point);
+            if let Some(normal) = marker.measurement.as_mut().and_then(|point| point.normal.as_mut()) {
+                *normal = (new_from_old.matrix3.inverse().transpose() * *normal).normalize_or(*normal);
+            }
         }
         for volume in &mut node.volumes {
             *volume = if new_from_old.matrix3 == DMat3::IDENTITY {

@@ -102,10 +102,6 @@ impl<'a> Surface<'a> {
         self.triangles().flat_map(Side::all_of)
     }
 
-    pub fn corners(&self, triangle: usize) -> [u32; 3] {
-        self.corners[triangle]
-    }
-
     pub fn points(&self, triangle: usize) -> [glam::DVec3; 3] {
         self.corners[triangle].map(|corner| self.mesh.position(corner))
     }

@@ -4,7 +4,7 @@ use egui::Ui;
 
 use crate::editor::{Action, Command, Control, Editor, GoTo, LogAction, Operation, operations, words};
 use crate::formats::{parse_ray, parse_segment};
-use crate::pick::Mode;
+use crate::pick::{Mode, Selection};
 use crate::scene::{Edit, ItemKey, Owner, PolygonId, Shape, VariantId, VertexId};
 use crate::ui::{Panels, widgets};
 
@@ -25,6 +25,9 @@ impl Panels<'_> {
             }
             Command::AddVariant => ("Name of the variant", "Add"),
             Command::Extrude => ("Distance", "Extrude"),
+            Command::Weld => ("Distance", "Weld"),
+            Command::RecomputeNormals => ("Angle in degrees", "Recompute"),
+            Command::RemoveSmallShells => ("Size", "Remove"),
             Command::AddPolygon => ("Number of sides", "Add"),
             Command::GoTo => ("A number, or a node's name", "Go"),
             Command::CastRay if self.memory.form.choice == 1 => ("Both ends, such as 0, 1, 5, 0, 1, 0", "Cast"),
@@ -62,6 +65,11 @@ impl Panels<'_> {
             }
             Command::AddVariant => format!("Variant {}", editor.scene().variant_ids().count() + 1),
             Command::Extrude => words::number(editor.selection.bounds(editor.stage()).radius() * 0.5, 2),
+            Command::Weld | Command::RemoveSmallShells => {
+                let whole = Selection::of_nodes(editor.selection.owners()).bounds(editor.stage());
+                words::number(whole.radius() * if command == Command::Weld { 1e-4 } else { 0.05 }, 1)
+            }
+            Command::RecomputeNormals => "30".into(),
             Command::AddPolygon => "6".into(),
             Command::StoreView => format!("View {}", editor.scene().views.len() + 1),
             _ => String::new(),
@@ -76,6 +84,13 @@ impl Panels<'_> {
                 ui,
                 "It starts as what shows now. While it shows, the materials that you assign go into it.",
             ),
+            _ if command == Command::Weld => widgets::hint(ui, "Vertices that are this near each other come together."),
+            _ if command == Command::RecomputeNormals => {
+                widgets::hint(ui, "Edges up to this angle are smooth. 0 is all flat, and 180 all smooth.")
+            }
+            _ if command == Command::RemoveSmallShells => {
+                widgets::hint(ui, "Connected pieces that are smaller than this on every side go.")
+            }
             _ if command == Command::StoreView => {
                 widgets::hint(ui, "It is saved with the scene. A file opens at its first stored view.")
             }
@@ -123,6 +138,12 @@ impl Panels<'_> {
                         distance.ok_or("The distance must be a number other than zero")?,
                     ),
                 )
+            }
+            Command::Weld | Command::RecomputeNormals | Command::RemoveSmallShells => {
+                let amount = words::evaluate(&typed)
+                    .filter(|&amount| amount >= 0.0)
+                    .ok_or("That must be a number of 0 or more")?;
+                Action::Edit(self.editor.workspace().repairing(command, amount))
             }
             Command::AddPolygon => Action::Run(Command::Add(Shape::Polygon(
                 whole.ok().filter(|sides| (3..=4096).contains(sides)).ok_or("A polygon has 3 to 4,096 sides")?,

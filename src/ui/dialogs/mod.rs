@@ -1,9 +1,11 @@
 //! What shows in front of the panels.
 
+mod aligning;
 mod arranging;
 mod browser;
 mod forms;
 mod light;
+mod limits;
 mod palette;
 mod picture;
 mod questions;
@@ -30,6 +32,7 @@ pub(super) struct Form {
     /// The text has been set, so the cursor goes to its end.
     is_completed: bool,
     browser: browser::Memory,
+    aligning: aligning::Memory,
     arranging: arranging::Memory,
     size: size::Choices,
     replacement: String,
@@ -46,6 +49,7 @@ pub(super) fn is_modal(editor: &Editor) -> bool {
                 | Command::About
                 | Command::LightPanel
                 | Command::FileSize
+                | Command::Limits
         ))
     )
 }
@@ -73,6 +77,7 @@ impl Panels<'_> {
                     }
                     Command::FitToSize => panels.size_form(ui),
                     Command::SavePicture => panels.picture_form(ui),
+                    Command::AlignByMarkers => panels.aligning_form(ui),
                     Command::Convert => panels.convert_form(ui),
                     Command::Rename if panels.editor.selection.nodes().len() > 1 => panels.renaming_form(ui),
                     _ => panels.form(ui, *command),

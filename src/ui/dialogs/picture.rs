@@ -41,12 +41,13 @@ impl Panels<'_> {
         row(ui, "With", |ui| {
             let overlays = [
                 (&mut options.markers, "Markers"),
+                (&mut options.measurements, "Measurements"),
                 (&mut options.grid, "The grid"),
                 (&mut options.selection, "The selection's outline"),
                 (&mut options.icons, "Lights and cameras"),
                 (&mut options.volumes, "Volumes and skeleton"),
                 (&mut options.rays, "Rays"),
-                (&mut options.tool, "Gizmo or measurement"),
+                (&mut options.tool, "The gizmo"),
             ];
             egui::Grid::new("overlays").show(ui, |ui| {
                 for (index, (is_on, name)) in overlays.into_iter().enumerate() {

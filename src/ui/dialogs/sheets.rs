@@ -36,6 +36,7 @@ impl Panels<'_> {
         window.default_pos(ui.max_rect().min + egui::vec2(12.0, 12.0)).show(ui.ctx(), |ui| match command {
             Command::History => self.history(ui),
             Command::LightPanel => self.light_sheet(ui),
+            Command::Limits => self.limits_sheet(ui),
             Command::FileSize => {
                 _ = ScrollArea::vertical()
                     .max_height(height)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use egui::Ui;
 use glam::{DMat3, DVec3};
 
-use crate::editor::{Action, Control, Editor, operations};
+use crate::editor::{Action, Control, Editor, Level, operations};
 use crate::geom::Aabb;
 use crate::pick::Selection;
 use crate::scene::Motion;
@@ -65,7 +65,10 @@ impl Panels<'_> {
                 .resize((before, self.memory.inspector.extent.axes), DVec3::ONE - along + along * factor);
             self.act(Action::Preview(Control::Field(format!("size {axis}")), operation));
         } else if !ui.input(|input| input.pointer.any_down()) {
-            self.act(Action::Complain("A size must be above zero, and what is flat can't be given one".into()));
+            self.act(Action::Tell(
+                Level::Info,
+                "A size must be above zero, and what is flat can't be given one".into(),
+            ));
         }
     }
 

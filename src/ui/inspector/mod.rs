@@ -6,6 +6,7 @@ mod extras;
 mod holders;
 mod item;
 mod material;
+mod measurements;
 mod parts;
 mod posed;
 mod properties;
@@ -19,9 +20,8 @@ use serde_json::json;
 pub(super) use properties::{applies, full_name};
 
 use super::Panels;
-use super::icons::Icon;
 use super::widgets::{self, fact, folded, row, section};
-use crate::editor::words::{count, counted, vector};
+use crate::editor::words::{count, counted, number};
 use crate::editor::{Action, CameraAction, Command, Control, Operation, Tab, operations};
 use crate::geom::Sphere;
 use crate::pick::Spot;
@@ -49,9 +49,11 @@ impl Panels<'_> {
         if let Some(item) = editor.workspace().focused_item() {
             return self.item_inspector(ui, item);
         }
+        self.lists_of_tool(ui);
         ui.label(widgets::title("Inspector"));
         let Some((id, node)) = selection.active().and_then(|id| Some((id, editor.scene().node(id)?))) else {
             widgets::hint(ui, "Click something in the viewport or the outliner to see and change it here.");
+            self.lists_of(ui, None);
             return self.file_section(ui);
         };
         self.count_of_selection(ui);
@@ -114,11 +116,16 @@ impl Panels<'_> {
             });
         }
         if !node.markers.is_empty() {
-            section(ui, "Markers", |ui| self.markers(ui, id, node));
+            self.lists_of(ui, Some(id));
         }
         if let Some(instance) = instance {
             if selection.nodes().len() < 2 {
-                section(ui, "Mesh", |ui| mesh_facts(ui, node, instance));
+                section(ui, "Mesh", |ui| {
+                    mesh_facts(ui, node, instance);
+                    if !instance.mesh().triangles.is_empty() {
+                        self.solid_facts(ui, id);
+                    }
+                });
                 section(ui, "Bounding sphere (local)", |ui| self.sphere_fields(ui, id, node, instance));
             }
             if !materials_lead {
@@ -176,20 +183,26 @@ impl Panels<'_> {
         });
     }
 
-    fn markers(&mut self, ui: &mut Ui, id: NodeId, node: &Node) {
-        self.command_button(ui, "Export all as CSV…", Command::ExportMarkers);
-        for (index, marker) in node.markers.iter().enumerate().take(200) {
-            ui.horizontal(|ui| {
-                let remove = widgets::icon_button(ui, Icon::CLOSE, "Remove marker", None, widgets::ROW_HEIGHT);
-                if remove.on_hover_text("Remove this marker").clicked() {
-                    self.act(Action::Edit(operations::unpin(id, index)));
-                }
-                if let Some(name) = widgets::text_field(ui, "Marker name", (id, index), &marker.name) {
-                    self.act(Action::Edit(operations::rename_marker(id, index, name)));
+    /// What the check has found of its shape.
+    fn solid_facts(&mut self, ui: &mut Ui, id: NodeId) {
+        let Some((facts, is_current)) =
+            self.editor.report().and_then(|(report, is_current)| Some((report.facts_of(id)?, is_current)))
+        else {
+            return row(ui, "Closed", |ui| {
+                if self.editor.is_checked() {
+                    _ = ui.weak("…")
+                } else {
+                    self.command_button(ui, "Check", Command::Problems)
                 }
             });
-            fact(ui, "", vector(self.editor.stage().marker_point(id, marker), 5));
-        }
+        };
+        ui.add_enabled_ui(is_current, |ui| {
+            fact(ui, "Closed", if facts.closed { "Yes".into() } else { format!("No: {}", facts.openings()) });
+            fact(ui, "Shells", count(facts.shells));
+            fact(ui, "Area", number(facts.area, 6));
+            let without = if facts.closed { "None: some faces are flipped" } else { "None" };
+            fact(ui, "Volume", facts.volume.map_or(without.into(), |volume| number(volume, 6)));
+        });
     }
 
     fn sphere_fields(&mut self, ui: &mut Ui, id: NodeId, node: &Node, instance: &Instance) {

@@ -4,7 +4,7 @@ use egui::{Button, Checkbox, Slider, SliderClamping, Ui};
 use serde_json::{Value, json};
 
 use super::holders::Holders;
-use crate::editor::{Action, words};
+use crate::editor::{Action, Level, words};
 use crate::scene::property::{Range, Type, as_typed, at};
 use crate::scene::{Edit, Owner, Pointer, Property, Scene, has_glossiness, srgb_from_linear};
 use crate::ui::Panels;
@@ -163,8 +163,10 @@ impl Panels<'_> {
         });
         match typed.as_deref().map(|typed| words::hex_color(typed).ok_or(typed)) {
             Some(Ok(hex)) => self.set_each(holders, property, |_| json!(hex)),
-            Some(Err(typed)) => self
-                .act(Action::Complain(format!("{name} stays as it was: \"{typed:.40}\" is no colour such as #C8102E"))),
+            Some(Err(typed)) => self.act(Action::Tell(
+                Level::Info,
+                format!("{name} stays as it was: \"{typed:.40}\" is no colour such as #C8102E"),
+            )),
             None => {}
         }
         let lanes = |old: Value, color: [f64; 3], alpha: Option<f64>| {

@@ -6,6 +6,7 @@ use super::ViewportLayout;
 use crate::editor::words::{count, duration, number};
 use crate::editor::{Action, Command, Level, Overlay};
 use crate::formats::text::printable;
+use crate::render::Shading;
 use crate::ui::icons::Icon;
 use crate::ui::names::for_painting;
 use crate::ui::{Panels, theme, widgets};
@@ -64,6 +65,16 @@ impl Panels<'_> {
         if editor.preferences.disagreement {
             stack("disagreement", &mut |ui| _ = ui.horizontal_wrapped(|ui| self.disagreement_legend(ui)));
         }
+        match editor.preferences.shading {
+            Shading::Thickness => stack("walls", &mut |ui| _ = ui.horizontal_wrapped(|ui| self.thickness_legend(ui))),
+            Shading::Overhang => stack("overhang", &mut |ui| _ = ui.horizontal_wrapped(|ui| self.overhang_legend(ui))),
+            _ => {}
+        }
+        if let Some((compared, _)) =
+            editor.compared().filter(|(own, _)| !editor.changes.hides_tints && !own.colors.is_empty())
+        {
+            stack("changes", &mut |ui| _ = ui.horizontal_wrapped(|ui| self.changes_legend(ui, compared)));
+        }
         if let Some(buffer) = editor.depth_preview {
             stack("depth", &mut |ui| _ = ui.horizontal_wrapped(|ui| self.depth_legend(ui, buffer)));
         }
@@ -84,7 +95,7 @@ impl Panels<'_> {
 
     fn notice(&mut self, ui: &mut Ui, notice: &crate::editor::Notice) {
         let color = match notice.level {
-            Level::Info => theme::of(ui).near,
+            Level::Info | Level::Result => theme::of(ui).near,
             Level::Warning => ui.visuals().warn_fg_color,
             Level::Error => theme::AXES[0],
         };

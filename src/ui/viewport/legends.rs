@@ -41,7 +41,7 @@ impl Panels<'_> {
     }
 
     /// A button that runs the command which ends what the card is about.
-    fn closer(&mut self, ui: &mut Ui, name: &str, command: Command) {
+    pub(super) fn closer(&mut self, ui: &mut Ui, name: &str, command: Command) {
         let button = widgets::icon_button(ui, Icon::CLOSE, name, None, 18.0).on_hover_text(name);
         self.actions.extend(button.clicked().then_some(Action::Run(command)));
     }

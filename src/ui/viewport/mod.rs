@@ -10,6 +10,7 @@ mod observer;
 mod overlays;
 mod panes;
 mod picture;
+mod ramps;
 mod ray;
 mod skeleton;
 mod sketch;
@@ -128,7 +129,7 @@ fn frame_from(editor: &Editor, rig: &Rig, pane: Pane) -> Frame {
         selection: editor.selection.clone(),
         hover: ghost.map_or(&editor.pointer.hover, |ghost| &ghost.node).clone(),
         rays: editor.workspace().ray_lines().cloned(),
-        ..Frame::plain(ghost.map_or(editor.document.stage(), |ghost| &ghost.stage).clone(), rig.view, look)
+        ..Frame::plain(ghost.map_or(editor.shown_stage(), |ghost| &ghost.stage).clone(), rig.view, look)
     }
 }
 

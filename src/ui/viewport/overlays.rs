@@ -4,7 +4,7 @@ use egui::{Align2, Color32, Rect, Shape, Ui, vec2};
 
 use super::sketch::Sketch;
 use super::{Area, ray, volumes};
-use crate::editor::{Drag, Editor, Grip, Ink, Mark, Overlay};
+use crate::editor::{Drag, Editor, Grip, Ink, Mark, Overlay, ToolKind};
 use crate::ui::theme::{self, Palette};
 
 pub(super) fn draw(ui: &Ui, editor: &Editor, overlay: &Overlay, area: Area) {
@@ -14,6 +14,10 @@ pub(super) fn draw(ui: &Ui, editor: &Editor, overlay: &Overlay, area: Area) {
     section(&sketch, editor, colors);
     super::skeleton::draw(&sketch, editor, colors.accent, text);
     super::lights::draw(ui, &sketch, editor.workspace(), &editor.pointer.hover);
+    tool_marks(&sketch, &editor.problem_overlay(), colors, text);
+    if editor.preferences.measurements || editor.tools.kind == ToolKind::Measure {
+        tool_marks(&sketch, &editor.workspace().measurement_overlay(), colors, text);
+    }
     markers(&sketch, editor, colors.accent, text);
     if let Some(entry) = editor.log.current_pick().filter(|entry| entry.is_drawn_in_main_view()) {
         ray::of_row(&sketch, editor, entry, colors);
@@ -86,11 +90,14 @@ fn camera_frame(sketch: &Sketch, editor: &Editor, colors: &Palette) {
     sketch.painter.rect_stroke(frame, 0.0, (1.0, colors.guide), egui::StrokeKind::Inside);
 }
 
+/// Those that a surface covers are dimmed.
 pub(super) fn markers(sketch: &Sketch, editor: &Editor, color: Color32, text: Color32) {
     let shown = editor.workspace().markers().filter(|&(node, ..)| !editor.stage().scene.is_hidden(node)).take(2000);
-    for (marker, at) in shown.filter_map(|(_, marker, place)| Some((marker, sketch.position(place)?))) {
+    for (marker, place, at) in shown.filter_map(|(_, marker, place)| Some((marker, place, sketch.position(place)?))) {
+        let strength = if editor.workspace().is_covered(editor.stage(), &sketch.camera, place) { 0.35 } else { 1.0 };
+        let [color, rim, text] = [color, Color32::from_black_alpha(170), text].map(|own| own.gamma_multiply(strength));
         sketch.painter.line_segment([at, at - vec2(0.0, 12.0)], (1.5, color));
-        sketch.painter.circle(at - vec2(0.0, 15.0), 4.0, color, (1.0, Color32::from_black_alpha(170)));
+        sketch.painter.circle(at - vec2(0.0, 15.0), 4.0, color, (1.0, rim));
         sketch.caption(at + vec2(8.0, -15.0), Align2::LEFT_CENTER, &marker.name, text);
     }
 }
@@ -116,6 +123,7 @@ pub(super) fn tool_marks(sketch: &Sketch, overlay: &Overlay, colors: &Palette, t
             Ink::Active => Color32::from_rgb(255, 226, 92),
             Ink::Shadow => Color32::from_black_alpha(70),
             Ink::Ray => colors.ray,
+            Ink::Problem => colors.problem,
             Ink::Text => text,
         };
         match mark {

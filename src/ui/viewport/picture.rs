@@ -31,7 +31,7 @@ pub(crate) fn picture(window: &Context, editor: &Editor, options: Option<Picture
     };
     let rig = editor.rig.resized(options.size.unwrap_or(frame.view.size), editor.workspace());
     frame.view = rig.view;
-    frame.stage = editor.document.stage().clone();
+    frame.stage = editor.shown_stage().clone();
     frame.look.grid.take_if(|_| !options.grid);
     frame.rays.take_if(|_| !options.rays);
     if !options.selection {
@@ -65,6 +65,9 @@ fn draw_overlays(ui: &Ui, sketch: &Sketch, editor: &Editor, workspace: Workspace
     }
     if options.icons {
         lights::draw(ui, sketch, workspace, &Selection::default());
+    }
+    if options.measurements {
+        overlays::tool_marks(sketch, &workspace.measurement_overlay(), colors, text);
     }
     if options.markers {
         overlays::markers(sketch, editor, colors.accent, text);

@@ -105,7 +105,7 @@ impl Sketch {
         let plate = align.anchor_size(at, galley.size() + Vec2::new(10.0, 4.0));
         let plate =
             plate.translate(plate.min.min(self.area.rect.max - plate.size()).max(self.area.rect.min) - plate.min);
-        self.painter.rect_filled(plate, 4.0, self.label_fill);
+        self.painter.rect_filled(plate, 4.0, self.label_fill.gamma_multiply(f32::from(color.a()) / 255.0));
         self.painter.galley(plate.min + Vec2::new(5.0, 2.0), galley, color);
     }
 

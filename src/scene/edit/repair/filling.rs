@@ -125,18 +125,25 @@ impl Filler<'_> {
         for triangles in ways.into_iter().filter_map(|way| way()) {
             let mut facets = triangles.iter().filter_map(|triangle| Facet::new(points(triangle)));
             let Some(clash) = facets.find_map(|facet| self.clash(&facet, &sheets)) else { return Ok(triangles) };
-            reason = clash;
+            reason = if outer.area > outer.bounds.radius().powi(2) * 1e-4 { clash } else { reason };
         }
         Err(reason)
     }
 
-    /// What is wrong with a new triangle among those of the sheets that it closes.
+    /// What is wrong with a new triangle. It may pass through other pieces than the `sheets` that it closes, as the end
+    /// of a handle does that is stuck into a jug.
     fn clash(&self, facet: &Facet, sheets: &FxHashSet<usize>) -> Option<&'static str> {
         let (bvh, mut found) = (self.tree.bvh(), None);
         bvh.overlapping(Box32::holding(&crate::geom::Aabb::around(facet.corners).grown(facet.slack)), |leaf| {
             let near = bvh.leaf(leaf).iter().map(|&triangle| triangle as usize);
-            let own = near.filter(|&triangle| sheets.contains(&self.winding.sheet_number(triangle)));
-            for other in own.filter_map(|triangle| Facet::new(self.surface.mesh.triangle_corners(triangle))) {
+            for (triangle, other) in
+                near.filter_map(|triangle| Some((triangle, Facet::new(self.surface.mesh.triangle_corners(triangle))?)))
+            {
+                if !sheets.contains(&self.winding.sheet_number(triangle)) {
+                    let flickers = other.normal.dot(facet.normal) > 0.0 && facet.overlap(&other).is_some();
+                    found = found.or(flickers.then_some("a hole stays open, since another piece covers it already"));
+                    continue;
+                }
                 found = found.or_else(|| facet.overlap(&other).map(|_| ON_THE_SURFACE)).or_else(|| {
                     facet.crossing(&other).map(|_| "a hole stays open, since a lid would cut through the surface")
                 });

@@ -90,7 +90,7 @@ impl Repair<'_> {
 impl SceneData {
     /// Nodes that shared a mesh share the repaired one.
     pub(super) fn repair(&mut self, nodes: &[NodeId], findings: &mut Vec<Finding>) -> Result<(), EditError> {
-        let mut repaired = FxHashMap::default();
+        let (mut repaired, before) = (FxHashMap::default(), (self.clone(), findings.len()));
         for &id in nodes {
             let model = self.model_of(id)?;
             if let Some(mesh) = repaired.get(&model.mesh.id) {
@@ -99,6 +99,9 @@ impl SceneData {
                 self.chosen(id, &[])?;
                 repaired.insert(model.mesh.id, self.run_repair(id, &model, None, findings)?);
             }
+        }
+        if findings.len() == before.1 && self.same_content(&before.0) {
+            findings.extend(nodes.first().map(|&id| self.nothing_to_do(id, "has nothing that a repair mends")));
         }
         Ok(())
     }

@@ -1,0 +1,79 @@
+//! What the viewport draws where that is more than the scene: coloured walls, tinted changes and the filled cut.
+
+use std::sync::Arc;
+
+use super::background::Analysis;
+use super::{Editor, Tab, ToolKind};
+use crate::analysis::{Cut, Painting};
+use crate::geom::Plane;
+use crate::render::Shading;
+use crate::world::Stage;
+
+#[derive(Default)]
+pub(super) struct Showing {
+    /// The stage's revision and the plane that `cut` is for.
+    cut_for: Option<(u64, Plane)>,
+    pub cut: Option<Cut>,
+    /// Likewise, whether the cut is solid, and the addresses of the colours that were painted.
+    painted_for: (u64, Option<Plane>, bool, [Option<usize>; 2]),
+    stage: Option<Arc<Stage>>,
+}
+
+impl Editor {
+    /// It has the document's nodes, polygons and places, so what is picked in that is what shows here.
+    pub fn shown_stage(&self) -> &Arc<Stage> {
+        self.showing.stage.as_ref().unwrap_or(self.document.stage())
+    }
+
+    /// Takes in what has been worked out, and returns the work that is to start.
+    pub fn due_analyses(&mut self) -> Vec<Analysis> {
+        let due = [self.ask_for_check(), self.ask_for_changes()].into_iter().flatten().collect();
+        if self.follow_showing() {
+            self.follow_cameras();
+        }
+        due
+    }
+
+    /// Returns whether there is another stage to show.
+    pub(super) fn follow_showing(&mut self) -> bool {
+        let (stage, shading) = (self.document.stage(), self.preferences.shading);
+        // Pick colours show nothing that can't be picked.
+        let plane = self
+            .rules
+            .section
+            .filter(|_| self.preferences.fill_section && shading != Shading::Ids && self.workspace().picks_are_quick());
+        let cut_for = plane.map(|plane| (stage.revision, plane));
+        if std::mem::replace(&mut self.showing.cut_for, cut_for) != cut_for {
+            self.showing.cut = plane.map(|plane| Cut::of(stage, plane));
+        }
+        let checked =
+            self.problems.checking.latest().filter(|checked| shading == Shading::Thickness && checked.walls.is_some());
+        let is_tinted = self.drawer == Some(Tab::Changes) && !self.changes.hides_tints && shading != Shading::Ids;
+        let compared =
+            self.changes.comparing.latest().filter(|compared| is_tinted && !compared.diff.changes.is_empty());
+        let is_solid = plane.is_some()
+            && self.tools.stamp.is_none()
+            && matches!(self.tools.kind, ToolKind::Measure | ToolKind::Landmark);
+        let colors = [checked.map(|own| Arc::as_ptr(own).addr()), compared.map(|own| Arc::as_ptr(own).addr())];
+        let painted_for = (stage.revision, plane, is_solid, colors);
+        if std::mem::replace(&mut self.showing.painted_for, painted_for) == painted_for {
+            return false;
+        }
+        if plane.is_none() && colors == [None; 2] {
+            return self.showing.stage.take().is_some();
+        }
+        let mut painting = Painting::on(&stage.scene);
+        if let Some(compared) = compared {
+            painting.changes(&compared.colors);
+        }
+        if let Some(walls) = checked.and_then(|checked| checked.walls.as_ref()) {
+            painting.walls(walls);
+        }
+        if let Some(cut) = &self.showing.cut {
+            painting.section(cut, is_solid);
+        }
+        let last = self.showing.stage.as_ref().filter(|_| colors != [None; 2]).unwrap_or(stage);
+        self.showing.stage = Some(Arc::new(last.with_scene(painting.finish())));
+        true
+    }
+}

@@ -1,0 +1,107 @@
+//! The legends of colours that stand for values, each with the value where the last click was.
+
+use egui::{Color32, Label, Rect, RichText, Ui, vec2};
+
+use crate::analysis::Tint;
+use crate::editor::words::number;
+use crate::editor::{Command, Compared};
+use crate::render::Shading;
+use crate::scene::{NO_VALUE, RAMP};
+use crate::ui::drawer::tint_color;
+use crate::ui::{Panels, widgets};
+
+fn color([red, green, blue]: [u8; 3]) -> Color32 {
+    Color32::from_rgb(red, green, blue)
+}
+
+/// Between the labels of its ends. Values that grow towards red have it `reversed`.
+fn ramp(ui: &mut Ui, [low, high]: [String; 2], is_reversed: bool) {
+    ui.add(Label::new(low).extend());
+    let (_, bar) = ui.allocate_space(vec2(110.0, 10.0));
+    let mut mesh = egui::Mesh::default();
+    for (index, stop) in (0..).zip(RAMP) {
+        let share = index as f32 / (RAMP.len() - 1) as f32;
+        let edge = Rect::from_min_size(
+            bar.lerp_inside(vec2(if is_reversed { 1.0 - share } else { share }, 0.0)),
+            vec2(0.0, bar.height()),
+        );
+        mesh.colored_vertex(edge.min, color(stop));
+        mesh.colored_vertex(edge.max, color(stop));
+        if index > 0 {
+            mesh.add_triangle(2 * index - 2, 2 * index - 1, 2 * index);
+            mesh.add_triangle(2 * index - 1, 2 * index, 2 * index + 1);
+        }
+    }
+    ui.painter().add(mesh);
+    ui.add(Label::new(high).extend());
+}
+
+fn key(ui: &mut Ui, color: Color32, meaning: &str) {
+    ui.add_space(4.0);
+    widgets::swatch(ui, color);
+    ui.add(Label::new(RichText::new(meaning).weak()).extend());
+}
+
+fn at_click(ui: &mut Ui, value: Option<String>) {
+    ui.add_space(4.0);
+    let text = value.map_or(RichText::new("Click for a value").weak(), |value| {
+        RichText::new(format!("At the click: {value}")).strong()
+    });
+    ui.add(Label::new(text).extend());
+}
+
+impl Panels<'_> {
+    pub(super) fn thickness_legend(&mut self, ui: &mut Ui) {
+        self.closer(ui, "Back to lit shading", Command::UseShading(Shading::Lit));
+        ui.weak("Wall");
+        let Some([low, high]) = self.editor.wall_range() else {
+            ui.weak("is being measured…");
+            return;
+        };
+        ramp(ui, [format!("≤ {}", number(low, 3)), format!("≥ {}", number(high, 3))], false);
+        key(ui, color(NO_VALUE), "none");
+        let workspace = self.editor.workspace();
+        let hit = workspace.picked.filter(|hit| hit.triangle.is_some() && workspace.picks_are_quick());
+        at_click(
+            ui,
+            hit.map(|hit| {
+                workspace.far_side(hit).map_or("open".into(), |(other, _)| number(other.point.distance(hit.point), 5))
+            }),
+        );
+    }
+
+    pub(super) fn overhang_legend(&mut self, ui: &mut Ui) {
+        self.closer(ui, "Back to lit shading", Command::UseShading(Shading::Lit));
+        ui.weak("Overhang").on_hover_text("From the vertical. Past 45°, which is yellow, most printers need supports");
+        ramp(ui, ["0°".into(), "90°".into()], true);
+        key(ui, color(NO_VALUE), "on the bed");
+        let downward =
+            self.editor.picked.as_ref().and_then(|hit| hit.normal).map(|normal| -normal.dot(self.editor.rig.up));
+        at_click(
+            ui,
+            downward.map(|sine| {
+                if sine < -1e-6 {
+                    "faces up".into()
+                } else {
+                    format!("{:.1}°", sine.clamp(0.0, 1.0).asin().to_degrees() + 0.0)
+                }
+            }),
+        );
+    }
+
+    pub(super) fn changes_legend(&mut self, ui: &mut Ui, Compared { colors, .. }: &Compared) {
+        self.closer(ui, "Stop tinting the changes", Command::TintChanges);
+        for (tint, meaning) in
+            [(Tint::Added, "added"), (Tint::Changed, "changed"), (Tint::Removed, "removed"), (Tint::Old, "as it was")]
+        {
+            if colors.tints.values().chain(colors.ghosts.iter().map(|ghost| &ghost.2)).any(|&own| own == tint) {
+                key(ui, tint_color(tint), meaning);
+            }
+        }
+        if let Some(farthest) = colors.farthest {
+            ui.add_space(4.0);
+            ui.add(Label::new(RichText::new("From the old surface").weak()).extend());
+            ramp(ui, ["0".into(), number(farthest, 3)], true);
+        }
+    }
+}

@@ -250,6 +250,8 @@ impl Gpu {
             self.gl.color_mask(true, true, true, true);
             self.gl.bind_framebuffer(glow::FRAMEBUFFER, target);
             self.gl.viewport(x, y, width, height);
+            // A pass that covered only a part has left its own box.
+            self.gl.scissor(x, y, width, height);
         }
     }
 }

@@ -441,3 +441,45 @@ fn rays_show_in_their_colours_unless_a_surface_is_in_front() {
         assert_eq!([strongest(5, 24), strongest(30, 24), strongest(5, 34), strongest(30, 34)], [1, 1, 2, 0]);
     });
 }
+
+#[test]
+fn the_frame_that_draws_an_outline_shows_all_of_the_picture() {
+    with_renderer(|renderer| {
+        let mut scene = SceneData::default();
+        for x in [-4.0, 4.0] {
+            let cube = Node::with_model("", Model::new(Shape::Cube.mesh(), vec![None]));
+            scene.add_node(Node { transform: Transform::at(DVec3::X * x), ..cube });
+        }
+        let view = View { eye: DVec3::Z * 10.0, size: [60, 60], ..View::default() }.with_ortho(12.0);
+        let plain = Frame::plain(Arc::new(Stage::new(scene)), view, Look::of_rules(&Rules::default()));
+        let frame = Frame { selection: Arc::new(Selection::of_nodes(vec![NodeId(0)])), ..plain };
+        let window = target::Target::new(&renderer.resources.gpu, [60, 60], &[glow::RGBA8]).unwrap();
+        for _ in 0..3 {
+            window.clear(&renderer.resources.gpu, [true; 4]);
+            // SAFETY: this only asks.
+            let framebuffer = unsafe { renderer.context().get_parameter_framebuffer(glow::FRAMEBUFFER_BINDING) };
+            renderer.paint(Port::Main, &frame, framebuffer, [0, 0, 60, 60]).unwrap();
+            let pixels = window.read(&renderer.resources.gpu, 0);
+            assert_eq!([10, 50].map(|x| pixels[(30 * 60 + x) * 4 + 3]), [255; 2]);
+        }
+    });
+}
+
+#[test]
+fn overhangs_are_red_and_walls_blue() {
+    with_renderer(|renderer| {
+        let mut scene = SceneData::default();
+        for place in [DVec3::ZERO, DVec3::new(9.0, -5.0, 0.0)] {
+            let cube = Node::with_model("", Model::new(Shape::Cube.mesh(), vec![None]));
+            scene.add_node(Node { transform: Transform::at(place), ..cube });
+        }
+        let (stage, look) =
+            (Arc::new(Stage::new(scene)), Look { shading: Shading::Overhang, ..Look::of_rules(&Rules::default()) });
+        let strongest = [DVec3::new(0.0, -9.0, 0.1), DVec3::Z * 9.0].map(|eye| {
+            let view = View { eye, size: [9, 9], ..View::default() };
+            let picture = renderer.picture(&Frame::plain(stage.clone(), view, look)).unwrap();
+            (0..3).max_by_key(|&channel| picture[(4, 4)].0[channel]).unwrap()
+        });
+        assert_eq!(strongest, [0, 2]);
+    });
+}

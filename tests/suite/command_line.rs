@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::process::Stdio;
 
-use crate::program::{Scratch, project_file};
+use crate::program::{BINARY, Scratch, is_available, project_file};
 
 #[test]
 fn a_hit_log_of_version_1_replays_until_the_scene_changes() {
@@ -157,4 +157,26 @@ fn an_animation_and_a_turn_are_written_as_numbered_pictures() {
     let turns = ["turn-0001.png", "turn-0002.png", "turn-0003.png"].map(covered);
     assert!(!turns.contains(&0) && turns[0] != turns[1], "{turns:?}");
     assert!(!scratch.path("reach-04.png").exists() && !scratch.path("turn-0004.png").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn git_shows_changes_with_the_manuals_lines() {
+    let (scratch, manual) = (Scratch::new(), std::fs::read_to_string(project_file("docs/changes.md")).unwrap());
+    let setup: Vec<_> =
+        manual.lines().filter(|line| line.starts_with("git config") || line.ends_with(".gitattributes")).collect();
+    let work = "raypick convert cube.gltf a.glb; git add a.glb; git --no-pager diff --cached
+        raypick edit a.glb -o a.glb --rename 0 Box; git --no-pager diff";
+    let path =
+        format!("{}:{}", std::path::Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-ec", &format!("git init -q\n{}\n{work}", setup.join("\n"))]).current_dir(scratch.path(""));
+    let output = shell.env_clear().env("PATH", path).env("HOME", scratch.path("")).output().unwrap();
+    let (printed, said) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    if is_available(output.status.code() != Some(127), &said) {
+        assert!(
+            output.status.success() && printed.contains("+ node cube") && printed.contains("\"Box\""),
+            "{printed}{said}"
+        );
+    }
 }

@@ -94,6 +94,8 @@ fn check_a_part_for_printing() {
     window.key(CTRL, Key::Z);
     window.key(CTRL | Modifiers::SHIFT, Key::S);
     window.enter("checked.stl");
+    assert!(window.shows("measurements"));
+    window.press("Save anyway");
     let corners_in = |path: &Path| {
         std::fs::read(path).unwrap()[84..].chunks(50).map(|facet| facet[12..48].to_vec()).collect::<Vec<_>>()
     };
@@ -134,7 +136,7 @@ fn collect_landmarks_on_a_scan() {
         instance.bounds.max.y < 0.0
             && window.node("scan").markers.iter().filter(|marker| is_on_a_vertex(marker.point)).count() == 5
     );
-    window.press("Export all as CSV…");
+    window.press("Export all…");
     window.enter("moved.csv");
     let table = std::fs::read_to_string(folder.path().join("moved.csv")).unwrap();
     let last: Vec<_> = table.lines().last().unwrap().split(',').collect();

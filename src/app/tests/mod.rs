@@ -1,6 +1,7 @@
 //! The application without a renderer, driven through its panels, keys and pointer.
 
 mod building;
+mod checking;
 mod disk;
 mod files;
 mod fitting;
@@ -105,7 +106,8 @@ impl Window {
         while quiet < 6 {
             self.harness.step();
             let app = self.harness.state();
-            quiet = if app.jobs.is_busy() || app.editor.is_gliding() { 0 } else { quiet + 1 };
+            quiet =
+                if app.jobs.is_busy() || app.analysts.are_busy() || app.editor.is_gliding() { 0 } else { quiet + 1 };
         }
     }
 

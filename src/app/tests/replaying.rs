@@ -11,11 +11,13 @@ use crate::editor::{
     Action, Button, CameraAction, Command, Control, Direction, FileAction, Input, Keys, LibraryAction, LogAction,
     NewLight, Operation, OriginPlace, PathPurpose, PlayAction, Side, ToolKind, Use, Way, operations,
 };
-use crate::formats::tests::{Folder, case, kit, workshop};
+use crate::formats::tests::{Folder, case, kit, overweight_workshop};
 use crate::formats::{self, Progress};
 use crate::geom::VolumeKind;
 use crate::pick::{Combine, Mode};
-use crate::scene::{Compression, Edit, ImageEncoding, ImageId, MaterialId, Motion, Owner, Pointer, Shape, VariantId};
+use crate::scene::{
+    Compression, Defect, Edit, ImageEncoding, ImageId, MaterialId, Motion, Owner, Pointer, PolygonId, Shape, VariantId,
+};
 
 /// The edits that only a script brings into the window.
 const SCRIPT: &str = r#"raypick-script 1
@@ -213,6 +215,29 @@ impl Window {
         }
     }
 
+    /// Damages a new cube and mends it, and tries the other repairs on whatever is selected.
+    fn repair_at_random(&mut self, random: &mut Rng, node: NodeId) {
+        let step = |edit| Action::Edit(Operation::new("Mend", [edit]));
+        let (cube, first) = (NodeId::at(self.editor().scene().nodes.len()), vec![PolygonId(0)]);
+        let skinned = self.editor().scene().find("Body").unwrap_or(node);
+        self.act([step(Edit::RecomputeNormals(node, 30.0)), step(Edit::NormalizeWeights(skinned))]);
+        self.act([Action::Run(Command::Add(Shape::Cube)), step(Edit::FlipPolygons(cube, first.clone()))]);
+        self.act(match random.u8(..3) {
+            0 => vec![step(Edit::RepairPolygons(cube, Defect::Flipped, first))],
+            1 => vec![Action::Run(Command::Repair)],
+            _ => {
+                let crumb = NodeId(cube.0 + 1);
+                let edits = [
+                    Edit::Add(Shape::Cube, "Crumb".into()),
+                    Edit::Scale(crumb, DVec3::splat(1e-4)),
+                    Edit::Join(vec![cube, crumb]),
+                ];
+                let finish = if random.bool() { Edit::Weld(cube, 1e-3) } else { Edit::RemoveSmallShells(cube, 1e-3) };
+                edits.into_iter().chain([finish]).map(step).collect()
+            }
+        });
+    }
+
     fn edit_at_random(&mut self, random: &mut Rng, folder: &Folder) {
         use Command::*;
         let node = self.select_at_random(random);
@@ -245,7 +270,7 @@ impl Window {
             Redo,
         ];
         let use_file = |purpose, name: &str| Action::File(FileAction::UsePath(purpose, folder.path(name)));
-        match random.u8(..74) {
+        match random.u8(..78) {
             _ if self.editor().can_run(Flip) && random.bool() => {
                 self.run(random.choice([Flip, Separate, Duplicate, Delete]).unwrap())
             }
@@ -267,6 +292,7 @@ impl Window {
                 self.act([Action::Camera(CameraAction::SetEye(crate::pick::tests::random_vector(random) * 9.0))]);
                 self.run(GiveView);
             }
+            74.. => self.repair_at_random(random, node),
             60.. => self.dress_at_random(random, folder),
             27..38 => self.arrange_at_random(random, node, folder),
             _ => self.run(random.choice(commands).unwrap()),
@@ -283,7 +309,7 @@ fn saved(window: &Window, name: &str) -> Vec<Vec<u8>> {
 
 #[test]
 fn the_script_and_the_recovery_of_random_edits_give_the_same_bytes() {
-    let (mut verbs, mut json) = (BTreeSet::new(), workshop());
+    let (mut verbs, mut json) = (BTreeSet::new(), overweight_workshop());
     json["scenes"].as_array_mut().unwrap().push(json!({"name": "Empty"}));
     let seeds = std::env::var("RAYPICK_SEEDS").map_or(16, |count| count.parse().unwrap());
     for seed in 0..seeds {

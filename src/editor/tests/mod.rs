@@ -7,6 +7,7 @@ mod gestures;
 mod history;
 mod lenses;
 mod logging;
+mod measuring;
 mod playing;
 mod rays;
 mod saving;

@@ -17,7 +17,7 @@ use std::path::PathBuf;
 
 use bytes::Bytes;
 use glam::DVec3;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{FileError, Loaded, OpenOptions, Progress};
 use crate::scene::{Clip, Edit, Mesh, NodeId, Scene, Start};
@@ -31,6 +31,21 @@ const TRIANGLE_OBJ: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
 
 pub(crate) fn workshop() -> Value {
     serde_json::from_str(WORKSHOP).unwrap()
+}
+
+/// Body's weights add up to 1.5.
+pub(crate) fn overweight_workshop() -> Value {
+    use base64::Engine;
+    let mut json = workshop();
+    let heavy = base64::prelude::BASE64_STANDARD.encode(bytemuck::cast_slice(&[[1.5_f32, 0.0, 0.0, 0.0]; 64]));
+    let mesh = json["nodes"][3]["mesh"].as_u64().unwrap() as usize;
+    let accessor = json["meshes"][mesh]["primitives"][0]["attributes"]["WEIGHTS_0"].as_u64().unwrap() as usize;
+    let (count, view) = (json["accessors"][accessor]["count"].clone(), json["bufferViews"].as_array().unwrap().len());
+    json["accessors"][accessor] = json!({"bufferView": view, "componentType": 5126, "type": "VEC4", "count": count});
+    json["bufferViews"].as_array_mut().unwrap().push(json!({"buffer": 1, "byteLength": 1024}));
+    let uri = format!("data:application/octet-stream;base64,{heavy}");
+    json["buffers"].as_array_mut().unwrap().push(json!({"byteLength": 1024, "uri": uri}));
+    json
 }
 
 /// One of the worked cases' files.

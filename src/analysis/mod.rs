@@ -17,7 +17,7 @@ mod working;
 pub(crate) use cancel::Cancel;
 pub(crate) use check::{Amount, CheckOptions, Limits, MeshFacts, Problem, Report, Site};
 pub(crate) use cut::{Cut, Piece};
-pub(crate) use diff::{Change, ChangeKind, Diff, Kinship};
+pub(crate) use diff::{Change, ChangeKind, Diff, Kinship, Reshaped};
 pub(crate) use disagreement::{Disagreement, Verdict, VerdictMap};
 pub(crate) use nearest_depth::nearest_depth_in_view;
 pub(crate) use painting::{ChangeColors, Painting, Tint, WallColors};

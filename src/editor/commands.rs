@@ -321,7 +321,7 @@ static TABLE: &[MenuGroup] = {
             (Distribute(0), "Distribute along X", ""),
             (Distribute(1), "Distribute along Y", ""),
             (Distribute(2), "Distribute along Z", ""),
-            (AlignByMarkers, "By pairs of markers…", ""),
+            (AlignByMarkers, "Align by pairs of markers…", ""),
         ]),
         group(Menu::Edit, "Nudge", &[
             (Nudge(Way::Right, Direction::Back), "Left", "Left"),
@@ -342,6 +342,9 @@ static TABLE: &[MenuGroup] = {
             (Join, "Join", "Ctrl+J"),
             (SplitByShells, "Split by shells", ""),
             (SplitByMaterials, "Split by materials", ""),
+            (Flip, "Flip polygons", "Shift+F"),
+            (Extrude, "Extrude polygons…", "Shift+E"),
+            (Separate, "Separate polygons into a new node", "Shift+P"),
         ]),
         group(Menu::Edit, "Repair", &[
             (Repair, "Repair the selected meshes", ""),
@@ -350,11 +353,6 @@ static TABLE: &[MenuGroup] = {
             (RecomputeNormals, "Recompute normals…", ""),
             (RemoveSmallShells, "Remove small shells…", ""),
             (Limits, "Thin walls and budgets…", ""),
-        ]),
-        group(Menu::Edit, "Polygons", &[
-            (Flip, "Flip polygons", "Shift+F"),
-            (Extrude, "Extrude polygons…", "Shift+E"),
-            (Separate, "Separate into a new node", "Shift+P"),
         ]),
         group(Menu::Edit, "Materials", &[
             (RenameItem, "Rename the material or image…", ""),
@@ -474,13 +472,15 @@ static TABLE: &[MenuGroup] = {
         group(Menu::View, "", &[
             (Wireframe, "Wireframe", "Z"),
             (Xray, "X-ray", "X"),
+            (NextVariant, "Next material variant", ""),
+            (LightTheme, "Light theme", ""),
+        ]),
+        group(Menu::View, "Overlays", &[
             (Grid, "Grid", ""),
             (Spheres, "Bounding spheres", "B"),
             (Skeleton, "Skeleton: joints and bones", "K"),
             (Measurements, "Measurements", ""),
-            (NextVariant, "Next material variant", ""),
             (Statistics, "Statistics", "F3"),
-            (LightTheme, "Light theme", ""),
         ]),
         group(Menu::View, "Panels", &[
             (LeftPanel, "Outliner and inspector", "N"),

@@ -1,6 +1,6 @@
 //! Problems in words, for the window and the command line alike.
 
-use super::words::{bytes, count, counted, number, vector};
+use super::words::{bytes, count, counted, number, place_on_mesh};
 use crate::analysis::{Amount, MeshFacts, Problem, Site};
 use crate::scene::{NodeId, Owner, SceneData};
 
@@ -39,7 +39,7 @@ impl Problem {
             Amount::Count([amount, most]) => format!("{}, and {} allowed", count(amount), count(most)),
             Amount::Bytes([amount, most]) => format!("{}, and {} allowed", bytes(amount), bytes(most)),
         });
-        let place = self.point_of(site).map(|point| format!("at {}", vector(point, 4)));
+        let place = self.point_of(site).map(|point| format!("at {}", place_on_mesh(point, 4)));
         [extent, amount, place].into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
 }

@@ -38,6 +38,12 @@ pub(crate) fn vector(value: DVec3, digits: usize) -> String {
     value.to_array().map(|part| number(if part.abs() < noise { 0.0 } else { part }, digits)).join(", ")
 }
 
+/// For a point that was worked out from vertices, without what f32 has left of a zero.
+pub(crate) fn place_on_mesh(point: DVec3, digits: usize) -> String {
+    let noise = (point.length() * 1e-6).min(1e-4);
+    vector(point.map(|along| if along.abs() < noise { 0.0 } else { along }), digits)
+}
+
 /// A share that is not none is never shown as 0%, nor one short of all as 100%.
 pub(crate) fn percent(share: f64) -> String {
     match share * 100.0 {

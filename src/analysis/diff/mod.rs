@@ -60,10 +60,6 @@ impl Change {
     pub fn is_whole(&self) -> bool {
         self.pointer == Pointer::to(self.subject.0, self.subject.1).0
     }
-
-    pub fn moves_surface(&self) -> bool {
-        matches!(self.parts[..], ["shape" | "polygons"])
-    }
 }
 
 /// How two scenes are related.
@@ -87,6 +83,11 @@ impl Reshaped {
     /// The same for nodes whose distances are the same.
     pub fn identity(&self) -> (usize, u32) {
         (Arc::as_ptr(&self.shape).addr(), (self.scale as f32).to_bits())
+    }
+
+    /// Of a vertex of the old mesh.
+    pub fn has_left(&self, vertex: u32) -> bool {
+        self.shape.is_left_behind.get(vertex as usize) == Some(&true)
     }
 
     /// From the old surface, in the world.

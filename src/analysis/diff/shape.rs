@@ -18,6 +18,8 @@ pub(super) struct ShapeChange {
     pub deviation: Option<f64>,
     /// Of each new vertex from the old surface. Empty if all are on it.
     pub distances: Vec<f32>,
+    /// With those: whether each old vertex is off the new surface.
+    pub is_left_behind: Vec<bool>,
     /// The values of vertices that differ, on the same surface.
     pub attributes: Vec<&'static str>,
     /// Each old material slot with each new one that some of its polygons are in. Empty if the surface differs.
@@ -73,7 +75,8 @@ impl ShapeChange {
             return Self { attributes: attributes.collect(), slots, ..Self::default() };
         }
         let distances = distances.into_iter().filter(|_| deviation > noise).map(|distance| distance as f32).collect();
-        Self { deviation: Some(deviation), distances, ..Self::default() }
+        let is_left_behind = back.into_iter().map(|distance| distance > noise).collect();
+        Self { deviation: Some(deviation), distances, is_left_behind, ..Self::default() }
     }
 }
 

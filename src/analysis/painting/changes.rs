@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::DAffine3;
+use rustc_hash::FxHashMap;
 
 use super::{Colored, Painting, ramp, with_colors};
 use crate::analysis::diff::is_same_place;
-use crate::analysis::{ChangeKind, Diff};
-use crate::scene::{MaterialId, Mesh, NodeId, Owner, Paint, Scene, linear_from_bytes};
+use crate::analysis::{ChangeKind, Diff, Reshaped};
+use crate::scene::{MaterialId, Mesh, MeshData, NodeId, Owner, Paint, Scene, linear_from_bytes};
 use crate::world::Stage;
 
 /// Each is a see-through draw of its own.
@@ -48,7 +49,7 @@ impl ChangeColors {
         let (mut tints, mut haunted, users) = (BTreeMap::new(), Vec::new(), new.nodes_by_material());
         for change in &diff.changes {
             match change.subject {
-                (Owner::Node, node) if change.is_gone => haunted.push((NodeId::at(node), Tint::Removed)),
+                (Owner::Node, node) if change.is_gone => haunted.push((NodeId::at(node), Tint::Removed, None)),
                 (Owner::Node, node) if change.is_whole() && change.change == ChangeKind::Added => {
                     _ = tints.insert(NodeId::at(node), Tint::Added)
                 }
@@ -61,33 +62,34 @@ impl ChangeColors {
                 _ => {}
             }
         }
-        let reshaped: rustc_hash::FxHashSet<_> =
-            diff.changes.iter().filter(|change| change.moves_surface()).map(|change| change.subject.1).collect();
+        let reshaped: FxHashMap<_, _> = diff.reshaped.iter().map(|own| (own.node, own)).collect();
         let worlds = [(old, 0), (new, 1)].map(|(scene, side)| {
             scene.world_transforms(&Vec::from_iter(diff.node_pairs.iter().map(|pair| pair[side])))
         });
         for (place, &[was, is]) in diff.node_pairs.iter().enumerate() {
-            if reshaped.contains(&is.index())
-                || (!diff.is_baked && !is_same_place(&worlds[0][place], &worlds[1][place]))
-            {
+            let has_moved = !diff.is_baked && !is_same_place(&worlds[0][place], &worlds[1][place]);
+            if has_moved || reshaped.contains_key(&is) {
                 tints.entry(is).or_insert(Tint::Changed);
-                haunted.push((was, Tint::Old));
+                haunted.push((was, Tint::Old, reshaped.get(&is).copied().filter(|_| !has_moved)));
             }
         }
-        let old = Stage::new(old.clone());
-        let instances =
-            haunted.into_iter().flat_map(|(node, tint)| old.instances_of(node).map(move |instance| (instance, tint)));
-        let ghosts = instances
-            .take(MOST_GHOSTS)
-            .map(|(instance, tint)| (instance.model.mesh.clone(), instance.world_from_mesh, tint))
-            .collect();
+        let (old, mut ghosts, mut remains) = (Stage::new(old.clone()), Vec::new(), FxHashMap::default());
+        for (node, tint, reshaped) in haunted {
+            for instance in old.instances_of(node).take(MOST_GHOSTS - ghosts.len()) {
+                let whole = &instance.model.mesh;
+                let part =
+                    reshaped.map(|own| remains.entry(own.identity().0).or_insert_with(|| left_behind(whole, own)));
+                ghosts.push((part.map_or(whole.clone(), |part| part.clone()), instance.world_from_mesh, tint));
+            }
+        }
+        ghosts.retain(|(mesh, ..)| mesh.element_count() > 0);
         let farthest = diff
             .changes
             .iter()
             .filter(|change| change.parts == ["shape"])
             .filter_map(|change| change.deviation)
             .reduce(f64::max);
-        let (ramp, mut made) = (ramp(), rustc_hash::FxHashMap::default());
+        let (ramp, mut made) = (ramp(), FxHashMap::default());
         let surfaces = diff.reshaped.iter().filter_map(|reshaped| {
             let (mesh, farthest) =
                 (new.node(reshaped.node)?.mesh().filter(|mesh| mesh.id == reshaped.mesh)?, farthest?);
@@ -98,6 +100,13 @@ impl ChangeColors {
         });
         Self { surfaces: surfaces.collect(), tints, old, ghosts, farthest }
     }
+}
+
+/// Only the triangles that the new surface has left, since the others would flicker on it.
+fn left_behind(old: &Mesh, reshaped: &Reshaped) -> Arc<Mesh> {
+    let triangles = old.triangles.iter().filter(|corners| corners.iter().any(|&corner| reshaped.has_left(corner)));
+    let (positions, triangles) = (old.positions.clone(), triangles.copied().collect());
+    Arc::new(Mesh::new(MeshData { offset: old.offset, positions, triangles, ..MeshData::default() }))
 }
 
 impl Painting {

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::aim::{Aim, Target, is_snapped};
 use super::{Ink, Mark, Overlay, Tool};
-use crate::editor::words::vector;
+use crate::editor::words::{place_on_mesh, vector};
 use crate::editor::{Operation, Workspace};
 use crate::pick::Hit;
 use crate::scene::{Marker, MeasuredPoint, MeasurementKind, NodeId};
@@ -146,7 +146,7 @@ impl Measure {
                 let reading =
                     workspace.stage().measurements().iter().find(|own| own.name == name)?.reading(workspace.stage())?;
                 let more = match (self.kind, reading.circle) {
-                    (_, Some([center, _])) => format!("Centre {}", vector(center, 5)),
+                    (_, Some([center, _])) => format!("Centre {}", place_on_mesh(center, 5)),
                     (MeasurementKind::Angle, _) => format!("Their normals differ by {:.2}°", 180.0 - reading.value),
                     (MeasurementKind::Distance, _) => {
                         format!("Offset {}", vector(reading.points[1] - reading.points[0], 5))

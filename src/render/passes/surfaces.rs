@@ -176,7 +176,8 @@ fn draw_in(
         ("REFRACTION", refracts),
         ("TINTED", is_cut || look.dimmed_beyond.is_some()),
     ];
-    if is_wire {
+    // A ghost must not break the outline of what shows through it.
+    if is_wire || (material.paint == Some(Paint::Tint) && material.alpha_mode == AlphaMode::Blend) {
         targets.scene.bind_without_indices(gpu)
     } else {
         targets.scene.bind(gpu)

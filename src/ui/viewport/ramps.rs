@@ -14,10 +14,21 @@ fn color([red, green, blue]: [u8; 3]) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
+/// Starts a new row, unless these texts and so much else fit on this one.
+fn keep_together(ui: &mut Ui, texts: &[&str], others: f32) {
+    let font = egui::TextStyle::Body.resolve(ui.style());
+    let width = |text: &&str| ui.painter().layout_no_wrap(text.to_string(), font.clone(), Color32::WHITE).size().x;
+    if ui.available_size_before_wrap().x < texts.iter().map(width).sum::<f32>() + others {
+        ui.end_row();
+    }
+}
+
 /// Between the labels of its ends. Values that grow towards red have it `reversed`.
 fn ramp(ui: &mut Ui, [low, high]: [String; 2], is_reversed: bool) {
+    let width = (ui.max_rect().width() * 0.35).min(110.0);
+    keep_together(ui, &[&low, &high], width + 2.0 * ui.spacing().item_spacing.x);
     ui.add(Label::new(low).extend());
-    let (_, bar) = ui.allocate_space(vec2(110.0, 10.0));
+    let (_, bar) = ui.allocate_space(vec2(width, 10.0));
     let mut mesh = egui::Mesh::default();
     for (index, stop) in (0..).zip(RAMP) {
         let share = index as f32 / (RAMP.len() - 1) as f32;
@@ -38,6 +49,7 @@ fn ramp(ui: &mut Ui, [low, high]: [String; 2], is_reversed: bool) {
 
 fn key(ui: &mut Ui, color: Color32, meaning: &str) {
     ui.add_space(4.0);
+    keep_together(ui, &[meaning], 20.0);
     widgets::swatch(ui, color);
     ui.add(Label::new(RichText::new(meaning).weak()).extend());
 }
@@ -99,7 +111,7 @@ impl Panels<'_> {
             }
         }
         if let Some(farthest) = colors.farthest {
-            ui.add_space(4.0);
+            ui.end_row();
             ui.add(Label::new(RichText::new("From the old surface").weak()).extend());
             ramp(ui, ["0".into(), number(farthest, 3)], true);
         }

@@ -35,6 +35,12 @@ def picture_figures(finished: Finished, picture: Path) -> Figures:
     return {"ms": finished.wall_ms, "mb": finished.peak_mb}
 
 
+def check_figures(program: str, found: Figures, ms: float, finished: Finished) -> Figures:
+    if (found["shells"], found["boundary_edges"]) != (1, 0):
+        raise Failed(f"{program} did not find one closed shell: {found}")
+    return {"ms": ms, "mb": finished.peak_mb}
+
+
 @dataclass
 class Raypick:
     binary: Path
@@ -60,6 +66,12 @@ class Raypick:
         picture = self.scratch / "raypick.png"
         finished = run([self.binary, "render", model, "-o", picture, "--size", f"{WIDTH}x{HEIGHT}"])
         return picture_figures(finished, picture)
+
+    def check(self, model: Path) -> Figures:
+        path = self.scratch / "check.json"
+        finished = run([self.binary, "check", model, "--json"], path)
+        (mesh,) = json.loads(path.read_text())["meshes"]
+        return check_figures("raypick", mesh, finished.wall_ms, finished)
 
     def _pick(self, arguments: list[str | Path], env: dict[str, str]) -> tuple[Finished, int]:
         table = self.scratch / "hits.csv"
@@ -98,6 +110,20 @@ class Blender:
             raise Failed(f"Blender's ray missed {model}")
         self.name = f"Blender {result['version']}"
         return {"ms": result["ms"], "mb": finished.peak_mb}
+
+
+@dataclass
+class MeshLab:
+    python: Path
+    scratch: Path
+    name: str = "MeshLab"
+
+    def check(self, model: Path) -> Figures:
+        path = self.scratch / "meshlab.json"
+        finished = run([self.python, HERE / "meshlab_check.py", model, path])
+        result = json.loads(path.read_text())
+        self.name = f"PyMeshLab {result['version']}"
+        return check_figures(self.name, result, result["ms"], finished)
 
 
 class F3D:

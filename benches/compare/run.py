@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs raypick beside Embree, Blender and F3D, and prints a Markdown table. See README.md in this folder."""
+"""Runs raypick beside Embree, Blender, F3D and MeshLab, and prints a Markdown table. See README.md in this folder."""
 
 import argparse
 import os
@@ -12,7 +12,7 @@ from pathlib import Path
 
 import table
 from process import Failed, run, virtual_display
-from programs import F3D, HERE, Blender, Embree, Raypick
+from programs import F3D, HERE, Blender, Embree, MeshLab, Raypick
 from works import BLOBS, WORKS, Bench
 
 ROOT = HERE.parent.parent
@@ -32,6 +32,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--embree", type=Path, default=env("EMBREE_PREFIX"), metavar="PREFIX", help="Embree 4's include/ and lib/")
     add("--blender", type=Path, default=env("BLENDER_PYTHON"), metavar="PYTHON", help="a Python that has bpy")
     add("--f3d", type=Path, default=env("F3D") or shutil.which("f3d"), metavar="PATH", help="default: f3d on PATH")
+    add("--meshlab", type=Path, default=env("MESHLAB_PYTHON"), metavar="PYTHON", help="a Python that has pymeshlab")
     args = parser.parse_args()
 
     args.works = args.only.split(",") if args.only else [work for work in WORKS if work != "scale"]
@@ -79,11 +80,12 @@ def compare(args: argparse.Namespace, cleanup: ExitStack) -> None:
     embree = Embree(args.embree.absolute(), scratch) if args.embree and works & {"cast", "build"} else None
     blender = Blender(args.blender, scratch) if args.blender and works & {"pick", "city"} else None
     f3d = start_f3d(args.f3d, scratch, cleanup) if args.f3d and "picture" in works else None
+    meshlab = MeshLab(args.meshlab, scratch) if args.meshlab and "check" in works else None
     provide_inputs(args.inputs, args.millions, sorted({name for work in works for name in WORKS[work][1]}))
     if "scale" in works:
         provide_inputs(args.large_inputs, 10 * args.millions, BLOBS)
 
-    bench = Bench(args.inputs, args.large_inputs, scratch, args.runs, ours, embree, blender, f3d)
+    bench = Bench(args.inputs, args.large_inputs, scratch, args.runs, ours, embree, blender, f3d, meshlab)
     rows: list[table.Row] = []
     try:
         for work in args.works:
@@ -92,7 +94,7 @@ def compare(args: argparse.Namespace, cleanup: ExitStack) -> None:
     finally:
         # What was measured before a failure or Ctrl+C is still printed.
         if rows:
-            names = ", ".join(program.name for program in (ours, embree, blender, f3d) if program)
+            names = ", ".join(program.name for program in (ours, embree, blender, f3d, meshlab) if program)
             print(table.HEADER, *rows, "", f"{names}. {table.machine()}. Median of {args.runs}.", sep="\n")
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from programs import F3D, Blender, Embree, Figures, Raypick
+from programs import F3D, Blender, Embree, Figures, MeshLab, Raypick
 from table import Row
 
 BLOBS = ["blob.glb", "blob.obj", "blob.stl", "blob.ply"]
@@ -27,6 +27,7 @@ class Bench:
     embree: Embree | None
     blender: Blender | None
     f3d: F3D | None
+    meshlab: MeshLab | None
 
     def compare(self, work: str, keys: list[str], ours: Trial, theirs: Trial | None, peer: str) -> Iterator[Row]:
         """A row for each key. The two take turns, and turns at going first, so that a change of load hits both."""
@@ -89,6 +90,12 @@ def picture(bench: Bench) -> Iterator[Row]:
         yield from bench.compare(f"first picture, `{name}`", ["ms", "mb"], ours, theirs, "F3D")
 
 
+def check(bench: Bench) -> Iterator[Row]:
+    model = bench.inputs / "blob.ply"
+    theirs = partial(bench.meshlab.check, model) if bench.meshlab else None
+    return bench.compare("whole check, `blob.ply`", ["ms", "mb"], partial(bench.ours.check, model), theirs, "MeshLab")
+
+
 def scale(bench: Bench) -> Iterator[Row]:
     def tenfold(work: str, keys: list[str], trial: Callable[[Path], Figures], name: str) -> Iterator[Row]:
         large, small = partial(trial, bench.large_inputs / name), partial(trial, bench.inputs / name)
@@ -108,5 +115,6 @@ WORKS: dict[str, tuple[Callable[[Bench], Iterator[Row]], list[str]]] = {
     "pick": (pick, BLOBS),
     "city": (city, ["city.glb"]),
     "picture": (picture, BLOBS),
+    "check": (check, ["blob.ply"]),
     "scale": (scale, [*BLOBS, "rays.csv"]),
 }

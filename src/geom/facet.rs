@@ -19,6 +19,11 @@ fn magnitude([a, b, c]: [DVec3; 3]) -> f64 {
     a.abs().max(b.abs()).max(c.abs()).max_element()
 }
 
+#[inline]
+fn straddles(heights: DVec3) -> bool {
+    (heights.min_element() < 0.0) & (heights.max_element() > 0.0)
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Facet {
     pub corners: [DVec3; 3],
@@ -54,14 +59,27 @@ impl Facet {
     /// A point where each passes through the other.
     #[inline]
     pub fn crossing(&self, other: &Self) -> Option<DVec3> {
-        let straddling =
-            |heights: DVec3| (heights.min_element() < 0.0 && heights.max_element() > 0.0).then_some(heights);
+        let straddling = |heights: DVec3| straddles(heights).then_some(heights);
         let (theirs, own) = (straddling(self.heights_of(other))?, straddling(other.heights_of(self))?);
         let (start, end) = self.chord(own).into();
         let (along, length) = ((end - start).try_normalize()?, start.distance(end));
         let [a, b] = other.chord(theirs).map(|point| (point - start).dot(along));
         let (from, to) = (a.min(b).max(0.0), a.max(b).min(length));
         (to - from > self.slack.max(other.slack)).then(|| start + along * from.midpoint(to))
+    }
+
+    /// Where they cross, or lie on each other and face the same way.
+    #[inline]
+    pub fn clash(&self, other: &Self) -> Option<DVec3> {
+        let (theirs, own) = (self.heights_of(other), other.heights_of(self));
+        let is_flush = (theirs == DVec3::ZERO) | (own == DVec3::ZERO);
+        if straddles(theirs) & straddles(own) {
+            self.crossing(other)
+        } else if is_flush && self.normal.dot(other.normal) > 0.0 {
+            self.overlap(other)
+        } else {
+            None
+        }
     }
 
     /// The middle of the area that both cover, if they are in one plane. They may face either way.

@@ -25,23 +25,22 @@ pub(crate) use budgets::Limits;
 use glam::DAffine3;
 pub(crate) use problem::{Amount, Fix, Kind, Problem, Site};
 use serde::Serialize;
-use shape::{Examined, Shape, Subject};
+use shape::{Examined, Shape, Subject, sum_over_triangles};
 
 use super::memo::{Memo, Stretch, StretchKey};
 use super::{Cancel, walls};
 use crate::scene::NodeId;
 use crate::world::Stage;
 
-/// The kinds that one mesh's shape decides, whatever its place.
+/// The kinds that one mesh's topology decides, whatever its place.
 type Finder = fn(&Examined) -> Vec<Site>;
-static OF_SHAPES: [(&Kind, Finder); 7] = [
+static OF_SHAPES: [(&Kind, Finder); 6] = [
     (&hole::KIND, hole::find),
     (&nonmanifold::KIND, nonmanifold::find),
     (&flipped::KIND, flipped::find),
     (&inside_out::KIND, inside_out::find),
     (&degenerate::KIND, degenerate::find),
     (&duplicate::KIND, duplicate::find),
-    (&self_intersection::KIND, self_intersection::find),
 ];
 
 /// One node's triangles in the world, with all its instances.
@@ -94,8 +93,7 @@ impl Report {
             ((subject.mesh.id, stretch.key), (subject.mesh.clone(), stretch.unit))
         };
         report.areas = self.areas.renewed(placings.map(by_stretch), |(mesh, linear)| {
-            let area = |own| mesh.triangle_area_vector(own, &DAffine3::from_mat3(linear)).length();
-            (0..mesh.triangles.len()).map(area).sum()
+            sum_over_triangles(&mesh, |own| mesh.triangle_area_vector(own, &DAffine3::from_mat3(linear)).length())
         });
         let measured = subjects.iter().filter(|_| options.measures_walls || options.limits.min_wall.is_some());
         report.thicknesses =

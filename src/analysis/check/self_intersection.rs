@@ -1,12 +1,15 @@
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::{Examined, Kind, Site};
+use super::{Kind, Site};
+use crate::analysis::Cancel;
 use crate::geom::{Box32, Bvh, Facet, Sets, has_area};
 use crate::scene::{PolygonId, Surface};
+use crate::world::PlacedMesh;
 
 pub(super) static KIND: Kind = Kind {
     name: "self_intersection",
@@ -15,12 +18,24 @@ pub(super) static KIND: Kind = Kind {
     fix: None,
 };
 
+/// Leaves that follow each other are neighbours, so most of a leaf's neighbours are among so many.
+const LEAVES_A_BATCH: usize = 512;
+
 /// A triangle as its leaf has it.
-#[derive(Clone, Copy)]
 struct Member {
     triangle: u32,
+    polygon: PolygonId,
     corners: [u32; 3],
     bounds: Box32,
+    facet: Facet,
+}
+
+/// The members of a run of leaves.
+#[derive(Default)]
+struct Batch {
+    members: Vec<Member>,
+    /// Each leaf's places in `members`.
+    leaves: Vec<Range<usize>>,
 }
 
 /// The polygons that cross, joined as they are found: there may be far more pairs than polygons.
@@ -31,20 +46,19 @@ struct Crossed {
 }
 
 /// Polygons that lie on each other and face the same way count too.
-pub(super) fn find(Examined { mesh, surface, cancel, .. }: &Examined) -> Vec<Site> {
+pub(super) fn find(mesh: &PlacedMesh, surface: &Surface, cancel: &Cancel) -> Vec<Site> {
     let Some(bvh) = mesh.built_tree().map(|tree| tree.bvh()) else { return Vec::new() };
     let crossed = Mutex::new(Crossed { sets: Sets::of_singles(mesh.polygon_count()), points: BTreeMap::new() });
-    let leaves = (0..bvh.leaf_count() as u32).into_par_iter().with_min_len(256).filter(|_| !cancel.is_set());
-    leaves.for_each_init(Vec::new, |own, leaf| {
-        crossings_from(surface, bvh, leaf, own, |pair, point| {
+    let firsts = (0..bvh.leaf_count()).into_par_iter().step_by(LEAVES_A_BATCH).filter(|_| !cancel.is_set());
+    firsts.for_each_init(Batch::default, |batch, first| {
+        let leaves = first as u32..bvh.leaf_count().min(first + LEAVES_A_BATCH) as u32;
+        crossings_from(surface, bvh, leaves, batch, |pair, point| {
             let polygons @ [a, b] = pair.map(|triangle| surface.polygon(triangle as usize));
-            if a != b {
-                let crossed = &mut *crossed.lock().unwrap_or_else(PoisonError::into_inner);
-                crossed.sets.join(a.0, b.0);
-                for polygon in polygons {
-                    let known = crossed.points.entry(polygon).or_insert((pair, point));
-                    *known = if pair < known.0 { (pair, point) } else { *known };
-                }
+            let crossed = &mut *crossed.lock().unwrap_or_else(PoisonError::into_inner);
+            crossed.sets.join(a.0, b.0);
+            for polygon in polygons {
+                let known = crossed.points.entry(polygon).or_insert((pair, point));
+                *known = if pair < known.0 { (pair, point) } else { *known };
             }
         });
     });
@@ -54,50 +68,92 @@ pub(super) fn find(Examined { mesh, surface, cancel, .. }: &Examined) -> Vec<Sit
     mesh.patches(points.keys().copied().collect(), &links).into_iter().map(site).collect()
 }
 
-/// Between a leaf's triangles and those of the same and later leaves. `own` is room to work in.
+impl Batch {
+    fn fill(&mut self, surface: &Surface, bvh: &Bvh, leaves: Range<u32>) {
+        let mesh = surface.mesh;
+        let member = |&triangle: &u32| {
+            let vertices = mesh.triangles[triangle as usize];
+            let facet =
+                Facet::new(mesh.triangle_corners(triangle as usize)).filter(|_| surface.has(triangle as usize))?;
+            let bounds = Box32::around(vertices.map(|vertex| mesh.positions[vertex as usize]));
+            let corners = vertices.map(|vertex| surface.welded[vertex as usize]);
+            Some(Member {
+                triangle,
+                polygon: surface.polygon(triangle as usize),
+                corners,
+                bounds: bounds.grown(facet.slack as f32),
+                facet,
+            })
+        };
+        self.members.clear();
+        self.leaves.clear();
+        for leaf in leaves {
+            let start = self.members.len();
+            self.members.extend(bvh.leaf(leaf).iter().filter_map(member));
+            self.leaves.push(start..self.members.len());
+        }
+    }
+
+    fn leaf(&self, place: u32) -> &[Member] {
+        &self.members[self.leaves[place as usize].clone()]
+    }
+}
+
+/// Between the triangles of each of these leaves and those of the same and later ones. `batch` is room to work in.
 fn crossings_from(
     surface: &Surface,
     bvh: &Bvh,
-    leaf: u32,
-    own: &mut Vec<(Member, Facet)>,
+    leaves: Range<u32>,
+    batch: &mut Batch,
     mut found: impl FnMut([u32; 2], DVec3),
 ) {
-    let mesh = surface.mesh;
-    let member = |&triangle: &u32| {
-        let vertices = mesh.triangles[triangle as usize];
-        surface.has(triangle as usize).then(|| Member {
-            triangle,
-            corners: vertices.map(|vertex| surface.welded[vertex as usize]),
-            bounds: Box32::around(vertices.map(|vertex| mesh.positions[vertex as usize])),
-        })
-    };
-    let facet = |member: &Member| Facet::new(mesh.triangle_corners(member.triangle as usize));
-    own.clear();
-    own.extend(bvh.leaf(leaf).iter().filter_map(member).filter_map(|member| {
-        let facet = facet(&member)?;
-        Some((Member { bounds: member.bounds.grown(facet.slack as f32), ..member }, facet))
-    }));
-    let around: Box32 = own.iter().map(|(member, _)| member.bounds).collect();
-    bvh.overlapping(around, |other_leaf| {
-        let others = bvh.leaf(other_leaf).iter().filter(|_| other_leaf >= leaf).filter_map(member);
-        for other in others.filter(|other| other.bounds.overlaps(&around)) {
-            let mut theirs = None;
-            for (one, ours) in own.iter().filter(|(one, _)| other_leaf > leaf || other.triangle > one.triangle) {
-                // Two that share an edge can't pass through each other.
-                if !one.bounds.overlaps(&other.bounds)
-                    || one.corners.iter().filter(|own| other.corners.contains(own)).count() > 1
-                {
-                    continue;
+    let mut stranger = Batch::default();
+    batch.fill(surface, bvh, leaves.clone());
+    for leaf in leaves.clone() {
+        let own = batch.leaf(leaf - leaves.start);
+        let around: Box32 = own.iter().map(|member| member.bounds).collect();
+        for (place, member) in own.iter().enumerate() {
+            member.meet(&own[..place], &mut found);
+        }
+        bvh.overlapping(around, |other| {
+            let others = match other {
+                _ if other <= leaf => return,
+                _ if other < leaves.end => batch.leaf(other - leaves.start),
+                _ => {
+                    stranger.fill(surface, bvh, other..other + 1);
+                    stranger.leaf(0)
                 }
-                let Some(theirs) = theirs.get_or_insert_with(|| facet(&other)) else { break };
-                let lying_on = || (ours.normal.dot(theirs.normal) > 0.0).then(|| ours.overlap(theirs))?;
-                if let Some(point) = ours.crossing(theirs).or_else(lying_on)
-                    && has_area(ours.corners)
-                    && has_area(theirs.corners)
-                {
-                    found([one.triangle.min(other.triangle), one.triangle.max(other.triangle)], point);
-                }
+            };
+            for member in others.iter().filter(|member| member.bounds.overlaps(&around)) {
+                member.meet(own, &mut found);
+            }
+        });
+    }
+}
+
+impl Member {
+    /// `others` are of one leaf.
+    #[inline]
+    fn meet(&self, others: &[Self], found: &mut impl FnMut([u32; 2], DVec3)) {
+        // A mask, since a branch for each would be guessed wrong half of the time.
+        let mut candidates = others.iter().rev().fold(0_u32, |mask, other| {
+            let has = |corner: u32| {
+                (corner == other.corners[0]) | (corner == other.corners[1]) | (corner == other.corners[2])
+            };
+            // Two that share an edge can't pass through each other.
+            let shared =
+                u8::from(has(self.corners[0])) + u8::from(has(self.corners[1])) + u8::from(has(self.corners[2]));
+            mask << 1 | u32::from(self.bounds.overlaps(&other.bounds) & (shared < 2) & (self.polygon != other.polygon))
+        });
+        while candidates != 0 {
+            let other = &others[candidates.trailing_zeros() as usize];
+            candidates &= candidates - 1;
+            if let Some(point) = other.facet.clash(&self.facet)
+                && has_area(self.facet.corners)
+                && has_area(other.facet.corners)
+            {
+                found([self.triangle.min(other.triangle), self.triangle.max(other.triangle)], point);
             }
         }
-    });
+    }
 }

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use glam::DAffine3;
+use rayon::prelude::*;
 
-use super::{Kind, OF_SHAPES, Site};
+use super::{Kind, OF_SHAPES, Site, self_intersection};
 use crate::analysis::Cancel;
 use crate::scene::{Hole, Mesh, MeshData, NodeId, PolygonId, Side, Surface, Winding};
 use crate::world::{Instance, PlacedMesh, Stage};
@@ -59,7 +60,6 @@ pub(super) struct Examined<'a> {
     /// Without the duplicates, which would hide how their neighbours are wound.
     pub surface: Surface<'a>,
     pub winding: Winding,
-    pub cancel: &'a Cancel,
 }
 
 pub(super) struct Shape {
@@ -76,17 +76,24 @@ pub(super) struct Shape {
 impl Shape {
     pub fn of(mesh: &PlacedMesh, cancel: &Cancel) -> Self {
         let (surface, _) = rayon::join(|| Surface::of(mesh), || mesh.built_tree());
-        let branches: Vec<Vec<_>> = surface.nonmanifold_edges().map(|side| surface.ring(side).collect()).collect();
-        let boundary_edges = surface.sides().filter(|&side| surface.is_boundary(side)).count();
-        let ((shells, volume), (degenerate, duplicates)) = rayon::join(
-            || (surface.shell_count(), volume_of(&surface)),
+        let openings = || {
+            let branches: Vec<Vec<_>> = surface.nonmanifold_edges().map(|side| surface.ring(side).collect()).collect();
+            (branches, surface.holes(), surface.sides().filter(|&side| surface.is_boundary(side)).count())
+        };
+        let (((shells, volume), (branches, holes, boundary_edges)), (degenerate, duplicates)) = rayon::join(
+            || rayon::join(|| (surface.shell_count(), volume_of(&surface)), openings),
             || (surface.degenerate_polygons(), surface.duplicate_polygons()),
         );
-        let (holes, nonmanifold_edges) = (surface.holes(), branches.len());
+        let nonmanifold_edges = branches.len();
         let surface = surface.without(&duplicates);
-        let winding = Winding::of(&surface);
-        let examined = Examined { mesh, holes, branches, degenerate, duplicates, surface, winding, cancel };
-        let found = OF_SHAPES.iter().map(|&(kind, find)| (kind, Arc::<[Site]>::from(find(&examined))));
+        // The one takes a single core, and the other all that are left.
+        let (winding, crossings) =
+            rayon::join(|| Winding::of(&surface), || self_intersection::find(mesh, &surface, cancel));
+        let examined = Examined { mesh, holes, branches, degenerate, duplicates, surface, winding };
+        let found = OF_SHAPES.iter().map(|&(kind, find)| (kind, find(&examined)));
+        let found = found
+            .chain([(&self_intersection::KIND, crossings)])
+            .map(|(kind, sites)| (kind, Arc::<[Site]>::from(sites)));
         Self {
             shells,
             boundary_edges,
@@ -106,5 +113,13 @@ fn volume_of(surface: &Surface) -> Option<f64> {
         let [a, b, c] = mesh.triangle_corners(triangle);
         (b - a).cross(c - a).dot(a - center)
     };
-    surface.sides().all(is_sound).then(|| (0..mesh.triangles.len()).map(cone).sum::<f64>() / 6.0 + 0.0)
+    surface.sides().all(is_sound).then(|| sum_over_triangles(mesh, cone) / 6.0 + 0.0)
+}
+
+/// On all cores, and always in the same order, so that the last digit doesn't vary.
+pub(super) fn sum_over_triangles(mesh: &Mesh, term: impl Fn(usize) -> f64 + Sync) -> f64 {
+    const RUN: usize = 1 << 14;
+    let count = mesh.triangles.len();
+    let run = |first: usize| (first..count.min(first + RUN)).map(&term).sum();
+    (0..count).into_par_iter().step_by(RUN).map(run).collect::<Vec<f64>>().iter().sum()
 }

@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Vec3, Vec3A};
+use glam::{Vec3, Vec3A, Vec4};
 
 use super::Aabb;
 use super::pages::Pages;
@@ -141,15 +141,23 @@ impl Bvh {
     }
 
     fn overlapping_below(&self, node: u32, bounds: &Box32, visit: &mut impl FnMut(u32)) {
-        let (node, mut meets) = (&self.nodes[node as usize], [true; WIDTH]);
-        for axis in 0..3 {
-            let (low, high) = (&node.planes[2 * axis], &node.planes[2 * axis + 1]);
-            for slot in 0..WIDTH {
-                meets[slot] &= (low[slot] <= bounds.max[axis]) & (bounds.min[axis] <= high[slot]);
+        let node = &self.nodes[node as usize];
+        let four = |first: usize| {
+            let plane = |index: usize| Vec4::from_slice(&node.planes[index][first..]);
+            let meets = |axis: usize| {
+                plane(2 * axis).cmple(Vec4::splat(bounds.max[axis]))
+                    & plane(2 * axis + 1).cmpge(Vec4::splat(bounds.min[axis]))
+            };
+            (meets(0) & meets(1) & meets(2)).bitmask() << first
+        };
+        let mut slots = four(0) | four(4);
+        while slots != 0 {
+            match node.children[slots.trailing_zeros() as usize] {
+                0 => {}
+                child if child & LEAF == 0 => self.overlapping_below(child, bounds, visit),
+                child => visit(child & !LEAF),
             }
-        }
-        for (child, _) in node.children.into_iter().zip(meets).filter(|&(child, meets)| meets && child != 0) {
-            if child & LEAF == 0 { self.overlapping_below(child, bounds, visit) } else { visit(child & !LEAF) }
+            slots &= slots - 1;
         }
     }
 

@@ -8,6 +8,7 @@ use super::Plane;
 pub(crate) const ROUNDING: f64 = 1e-6;
 
 /// Whether the corners are off one line by more than f32 explains. A needle has area, however fine it is.
+#[inline]
 pub(crate) fn has_area(corners @ [a, b, c]: [DVec3; 3]) -> bool {
     let sides = DVec3::new(a.distance_squared(b), b.distance_squared(c), c.distance_squared(a));
     let height_squared = (b - a).cross(c - a).length_squared() / sides.max_element();
@@ -15,13 +16,9 @@ pub(crate) fn has_area(corners @ [a, b, c]: [DVec3; 3]) -> bool {
     height_squared > (step * step).min(sides.min_element() * 1e-8)
 }
 
+#[inline]
 fn magnitude([a, b, c]: [DVec3; 3]) -> f64 {
     a.abs().max(b.abs()).max(c.abs()).max_element()
-}
-
-#[inline]
-fn straddles(heights: DVec3) -> bool {
-    (heights.min_element() < 0.0) & (heights.max_element() > 0.0)
 }
 
 #[derive(Clone, Copy)]
@@ -57,9 +54,9 @@ impl Facet {
     }
 
     /// A point where each passes through the other.
-    #[inline]
     pub fn crossing(&self, other: &Self) -> Option<DVec3> {
-        let straddling = |heights: DVec3| straddles(heights).then_some(heights);
+        let straddling =
+            |heights: DVec3| (heights.min_element() < 0.0 && heights.max_element() > 0.0).then_some(heights);
         let (theirs, own) = (straddling(self.heights_of(other))?, straddling(other.heights_of(self))?);
         let (start, end) = self.chord(own).into();
         let (along, length) = ((end - start).try_normalize()?, start.distance(end));
@@ -71,11 +68,17 @@ impl Facet {
     /// Where they cross, or lie on each other and face the same way.
     #[inline]
     pub fn clash(&self, other: &Self) -> Option<DVec3> {
-        let (theirs, own) = (self.heights_of(other), other.heights_of(self));
-        let is_flush = (theirs == DVec3::ZERO) | (own == DVec3::ZERO);
-        if straddles(theirs) & straddles(own) {
+        // Most pairs end here, so this is kept to plain comparisons.
+        let slack = self.slack.min(other.slack);
+        let sides_reached = |plane: &Self, [a, b, c]: [DVec3; 3]| {
+            let height = |corner: DVec3| (corner - plane.corners[0]).dot(plane.normal);
+            let (a, b, c) = (height(a), height(b), height(c));
+            u8::from((a > slack) | (b > slack) | (c > slack)) + u8::from((a < -slack) | (b < -slack) | (c < -slack))
+        };
+        let (theirs, own) = (sides_reached(self, other.corners), sides_reached(other, self.corners));
+        if theirs + own == 4 {
             self.crossing(other)
-        } else if is_flush && self.normal.dot(other.normal) > 0.0 {
+        } else if theirs * own == 0 && self.normal.dot(other.normal) > 0.0 {
             self.overlap(other)
         } else {
             None
@@ -83,7 +86,6 @@ impl Facet {
     }
 
     /// The middle of the area that both cover, if they are in one plane. They may face either way.
-    #[inline]
     pub fn overlap(&self, other: &Self) -> Option<DVec3> {
         let is_flush = self.heights_of(other) == DVec3::ZERO || other.heights_of(self) == DVec3::ZERO;
         // A triangle as small as the slack is in every plane.

@@ -32,6 +32,7 @@ pub(crate) use capsule::Capsule;
 pub(crate) use facet::{Facet, ROUNDING, has_area};
 pub(crate) use fit::{MOST_FITTED, Piece, fit};
 pub(crate) use loops::Loop;
+pub(crate) use pages::Pages;
 pub use plane::Plane;
 pub(crate) use probes::probe;
 pub use ray::Ray;

@@ -4,8 +4,8 @@ use memmap2::MmapMut;
 const HUGE_PAGE: usize = 2 << 20;
 
 /// A list of fixed length. A long one asks for huge pages: a ray reads a tree all over, and with small pages most of
-/// its time goes into translating addresses.
-pub(super) enum Pages<T> {
+/// its time goes into translating addresses. They are also quicker to get.
+pub(crate) enum Pages<T> {
     Small(Vec<T>),
     /// With the range of bytes that holds the list.
     Huge(MmapMut, std::ops::Range<usize>),

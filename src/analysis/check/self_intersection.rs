@@ -8,8 +8,7 @@ use rayon::prelude::*;
 use super::{Kind, Site};
 use crate::analysis::Cancel;
 use crate::geom::{Box32, Bvh, Facet, Sets, has_area};
-use crate::scene::{PolygonId, Surface};
-use crate::world::PlacedMesh;
+use crate::scene::{Mesh, PolygonId, Surface};
 
 pub(super) static KIND: Kind = Kind {
     name: "self_intersection",
@@ -18,8 +17,10 @@ pub(super) static KIND: Kind = Kind {
     fix: None,
 };
 
+/// The quickest, as measured. A leaf must fit a mask of 32 bits.
+const LEAF_SIZE: usize = 12;
 /// Leaves that follow each other are neighbours, so most of a leaf's neighbours are among so many.
-const LEAVES_A_BATCH: usize = 512;
+const LEAVES_A_BATCH: usize = 256;
 
 /// A triangle as its leaf has it.
 struct Member {
@@ -45,9 +46,16 @@ struct Crossed {
     points: BTreeMap<PolygonId, ([u32; 2], DVec3)>,
 }
 
+/// A tree of its own is quicker to build than the one for rays, and to search.
+pub(super) fn tree_of(mesh: &Mesh) -> Bvh {
+    let bounds =
+        |triangle: usize| Box32::around(mesh.triangles[triangle].map(|vertex| mesh.positions[vertex as usize]));
+    Bvh::build(mesh.triangles.len(), LEAF_SIZE, bounds)
+}
+
 /// Polygons that lie on each other and face the same way count too.
-pub(super) fn find(mesh: &PlacedMesh, surface: &Surface, cancel: &Cancel) -> Vec<Site> {
-    let Some(bvh) = mesh.built_tree().map(|tree| tree.bvh()) else { return Vec::new() };
+pub(super) fn find(surface: &Surface, bvh: &Bvh, cancel: &Cancel) -> Vec<Site> {
+    let mesh = surface.mesh;
     let crossed = Mutex::new(Crossed { sets: Sets::of_singles(mesh.polygon_count()), points: BTreeMap::new() });
     let firsts = (0..bvh.leaf_count()).into_par_iter().step_by(LEAVES_A_BATCH).filter(|_| !cancel.is_set());
     firsts.for_each_init(Batch::default, |batch, first| {
@@ -73,9 +81,9 @@ impl Batch {
         let mesh = surface.mesh;
         let member = |&triangle: &u32| {
             let vertices = mesh.triangles[triangle as usize];
-            let facet =
-                Facet::new(mesh.triangle_corners(triangle as usize)).filter(|_| surface.has(triangle as usize))?;
-            let bounds = Box32::around(vertices.map(|vertex| mesh.positions[vertex as usize]));
+            let points = vertices.map(|vertex| mesh.positions[vertex as usize]);
+            let facet = Facet::new(points.map(|point| point.as_dvec3())).filter(|_| surface.has(triangle as usize))?;
+            let bounds = Box32::around(points);
             let corners = vertices.map(|vertex| surface.welded[vertex as usize]);
             Some(Member {
                 triangle,
@@ -131,23 +139,32 @@ fn crossings_from(
     }
 }
 
+fn places_in(mut mask: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        place
+    })
+}
+
 impl Member {
+    /// Two that share an edge can't pass through each other.
+    #[inline]
+    fn can_meet(&self, other: &Self) -> bool {
+        let [a, b, c] = other.corners;
+        let [first, second, third] = self.corners.map(|own| u8::from((own == a) | (own == b) | (own == c)));
+        (first + second + third < 2) & (self.polygon != other.polygon)
+    }
+
     /// `others` are of one leaf.
     #[inline]
     fn meet(&self, others: &[Self], found: &mut impl FnMut([u32; 2], DVec3)) {
-        // A mask, since a branch for each would be guessed wrong half of the time.
-        let mut candidates = others.iter().rev().fold(0_u32, |mask, other| {
-            let has = |corner: u32| {
-                (corner == other.corners[0]) | (corner == other.corners[1]) | (corner == other.corners[2])
-            };
-            // Two that share an edge can't pass through each other.
-            let shared =
-                u8::from(has(self.corners[0])) + u8::from(has(self.corners[1])) + u8::from(has(self.corners[2]));
-            mask << 1 | u32::from(self.bounds.overlaps(&other.bounds) & (shared < 2) & (self.polygon != other.polygon))
-        });
-        while candidates != 0 {
-            let other = &others[candidates.trailing_zeros() as usize];
-            candidates &= candidates - 1;
+        // Masks, since a branch for each would be guessed wrong half of the time.
+        let near =
+            others.iter().rev().fold(0, |mask, other| mask << 1 | u32::from(self.bounds.overlaps(&other.bounds)));
+        let candidates =
+            places_in(near).fold(0, |mask, place| mask | u32::from(self.can_meet(&others[place])) << place);
+        for other in places_in(candidates).map(|place| &others[place]) {
             if let Some(point) = other.facet.clash(&self.facet)
                 && has_area(self.facet.corners)
                 && has_area(other.facet.corners)

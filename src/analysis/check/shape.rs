@@ -75,7 +75,7 @@ pub(super) struct Shape {
 
 impl Shape {
     pub fn of(mesh: &PlacedMesh, cancel: &Cancel) -> Self {
-        let (surface, _) = rayon::join(|| Surface::of(mesh), || mesh.built_tree());
+        let (surface, tree) = rayon::join(|| Surface::of(mesh), || self_intersection::tree_of(mesh));
         let openings = || {
             let branches: Vec<Vec<_>> = surface.nonmanifold_edges().map(|side| surface.ring(side).collect()).collect();
             (branches, surface.holes(), surface.sides().filter(|&side| surface.is_boundary(side)).count())
@@ -88,7 +88,7 @@ impl Shape {
         let surface = surface.without(&duplicates);
         // The one takes a single core, and the other all that are left.
         let (winding, crossings) =
-            rayon::join(|| Winding::of(&surface), || self_intersection::find(mesh, &surface, cancel));
+            rayon::join(|| Winding::of(&surface), || self_intersection::find(&surface, &tree, cancel));
         let examined = Examined { mesh, holes, branches, degenerate, duplicates, surface, winding };
         let found = OF_SHAPES.iter().map(|&(kind, find)| (kind, find(&examined)));
         let found = found

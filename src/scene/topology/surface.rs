@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::geom::{Sets, has_area};
+use crate::geom::{Pages, Sets, has_area};
 use crate::scene::{Mesh, PolygonId, TriangleId};
 
 const LEFT_OUT: u32 = u32::MAX;
@@ -69,20 +69,20 @@ impl<'a> Surface<'a> {
         for vertex in 1..ends.len() {
             ends[vertex] += ends[vertex - 1];
         }
-        let mut sorted = vec![(0_u32, 0_u32); ends[self.welded.len()] as usize];
+        let mut room = Pages::<u64>::zeroed(ends[self.welded.len()] as usize);
+        let (sorted, mut rings, mut start) = (&mut room[..], vec![LEFT_OUT; self.corners.len() * 3], 0);
         self.sides().for_each(|side| {
             let [low, high] = edge(side);
-            sorted[ends[low] as usize] = (high as u32, side.0);
+            sorted[ends[low] as usize] = (high as u64) << 32 | u64::from(side.0);
             ends[low] += 1;
         });
-        let (mut rings, mut start) = (vec![LEFT_OUT; self.corners.len() * 3], 0);
         for &end in &ends {
             let around = &mut sorted[std::mem::replace(&mut start, end as usize)..end as usize];
             around.sort_unstable();
-            for ring in around.chunk_by(|a, b| a.0 == b.0) {
-                let mut before = ring[ring.len() - 1].1;
-                for &(_, side) in ring {
-                    rings[std::mem::replace(&mut before, side) as usize] = side;
+            for ring in around.chunk_by(|a, b| a >> 32 == b >> 32) {
+                let mut before = ring[ring.len() - 1] as u32;
+                for &side in ring {
+                    rings[std::mem::replace(&mut before, side as u32) as usize] = side as u32;
                 }
             }
         }
@@ -90,6 +90,7 @@ impl<'a> Surface<'a> {
         self
     }
 
+    #[inline]
     pub fn has(&self, triangle: usize) -> bool {
         self.corners[triangle][0] != LEFT_OUT
     }
@@ -102,10 +103,12 @@ impl<'a> Surface<'a> {
         self.triangles().flat_map(Side::all_of)
     }
 
+    #[inline]
     pub fn points(&self, triangle: usize) -> [glam::DVec3; 3] {
         self.corners[triangle].map(|corner| self.mesh.position(corner))
     }
 
+    #[inline]
     pub fn polygon(&self, triangle: usize) -> PolygonId {
         self.mesh.polygon_of(TriangleId::at(triangle))
     }
@@ -156,6 +159,7 @@ impl<'a> Surface<'a> {
         (next != side.0 && self.rings[next as usize] == side.0).then_some(Side(next))
     }
 
+    #[inline]
     pub fn run_the_same_way(&self, a: Side, b: Side) -> bool {
         self.ends(a)[0] == self.ends(b)[0]
     }

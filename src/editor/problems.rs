@@ -16,8 +16,8 @@ use crate::render::Shading;
 use crate::scene::{NodeId, Owner};
 use crate::view::View;
 
-/// A scene with more is checked only while the answer shows.
-const MOST_TRIANGLES_UNASKED: usize = 3_000_000;
+/// A scene with more is checked only while the answer shows, since each edit would take the cores and much memory.
+const MOST_TRIANGLES_UNASKED: usize = 500_000;
 const MOST_INSTANCES_UNASKED: usize = 20_000;
 /// So many edges and points are drawn over the selection's own highlight.
 const MOST_MARKS: usize = 3000;

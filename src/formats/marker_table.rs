@@ -85,7 +85,13 @@ fn parse(content: &str) -> Result<Vec<MarkerRow>, Error> {
             Some((at + 1, separator, Columns::named_in(&split(line.trim_start_matches('#'), separator))?))
         };
         let guessed = |&separator: &char| Some((at, separator, Columns::guessed_from(&split(line, separator))?));
-        SEPARATORS.iter().find_map(named).or_else(|| SEPARATORS.iter().find_map(guessed))
+        // Several may fit one line, as in "x, y, z".
+        let markers = |&(first, separator, columns): &(usize, char, Columns)| {
+            lines[first..].iter().filter(|line| columns.read(&split(line, separator)).is_ok()).count()
+        };
+        let best = |ways: Vec<_>| ways.into_iter().rev().max_by_key(markers);
+        best(SEPARATORS.iter().filter_map(named).collect())
+            .or_else(|| best(SEPARATORS.iter().filter_map(guessed).collect()))
     };
     let (first, separator, columns) = lines
         .iter()
@@ -97,6 +103,8 @@ fn parse(content: &str) -> Result<Vec<MarkerRow>, Error> {
         let cells = split(line, separator);
         // The markers of the hit log are named #1, #2 and so on, so such a row is a comment only if it is no marker.
         match columns.read(&cells) {
+            // A row of units.
+            Err(_) if at == first && !line.contains(|letter: char| letter.is_numeric()) => {}
             Err(_)
                 if cells.iter().all(|cell| cell.is_empty())
                     || line.starts_with("# ")
@@ -124,11 +132,13 @@ mod tests {
             "Survey of the yard\r\n\r\nID;X [m];Y [m];Z [m];\r\nTip;0,5;-1;2;\r\n;;;;\r\n",
             "z\ty\tx\tname\n2\t-1\t0.5\tTip",
             "# points\nTip 0.5 -1 2\n# end",
+            "label ,x ,y ,z \n,m,m,m\nTip,0.5,-1,2",
             "0.5, -1, 2, \"Tip\"",
         ] {
             let expected = MarkerRow { label: "Tip".into(), node: String::new(), point: DVec3::new(0.5, -1.0, 2.0) };
             assert_eq!(parse(table).map_err(|error| error.message), Ok(vec![expected]), "{table}");
         }
+        assert_eq!(parse("name, x, y, z\nBase corner, 1, 2, 3").ok().unwrap()[0].label, "Base corner");
         let rows = parse("label,node,name,x,y,z\n#1,0,\"a, \"\"b\"\" c\",1,2,3\n'=2+2,0,Crate,1,2,3").ok().unwrap();
         assert_eq!([&rows[0].label, &rows[0].node, &rows[1].label], ["#1", "a, \"b\" c", "=2+2"]);
     }

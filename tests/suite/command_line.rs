@@ -166,7 +166,8 @@ fn git_shows_changes_with_the_manuals_lines() {
     let setup: Vec<_> =
         manual.lines().filter(|line| line.starts_with("git config") || line.ends_with(".gitattributes")).collect();
     let work = "raypick convert cube.gltf a.glb; git add a.glb; git --no-pager diff --cached
-        raypick edit a.glb -o a.glb --rename 0 Box; git --no-pager diff";
+        raypick edit a.glb -o a.glb --rename 0 Box; git --no-pager diff
+        git difftool -y -x 'echo the tool runs'";
     let path =
         format!("{}:{}", std::path::Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
     let mut shell = std::process::Command::new("sh");
@@ -178,5 +179,6 @@ fn git_shows_changes_with_the_manuals_lines() {
             output.status.success() && printed.contains("+ node cube") && printed.contains("\"Box\""),
             "{printed}{said}"
         );
+        assert!(printed.contains("the tool runs"), "{printed}{said}");
     }
 }

@@ -1,4 +1,4 @@
-//! Open a glTF, OBJ, STL or PLY scene, cast rays and pixels into it, edit it, and save it without disturbing the rest.
+//! Open a 3D scene or a scan, cast rays and pixels into it, edit it, and save it without disturbing the rest.
 //!
 //! This is the core of the `raypick` editor. Start at [`Document`]; an [`Edit`] is the only way to change one.
 //! With `default-features = false`, the window and the command line are left out, with the crates that they need.

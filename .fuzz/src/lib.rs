@@ -43,6 +43,19 @@ pub fn model(name: &str, data: &[u8]) {
     }
 }
 
+/// An archive's checksums would turn nearly every change away, so the input is its parts, with zeros between them.
+pub fn three_mf(data: &[u8]) {
+    const NAMES: [&str; 4] =
+        ["3D/3dmodel.model", "3D/Objects/a.model", "Metadata/Slic3r_PE_model.config", "Metadata/model_settings.config"];
+    let mut writer = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    let options = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    for (name, part) in NAMES.into_iter().zip(data.split(|&byte| byte == 0)) {
+        writer.start_file(name, options).expect("the name is new");
+        std::io::Write::write_all(&mut writer, part).expect("it goes to memory");
+    }
+    model("model.3mf", &writer.finish().expect("it goes to memory").into_inner());
+}
+
 pub fn material_library(data: &[u8]) {
     const OBJ: &[u8] = b"mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1\nusemtl b\nf 3 2 1\n";
     let scratch = Scratch::new();
@@ -107,8 +120,10 @@ fn exercise(mut document: Document, data: &[u8], scratch: &Scratch) {
             }
         };
     }
-    let extensions = Format::all_extensions();
-    let path = scratch.0.join("saved").with_extension(extensions[data.len() % extensions.len()]);
+    let extensions = Format::written_extensions();
+    // A save in the file's own format has the most to keep, so it comes every other time.
+    let own = document.scene().home.format.filter(|own| data.len() / 16 % 2 == 0 && extensions.contains(own));
+    let path = scratch.0.join("saved").with_extension(own.unwrap_or(extensions[data.len() % extensions.len()]));
     if document.save(&path).is_ok()
         && let Err(error) = Document::open(&path)
     {

@@ -25,6 +25,23 @@ vec3 visibility_at(ivec2 pixel) {
 }
 #endif
 
+#ifdef DEPTH_SHADING
+// In pixels.
+uniform int depth_shading_reach;
+
+// Eye-dome lighting: the farther a point lies behind its neighbours in the picture, the darker it is.
+float depth_shade(ivec2 pixel) {
+    ivec2 size = size_of(depths);
+    float depth = view_depth(texelFetch(depths, pixel, 0).r), sum = 0.0;
+    float reach = 2.0 * half_size.y * (is_perspective() ? depth : 1.0) * float(depth_shading_reach) / float(size.y);
+    for (int i = 0; i < 9; i++) {
+        ivec2 other = clamp(pixel + (ivec2(i % 3, i / 3) - 1) * depth_shading_reach, ivec2(0), size - 1);
+        sum += log2(1.0 + max(depth - view_depth(texelFetch(depths, other, 0).r), 0.0) / reach);
+    }
+    return mix(0.08, 1.0, exp2(-0.16 * sum));
+}
+#endif
+
 #ifdef GROUND_SHADOW
 uniform sampler2D ground;
 // To the texture's coordinates and the height above it.
@@ -62,6 +79,11 @@ vec4 gathered(out float painted) {
         // A map of occlusion tells of the same corners, so only the darker of the two counts.
         vec3 open = visibility_at(pixel);
         light.rgb *= mix(vec3(1.0), max(open, min(open / max(1.0 - share.b, 1e-3), 1.0)), share.g);
+    }
+#endif
+#ifdef DEPTH_SHADING
+    if (share.g == 0.0 && share.b > 0.4) {
+        light.rgb *= depth_shade(pixel);
     }
 #endif
 #ifdef ENVIRONMENT_BEHIND

@@ -42,6 +42,20 @@ out vec4 uvs;
 centroid out vec4 vertex_color;
 #endif
 
+#ifdef HEIGHTS
+// The lowest and the highest plane, each facing the other, and the colours between them in sRGB.
+uniform vec4 height_ends[2];
+uniform vec4 height_ramp[5];
+
+vec4 height_color(vec4 placed) {
+    float above = dot(height_ends[0], placed), span = above + dot(height_ends[1], placed);
+    float along = span > 0.0 ? clamp(above / span, 0.0, 1.0) * 4.0 : 2.0;
+    int stop = min(int(along), 3);
+    vec3 srgb = mix(height_ramp[stop], height_ramp[stop + 1], along - float(stop)).rgb;
+    return vec4(pow((srgb + 0.055) / 1.055, vec3(2.4)), 1.0);
+}
+#endif
+
 void main() {
     vec4 local = vec4(position - mesh_center, 1.0);
     vec4 placed = vec4(dot(row0, local), dot(row1, local), dot(row2, local), 1.0);
@@ -75,7 +89,9 @@ void main() {
 #if MAPS > 0 || defined(UVS)
     uvs = vec4(uv0, uv1);
 #endif
-#ifdef COLORS
+#if defined(HEIGHTS)
+    vertex_color = height_color(placed);
+#elif defined(COLORS)
     vertex_color = color;
 #endif
 }

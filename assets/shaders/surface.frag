@@ -159,6 +159,9 @@ void main() {
         paint(mix(srgb, vec3(0.86, 0.36, 0.24) * (0.55 + 0.45 * strongest(srgb)), cut_tint), light.a, light, shares);
     }
 #endif
+#ifdef DEPTH_SHADED
+    shares.gb = vec2(0.0, 1.0);
+#endif
     instance_index = vec4(bytes_of(instance.x + 1u), 1.0);
 #if defined(GAME_DEPTH)
     gl_FragDepth = stored_depth(-view_position.z - lift * abs(view_position.z));

@@ -153,8 +153,11 @@ impl App {
                     return super::recovery::open(&path, progress);
                 }
                 let stamp = Stamp::of(&path);
-                let mut document =
-                    Document::from_loaded(formats::open(&path, OpenOptions { allow_outside }, progress)?);
+                let mut document = Document::from_loaded(formats::open(
+                    &path,
+                    OpenOptions { allow_outside, ..OpenOptions::default() },
+                    progress,
+                )?);
                 let (on_disk, mut refused) = (OnDisk::opened(&path, stamp, document.scene()), Vec::new());
                 if let LoadPurpose::ReloadKeepingEdits(skipped) = purpose {
                     refused = document

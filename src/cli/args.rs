@@ -154,11 +154,14 @@ impl WindowArgs {
 
 #[derive(Args)]
 pub(super) struct Input {
-    /// A glTF, GLB, OBJ, STL or PLY file
+    /// A glTF, GLB, FBX, OBJ, STL, PLY, OFF, 3MF, LAS, LAZ, E57, XYZ or PTS file
     pub file: PathBuf,
     /// Read glTF buffers that lie outside the model's folder
     #[arg(long)]
     pub allow_outside: bool,
+    /// Convert no coordinates, whatever unit and up axis the files have
+    #[arg(long)]
+    pub keep_coordinates: bool,
 }
 
 #[derive(Args)]
@@ -254,7 +257,7 @@ pub(super) struct GetArgs {
 pub(super) struct ConvertArgs {
     #[command(flatten)]
     pub input: Input,
-    /// A name that ends in .glb, .gltf, .obj, .stl or .ply
+    /// A name that ends in .glb, .gltf, .obj, .stl, .ply, .off, .3mf, .las, .laz, .xyz or .pts
     #[arg(value_name = "OUT")]
     pub output: PathBuf,
     /// Add the nodes' volumes as OMI_physics_shape colliders, to a .glb or .gltf
@@ -292,6 +295,12 @@ pub(super) struct RenderArgs {
     /// With --shading thickness: the wall that is shown red
     #[arg(long, value_name = "D", value_parser = values::distance)]
     pub min_wall: Option<f64>,
+    /// Colour point clouds by height, or by the field of this name
+    #[arg(long, value_name = "height|FIELD")]
+    pub color_by: Option<String>,
+    /// The size of points, in pixels from 1 to 12
+    #[arg(long, value_name = "PIXELS", default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..=12))]
+    pub point_size: u8,
     /// Fill the cut of --section, and draw its outline
     #[arg(long, requires = "section")]
     pub fill_section: bool,

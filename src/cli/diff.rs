@@ -36,10 +36,11 @@ pub(super) fn is_nothing(path: &Path) -> bool {
 
 pub(super) fn run(args: &DiffArgs, out: &mut impl Write) -> Result<(), Failure> {
     let open = |file: &PathBuf| {
-        let input = Input { file: file.clone(), allow_outside: args.allow_outside };
+        let input = Input { file: file.clone(), allow_outside: args.allow_outside, keep_coordinates: false };
         if is_nothing(file) { Ok(Scene::default()) } else { input.open().map(|document| document.scene().clone()) }
     };
     let (old, new) = (open(&args.old)?, open(&args.new)?);
+    let old = old.comparable_with(&new);
     let Diff { changes, .. } = &Diff::default().next([&old, &new], Kinship::Files, &Cancel::default());
     let written = if args.json {
         write_json(out, &json!({"version": 1, "changes": changes}))

@@ -23,6 +23,7 @@ enum Word {
     Axis,
     Shape,
     Polygons,
+    Planes,
     Json,
     Volume,
     VolumeKind,
@@ -85,6 +86,7 @@ static FLAGS: &[Flag] = &[
     flag("delete-animation", &[Word::Item("NAME")], "Delete an animation"),
     flag("delete-polygons", &[NODE, Word::Polygons], "Delete polygons from this node's mesh only"),
     flag("flip-polygons", &[NODE, Word::Polygons], "Turn polygons of this node's mesh over"),
+    flag("crop", &[NODE, Word::Planes], "Keep what of its mesh lies in a box of the world, X,Y,Z,X,Y,Z, or behind a section plane, A,B,C,D"),
     flag("repair", &[NODE], "Remove degenerate and duplicate polygons, fill holes, and turn flipped and inside-out ones"),
     flag("weld", &[NODE, Word::Amount("DISTANCE")], "Bring together the vertices within this distance in the world"),
     flag("recompute-normals", &[NODE, Word::Amount("DEGREES")], "Give it new normals, smooth up to this angle between polygons"),
@@ -115,6 +117,7 @@ impl Word {
             Self::Shape | Self::Volume => "SHAPE",
             Self::VolumeKind => "sphere|box|capsule",
             Self::Polygons => "3,5-9",
+            Self::Planes => "BOX|PLANE",
             Self::Json => "JSON",
         }
     }
@@ -145,6 +148,7 @@ impl Word {
                 "\"{text}\" is not cube, sphere, plane, cylinder, cone, torus, empty, camera, sun, point-light or spot-light"
             )),
             Self::Polygons => polygon_ranges(text).map(|_| json!(text)),
+            Self::Planes => values::planes(text).map(|planes| json!(planes)),
             Self::Volume => values::volume(text).map(|volume| json!(volume)),
             Self::VolumeKind => {
                 let kind = VolumeKind::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(text));

@@ -17,6 +17,11 @@ use crate::world::Summary;
 struct Info<'a> {
     version: u32,
     format: Option<&'a str>,
+    /// In metres.
+    unit: Option<f64>,
+    up: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    coordinate_system: Option<&'a str>,
     #[serde(flatten)]
     summary: Summary<'a>,
     animations: Vec<AnimationInfo<'a>>,
@@ -97,12 +102,16 @@ pub(super) fn run(args: &InfoArgs, out: &mut impl Write) -> Result<(), Failure> 
     let measurements: Vec<_> = measurements.collect();
     let measure = || with_progress_bar(|progress| formats::measure(scene, &args.input.file, progress));
     let footprint = args.size.then(measure).transpose()?;
+    let convention = scene.home.convention;
     if args.json {
         return Ok(write_json(
             out,
             &Info {
                 version: 1,
                 format: scene.home.format,
+                unit: convention.unit,
+                up: convention.up_name(),
+                coordinate_system: scene.home.coordinate_system.as_deref(),
                 summary,
                 animations,
                 materials,
@@ -115,6 +124,12 @@ pub(super) fn run(args: &InfoArgs, out: &mut impl Write) -> Result<(), Failure> 
         )?);
     }
     writeln!(out, "format     {}", scene.home.format.unwrap_or_default())?;
+    let system = scene.home.coordinate_system.as_deref().map(|name| printable(name).into_owned());
+    for (name, words) in
+        [("unit", convention.unit_name()), ("up", convention.up_name().map(Into::into)), ("system", system)]
+    {
+        words.iter().try_for_each(|words| writeln!(out, "{name:10} {words}"))?;
+    }
     let counts = [
         ("nodes", summary.nodes.len()),
         ("polygons", summary.polygons),
@@ -140,7 +155,7 @@ pub(super) fn run(args: &InfoArgs, out: &mut impl Write) -> Result<(), Failure> 
         writeln!(out, "variant    {number} {}", printable(name))?;
     }
     for (measurement, reading) in &measurements {
-        writeln!(out, "measured   {}: {}", printable(measurement.name), reading.figure(measurement.kind))?;
+        writeln!(out, "measured   {}: {}", printable(measurement.name), reading.figure_in(measurement.kind, scene))?;
     }
     writeln!(out, "materials  {}\nimages     {}", count(materials.len()), count(images.len()))?;
     if let Some(footprint) = &footprint {

@@ -138,7 +138,7 @@ fn warn(path: &Path, warnings: &[impl std::fmt::Display]) {
 
 impl Input {
     fn options(&self) -> OpenOptions {
-        OpenOptions { allow_outside: self.allow_outside }
+        OpenOptions { allow_outside: self.allow_outside, keep_coordinates: self.keep_coordinates }
     }
 
     /// The process is about to end, so the document is never freed piece by piece.

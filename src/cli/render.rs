@@ -16,9 +16,10 @@ use crate::editor::EnvironmentChoice;
 use crate::editor::words::number;
 use crate::formats::{self, FileError};
 use crate::pick::Rules;
+use crate::render::PointLook;
 use crate::render::{Environment, Frame, Lighting, Look, Shading};
 use crate::scene::{NodeId, Scene};
-use crate::world::Stage;
+use crate::world::{ColorBy, Coloring, Stage};
 
 pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
     args.view.request()?;
@@ -82,17 +83,23 @@ fn send_frames(
         lighting: light.applied_to(lighting),
         up: args.environment_up.or(up).unwrap_or(DVec3::Y),
         depth_buffer: args.depth_buffer,
+        points: PointLook { size: args.point_size, ..PointLook::default() },
         joint: joint.map_err(|cause| Failure::in_file(&args.input.file, cause))?,
         ..Look::of_rules(&rules)
     };
     let walls = (args.shading == Shading::Thickness).then(|| wall_colors(document.scene(), args.min_wall));
+    let coloring = args
+        .color_by
+        .as_ref()
+        .map(|name| coloring(document.stage(), name, args.view.request()?.up, &args.input.file))
+        .transpose()?;
     for frame in 0..film.count {
         document
             .set_pose(film.pose(frame).or(document.pose()))
             .map_err(|error| Failure::in_file(&args.input.file, error))?;
         let cut = rules.section.filter(|_| args.fill_section).map(|plane| Cut::of(document.stage(), plane));
         let plain = Frame::plain(painted(document.stage(), walls.as_ref(), cut), film.view(frame, document)?, look);
-        let picture = Frame { environment: environment.clone(), ..plain };
+        let picture = Frame { environment: environment.clone(), coloring: coloring.clone(), ..plain };
         // The other thread has failed, and says why.
         if sender.send((film.path(frame), picture)).is_err() {
             break;
@@ -109,6 +116,22 @@ fn wall_colors(scene: &Scene, min_wall: Option<f64>) -> WallColors {
     let [thin, thick] = colors.range.map(|thickness| number(thickness, 4));
     super::report("note", &format!("walls are red up to {thin}, and blue from {thick}"));
     colors
+}
+
+/// Likewise. A field that is called "height" comes before the height.
+fn coloring(stage: &Stage, name: &str, up: Option<DVec3>, file: &std::path::Path) -> Result<Arc<Coloring>, Failure> {
+    let fields = stage.field_names();
+    let by = if name == "height" && !fields.contains(&name) { ColorBy::Height } else { ColorBy::Field(name.into()) };
+    let up = up.or(stage.scene.home.up).and_then(DVec3::try_normalize).unwrap_or(DVec3::Y);
+    let choices = std::iter::once("height").chain(fields).collect::<Vec<_>>().join(", ");
+    let missing =
+        || Failure::in_file(file, format!("no point cloud has values of \"{name}\": --color-by takes {choices}"));
+    let coloring = Coloring::of(stage, by, up).ok_or_else(missing)?;
+    if coloring.classes.is_empty() {
+        let [low, high] = coloring.range.map(|value| number(value, 6));
+        super::report("note", &format!("points are violet up to {low}, and yellow from {high}"));
+    }
+    Ok(Arc::new(coloring))
 }
 
 fn painted(stage: &Arc<Stage>, walls: Option<&WallColors>, cut: Option<Cut>) -> Arc<Stage> {

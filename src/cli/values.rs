@@ -76,6 +76,19 @@ pub(super) fn volume(text: &str) -> Result<Volume, String> {
     Ok(volume.check().map(|()| volume)?)
 }
 
+/// One plane, or the six sides of a box between two corners.
+pub(super) fn planes(text: &str) -> Result<Vec<Plane>, String> {
+    if text.split(',').count() == 4 {
+        return plane(text).map(|plane| vec![plane]);
+    }
+    let corners = numbers::<6>(text).map_err(|cause| format!("{cause}, or 4 for a plane"))?;
+    let (a, b) = (DVec3::from_slice(&corners), DVec3::from_slice(&corners[3..]));
+    Ok(DVec3::AXES
+        .into_iter()
+        .flat_map(|axis| [Plane::through(a.min(b), 0.0 - axis), Plane::through(a.max(b), axis)])
+        .collect())
+}
+
 pub(super) fn plane(text: &str) -> Result<Plane, String> {
     Some(Plane::from(numbers(text)?))
         .filter(|plane| plane.normal.try_normalize().is_some())

@@ -18,7 +18,7 @@ pub(crate) use history::{BUDGET as HISTORY_BUDGET, History};
 pub(crate) use script::{RunOptions, Script, Story};
 
 use crate::formats::{self, FileError, Loaded, OpenOptions, Progress};
-use crate::scene::{Clip, Finding, Journal, Names, Pose, Scene, Start, VariantId};
+use crate::scene::{Clip, Finding, Journal, Names, Pose, Scene, SceneData, Start, VariantId};
 use crate::world::Stage;
 
 /// An open scene, and the edits that were made to it. The default is an empty one.
@@ -43,7 +43,7 @@ pub struct Document {
 }
 
 impl Document {
-    /// Opens a glTF, GLB, OBJ, STL or PLY file. Its content decides the format.
+    /// Opens a glTF, GLB, FBX, OBJ, STL, PLY, OFF, 3MF, LAS, LAZ, E57, XYZ or PTS file. Its content decides the format.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, FileError> {
         Self::open_with(path, OpenOptions::default())
     }
@@ -75,12 +75,18 @@ impl Document {
 
     /// For a document that is never recovered, and so has no more use for what it has parsed.
     pub(crate) fn without_file_bytes(mut loaded: Loaded) -> Self {
-        loaded.file.bytes = None;
+        loaded.file.content = None;
         Self::from_loaded(loaded)
     }
 
     pub(crate) fn starting_from(start: Arc<Start>) -> Self {
         Self { scene: start.scene.clone(), names: Names::starting_at(&start.scene), start, ..Self::default() }
+    }
+
+    /// An empty one for parts of this one, in its coordinates.
+    pub(crate) fn for_excerpt(&self) -> Self {
+        let scene = SceneData { home: Arc::new(self.scene.home.of_excerpt()), ..SceneData::default() }.into();
+        Self::starting_from(Arc::new(Start { file: None, scene }))
     }
 
     pub(crate) fn scene(&self) -> &Scene {
@@ -121,7 +127,8 @@ impl Document {
         &self.findings
     }
 
-    /// Saves atomically in the format of the path's extension, and returns warnings of what that format can't hold.
+    /// Saves atomically in the format of the path's extension, in its unit and axes if it has them, and returns warnings
+    /// of what that format can't hold.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>, FileError> {
         let saved = formats::save(&self.scene_for(path.as_ref()), path.as_ref(), &Progress::default())?;
         Ok(saved.warnings.iter().map(Finding::to_string).collect())

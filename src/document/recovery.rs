@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Document, Script, Story};
 use crate::formats::{self, FileError, Progress};
-use crate::scene::{Finding, OpenedFile, Role, SideFile, SideFileState, Stamp, Start};
+use crate::scene::{FileContent, Finding, OpenedFile, Role, SideFile, SideFileState, Stamp, Start};
 
 pub(crate) const VERSION: u32 = 3;
 pub(crate) const WORK: &str = "work.json";
@@ -103,7 +103,8 @@ fn write_source(start: &Start, file: &OpenedFile, path: &Path) -> Result<(), Fil
         parts.push(bytes);
         start..length
     };
-    let data = append(file.bytes.clone().ok_or_else(|| FileError::new(&file.name, "its content was not kept"))?);
+    let content = file.content.as_ref().ok_or_else(|| FileError::new(&file.name, "its content was not kept"))?;
+    let data = append(content.whole().map_err(|error| FileError::new(&file.name, error))?);
     let (mut side_files, mut named_files, mut known) = (Vec::new(), Vec::new(), rustc_hash::FxHashMap::default());
     for ((library, name), side_file) in &file.named_files {
         let index = *known.entry(Arc::as_ptr(side_file)).or_insert_with(|| {
@@ -167,7 +168,7 @@ fn parse_source(bytes: &Bytes) -> Option<(OpenedFile, Option<PathBuf>, bool)> {
     let file = OpenedFile {
         name: source.name.into(),
         on_disk,
-        bytes: Some(part(source.data)?),
+        content: Some(FileContent::Held(part(source.data)?)),
         named_files: named.collect::<Option<_>>()?,
     };
     Some((file, source.folder.map(PathBuf::from), source.is_image))

@@ -39,6 +39,8 @@ pub(crate) enum Action {
     GoTo(GoTo),
     ShowScene(usize),
     ShowVariant(Option<VariantId>),
+    /// `None` gives clouds their own colours back.
+    ColorPoints(Option<crate::world::ColorBy>),
     SetRules(Rules),
     /// One of the ways that the tool can work.
     ChooseToolOption(usize),

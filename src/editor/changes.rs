@@ -81,7 +81,7 @@ impl Editor {
         let (question, document, other) = (self.question_of_changes(), &self.document, &self.changes.other);
         self.changes.comparing.ask(question, || {
             let (old, kinship) = match other {
-                Some((_, scene)) => (scene.clone(), Kinship::Files),
+                Some((_, scene)) => (scene.comparable_with(document.scene()), Kinship::Files),
                 None => (document.saved.as_ref().unwrap_or(document.scene_as_opened()).clone(), Kinship::Versions),
             };
             let (new, path) = (document.scene().clone(), document.path.clone());

@@ -74,6 +74,8 @@ pub(crate) enum Command {
     Flip,
     Extrude,
     Separate,
+    CropToSelection,
+    CropToSection,
     Hide,
     Isolate,
     ShowAll,
@@ -345,6 +347,8 @@ static TABLE: &[MenuGroup] = {
             (Flip, "Flip polygons", "Shift+F"),
             (Extrude, "Extrude polygons…", "Shift+E"),
             (Separate, "Separate polygons into a new node", "Shift+P"),
+            (CropToSelection, "Crop to the selection", ""),
+            (CropToSection, "Crop to the section", ""),
         ]),
         group(Menu::Edit, "Repair", &[
             (Repair, "Repair the selected meshes", ""),

@@ -92,7 +92,11 @@ pub(crate) struct EditJob {
 
 impl EditJob {
     pub fn run(&mut self, allow_outside: bool, progress: &Progress) {
-        let options = RunOptions { keep_going: true, open: OpenOptions { allow_outside }, keeps_bytes: true };
+        let options = RunOptions {
+            keep_going: true,
+            open: OpenOptions { allow_outside, ..OpenOptions::default() },
+            keeps_bytes: true,
+        };
         progress.begin("Working:");
         self.result = self.task.run(&mut self.document, options, progress);
         if !matches!(self.task, Task::Preview(..)) {

@@ -105,6 +105,7 @@ impl PathPurpose {
             Self::Screenshot | Self::Picture => vec!["png"],
             Self::Environment => crate::formats::panorama::EXTENSIONS.into(),
             Self::ExportScript | Self::ExportFormerScript | Self::ApplyScript => vec!["txt"],
+            _ if self.writes() => Format::written_extensions(),
             _ => Format::all_extensions(),
         }
     }

@@ -62,6 +62,8 @@ pub(crate) struct Part {
     /// The direction that its format stands things on.
     pub(super) up: DVec3,
     on_disk: Option<scene::Stamp>,
+    /// That of the scene which it was measured for.
+    convention: scene::Convention,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -176,7 +178,9 @@ impl Editor {
             .iter()
             .position(|part| part.path == path)
             .and_then(|place| self.library.kept.remove(place));
-        if let Some(part) = kept.filter(|part| part.on_disk == scene::Stamp::of(&path)) {
+        if let Some(part) = kept
+            .filter(|part| (part.on_disk, part.convention) == (scene::Stamp::of(&path), self.scene().home.convention))
+        {
             return self.use_part(part, purpose);
         }
         self.library.wanted = Some((path.clone(), purpose));
@@ -192,8 +196,15 @@ impl Editor {
             return false;
         }
         let (clip, extent) = (document.copy(roots), document.stage().extent(roots, DMat3::IDENTITY, usize::MAX));
-        let up = document.scene().home.up.unwrap_or(DVec3::Y);
-        self.use_part(Arc::new(Part { on_disk: scene::Stamp::of(&path), path, name, clip, extent, up }), purpose);
+        // Pasting converts it.
+        let (home, convention) = (&document.scene().home, self.scene().home.convention);
+        let (factor, turn) = home.convention.change_to(&convention);
+        let (extent, up) =
+            (extent.transformed(&glam::DAffine3::from_mat3(turn * factor)), turn * home.up.unwrap_or(DVec3::Y));
+        self.use_part(
+            Arc::new(Part { on_disk: scene::Stamp::of(&path), path, name, clip, extent, up, convention }),
+            purpose,
+        );
         true
     }
 

@@ -18,6 +18,15 @@ impl Reading {
     pub fn figure(&self, kind: MeasurementKind) -> String {
         if kind == MeasurementKind::Angle { format!("{:.2}°", self.value) } else { number(self.value, 6) }
     }
+
+    /// With the unit of the scene's file, if that has one.
+    pub fn figure_in(&self, kind: MeasurementKind, scene: &crate::scene::SceneData) -> String {
+        if kind == MeasurementKind::Angle {
+            self.figure(kind)
+        } else {
+            scene.home.convention.with_unit(self.figure(kind), 1)
+        }
+    }
 }
 
 impl Workspace<'_> {
@@ -97,7 +106,10 @@ impl Workspace<'_> {
                 overlay.draw(Mark::Dot(point, 3.5), Ink::Ray);
             }
             overlay.draw(
-                Mark::Label(middle, format!("{}: {}", measurement.name, reading.figure(measurement.kind))),
+                Mark::Label(
+                    middle,
+                    format!("{}: {}", measurement.name, reading.figure_in(measurement.kind, self.scene())),
+                ),
                 Ink::Text,
             );
         }

@@ -9,6 +9,7 @@ mod casting;
 mod change_words;
 mod changes;
 mod commands;
+mod cropping;
 #[cfg(test)]
 mod demo;
 mod depths;
@@ -336,6 +337,7 @@ impl Editor {
             Action::SetRules(rules) => self.set_rules(rules),
             Action::ChooseToolOption(option) => self.tools.active_mut().choose(option),
             Action::Prefer(preferences) => self.preferences = *preferences,
+            Action::ColorPoints(by) => self.color_points(by),
             Action::PointAtListed(index) => self.pointer.point_at_listed(index, self.rules.mode),
             Action::ChooseListed(index) => {
                 if let Some((record, index)) = self.pointer.close_list().zip(index) {

@@ -83,6 +83,8 @@ pub(super) fn of_command(workspace: Workspace, command: Command) -> Option<Opera
         Command::Separate => {
             Operation::new("Separate polygons of", of_polygons(Edit::SeparatePolygons)).then(Then::SelectMade)
         }
+        Command::CropToSelection => workspace.crop_to_selection(),
+        Command::CropToSection => workspace.crop_to_section()?,
         Command::Hide => set_hidden(selection.owners(), true).then(Then::Select(Selection::default())),
         Command::Repair => Operation::new("Repair", [Edit::Repair(workspace.selected_surfaces().collect())])
             .then(workspace.whole_nodes()),
@@ -156,7 +158,7 @@ fn of_nodes(workspace: Workspace, edit: impl FnOnce(Vec<NodeId>) -> Edit) -> Opt
 }
 
 /// The numbers that edits know vertices by, sorted.
-fn numbers(workspace: Workspace, node: NodeId, vertices: impl Iterator<Item = u32>) -> Vec<VertexId> {
+pub(super) fn numbers(workspace: Workspace, node: NodeId, vertices: impl Iterator<Item = u32>) -> Vec<VertexId> {
     let Some(mesh) = workspace.document.scene_before().node(node).and_then(|node| node.mesh()) else {
         return Vec::new();
     };

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{EnvironmentChoice, PictureOptions};
 use crate::analysis::Limits;
 use crate::geom::{MOST_FITTED, VolumeKind};
-use crate::render::{Lighting, Shading};
+use crate::render::{Lighting, PointLook, Shading};
 
 const TEXT_SIZES: std::ops::RangeInclusive<f32> = 0.5..=3.0;
 
@@ -32,6 +32,7 @@ pub(crate) struct Preferences {
     pub scene_lights: bool,
     pub environment: EnvironmentChoice,
     pub lighting: Lighting,
+    pub points: PointLook,
     pub picture: PictureOptions,
     pub statistics: bool,
     /// The steps of the pick under the pointer.
@@ -84,6 +85,7 @@ impl Default for Preferences {
             scene_lights: false,
             environment: EnvironmentChoice::default(),
             lighting: Lighting::default(),
+            points: PointLook::default(),
             picture: PictureOptions::default(),
             statistics: false,
             working: false,
@@ -117,6 +119,7 @@ impl Preferences {
         self.grid_step > 0.0
             && self.angle_step > 0.0
             && self.lighting.is_sound()
+            && PointLook::SIZES.contains(&self.points.size)
             && self.picture.is_sound()
             && self.limits.min_wall.is_none_or(|least| least > 0.0)
             && (1..=MOST_FITTED).contains(&self.fit_count)

@@ -96,6 +96,8 @@ impl Editor {
             }
             SectionOnPolygon => self.workspace().picked_plane().is_some(),
             FlipSection => self.rules.section.is_some(),
+            CropToSelection => !self.selection.parts().is_empty(),
+            CropToSection => self.rules.section.is_some() && self.stage().scene.pose().is_none(),
             NextVariant => self.scene().variant_ids().next().is_some(),
             RenameVariant | DeleteVariant => self.stage().scene.variant.is_some(),
             RenameItem | DeleteItem | SelectUsers => self.workspace().shown_item().is_some(),

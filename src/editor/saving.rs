@@ -33,14 +33,14 @@ pub(super) fn selection_as_scene(workspace: Workspace, path: &Path) -> Result<Sc
         selection.parts().iter().filter(|(_, parts)| parts.polygons.is_empty()).map(|(&node, _)| node);
     let nodes: Vec<_> =
         selection.nodes().iter().copied().chain(without_polygons).chain(whole.edit(&separations)?.nodes).collect();
-    let mut excerpt = Document::default();
+    let mut excerpt = whole.for_excerpt();
     excerpt.edit(&[Edit::Paste(whole.copy(&nodes))])?;
     Ok(excerpt.scene().clone())
 }
 
 impl Editor {
     pub(super) fn save(&mut self, then: Option<Intent>) {
-        match self.document.path.clone().filter(|path| Format::of_path(path).is_some()) {
+        match self.document.path.clone().filter(|path| Format::to_write(path).is_ok()) {
             Some(path) => self.save_to(self.scene().clone(), path, Some(self.document.identity), then),
             None => self.ask_for_path(PathPurpose::Save(then)),
         }

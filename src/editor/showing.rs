@@ -1,4 +1,4 @@
-//! What the viewport draws where that is more than the scene: coloured walls, tinted changes and the filled cut.
+//! What the viewport draws where that is more than the scene: coloured walls and points, tinted changes and the filled cut.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use super::{Editor, Tab, ToolKind};
 use crate::analysis::{Cut, Painting};
 use crate::geom::Plane;
 use crate::render::Shading;
-use crate::world::Stage;
+use crate::world::{ColorBy, Coloring, Stage};
 
 #[derive(Default)]
 pub(super) struct Showing {
@@ -17,6 +17,10 @@ pub(super) struct Showing {
     /// Likewise, whether the cut is solid, and the addresses of the colours that were painted.
     painted_for: (u64, Option<Plane>, bool, [Option<usize>; 2]),
     stage: Option<Arc<Stage>>,
+    color_by: Option<ColorBy>,
+    /// The stage's revision and the direction of up that `coloring` is for.
+    colored_for: Option<(u64, glam::DVec3)>,
+    coloring: Option<Arc<Coloring>>,
 }
 
 impl Editor {
@@ -25,9 +29,35 @@ impl Editor {
         self.showing.stage.as_ref().unwrap_or(self.document.stage())
     }
 
+    pub fn color_by(&self) -> Option<&ColorBy> {
+        self.showing.color_by.as_ref()
+    }
+
+    /// That of the point clouds, unless they have their own colours.
+    pub fn coloring(&self) -> Option<&Arc<Coloring>> {
+        self.showing.coloring.as_ref().filter(|_| self.preferences.shading.takes_coloring())
+    }
+
+    pub(super) fn color_points(&mut self, by: Option<ColorBy>) {
+        if by.is_some() && !self.preferences.shading.takes_coloring() {
+            self.preferences.shading = Shading::Lit;
+        }
+        (self.showing.color_by, self.showing.colored_for) = (by, None);
+        self.follow_coloring();
+    }
+
+    fn follow_coloring(&mut self) {
+        let (stage, up) = (self.document.stage(), self.rig.up);
+        if self.showing.colored_for.replace((stage.revision, up)) != Some((stage.revision, up)) {
+            self.showing.coloring =
+                self.showing.color_by.clone().and_then(|by| Coloring::of(stage, by, up)).map(Arc::new);
+        }
+    }
+
     /// Takes in what has been worked out, and returns the work that is to start.
     pub fn due_analyses(&mut self) -> Vec<Analysis> {
         let due = [self.ask_for_check(), self.ask_for_changes()].into_iter().flatten().collect();
+        self.follow_coloring();
         if self.follow_showing() {
             self.follow_cameras();
         }

@@ -2,6 +2,21 @@
 
 use glam::DVec3;
 
+/// Each with the unit of the scene's file, if that has one.
+impl super::Editor {
+    pub fn length(&self, length: f64, digits: usize) -> String {
+        self.scene().home.convention.with_unit(number(length, digits), 1)
+    }
+
+    pub fn area(&self, area: f64) -> String {
+        self.scene().home.convention.with_unit(number(area, 6), 2)
+    }
+
+    pub fn volume(&self, volume: f64) -> String {
+        self.scene().home.convention.with_unit(number(volume, 6), 3)
+    }
+}
+
 /// At least `digits` significant digits, and of a large number enough decimals to tell survey points apart.
 pub(crate) fn number(value: f64, digits: usize) -> String {
     let magnitude = value.abs().log10().floor();

@@ -2,9 +2,10 @@
 
 use glam::{DMat3, DVec3, Vec3};
 
+use super::vertices::{Meaning, Residues, VertexRows, srgb_channel};
 use super::{Error, limits, text};
 use crate::geom::Aabb;
-use crate::scene::{MeshData, NodeId, PolygonId, memory};
+use crate::scene::{Attributes, Column, MeshData, NodeId, PolygonId, memory};
 use crate::world::{Instance, Stage};
 
 pub(super) struct Baked<'a> {
@@ -14,6 +15,7 @@ pub(super) struct Baked<'a> {
     pub fits_f32: bool,
     /// Whether the shortest digits of its stored positions say all there is to say.
     has_short_digits: bool,
+    residues: Option<Residues<'a>>,
 }
 
 /// The stage's instances, in the order of their nodes' numbers.
@@ -26,6 +28,11 @@ pub(super) fn bake(stage: &Stage) -> Result<Vec<Baked<'_>>, Error> {
     memory::ensure(stage.instances.len() * size_of::<Baked>() + most_vertices * 32)?;
     let instances = stage.scene.all_nodes().flat_map(|(id, _)| stage.instances_of(id));
     Ok(instances.filter(|instance| instance.mesh().element_count() > 0).map(Baked::new).collect())
+}
+
+/// An empty column for each field that any of them has.
+pub(super) fn fields_of(parts: &[Baked]) -> Vec<Column> {
+    Attributes::all_fields(parts.iter().map(|part| &part.instance.mesh().attributes))
 }
 
 /// Each node's number in a file that has one node for each baked instance.
@@ -56,10 +63,49 @@ impl<'a> Baked<'a> {
             normal_matrix: instance.world_from_mesh.matrix3.inverse().transpose(),
             fits_f32,
             has_short_digits,
+            residues: Residues::of(instance.mesh()),
+        }
+    }
+
+    /// With all the digits that its file had.
+    #[inline]
+    pub fn position(&self, vertex: u32) -> DVec3 {
+        let Some(residues) = &self.residues else { return self.instance.vertex(vertex) };
+        let (mesh, world) = (self.instance.mesh(), &self.instance.world_from_mesh);
+        let exact = residues.position(mesh, vertex);
+        if world.matrix3 == DMat3::IDENTITY {
+            exact + (world.translation - mesh.offset)
+        } else {
+            world.transform_point3(exact - mesh.offset)
+        }
+    }
+
+    /// Each vertex's value in one column of a table. Colours run to one, and what the mesh lacks is zero or white.
+    pub fn values(&self, meaning: &Meaning) -> Box<dyn Fn(u32) -> f64 + '_> {
+        let mesh = self.instance.mesh();
+        match *meaning {
+            Meaning::Position(axis) => Box::new(move |vertex| self.position(vertex)[axis]),
+            Meaning::Normal(axis) => Box::new(move |vertex| self.normal(vertex).unwrap_or_default()[axis].into()),
+            Meaning::Color(channel) => Box::new(srgb_channel(mesh, channel)),
+            Meaning::Uv(axis) => Box::new(move |vertex| {
+                let uv = mesh.uvs[0].get(vertex as usize).copied().unwrap_or_default();
+                [uv.x, 1.0 - uv.y][axis].into()
+            }),
+            Meaning::Field(ref name) => {
+                let field = mesh.attributes.field(name);
+                Box::new(move |vertex| field.map_or(0.0, |field| field.value(vertex)))
+            }
         }
     }
 
     pub fn coordinates(&self, vertex: u32) -> Coordinates {
+        if self.residues.is_some() {
+            let (position, world) = (self.position(vertex), self.instance.world_from_mesh);
+            let is_moved = world != glam::DAffine3::from_translation(self.instance.mesh().offset);
+            // A sum has digits at its end that neither of its parts had.
+            let shortened = |along: f64| format!("{along:.14e}").parse().unwrap_or(along);
+            return Coordinates::Wide(if is_moved { position.map(shortened) } else { position });
+        }
         let (stored, shift) =
             (self.instance.mesh().positions[vertex as usize], self.instance.world_from_mesh.translation);
         match self.has_short_digits {
@@ -83,6 +129,12 @@ impl<'a> Baked<'a> {
 
     pub fn corners(&self, polygon: PolygonId) -> impl ExactSizeIterator<Item = u32> + Clone + use<'a> {
         self.wound(self.instance.mesh().polygon(polygon))
+    }
+
+    /// The vertices that a format of points gets.
+    pub fn points(&self, rows: &'a VertexRows) -> impl Iterator<Item = u32> + use<'a> {
+        let mesh = self.instance.mesh();
+        rows.vertices().filter(|&vertex| mesh.is_drawn(vertex))
     }
 
     /// The mesh's vertices in the order of their numbers.

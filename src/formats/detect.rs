@@ -6,20 +6,21 @@ use super::table::FORMATS;
 use super::text::{self, Words};
 use super::{Error, Format, encoding};
 
-/// How the formats that raypick doesn't read begin.
-const FOREIGN: [(&[u8], &str); 12] = [
-    (b"Kaydara FBX", "an FBX file"),
-    (b"; FBX", "an FBX file"),
-    (b"BLENDER", "a .blend file"),
-    (b"\x28\xB5\x2F\xFD", "a compressed file, perhaps a .blend file"),
-    (b"\x1F\x8B", "a gzip file, perhaps a .blend file (if it holds a model, unpack it)"),
-    (b"ISO-10303", "a STEP file"),
-    (b"#usda", "a USD file"),
-    (b"PXR-USDC", "a USD file"),
-    (b"\x89PNG", "a PNG image"),
-    (b"\xFF\xD8\xFF", "a JPEG image"),
-    (b"%PDF", "a PDF file"),
-    (b"#VRML", "a VRML file"),
+const FROM_BLENDER: &str = "export it from Blender as GLB";
+const AS_SCENE: &str = "export it as GLB or FBX";
+
+/// How the formats that raypick doesn't read begin, and what to do about each.
+const FOREIGN: [(&[u8], &str, &str); 10] = [
+    (b"BLENDER", "a .blend file", FROM_BLENDER),
+    (b"\x28\xB5\x2F\xFD", "a compressed file, perhaps a .blend file", FROM_BLENDER),
+    (b"\x1F\x8B", "a gzip file, perhaps a .blend file", "unpack it, or export it from Blender as GLB"),
+    (b"ISO-10303", "a STEP file", "export it as 3MF, STL or GLB"),
+    (b"#usda", "a USD file", AS_SCENE),
+    (b"PXR-USDC", "a USD file", AS_SCENE),
+    (b"\x89PNG", "a PNG image", "it is no model"),
+    (b"\xFF\xD8\xFF", "a JPEG image", "it is no model"),
+    (b"%PDF", "a PDF file", "it is no model"),
+    (b"#VRML", "a VRML file", "export it as GLB or OBJ"),
 ];
 
 /// How much a sign says.
@@ -62,19 +63,14 @@ impl Sample<'_> {
 
 /// Returns the format, and the content with any UTF-16 turned into UTF-8. The extension only breaks ties.
 pub(super) fn detect(file: &Bytes, named_as: Option<&Format>) -> Result<(&'static Format, Bytes), Error> {
-    if let Some(format) = (Sample { file, ..Sample::default() }).format(Certainty::Certain) {
+    let named_as = named_as.map_or("", |format| format.name);
+    if let Some(format) = (Sample { file, named_as, ..Sample::default() }).format(Certainty::Certain) {
         return Ok((format, file.clone()));
     }
     let content = encoding::to_narrow(file);
     let start = content.trim_ascii_start();
     let head = &start[..start.len().min(4096)].to_ascii_lowercase();
-    let sample = Sample {
-        file,
-        start,
-        head,
-        is_text: text::is_text(start),
-        named_as: named_as.map_or("", |format| format.name),
-    };
+    let sample = Sample { file, start, head, is_text: text::is_text(start), named_as };
     refuse_lfs_pointer(start)?;
     refuse_foreign(&sample)?;
     if let Some(format) = sample.format(Certainty::Strong).or_else(|| sample.format(Certainty::Likely)) {
@@ -90,21 +86,16 @@ pub(super) fn detect(file: &Bytes, named_as: Option<&Format>) -> Result<(&'stati
 
 /// Says what a file is that raypick knows and doesn't read.
 fn refuse_foreign(sample: &Sample) -> Result<(), Error> {
-    let foreign = |what: &str| {
-        Err(Error::new(format!("this is {what}, which raypick doesn't read: export it as {}", Format::all_titles())))
-    };
-    if let Some((_, what)) = FOREIGN.iter().find(|(magic, _)| sample.start.starts_with(magic)) {
-        return foreign(what);
+    let foreign =
+        |what: &str, advice: &str| Err(Error::new(format!("this is {what}, which raypick doesn't read: {advice}")));
+    if let Some((_, what, advice)) = FOREIGN.iter().find(|(magic, ..)| sample.start.starts_with(magic)) {
+        return foreign(what, advice);
     }
-    let is_3mf = || [&b"3dmodel"[..], b"content_types", b"_rels"].iter().any(|word| sample.holds(word));
     match sample.first_word() {
         _ if sample.start.is_empty() => Err(Error::new("the file is empty")),
-        [b'p', b'k', 3, 4, ..] | b"pk" if is_3mf() => foreign("a 3MF file"),
-        b"pk" if sample.holds(b".usd") => foreign("a USDZ (USD) file"),
-        b"pk" if !sample.is_text => {
-            Err(Error::new("this is a ZIP archive: unpack it and open the model inside, or export a 3MF file as STL"))
-        }
-        [b'<', ..] if sample.is_text && sample.holds(b"<collada") => foreign("a COLLADA file"),
+        b"pk" if sample.holds(b".usd") => foreign("a USDZ (USD) file", AS_SCENE),
+        b"pk" if !sample.is_text => Err(Error::new("this is a ZIP archive: unpack it and open the model inside")),
+        [b'<', ..] if sample.is_text && sample.holds(b"<collada") => foreign("a COLLADA file", AS_SCENE),
         [b'<', ..] if sample.is_text => {
             Err(Error::new("this is a web page (HTML) or XML, not a model: download the raw file instead"))
         }

@@ -88,7 +88,7 @@ pub(crate) fn bytes_on_disk(model: &Path, scene: &Scene) -> usize {
 /// Likewise after a save under that name, or with none as a GLB. `None` if that would fail.
 pub(crate) fn bytes_when_saved(scene: &Scene, name: Option<&Path>) -> Option<usize> {
     let name = name.unwrap_or("scene.glb".as_ref());
-    if (super::Format::of_path(name)?.holds)(super::Feature::Packing, scene) {
+    if (super::Format::to_write(name).ok()?.holds)(super::Feature::Packing, scene) {
         return Some(measure(scene, name, &Progress::default()).ok()?.bytes);
     }
     Some(super::save_to_memory(scene, name).ok()?.0.len() + bytes_on_disk("".as_ref(), scene))

@@ -8,27 +8,32 @@ use serde_json::json;
 
 use super::{Error, FileError, detect, images, read_whole, write_atomically};
 use crate::scene::{
-    Clip, Image, ImageContent, ImageFile, Item, NamedFiles, OpenedFile, SceneData, Stamp, Start, kind_of_image,
+    Clip, FileContent, Image, ImageContent, ImageFile, Item, NamedFiles, OpenedFile, SceneData, Stamp, Start,
+    kind_of_image,
 };
 
 /// Those that glTF holds come first.
-pub(crate) const IMAGE_EXTENSIONS: [&str; 10] =
-    ["png", "jpg", "webp", "ktx2", "jpeg", "tga", "bmp", "gif", "tif", "tiff"];
+pub(crate) const IMAGE_EXTENSIONS: [&str; 11] =
+    ["png", "jpg", "webp", "ktx2", "jpeg", "tga", "bmp", "gif", "tif", "tiff", "exr"];
 
 impl ImageFile {
-    /// Reads a PNG, JPEG, WebP or KTX2 file, whose bytes a save keeps, or a TGA, BMP, GIF or TIFF, which becomes a PNG.
+    /// Reads a PNG, JPEG, WebP or KTX2 file, whose bytes a save keeps, or a TGA, BMP, GIF, TIFF or EXR, which becomes a PNG.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
         let on_disk = Some((std::path::absolute(path).unwrap_or_else(|_| path.to_owned()), Stamp::of(path)));
-        let (name, bytes) = (path.file_name().unwrap_or_default().into(), Some(read_whole(path)?));
-        let file = OpenedFile { name, on_disk, bytes, named_files: NamedFiles::new() };
+        let (name, content) = (path.file_name().unwrap_or_default().into(), Some(FileContent::Held(read_whole(path)?)));
+        let file = OpenedFile { name, on_disk, content, named_files: NamedFiles::new() };
         scene_of(file).map(Self::of).map_err(|error| error.in_file(path))
     }
 
     /// As [`Self::open`], for a file's content in memory.
     pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self, FileError> {
-        let file =
-            OpenedFile { name: name.into(), on_disk: None, bytes: Some(bytes.into()), named_files: NamedFiles::new() };
+        let file = OpenedFile {
+            name: name.into(),
+            on_disk: None,
+            content: Some(FileContent::Held(bytes.into())),
+            named_files: NamedFiles::new(),
+        };
         read_image(file).map(Self::of)
     }
 
@@ -43,7 +48,8 @@ pub(crate) fn read_image(file: OpenedFile) -> Result<Arc<Start>, FileError> {
 }
 
 fn scene_of(file: OpenedFile) -> Result<Arc<Start>, Error> {
-    let (name, mut bytes) = (file.name.to_string_lossy(), file.bytes.clone().unwrap_or_default());
+    let (name, mut bytes) =
+        (file.name.to_string_lossy(), file.content.as_ref().map(FileContent::whole).transpose()?.unwrap_or_default());
     detect::refuse_lfs_pointer(&bytes)?;
     let unusable = |error: Error| error.prefixed("this is no image that can be used");
     images::check_size(&name, &bytes).map_err(unusable)?;
@@ -53,10 +59,14 @@ fn scene_of(file: OpenedFile) -> Result<Arc<Start>, Error> {
     if kind_of_image(&bytes).1 == "jpg" && !has_last_scan_ended(&bytes) {
         return Err(unusable(Error::new("the file is cut off")));
     }
-    if !IMAGE_EXTENSIONS[..4].contains(&kind_of_image(&bytes).1) {
-        bytes = images::encode_png(&pixels).map_err(Error::new)?.into();
+    let mut properties = json!({"name": file.name.file_stem().unwrap_or_default().to_string_lossy()});
+    // How an EXR is decoded depends on its slot, so it is left to the save.
+    if kind_of_image(&bytes).1 != "exr" {
+        if !IMAGE_EXTENSIONS[..4].contains(&kind_of_image(&bytes).1) {
+            bytes = images::encode_png(&pixels).map_err(Error::new)?.into();
+        }
+        properties["mimeType"] = kind_of_image(&bytes).0.into();
     }
-    let properties = json!({"name": file.name.file_stem().unwrap_or_default().to_string_lossy(), "mimeType": kind_of_image(&bytes).0});
     let item = Item::new(properties.into(), Some(Image::new(&name, ImageContent::Embedded(bytes))));
     let scene = SceneData { images: [item].into_iter().collect(), ..SceneData::default() }.into();
     Ok(Arc::new(Start { file: Some(file), scene }))

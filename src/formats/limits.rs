@@ -21,6 +21,11 @@ pub(super) const PLACED_POINTS_AND_LINES: Limit =
     Limit { most: 10_000_000_000, what: "points and lines, counting every instance" };
 pub(super) const CORNERS: Limit = Limit { most: 100_000, what: "corners in one polygon" };
 pub(super) const EXPANDED_BYTES: Limit = Limit { most: 12 << 30, what: "bytes of decompressed geometry" };
+pub(super) const FIELDS: Limit = Limit { most: 1000, what: "fields of one point" };
+pub(super) const PARTS: Limit = Limit { most: 100_000, what: "parts in an archive" };
+pub(super) const COMPONENT_DEPTH: Limit = Limit { most: 200, what: "levels of components" };
+pub(super) const XML_DEPTH: Limit = Limit { most: 100, what: "levels of XML elements" };
+pub(super) const XML_ELEMENTS: Limit = Limit { most: 16_000_000, what: "XML elements besides a mesh's rows" };
 pub(super) const IMAGE_SIDE: Limit = Limit { most: 32_768, what: "pixels on one side" };
 pub(super) const IMAGE_BYTES: Limit = Limit { most: 8 << 30, what: "bytes of decoded images" };
 

@@ -24,9 +24,13 @@ pub(crate) enum Feature {
     FinishTextures,
     TextureTint,
     MaterialRules,
+    Finish,
     FurtherMaterialProperties,
     VertexColors,
     TintingVertexColors,
+    Normals,
+    BareUvs,
+    Surfaces,
     Polygons,
     PointsAndLines,
     PointsBesideOthers,
@@ -36,6 +40,7 @@ pub(crate) enum Feature {
     OwnData,
     OtherScenes,
     Extras,
+    Copyright,
     Variants,
     Packing,
 }
@@ -83,6 +88,14 @@ const CHECKS: &[Check] = {
                 !material.two_sided || matches!(material.alpha_mode, AlphaMode::Mask(cutoff) if cutoff != 0.5)
             })
         }),
+        (Finish, "more of a material than its colour and its colour texture", Some(Materials), |all| {
+            all.any_material(|material| {
+                let plain = Material::plain(glam::Vec3::ONE);
+                (material.metallic, material.roughness, material.emissive)
+                    != (plain.metallic, plain.roughness, plain.emissive)
+                    || material.each_map().any(|(kind, _)| kind != MapKind::BaseColor)
+            })
+        }),
         (FurtherMaterialProperties, "glTF's material extensions", Some(Materials), |all| {
             let is_further = |name: &String| !Property::EmissiveStrength.keys().contains(&name.as_str());
             all.any_material(|material| {
@@ -116,7 +129,14 @@ const CHECKS: &[Check] = {
         }),
         (Materials, "materials", None, |all| !all.materials.is_empty()),
         (VertexColors, "vertex colours", None, |all| all.any_mesh(|mesh| !mesh.colors.is_empty())),
-        (Polygons, "polygons of more than three sides (they become triangles)", None, |all| {
+        (Normals, "normals", None, |all| all.any_mesh(|mesh| !mesh.normals.is_empty())),
+        (BareUvs, "texture coordinates without a texture", None, |all| {
+            all.any_mesh(|mesh| !mesh.uvs[0].is_empty()) && !all.any_material(|own| own.each_map().next().is_some())
+        }),
+        (Surfaces, "polygons and lines (their vertices become points)", None, |all| {
+            all.any_mesh(|mesh| !mesh.is_cloud())
+        }),
+        (Polygons, "polygons of more than three sides (they become triangles)", Some(Surfaces), |all| {
             all.any_mesh(|mesh| !mesh.corner_ends.is_empty())
         }),
         (PointsAndLines, "points and lines", None, |all| all.any_mesh(|mesh| mesh.point_and_line_count() > 0)),
@@ -127,7 +147,7 @@ const CHECKS: &[Check] = {
         (
             SplitVertices,
             "the vertices' numbers, since the faces' colours and texture coordinates move onto vertices",
-            None,
+            Some(Surfaces),
             |all| all.any_mesh(has_split_vertices),
         ),
         (CamerasAndLights, "cameras and lights", None, |all| {
@@ -143,6 +163,7 @@ const CHECKS: &[Check] = {
         (Packing, "compressed meshes or embedded files", None, |all| {
             all.scene.packing.embeds || all.scene.packing.compression.is_some_and(|chosen| chosen != Compression::None)
         }),
+        (Copyright, "the copyright notice", None, |all| all.scene.properties.stated(Property::Copyright).is_some()),
         (OtherScenes, "the scenes that are not shown", None, |all| all.scene.scenes.len() > 1),
         (Extras, "glTF's extras, extensions and morph targets, if there are any", None, |all| {
             all.any_mesh(|mesh| mesh.is_gltf) || has_extras(all)
@@ -165,7 +186,7 @@ pub(crate) fn losses(scene: &Scene, path: &Path) -> Vec<Loss> {
     let models = nodes.iter().filter_map(|node| node.model.as_ref());
     let used: BTreeSet<_> = models.clone().flat_map(|model| model.materials.iter().copied()).collect();
     let columns: BTreeSet<_> =
-        models.flat_map(|model| &model.mesh.attributes.columns).map(|column| column.name.as_str()).collect();
+        models.flat_map(|model| model.mesh.attributes.fields()).map(|field| field.name()).collect();
     if !columns.is_empty() && !holds(Feature::Attributes) {
         losses.push(not_saved(
             Feature::Attributes,
@@ -191,7 +212,8 @@ fn has_extras(Content { scene, materials, .. }: &Content) -> bool {
     let has_any = |owner| {
         (0..scene.count(owner)).any(|index| scene.properties(owner, index).is_some_and(|all| !all.json().is_null()))
     };
-    [Owner::Root, Owner::Scene, Owner::Node, Owner::Mesh].into_iter().any(has_any)
+    [Owner::Scene, Owner::Node, Owner::Mesh].into_iter().any(has_any)
+        || !scene.properties.json()["extras"].is_null()
         || materials
             .iter()
             .any(|material| material.properties.json().get("extras").is_some_and(|extras| *extras != Value::Null))

@@ -3,16 +3,22 @@
 mod atomic;
 mod bake;
 mod detect;
+mod e57;
 pub(crate) mod encoding;
 mod error;
+mod faces;
+mod fbx;
 mod footprint;
 mod gltf;
 mod image_file;
 mod images;
+mod las;
 mod limits;
 mod losses;
+mod maps;
 mod marker_table;
 mod obj;
+mod off;
 mod output;
 mod ownership;
 #[cfg(feature = "app")]
@@ -21,15 +27,21 @@ mod ply;
 mod progress;
 mod ray_table;
 mod side_files;
+mod splitting;
 mod stl;
 mod superseded;
 mod table;
 #[cfg(test)]
 pub(crate) mod tests;
 pub(crate) mod text;
+mod three_mf;
+mod vertices;
 mod warnings;
+mod xml;
+mod xyz;
 
-use std::io::Read;
+use std::fs::File;
+use std::io::Read as _;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -49,11 +61,12 @@ pub(crate) use progress::Progress;
 pub(crate) use ray_table::{parse_ray, parse_ray_table, parse_segment};
 use side_files::{Search, SideFiles};
 pub(crate) use table::Format;
+use table::Read;
 use warnings::Warnings;
 
 use crate::scene::{
-    AnimationId, Finding, FindingKind, Home, Mesh, MeshData, NodeId, OpenedFile, Place, Role, Scene, SceneData,
-    SideFile, Source, SourceId, Stamp, memory,
+    AnimationId, Convention, FileContent, Finding, FindingKind, Home, MaterialId, Mesh, MeshData, Model, Node, NodeId,
+    OpenedFile, Origin, Place, Role, Scene, SceneData, SideFile, Source, SourceId, Stamp, memory,
 };
 use crate::world::Instance;
 
@@ -63,6 +76,8 @@ use crate::world::Instance;
 pub struct OpenOptions {
     /// Read glTF buffers that lie outside the model's folder. A save copies them into its output.
     pub allow_outside: bool,
+    /// Go without the file's unit and up axis, so that no save and no import converts coordinates.
+    pub keep_coordinates: bool,
 }
 
 pub(crate) struct Loaded {
@@ -101,6 +116,16 @@ impl Reading<'_> {
         Mesh::new(data)
     }
 
+    fn origin(&self, index: usize) -> Origin {
+        Origin { source: self.source, index }
+    }
+
+    /// For a format that holds one mesh.
+    fn add_sole_node(&self, scene: &mut SceneData, data: MeshData, materials: Vec<Option<MaterialId>>) {
+        let model = (!data.positions.is_empty()).then(|| Model::new(self.finish_mesh(data), materials));
+        scene.add_node(Node { model, ..Node::named(self.stand_in_name()) });
+    }
+
     /// For a reader that has found all its side files.
     fn source_of(&self, file: Bytes, loaded: &SceneData) -> Source {
         let (named_files, loaded) = (self.side_files.all_found(), Arc::new(loaded.clone().into()));
@@ -110,18 +135,40 @@ impl Reading<'_> {
 
 pub(crate) fn open(path: &Path, options: OpenOptions, progress: &Progress) -> Result<Loaded, FileError> {
     let on_disk = (std::path::absolute(path).unwrap_or_else(|_| path.to_owned()), Stamp::of(path));
-    let bytes = read_file(path, progress).map_err(|error| error.in_file(path))?;
-    let mut loaded = parse(bytes, path, Some(atomic::folder_of(path)), options, progress)?;
+    let content = content_of(path, progress).map_err(|error| error.in_file(path))?;
+    let mut loaded = parse_content(content, path, Some(atomic::folder_of(path)), options, progress)?;
     loaded.file.on_disk = Some(on_disk);
     Ok(loaded)
 }
 
+/// How much of a file that stays on disk is read at a time. Tests use little, so that their files take several.
+const WINDOW: usize = if cfg!(test) { 1 << 14 } else { 8 << 20 };
+
+/// A large file stays on disk, if it is what its name says and that is read in pieces.
+fn content_of(path: &Path, progress: &Progress) -> Result<FileContent, Error> {
+    let named_as = Format::of_path(path).filter(|format| matches!(format.read, Read::InPieces(_)));
+    if let Some(named_as) = named_as
+        && size_of_file(path)? > 8 * WINDOW
+    {
+        let content = FileContent::on_disk(File::open(path)?)?;
+        let start = content.piece(0..WINDOW)?;
+        if detect::detect(&start, Some(named_as))
+            .is_ok_and(|(own, narrow)| own.name == named_as.name && narrow == start)
+        {
+            return Ok(content);
+        }
+    }
+    read_file(path, progress).map(FileContent::Held)
+}
+
 /// Reads a file again as it was read before, without looking at the disk. `folder` is where it was.
 pub(crate) fn reopen(file: OpenedFile, folder: Option<PathBuf>, progress: &Progress) -> Result<Loaded, FileError> {
-    let OpenedFile { name, on_disk, bytes, named_files } = file;
+    let OpenedFile { name, on_disk, content, named_files } = file;
     // Only buffers that were allowed have been read.
-    let (side_files, options) = (SideFiles::as_before(named_files), OpenOptions { allow_outside: true });
-    let parsed = parse_with(bytes.unwrap_or_default(), &name, (side_files, folder), options, progress);
+    let (side_files, options) =
+        (SideFiles::as_before(named_files), OpenOptions { allow_outside: true, ..OpenOptions::default() });
+    let parsed =
+        parse_with(content.unwrap_or(FileContent::Held(Bytes::new())), &name, (side_files, folder), options, progress);
     let mut loaded = parsed.map_err(|error| error.in_file(&name))?;
     loaded.file.on_disk = on_disk;
     Ok(loaded)
@@ -140,16 +187,27 @@ pub(crate) fn parse(
     options: OpenOptions,
     progress: &Progress,
 ) -> Result<Loaded, FileError> {
+    parse_content(FileContent::Held(bytes), path, folder, options, progress)
+}
+
+fn parse_content(
+    content: FileContent,
+    path: &Path,
+    folder: Option<&Path>,
+    options: OpenOptions,
+    progress: &Progress,
+) -> Result<Loaded, FileError> {
     let search = match folder {
         Some(folder) if folder == atomic::folder_of(path) => Search::beside_model(path),
         other => Search::within(other.map(Path::to_owned)),
     };
     let home = folder.and_then(|_| atomic::real_folder(path));
-    parse_with(bytes, path, (SideFiles::on_disk(search), home), options, progress).map_err(|error| error.in_file(path))
+    parse_with(content, path, (SideFiles::on_disk(search), home), options, progress)
+        .map_err(|error| error.in_file(path))
 }
 
 fn parse_with(
-    bytes: Bytes,
+    content: FileContent,
     path: &Path,
     (side_files, folder): (SideFiles, Option<PathBuf>),
     options: OpenOptions,
@@ -165,13 +223,16 @@ fn parse_with(
         progress,
     };
     progress.begin("Parsing");
-    let (format, content) = detect::detect(&bytes, Format::of_path(path))?;
-    let mut scene = (format.read)(bytes.clone(), content, &reading)?;
+    let start = content.window(0, WINDOW)?;
+    let (format, narrow) = detect::detect(&start, Format::of_path(path))?;
+    let mut scene = match (format.read, &content) {
+        (Read::Whole(read), _) => read(start, narrow, &reading)?,
+        (Read::InPieces(read), FileContent::Held(_)) => read(&FileContent::Held(narrow), &reading)?,
+        (Read::InPieces(read), on_disk) => read(on_disk, &reading)?,
+    };
     progress.advance(1.0)?;
-    // Whoever opens a scene goes on to place it.
-    let models = scene.all_nodes().filter(|(_, node)| node.model.is_some());
-    let instances: usize = models.map(|(_, node)| node.gpu_instances.as_ref().map_or(1, |all| all.len())).sum();
-    memory::ensure(instances * size_of::<Instance>() * 5 / 4)?;
+    check_placed(&scene)?;
+    let stated = (format.convention)(&scene);
     let mut seen = rustc_hash::FxHashSet::default();
     let side_files = reading.side_files.all_found().into_values().filter(|file| seen.insert(Arc::as_ptr(file)));
     scene.side_files = Arc::new(side_files.collect());
@@ -180,7 +241,9 @@ fn parse_with(
         (reading.side_files.all_missing(), !(format.holds)(Feature::Hierarchy, &Scene::default()));
     scene.home = Arc::new(Home {
         format: Some(format.name),
-        up: Some(format.up),
+        up: Some(stated.up().unwrap_or(format.up)),
+        convention: if options.keep_coordinates { Convention::UNKNOWN } else { stated },
+        source: Some(reading.source),
         folder,
         missing_files,
         is_baked,
@@ -188,8 +251,20 @@ fn parse_with(
         ..home
     });
     let name = path.file_name().unwrap_or_default().into();
-    let file = OpenedFile { name, on_disk: None, bytes: Some(bytes), named_files: reading.side_files.all_found() };
+    let file = OpenedFile { name, on_disk: None, content: Some(content), named_files: reading.side_files.all_found() };
     Ok(Loaded { scene: scene.into(), file, warnings: reading.warnings.into_findings(FindingKind::OddFile) })
+}
+
+/// Whoever opens a scene goes on to place it.
+fn check_placed(scene: &SceneData) -> Result<(), Error> {
+    let (mut instances, mut triangles) = (0, 0_usize);
+    for (node, mesh) in scene.all_nodes().filter_map(|(_, node)| Some((node, node.mesh()?))) {
+        let count = node.gpu_instances.as_ref().map_or(1, |all| all.len());
+        instances += count;
+        triangles = triangles.saturating_add(count * mesh.triangles.len());
+    }
+    limits::PLACED_TRIANGLES.check(triangles)?;
+    Ok(memory::ensure(instances * size_of::<Instance>() * 5 / 4)?)
 }
 
 /// All of a regular file that is within the limits.
@@ -197,9 +272,7 @@ pub(crate) fn read_whole(path: &Path) -> Result<Bytes, FileError> {
     read_file(path, &Progress::default()).map_err(|error| error.in_file(path))
 }
 
-fn read_file(path: &Path, progress: &Progress) -> Result<Bytes, Error> {
-    const STEP: u64 = 32 << 20;
-    progress.begin("Reading");
+fn size_of_file(path: &Path) -> Result<usize, Error> {
     let metadata = std::fs::metadata(path)?;
     if !metadata.is_file() {
         return Err(Error::new(if metadata.is_dir() {
@@ -208,13 +281,18 @@ fn read_file(path: &Path, progress: &Progress) -> Result<Bytes, Error> {
             "this is not a regular file"
         }));
     }
-    limits::FILE_BYTES.check(usize::try_from(metadata.len()).unwrap_or(usize::MAX))?;
-    let (mut file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
-    bytes
-        .try_reserve_exact(metadata.len() as usize)
-        .map_err(|_| Error::new("there is not enough memory to read it"))?;
+    let size = usize::try_from(metadata.len()).unwrap_or(usize::MAX);
+    limits::FILE_BYTES.check(size).map(|()| size)
+}
+
+fn read_file(path: &Path, progress: &Progress) -> Result<Bytes, Error> {
+    const STEP: u64 = 32 << 20;
+    progress.begin("Reading");
+    let (size, mut bytes) = (size_of_file(path)?, Vec::new());
+    let mut file = File::open(path)?;
+    bytes.try_reserve_exact(size).map_err(|_| Error::new("there is not enough memory to read it"))?;
     while file.by_ref().take(STEP).read_to_end(&mut bytes)? as u64 == STEP {
-        progress.advance(bytes.len() as f64 / metadata.len() as f64)?;
+        progress.advance(bytes.len() as f64 / size as f64)?;
     }
     Ok(bytes.into())
 }
@@ -301,7 +379,10 @@ fn write(scene: &Scene, path: &Path, mut output: output::Output) -> Result<Saved
                 .add(format!("{} has changed on disk: the save has the data from before", file.path.display()));
         }
     }
-    let numbers = (format.write)(scene, &mut output)?;
+    let converted = scene.converted_to(&(format.convention)(scene)).map_err(Error::new)?.into();
+    let mut numbers = format.write.map(|write| write(&converted, &mut output)).transpose()?.unwrap_or_default();
+    // Converting may have added nodes.
+    numbers.truncate(scene.nodes.len());
     let mut saved = output.finish(numbers);
     let lost = losses(scene, path).into_iter().map(|loss| Finding::new(FindingKind::Loss, Place::File, loss.message));
     saved.warnings.splice(..0, lost);

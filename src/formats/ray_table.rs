@@ -167,7 +167,7 @@ fn filled_length(cells: &[&str]) -> usize {
 }
 
 /// Such as `#DIV/0!`, `#NAME?` or `#N/A`, which must not pass for a comment or a title.
-fn is_spreadsheet_error(cell: &str) -> bool {
+pub(super) fn is_spreadsheet_error(cell: &str) -> bool {
     let is_code = |code: &str| code.ends_with(['!', '?']) && !code.contains(|c: char| c.is_lowercase() || c == ' ');
     cell.strip_prefix('#').is_some_and(|code| is_code(code) || ["N/A", "NV", "N/D", "N/B"].contains(&code))
 }

@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
+use bytes::Bytes;
+
 use super::Error;
+use crate::scene::FileContent;
 
 /// Whether the start has none of the control characters that text lacks and binary data is full of.
 pub(super) fn is_text(bytes: &[u8]) -> bool {
@@ -26,6 +29,31 @@ pub(crate) fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> + Clone
 #[cold]
 pub(super) fn line_at(text: &[u8], offset: usize) -> String {
     format!("line {}", lines(text).take_while(|(start, _)| *start <= offset).count().max(1))
+}
+
+/// The same for a file that may be on disk.
+#[cold]
+pub(super) fn line_in(content: &FileContent, offset: usize) -> String {
+    content.piece(0..offset + 1).map_or(format!("byte {offset}"), |text| line_at(&text, offset))
+}
+
+/// About `length` bytes from `start` on, and more than `known`, up to the end of a line or of the file.
+pub(super) fn whole_lines(
+    content: &FileContent,
+    start: usize,
+    known: usize,
+    mut length: usize,
+) -> Result<Bytes, Error> {
+    loop {
+        let window = content.piece(start..start.saturating_add(length))?;
+        if start + window.len() >= content.len() {
+            return Ok(window);
+        }
+        match memchr::memrchr2(b'\n', b'\r', &window).filter(|&last| last >= known) {
+            Some(last) => return Ok(window.slice(..=last)),
+            None => length *= 2,
+        }
+    }
 }
 
 /// The words of a line.

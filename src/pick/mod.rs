@@ -111,6 +111,11 @@ impl<'a> Query<'a> {
                 hit.joint = Spot::of(hit, self.stage).and_then(|spot| Some(spot.joints(self.stage).first()?.0));
             }
         }
+        for hit in hits.iter_mut().filter(|hit| hit.vertex.is_some()) {
+            let vertex = self.stage.instance(hit.node, hit.instance).zip(hit.ends);
+            let fields = vertex.map(|(instance, [vertex, _])| instance.mesh().attributes.json(vertex));
+            hit.fields = fields.filter(|fields| !fields.is_empty()).map(Box::new);
+        }
         for skip in &mut skipped {
             skip.name = self.stage.scene.name(skip.node).to_owned();
         }

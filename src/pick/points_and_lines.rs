@@ -22,6 +22,7 @@ impl Query<'_> {
         let planes: Vec<_> = camera.clip_planes().into_iter().chain(self.rules.section).collect();
         let cone: Vec<_> =
             camera.side_planes(pixel - reach, pixel + reach).into_iter().chain(planes.iter().copied()).collect();
+        let walls = camera.side_planes(pixel - reach - 1.0, pixel + reach + 1.0);
         let nearest_in = |bounds: &Aabb| {
             let outside = |plane: &Plane| bounds.extent_along(DVec3::ZERO, plane.normal).start > plane.offset;
             (!cone.iter().any(outside)).then(|| {
@@ -43,8 +44,12 @@ impl Query<'_> {
             let (mut found, mut limit): (Vec<Hit>, f64) = (Vec::new(), range);
             let mut try_one = |index: usize| {
                 let ends = mesh.point_or_line(index);
-                let seen = nearest_to_pixel(camera, &planes, ends.map(|end| instance.vertex(end)), pixel)
-                    .filter(|(_, gap)| *gap <= reach);
+                let [from, to] = ends.map(|end| instance.vertex(end));
+                // This is quick, and turns most of a scan's points away.
+                if walls.iter().any(|wall| wall.height(from) > 0.0 && wall.height(to) > 0.0) {
+                    return limit;
+                }
+                let seen = nearest_to_pixel(camera, &planes, [from, to], pixel).filter(|(_, gap)| *gap <= reach);
                 if let Some((point, distance)) = seen.map(|(point, _)| (point, camera.ray_to(point).1))
                     && distance <= limit
                     && are_hidden(self.stage, camera, self.rules, instance, [point]) == [false]

@@ -106,6 +106,9 @@ pub struct Hit {
     /// On a skinned mesh, the joint with the most weight at the point.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub joint: Option<NodeId>,
+    /// The further values of `vertex` by name, such as a scan's intensity.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fields: Option<Box<serde_json::Map<String, serde_json::Value>>>,
     /// The mesh's own indices of `edge`, or of `vertex` twice.
     #[serde(skip)]
     pub(crate) ends: Option<[u32; 2]>,
@@ -131,6 +134,7 @@ impl Hit {
             normal: None,
             front: None,
             material: None,
+            fields: None,
             uv: None,
             barycentric: None,
             joint: None,

@@ -189,7 +189,7 @@ impl<'a> RegionPick<'a> {
             let inside = |index: usize| Some((index as u32, point_at(index).filter(|&point| self.is_inside(point))?));
             let (mut indices, points): (Vec<_>, Vec<_>) =
                 (batch * BATCH..count.min((batch + 1) * BATCH)).filter_map(inside).unzip();
-            if !self.through {
+            if !self.through && self.stage.triangle_count > 0 {
                 let mut hidden = are_hidden(self.stage, &self.camera, &self.rules, instance, points).into_iter();
                 indices.retain(|_| hidden.next() == Some(false));
             }

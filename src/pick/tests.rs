@@ -245,7 +245,7 @@ fn a_sphere_is_found_beyond_its_mesh_in_a_long_list_also_after_a_move() {
 fn points_are_picked_within_six_logical_pixels_unless_covered() {
     let cloud = MeshData {
         positions: vec![Vec3::new(0.0, 0.0, -3.0), Vec3::new(3.0, 0.0, -3.0)],
-        points: vec![0, 1],
+        points: vec![0, 1].into(),
         ..MeshData::default()
     };
     let stage = stage_of([

@@ -19,6 +19,7 @@ use super::programs::Shader;
 use super::target::{INDICES, SceneKind, Target};
 use super::{Environment, Frame, Look, RenderError, Resources, Shading};
 use crate::view::View;
+use crate::world::Coloring;
 
 /// Bytes uploaded in one frame.
 const UPLOAD_ALLOWANCE: usize = 24 << 20;
@@ -49,7 +50,7 @@ pub(crate) struct Pixel {
 }
 
 /// What the picture of the scene, without outlines, depends on.
-type Subject = (u64, View, Look, Environment);
+type Subject = (u64, View, Look, Environment, Option<Arc<Coloring>>);
 
 /// The scene as drawn, and the outlines on it.
 struct Picture {
@@ -128,7 +129,8 @@ impl Canvas {
         let is_refused = self.refused == Some((frame.look.lighting.effects, frame.view.size));
         let effects = if is_refused { Effects::NONE } else { frame.look.lighting.effects };
         let slice = if patient { usize::MAX } else { gpu.affordable() };
-        let subject = Some((frame.stage.revision, frame.view, frame.look, frame.environment.clone()));
+        let subject =
+            Some((frame.stage.revision, frame.view, frame.look, frame.environment.clone(), frame.coloring.clone()));
         let old_rays = std::mem::replace(&mut self.rays, frame.rays.clone());
         let is_new =
             self.subject != subject || old_rays.as_ref().map(Arc::as_ptr) != frame.rays.as_ref().map(Arc::as_ptr);
@@ -203,7 +205,8 @@ impl Canvas {
 
     fn draw_full(&mut self, resources: &mut Resources, frame: &Frame, effort: Effort) -> Result<(), RenderError> {
         let gpu = &resources.gpu;
-        let is_too_slow = gpu.is_software && frame.stage.triangle_count > MOST_MULTISAMPLED_IN_SOFTWARE;
+        let points: usize = frame.stage.clouds().map(|cloud| cloud.mesh().points.len()).sum();
+        let is_too_slow = gpu.is_software && frame.stage.triangle_count + points > MOST_MULTISAMPLED_IN_SOFTWARE;
         let is_multisampled =
             effort.effects.multisampling && gpu.can_multisample && frame.look.shading != Shading::Ids && !is_too_slow;
         let has_indices = !self.is_single || !frame.selection.is_empty() || !frame.hover.is_empty();

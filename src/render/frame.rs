@@ -9,7 +9,7 @@ use crate::pick::Selection;
 use crate::pick::{Backfaces, Mode, Rules};
 use crate::scene::NodeId;
 use crate::view::{DepthBuffer, View};
-use crate::world::Stage;
+use crate::world::{Coloring, Stage};
 
 /// All that a picture depends on.
 #[derive(Clone)]
@@ -21,6 +21,8 @@ pub(crate) struct Frame {
     pub selection: Arc<Selection>,
     pub hover: Arc<Selection>,
     pub rays: Option<Arc<RayLines>>,
+    /// Takes the place of point clouds' own colours.
+    pub coloring: Option<Arc<Coloring>>,
     /// The next frame is likely to differ, so a rough picture will do if a full one is slow.
     pub moving: bool,
 }
@@ -35,6 +37,7 @@ impl Frame {
             selection: Arc::default(),
             hover: Arc::default(),
             rays: None,
+            coloring: None,
             moving: false,
         }
     }
@@ -53,6 +56,7 @@ pub(crate) struct Look {
     pub xray: bool,
     pub scene_lights: bool,
     pub lighting: Lighting,
+    pub points: PointLook,
     /// That of the environment and the ground.
     pub up: DVec3,
     pub grid: Option<Grid>,
@@ -66,6 +70,27 @@ pub(crate) struct Look {
     pub background: [[u8; 4]; 2],
     /// sRGB.
     pub accent: Vec3,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct PointLook {
+    /// In logical pixels.
+    pub size: u8,
+    /// Eye-dome lighting.
+    #[serde(rename = "depth_shading")]
+    pub has_depth_shading: bool,
+}
+
+impl PointLook {
+    /// A pick reaches as far as the largest does.
+    pub const SIZES: std::ops::RangeInclusive<u8> = 1..=12;
+}
+
+impl Default for PointLook {
+    fn default() -> Self {
+        Self { size: 3, has_depth_shading: true }
+    }
 }
 
 /// It lies at zero, which is the ground that nodes are dropped to.
@@ -83,6 +108,14 @@ impl Look {
         self.lighting.background != Background::Plain && self.shading.is_lit()
     }
 
+    /// Whether clouds get their depth shading.
+    pub(super) fn shades_depth(&self) -> bool {
+        self.points.has_depth_shading
+            && matches!(self.shading, Shading::Lit | Shading::Clay)
+            && !self.xray
+            && self.depth_buffer.is_none()
+    }
+
     /// Draws just what these rules pick.
     pub fn of_rules(rules: &Rules) -> Self {
         Self {
@@ -95,6 +128,7 @@ impl Look {
             xray: false,
             scene_lights: false,
             lighting: Lighting::default(),
+            points: PointLook::default(),
             up: DVec3::Y,
             grid: None,
             dimmed_beyond: None,
@@ -171,6 +205,11 @@ impl Shading {
 
     pub const fn name(self) -> &'static str {
         SHADINGS[self as usize].2
+    }
+
+    /// Whether it lets height or a field colour point clouds.
+    pub fn takes_coloring(self) -> bool {
+        matches!(self, Self::Lit | Self::Unlit | Self::Clay)
     }
 
     /// By the environment.

@@ -9,6 +9,7 @@ use glam::Vec3;
 use glow::HasContext;
 
 use super::gpu::{Buffer, Gpu};
+use super::gpu_cloud::GpuCloud;
 use super::projection::Placement;
 use super::tangents::{Basis, Tangents};
 use super::texture::Texture;
@@ -92,7 +93,12 @@ pub(super) struct GpuMesh {
     weights: Option<(Option<NodeId>, Buffer)>,
     proxy: Option<Indexed>,
     proxy_in_making: Option<Arc<OnceLock<Listed>>>,
+    /// A mesh of nothing but points has this in place of its buffers.
+    pub cloud: Option<GpuCloud>,
 }
+
+/// A buffer of placements, and those of them that are drawn.
+pub(super) type Placements<'a> = (&'a Buffer, Range<usize>);
 
 /// The most indices in one buffer. A driver may clear a new buffer, and a huge one would stall the window.
 /// Tests use small pages, so that their meshes have several.
@@ -130,7 +136,10 @@ impl GpuMesh {
             }
             pages.extend((0..end).step_by(PAGE).map(|first| (kind, first)));
         }
-        let buffers = std::iter::repeat_with(|| None).take(ATTRIBUTES.len() + pages.len()).collect();
+        let cloud = mesh.is_cloud().then(|| GpuCloud::new(mesh));
+        let buffers = std::iter::repeat_with(|| None)
+            .take(if cloud.is_some() { 0 } else { ATTRIBUTES.len() + pages.len() })
+            .collect();
         let (cursor, edges, polygon_table, proxy, proxy_in_making) = Default::default();
         Self {
             mesh: mesh.clone(),
@@ -139,7 +148,8 @@ impl GpuMesh {
             is_posed: false,
             buffers,
             pages,
-            parts,
+            parts: cloud.as_ref().map_or(parts, GpuCloud::parts),
+            cloud,
             runs,
             cursor,
             center: center_of(mesh),
@@ -203,7 +213,8 @@ impl GpuMesh {
             None => self.pages[buffer - ATTRIBUTES.len()],
         };
         let triangles = tangents.map(|own| &own.triangles).filter(|split| !split.is_empty()).unwrap_or(&mesh.triangles);
-        let (all, width) = ([triangles.as_flattened(), mesh.lines.as_flattened(), &mesh.points][kind], MODES[kind].1);
+        let (all, width) =
+            ([triangles.as_flattened(), mesh.lines.as_flattened(), mesh.points.as_list()][kind], MODES[kind].1);
         let mut start = 0;
         let on_page = |(_, run): &(u32, Range<usize>)| {
             let indices = &all[run.start * width..run.end * width];
@@ -250,6 +261,12 @@ impl GpuMesh {
     /// `placed` has the same polygons and as many vertices, and all of the last pose is uploaded.
     pub fn take_pose(&mut self, gpu: &Gpu, placed: &PlacedMesh) {
         let is_new = !Arc::ptr_eq(&self.mesh, &placed.mesh);
+        if self.cloud.is_some() {
+            if is_new {
+                *self = Self::new(&placed.mesh);
+            }
+            return;
+        }
         if is_new {
             self.center = center_of(placed);
             self.mesh = placed.mesh.clone();
@@ -285,14 +302,21 @@ impl GpuMesh {
     }
 
     pub fn has(&self, attribute: Attribute) -> bool {
-        self.buffers[attribute as usize].is_some()
+        match attribute {
+            Attribute::Normal if self.cloud.is_some() => !self.mesh.normals.is_empty(),
+            Attribute::Color if self.cloud.is_some() => !self.mesh.colors.is_empty(),
+            _ => self.buffers.get(attribute as usize).is_some_and(Option::is_some),
+        }
     }
 
     /// The buffer that holds a part's indices, and where.
     pub fn indices(&self, part: &Part) -> Option<(&Buffer, Range<usize>)> {
         let first = part.indices.start / PAGE * PAGE;
         let page = self.pages.iter().position(|&(kind, own)| (MODES[kind].0, own) == (part.mode, first))?;
-        Some((self.buffers[ATTRIBUTES.len() + page].as_ref()?, part.indices.start - first..part.indices.end - first))
+        Some((
+            self.buffers.get(ATTRIBUTES.len() + page)?.as_ref()?,
+            part.indices.start - first..part.indices.end - first,
+        ))
     }
 
     /// The polygons' real sides.
@@ -364,36 +388,14 @@ impl GpuMesh {
         gpu: &Gpu,
         mode: u32,
         (indices, range): (&Buffer, Range<usize>),
-        (placements, instances): (&Buffer, Range<usize>),
+        placements: Placements,
         mirrored: bool,
     ) {
-        let (gl, stride) = (&gpu.gl, size_of::<Placement>() as i32);
+        let (gl, instances) = (&gpu.gl, placements.1.clone());
+        bind_attributes(gpu, &self.buffers, self.weights.as_ref().map(|(_, buffer)| buffer), placements);
         // SAFETY: each enabled attribute has a value for every vertex or instance that the draw reads: a mesh's lists
         // are equally long, `formats` has checked its indices, and the callers take the ranges from these buffers.
         unsafe {
-            let weights = (self.weights.as_ref().map(|(_, buffer)| buffer), (WEIGHT_LOCATION, 1, glow::FLOAT));
-            let layouts = ATTRIBUTES.map(|(_, location, width, kind)| (location, width, kind));
-            for (buffer, (location, width, kind)) in
-                self.buffers.iter().map(Option::as_ref).zip(layouts).chain([weights])
-            {
-                if let Some(buffer) = buffer {
-                    gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer.name));
-                    gl.vertex_attrib_pointer_f32(location, width, kind, true, 0, 0);
-                    gl.enable_vertex_attrib_array(location);
-                } else {
-                    gl.disable_vertex_attrib_array(location);
-                }
-            }
-            gl.bind_buffer(glow::ARRAY_BUFFER, Some(placements.name));
-            for (location, offset) in (5..9).zip((instances.start as i32 * stride..).step_by(16)) {
-                if location < 8 {
-                    gl.vertex_attrib_pointer_f32(location, 4, glow::FLOAT, false, stride, offset);
-                } else {
-                    gl.vertex_attrib_pointer_i32(location, 2, glow::UNSIGNED_INT, stride, offset);
-                }
-                gl.vertex_attrib_divisor(location, 1);
-                gl.enable_vertex_attrib_array(location);
-            }
             gl.front_face(if mirrored { glow::CW } else { glow::CCW });
             gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(indices.name));
             gpu.drawing(|| {
@@ -409,6 +411,41 @@ impl GpuMesh {
     }
 }
 
+/// `buffers` are in the order of the attributes. Those that it lacks are switched off.
+pub(super) fn bind_attributes(
+    gpu: &Gpu,
+    buffers: &[Option<Buffer>],
+    weights: Option<&Buffer>,
+    (placements, instances): Placements,
+) {
+    let (gl, stride) = (&gpu.gl, size_of::<Placement>() as i32);
+    let own = ATTRIBUTES.map(|(attribute, location, width, kind)| {
+        (buffers.get(attribute as usize).and_then(Option::as_ref), location, width, kind)
+    });
+    // SAFETY: these only set state.
+    unsafe {
+        for (buffer, location, width, kind) in own.into_iter().chain([(weights, WEIGHT_LOCATION, 1, glow::FLOAT)]) {
+            if let Some(buffer) = buffer {
+                gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer.name));
+                gl.vertex_attrib_pointer_f32(location, width, kind, true, 0, 0);
+                gl.enable_vertex_attrib_array(location);
+            } else {
+                gl.disable_vertex_attrib_array(location);
+            }
+        }
+        gl.bind_buffer(glow::ARRAY_BUFFER, Some(placements.name));
+        for (location, offset) in (5..9).zip((instances.start as i32 * stride..).step_by(16)) {
+            if location < 8 {
+                gl.vertex_attrib_pointer_f32(location, 4, glow::FLOAT, false, stride, offset);
+            } else {
+                gl.vertex_attrib_pointer_i32(location, 2, glow::UNSIGNED_INT, stride, offset);
+            }
+            gl.vertex_attrib_divisor(location, 1);
+            gl.enable_vertex_attrib_array(location);
+        }
+    }
+}
+
 fn list_proxy(mesh: &Mesh, share: f64) -> Listed {
     let mut by_slot: BTreeMap<(u32, u32), Vec<u32>> = BTreeMap::new();
     let rough = proxy::simplified(mesh, (mesh.triangles.len() as f64 * share) as usize);
@@ -420,7 +457,7 @@ fn list_proxy(mesh: &Mesh, share: f64) -> Listed {
         by_slot.entry((glow::LINES, mesh.line_slots.of(index))).or_default().extend(mesh.lines[index]);
     }
     for index in (0..mesh.points.len()).step_by(step) {
-        by_slot.entry((glow::POINTS, mesh.point_slots.of(index))).or_default().push(mesh.points[index]);
+        by_slot.entry((glow::POINTS, mesh.point_slots.of(index))).or_default().push(mesh.points.vertex(index));
     }
     let (mut indices, mut parts) = Listed::default();
     for ((mode, slot), own) in by_slot {

@@ -90,12 +90,15 @@ impl Plan {
             let mesh = meshes.get(&first.placed)?;
             let share =
                 most.map(|most| (most as f64 / total as f64).min(0.3)).filter(|_| first.mesh().element_count() > 200);
-            let (geometry, mut parts) = match share.map(|share| mesh.proxy(gpu, share)).transpose()? {
-                Some(proxy) => (Geometry::Proxy, proxy.map(|proxy| proxy.parts.clone()).unwrap_or_default()),
-                None => (Geometry::Full, mesh.parts.clone()),
+            let (geometry, mut parts) = match (share, &mut mesh.cloud) {
+                (Some(share), Some(cloud)) => (Geometry::Proxy, cloud.thinned_parts(share)),
+                (Some(share), None) => {
+                    (Geometry::Proxy, mesh.proxy(gpu, share)?.map(|proxy| proxy.parts.clone()).unwrap_or_default())
+                }
+                (None, _) => (Geometry::Full, mesh.parts.clone()),
             };
             chosen.extend(parts.drain(..).map(|part| (batch, geometry, part)));
-            if look.wireframe && most.is_none() {
+            if look.wireframe && most.is_none() && mesh.cloud.is_none() {
                 chosen.extend(mesh.edges(gpu)?.parts.iter().map(|part| (batch, Geometry::Edges, part.clone())));
             }
         }

@@ -34,7 +34,8 @@ impl Target {
     ///
     /// - [`LIGHT`] is linear and exposed, in `format`.
     /// - [`SHARES`] says how much of that is a colour to be shown without tone mapping, how much of it ambient occlusion
-    ///   can dim, and how much the material's own map has dimmed that already.
+    ///   can dim, and how much the material's own map has dimmed that already. With none of the second, all of the third
+    ///   marks a point that gets depth shading.
     /// - [`INDICES`], if it is there, has one more than the place of the instance that shows.
     pub fn for_scene(gpu: &Gpu, kind: SceneKind, format: u32) -> Result<Self, RenderError> {
         let indices = kind.has_indices.then_some(glow::RGBA8);

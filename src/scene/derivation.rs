@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, Vec3};
 
-use super::{Mesh, PolygonId};
+use super::{Mesh, Origin, PolygonId};
 
 #[derive(Clone)]
 pub(crate) struct Derivation {
@@ -17,6 +17,26 @@ pub(crate) struct Derivation {
     pub baked: Option<Baking>,
     /// An edit has worked out its normals, so a save writes them also where the file has none.
     pub has_new_normals: bool,
+}
+
+/// These hold for a mesh as it was loaded too.
+impl Mesh {
+    pub fn as_loaded(&self) -> &Self {
+        self.derivation.as_ref().map_or(self, |derivation| &derivation.loaded)
+    }
+
+    pub fn loaded_origin(&self) -> Option<Origin> {
+        self.as_loaded().origin
+    }
+
+    /// The number that a vertex, or the one that it was made from, has in the file.
+    pub fn loaded_number(&self, vertex: u32) -> u32 {
+        self.as_loaded().number(self.derivation.as_ref().map_or(vertex, |own| own.vertices[vertex as usize])).0
+    }
+
+    pub fn loaded_polygon(&self, polygon: PolygonId) -> PolygonId {
+        self.derivation.as_ref().map_or(polygon, |derivation| derivation.polygons[polygon.index()])
+    }
 }
 
 /// A transform that goes into a mesh's vertices.

@@ -1,12 +1,13 @@
 //! A texture's picture. It stays encoded until something needs its pixels.
 
 use std::io::Cursor;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use bytes::Bytes;
 use image::{ImageDecoder, ImageFormat, ImageReader, Rgba, RgbaImage};
 
-use super::{SideFile, memory};
+use super::{SideFile, exr, memory};
 
 pub(crate) const KTX2_MAGIC: &[u8] = b"\xABKTX 20\xBB";
 
@@ -14,6 +15,8 @@ pub(crate) struct Image {
     pub name: String,
     pub content: ImageContent,
     decoded: RwLock<Option<Decoded>>,
+    /// It is an EXR that a material takes colours from. Those are decoded to sRGB, and other values as they are.
+    is_linear_color: AtomicBool,
 }
 
 pub(crate) enum ImageContent {
@@ -40,7 +43,23 @@ struct Decoded {
 
 impl Image {
     pub fn new(name: &str, content: ImageContent) -> Arc<Self> {
-        Arc::new(Self { name: name.to_owned(), content, decoded: RwLock::new(None) })
+        Arc::new(Self {
+            name: name.to_owned(),
+            content,
+            decoded: RwLock::new(None),
+            is_linear_color: AtomicBool::new(false),
+        })
+    }
+
+    pub(super) fn note_use(&self, is_color: bool) {
+        match &self.content {
+            _ if !is_color => {}
+            ImageContent::Mixed(Mix::Opacity, [Some(color), _]) => color.note_use(true),
+            _ if self.encoded().is_some_and(|bytes| bytes.starts_with(exr::MAGIC)) => {
+                self.is_linear_color.store(true, Ordering::Relaxed)
+            }
+            _ => {}
+        }
     }
 
     /// Its name without any folders.
@@ -57,11 +76,12 @@ impl Image {
         }
     }
 
-    /// Grows whenever one of its files is repainted.
+    /// Grows whenever one of its files is repainted, or is to be decoded otherwise.
     pub fn version(&self) -> u64 {
+        let own = u64::from(self.is_linear_color.load(Ordering::Relaxed));
         match &self.content {
-            ImageContent::Embedded(_) => 0,
-            ImageContent::File(file) => file.version(),
+            ImageContent::Embedded(_) => own,
+            ImageContent::File(file) => own + file.version(),
             ImageContent::Mixed(_, parts) => parts.iter().flatten().map(|part| part.version()).sum(),
         }
     }
@@ -147,7 +167,8 @@ impl Image {
     /// Decodes it without keeping the pixels.
     pub fn decode(&self) -> Result<RgbaImage, String> {
         let ImageContent::Mixed(mix, parts) = &self.content else {
-            return decode(&self.name, &self.encoded().unwrap_or_default());
+            let is_linear_color = self.is_linear_color.load(Ordering::Relaxed);
+            return decode(&self.name, &self.encoded().unwrap_or_default(), is_linear_color);
         };
         let white = || Ok(RgbaImage::from_pixel(1, 1, Rgba([255; 4])));
         let [first, second] = parts.each_ref().map(|part| part.as_ref().map_or_else(white, |part| part.decode()));
@@ -188,25 +209,31 @@ pub(crate) fn kind_of_image(bytes: &[u8]) -> (&'static str, &'static str) {
 pub(crate) fn size_of_image(name: &str, bytes: &[u8]) -> Result<(u32, u32), String> {
     contain_panic(|| {
         if bytes.starts_with(KTX2_MAGIC) {
-            Ok(basisu::Transcoder::new(bytes).map_err(ktx2_error)?.base_dimensions())
+            Ok(basisu::Transcoder::new(bytes).map_err(|error| ktx2_error(bytes, error))?.base_dimensions())
+        } else if bytes.starts_with(exr::MAGIC) {
+            exr::size(bytes)
         } else {
             Ok(decoder(name, bytes)?.dimensions())
         }
     })
 }
 
-fn decode(name: &str, bytes: &[u8]) -> Result<RgbaImage, String> {
+fn decode(name: &str, bytes: &[u8], is_linear_color: bool) -> Result<RgbaImage, String> {
     let (width, height) = size_of_image(name, bytes)?;
     let make_room = |more: u64| {
         memory::ensure((u64::from(width) * u64::from(height) * 4 + more) as usize).map_err(|error| error.to_string())
     };
     contain_panic(|| {
+        if bytes.starts_with(exr::MAGIC) {
+            return exr::decode(bytes, is_linear_color);
+        }
         if !bytes.starts_with(KTX2_MAGIC) {
             let decoder = decoder(name, bytes)?;
             make_room(decoder.total_bytes())?;
             return Ok(image::DynamicImage::from_decoder(decoder).map_err(|error| error.to_string())?.into_rgba8());
         }
         make_room(0)?;
+        let ktx2_error = |error| ktx2_error(bytes, error);
         let texture = basisu::Transcoder::new(bytes).map_err(ktx2_error)?;
         let texels =
             texture.transcode(0, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE).map_err(ktx2_error)?;
@@ -226,8 +253,14 @@ fn decoder<'a>(name: &str, bytes: &'a [u8]) -> Result<impl ImageDecoder + 'a, St
     reader.into_decoder().map_err(|error| error.to_string())
 }
 
-fn ktx2_error(error: basisu::Error) -> String {
-    format!("KTX2: {error:?}")
+fn ktx2_error(bytes: &[u8], error: basisu::Error) -> String {
+    // Basis Universal leaves the header's format undefined.
+    match bytes.get(12..).and_then(|rest| rest.first_chunk()).map(|word| u32::from_le_bytes(*word)) {
+        Some(format @ 1..) => {
+            format!("this KTX2 file holds Vulkan format {format} and not Basis Universal: encode it as ETC1S or UASTC")
+        }
+        _ => format!("KTX2: {error:?}"),
+    }
 }
 
 /// A decoder that panics on bad data costs that data, not the program.

@@ -193,7 +193,8 @@ impl SceneData {
             },
             two_sided: properties.stated(Property::DoubleSided).is_some_and(|is| *is == true),
             unlit: properties.stated(Property::Unlit).is_some_and(Value::is_object),
-            maps: MapKind::ALL.map(|kind| self.texture_map(kind.slot_in(json)?)),
+            maps: MapKind::ALL
+                .map(|kind| self.texture_map(kind.slot_in(json)?).inspect(|map| map.image.note_use(kind.is_srgb()))),
             properties: properties.clone(),
         }
     }

@@ -34,22 +34,11 @@ impl Mesh {
     }
 
     pub fn new(data: MeshData) -> Self {
-        let mut drawn = vec![false; data.positions.len()];
-        let mut mark = |vertices: &[u32]| {
-            for &vertex in vertices {
-                drawn[vertex as usize] = true;
-            }
-        };
-        for triangle in data.triangles.iter().filter(|[a, b, c]| a != b || b != c) {
-            mark(triangle);
-        }
-        mark(data.lines.as_flattened());
-        mark(&data.points);
-        let positions = data.positions.iter().zip(&drawn).filter(|(_, drawn)| **drawn).map(|(position, _)| *position);
+        let drawn = drawn_in(&data);
         Self {
             id: Self::unused_id(),
-            bounds: Box32::around(positions).widened(),
-            drawn: drawn.contains(&false).then_some(drawn),
+            bounds: bounds_of(&data.positions, drawn.as_deref()),
+            drawn,
             data,
             sphere: OnceLock::new(),
             fingerprint: OnceLock::new(),
@@ -58,14 +47,11 @@ impl Mesh {
 
     /// The same polygons with the vertices elsewhere, to draw and to pick. The numbers must be usable.
     pub fn deformed(&self, offset: DVec3, positions: Vec<Vec3>, normals: Vec<Vec3>) -> Self {
-        let bounds = match &self.drawn {
-            Some(drawn) => Box32::around(positions.iter().zip(drawn).filter(|(_, drawn)| **drawn).map(|(at, _)| *at)),
-            None => Box32::around(positions.iter().copied()),
-        };
+        let bounds = bounds_of(&positions, self.drawn.as_deref());
         Self {
             id: Self::unused_id(),
             data: self.with_vertices(offset, positions, normals),
-            bounds: bounds.widened(),
+            bounds,
             drawn: self.drawn.clone(),
             sphere: OnceLock::new(),
             fingerprint: OnceLock::new(),
@@ -100,16 +86,14 @@ impl Mesh {
         *self.fingerprint.get_or_init(|| {
             let mut checksum = crc32fast::Hasher::new();
             checksum.update(bytemuck::cast_slice(&self.positions));
-            let lists = [
-                self.triangles.as_flattened(),
-                &self.corner_ends,
-                self.lines.as_flattened(),
-                &self.points,
-                &self.numbers,
-            ];
+            let lists = [self.triangles.as_flattened(), &self.corner_ends, self.lines.as_flattened()];
             for list in lists {
                 checksum.update(bytemuck::cast_slice(list));
             }
+            for vertex in self.points.vertices() {
+                checksum.update(&vertex.to_ne_bytes());
+            }
+            checksum.update(bytemuck::cast_slice(&self.numbers));
             checksum.finalize()
         })
     }
@@ -125,7 +109,7 @@ impl Mesh {
 
     /// A line's ends, or a point twice.
     pub fn point_or_line(&self, index: usize) -> [u32; 2] {
-        self.lines.get(index).copied().unwrap_or_else(|| [self.points[index - self.lines.len()]; 2])
+        self.lines.get(index).copied().unwrap_or_else(|| [self.points.vertex(index - self.lines.len()); 2])
     }
 
     /// The polygon's normal, as long as its area would be if it were flat, after the transform.
@@ -137,4 +121,31 @@ impl Mesh {
         let [a, b, c] = self.triangle_corners(triangle);
         transform.transform_vector3(b - a).cross(transform.transform_vector3(c - a)) * 0.5
     }
+}
+
+/// Which vertices are drawn, unless all are.
+fn drawn_in(data: &MeshData) -> Option<Vec<bool>> {
+    if data.points.are_all() {
+        return None;
+    }
+    let mut drawn = vec![false; data.positions.len()];
+    let mut mark = |vertices: &[u32]| {
+        for &vertex in vertices {
+            drawn[vertex as usize] = true;
+        }
+    };
+    for triangle in data.triangles.iter().filter(|[a, b, c]| a != b || b != c) {
+        mark(triangle);
+    }
+    mark(data.lines.as_flattened());
+    mark(data.points.listed());
+    drawn.contains(&false).then_some(drawn)
+}
+
+fn bounds_of(positions: &[Vec3], drawn: Option<&[bool]>) -> Aabb {
+    let bounds = match drawn {
+        Some(drawn) => Box32::around(positions.iter().zip(drawn).filter(|(_, drawn)| **drawn).map(|(at, _)| *at)),
+        None => Box32::around(positions.iter().copied()),
+    };
+    bounds.widened()
 }

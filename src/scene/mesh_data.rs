@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
 
-use super::{Attributes, Derivation, Origin, PolygonId, TriangleId, VertexId};
+use super::{Attributes, Derivation, Origin, Points, PolygonId, TriangleId, VertexId};
 use crate::geom::{Aabb, triangulate};
 
 /// Beyond this, sums of coordinates overflow in f32.
@@ -39,7 +39,7 @@ pub(crate) struct MeshData {
     pub colors: Vec<Color>,
     /// Empty where each vertex's number is its index.
     pub numbers: Vec<u32>,
-    /// The number of the first vertex of each glTF primitive.
+    /// For each slot, the number of the vertex that its morph targets begin with: in glTF, its primitive's first.
     pub first_numbers: Vec<u32>,
     /// Set by the first edit. Vertices that edits add are numbered from here on, so none takes a deleted one's number.
     pub first_new_number: Option<u32>,
@@ -52,7 +52,7 @@ pub(crate) struct MeshData {
     pub corner_ends: Vec<u32>,
     pub corners: Vec<u32>,
     pub lines: Vec<[u32; 2]>,
-    pub points: Vec<u32>,
+    pub points: Points,
     pub triangle_slots: Slots,
     pub line_slots: Slots,
     pub point_slots: Slots,
@@ -60,7 +60,7 @@ pub(crate) struct MeshData {
     pub is_gltf: bool,
     /// The values that its file had no finite number for.
     pub non_finite: Arc<[(VertexId, VertexValue)]>,
-    /// Set while the mesh is as its glTF or OBJ file has it.
+    /// Set while the mesh is as its file has it, if a save needs to know.
     pub origin: Option<Origin>,
     /// Set once such a mesh has been edited.
     pub derivation: Option<Derivation>,
@@ -153,6 +153,11 @@ impl MeshData {
         position.abs().cmplt(Vec3::splat(FARTHEST)).all()
     }
 
+    /// Nothing but points.
+    pub fn is_cloud(&self) -> bool {
+        self.triangles.is_empty() && self.lines.is_empty() && !self.points.is_empty()
+    }
+
     /// Without the offset.
     #[inline]
     pub fn position(&self, vertex: u32) -> DVec3 {
@@ -182,6 +187,11 @@ impl MeshData {
 
     pub fn number(&self, vertex: u32) -> VertexId {
         VertexId(self.numbers.get(vertex as usize).copied().unwrap_or(vertex))
+    }
+
+    /// Whether its vertices are the points of a scan, each once.
+    pub fn is_plain_cloud(&self) -> bool {
+        self.is_cloud() && self.points.are_all()
     }
 
     pub fn first_unused_number(&self) -> u32 {
@@ -256,7 +266,7 @@ impl MeshData {
         let lists = [
             (&self.triangle_slots, self.triangles.as_flattened(), 3),
             (&self.line_slots, self.lines.as_flattened(), 2),
-            (&self.point_slots, &self.points[..], 1),
+            (&self.point_slots, self.points.as_list(), 1),
         ];
         lists.into_iter().flat_map(|(slots, all, width)| {
             slots.runs(all.len() / width).map(move |(slot, run)| (slot, &all[run.start * width..run.end * width]))
@@ -306,15 +316,13 @@ impl MeshData {
     /// Every index that the mesh holds.
     pub fn indices_mut(&mut self) -> impl Iterator<Item = &mut u32> {
         let flat = self.triangles.as_flattened_mut().iter_mut().chain(self.lines.as_flattened_mut());
-        flat.chain(&mut self.corners).chain(&mut self.points)
+        flat.chain(&mut self.corners).chain(self.points.list_mut())
     }
 
     /// Replaces the vertices by those listed, repeats allowed. Indices are the caller's to mend.
     pub fn gather_vertices(&mut self, vertices: &[u32]) {
         fn gather<T: Copy>(values: &mut Vec<T>, vertices: &[u32]) {
-            if !values.is_empty() {
-                *values = vertices.iter().map(|&vertex| values[vertex as usize]).collect();
-            }
+            *values = gathered(values, vertices);
         }
         self.numbers = vertices.iter().map(|&vertex| self.number(vertex).0).collect();
         gather(&mut self.positions, vertices);
@@ -330,6 +338,30 @@ impl MeshData {
         }
         if let Some(derivation) = &mut self.derivation {
             gather(&mut derivation.vertices, vertices);
+        }
+    }
+
+    /// Of a plain cloud, without a copy of all of it on the way.
+    pub fn some_points(&self, vertices: &[u32]) -> Self {
+        let mut attributes = self.attributes.clone();
+        attributes.gather(vertices);
+        let derived = |own: &Derivation| Derivation { vertices: gathered(&own.vertices, vertices), ..own.clone() };
+        Self {
+            positions: gathered(&self.positions, vertices),
+            normals: gathered(&self.normals, vertices),
+            uvs: self.uvs.each_ref().map(|set| gathered(set, vertices)),
+            colors: gathered(&self.colors, vertices),
+            influences: self.influences.iter().map(|set| gathered(set, vertices)).collect(),
+            numbers: vertices.iter().map(|&vertex| self.number(vertex).0).collect(),
+            points: Points::all(vertices.len()),
+            derivation: self.derivation.as_ref().map(derived),
+            first_numbers: self.first_numbers.clone(),
+            non_finite: self.non_finite.clone(),
+            offset: self.offset,
+            first_new_number: self.first_new_number,
+            is_gltf: self.is_gltf,
+            attributes,
+            ..Self::default()
         }
     }
 
@@ -373,13 +405,18 @@ impl MeshData {
             }
         }
         count += retain_with_slots(&mut self.lines, &mut self.line_slots, |line| !line.iter().any(is_bad));
-        count += retain_with_slots(&mut self.points, &mut self.point_slots, |point| !is_bad(point));
+        count += retain_with_slots(self.points.list_mut(), &mut self.point_slots, |point| !is_bad(point));
         let stand_in = self.positions.iter().copied().find(usable).unwrap_or_default();
         for position in self.positions.iter_mut().filter(|position| !usable(position)) {
             *position = stand_in;
         }
         count
     }
+}
+
+/// A list that is empty stays so.
+fn gathered<T: Copy>(values: &[T], vertices: &[u32]) -> Vec<T> {
+    if values.is_empty() { Vec::new() } else { vertices.iter().map(|&vertex| values[vertex as usize]).collect() }
 }
 
 /// Returns how many were dropped.

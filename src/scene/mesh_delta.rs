@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::{Attributes, Color, Derivation, Mesh, MeshData, PolygonId};
+use super::{Attributes, Color, Derivation, Mesh, MeshData, Points, PolygonId};
 
 /// Fewer equal elements than this are not worth a run.
 const SHORTEST_RUN: usize = 12;
@@ -36,7 +36,7 @@ macro_rules! plain_elements {
     )*};
 }
 
-plain_elements!(u8, Vec2, Vec3, Vec4, Color);
+plain_elements!(Vec2, Vec3, Vec4, Color);
 
 impl Element for [(u16, f32); 4] {
     fn is(self, other: Self) -> bool {
@@ -131,18 +131,26 @@ pub(super) struct MeshDelta {
     vectors: [ListDelta<Vec3>; 2],
     uvs: [ListDelta<Vec2>; 2],
     colors: ListDelta<Color>,
-    attributes: ListDelta<u8>,
     influences: Vec<ListDelta<[(u16, f32); 4]>>,
-    indices: [ListDelta<u32>; 7],
+    indices: [ListDelta<u32>; 8],
     loaded_polygons: ListDelta<PolygonId>,
     /// About how much memory it takes.
     pub bytes: usize,
 }
 
-fn index_lists(mesh: &MeshData) -> [&[u32]; 7] {
+fn index_lists(mesh: &MeshData) -> [&[u32]; 8] {
     let loaded = mesh.derivation.as_ref().map_or(&[][..], |derivation| &derivation.vertices);
     let (triangles, lines) = (mesh.triangles.as_flattened(), mesh.lines.as_flattened());
-    [&mesh.numbers, triangles, &mesh.corner_ends, &mesh.corners, lines, &mesh.points, loaded]
+    [
+        &mesh.numbers,
+        triangles,
+        &mesh.corner_ends,
+        &mesh.corners,
+        lines,
+        mesh.points.listed(),
+        loaded,
+        &mesh.attributes.rows,
+    ]
 }
 
 fn loaded_polygons(mesh: &MeshData) -> &[PolygonId] {
@@ -169,6 +177,7 @@ impl MeshDelta {
             first_numbers: mesh.first_numbers.clone(),
             first_new_number: mesh.first_new_number,
             attributes: Attributes { columns: mesh.attributes.columns.clone(), rows: Vec::new() },
+            points: Points::all(if mesh.points.are_all() { mesh.points.len() } else { 0 }),
             triangle_slots: mesh.triangle_slots.clone(),
             line_slots: mesh.line_slots.clone(),
             point_slots: mesh.point_slots.clone(),
@@ -178,7 +187,7 @@ impl MeshDelta {
             derivation: mesh.derivation.as_ref().map(emptied),
             ..MeshData::default()
         };
-        *bytes += 8 * mesh.corners_by_slot().count();
+        *bytes += 8 * mesh.triangle_slots.runs(mesh.triangles.len()).count();
         Self {
             mesh: Arc::downgrade(mesh),
             id: mesh.id,
@@ -190,7 +199,6 @@ impl MeshDelta {
             tangents: ListDelta::of(&mesh.tangents, &base.tangents, bytes),
             uvs: [0, 1].map(|set| ListDelta::of(&mesh.uvs[set], &base.uvs[set], bytes)),
             colors: ListDelta::of(&mesh.colors, &base.colors, bytes),
-            attributes: ListDelta::of(&mesh.attributes.rows, &base.attributes.rows, bytes),
             influences: (0..mesh.influences.len())
                 .map(|set| ListDelta::of(influences(mesh, set), influences(base, set), bytes))
                 .collect(),
@@ -205,7 +213,7 @@ impl MeshDelta {
         if let Some(mesh) = self.mesh.upgrade() {
             return mesh;
         }
-        let [numbers, triangles, corner_ends, corners, lines, points, vertices] =
+        let [numbers, triangles, corner_ends, corners, lines, points, vertices, rows] =
             std::array::from_fn(|list| self.indices[list].restore(index_lists(base)[list]));
         let polygons = self.loaded_polygons.restore(loaded_polygons(base));
         let rest = self.rest.clone();
@@ -215,7 +223,7 @@ impl MeshDelta {
             tangents: self.tangents.restore(&base.tangents),
             uvs: [0, 1].map(|set| self.uvs[set].restore(&base.uvs[set])),
             colors: self.colors.restore(&base.colors),
-            attributes: Attributes { rows: self.attributes.restore(&base.attributes.rows), ..rest.attributes },
+            attributes: Attributes { rows, ..rest.attributes },
             influences: self
                 .influences
                 .iter()
@@ -228,7 +236,7 @@ impl MeshDelta {
             numbers,
             corner_ends,
             corners,
-            points,
+            points: if rest.points.are_all() { rest.points.clone() } else { points.into() },
             ..rest
         });
         mesh.id = self.id;

@@ -38,7 +38,10 @@ impl Patch {
             }
             bytes += size_of::<(NodeId, Kept)>() + then.map_or(0, |node| node_bytes(node, now));
             let kept = match (now.and_then(Node::mesh), then, then.and_then(Node::mesh)) {
-                (Some(base), Some(node), Some(mesh)) => {
+                // A scan as it was opened is kept in any case, and too large to compare for nothing.
+                (Some(base), Some(node), Some(mesh))
+                    if mesh.id == base.id || !mesh.is_plain_cloud() || mesh.first_new_number.is_some() =>
+                {
                     let delta = || Arc::new(MeshDelta::of(mesh, base));
                     let delta =
                         (mesh.id != base.id).then(|| deltas.entry((mesh.id, base.id)).or_insert_with(delta).clone());

@@ -17,7 +17,10 @@ pub(crate) struct Stamp {
 
 impl Stamp {
     pub fn of(path: &Path) -> Option<Self> {
-        let metadata = path.metadata().ok()?;
+        Self::from(&path.metadata().ok()?)
+    }
+
+    pub(super) fn from(metadata: &std::fs::Metadata) -> Option<Self> {
         Some(Self { modified: metadata.modified().ok()?, size: metadata.len() })
     }
 }

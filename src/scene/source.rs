@@ -1,5 +1,7 @@
 //! What is kept of an opened file, so that a save can leave the untouched parts of it alone.
 
+use std::any::Any;
+use std::panic::RefUnwindSafe;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -7,7 +9,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use bytes::Bytes;
 use glam::DVec3;
 
-use super::{ImageId, LazyPins, NamedFiles, Scene, SideFile, Stamp};
+use super::{Convention, FileContent, ImageId, LazyPins, Mesh, NamedFiles, Scene, SideFile, Stamp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct SourceId(u32);
@@ -33,8 +35,8 @@ pub(crate) struct OpenedFile {
     pub name: PathBuf,
     /// Where it was read from and how it was then, unless it came from memory.
     pub on_disk: Option<(PathBuf, Option<Stamp>)>,
-    /// `None` where nothing will need them again.
-    pub bytes: Option<Bytes>,
+    /// `None` where nothing will need it again.
+    pub content: Option<FileContent>,
     pub named_files: NamedFiles,
 }
 
@@ -88,10 +90,14 @@ pub(crate) struct Home {
     pub format: Option<&'static str>,
     /// The direction that its format stands things on.
     pub up: Option<DVec3>,
+    pub convention: Convention,
+    /// The name of a scan's coordinate system.
+    pub coordinate_system: Option<String>,
+    pub source: Option<SourceId>,
+    /// What its format's reader has left for its writer.
+    pub memo: Option<Arc<dyn Memo>>,
     /// The file's folder, with links resolved.
     pub folder: Option<PathBuf>,
-    /// A PLY file's `comment` and `obj_info` lines, which often give its licence or its units.
-    pub notes: Vec<Vec<u8>>,
     pub obj: Option<ObjSource>,
     /// What only a save in the file's own format keeps.
     pub native: Vec<String>,
@@ -101,4 +107,28 @@ pub(crate) struct Home {
     pub stand_in_name: Option<String>,
     /// Its format has no transforms, so its vertices are in world space.
     pub is_baked: bool,
+}
+
+pub(crate) trait Memo: Any + Send + Sync + RefUnwindSafe {}
+
+impl Home {
+    pub fn with_memo(memo: impl Memo) -> Self {
+        Self { memo: Some(Arc::new(memo)), ..Self::default() }
+    }
+
+    /// `None` if the file was of another format.
+    pub fn memo<T: Memo>(&self) -> Option<&T> {
+        (self.memo.as_deref()? as &dyn Any).downcast_ref()
+    }
+
+    /// Whether the mesh knows its way back to the opened file.
+    pub fn has(&self, mesh: &Mesh) -> bool {
+        mesh.loaded_origin().is_some_and(|origin| Some(origin.source) == self.source)
+    }
+
+    /// For a scene that is made of parts of this one's.
+    pub fn of_excerpt(&self) -> Self {
+        let Self { up, convention, source, .. } = *self;
+        Self { up, convention, source, memo: self.memo.clone(), ..Self::default() }
+    }
 }

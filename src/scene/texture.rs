@@ -31,7 +31,7 @@ impl SceneData {
         })
     }
 
-    /// Adds what a map needs to the tables, and returns a slot that shows it. Its transform has no rotation.
+    /// Adds what a map needs to the tables, and returns a slot that shows it. A shear is left out.
     pub(super) fn add_texture(&mut self, map: &TextureMap) -> Value {
         let known = self.images.iter().rposition(|image| image.content.as_ref() == Some(&map.image));
         let named = || json!({"name": map.image.base_name()}).into();
@@ -41,9 +41,17 @@ impl SceneData {
         let sampler = (map.sampler != Sampler::default()).then(|| self.samplers.push(Item::new(wraps.into(), ())));
         let texture = Texture { images: vec![ImageId::at(image)], sampler: sampler.map(SamplerId::at) };
         let mut slot = json!({"index": self.textures.push(Item::new(Properties::NONE, texture))});
+        if map.uv_set > 0 {
+            slot["texCoord"] = map.uv_set.into();
+        }
         if map.transform != Affine2::IDENTITY {
             let (linear, offset) = (map.transform.matrix2, map.transform.translation);
-            let scale = [linear.x_axis.x, linear.y_axis.y];
+            let mut scale = [linear.x_axis.x, linear.y_axis.y];
+            if [linear.x_axis.y, linear.y_axis.x] != [0.0; 2] {
+                let (sizes, angle, _) = map.transform.to_scale_angle_translation();
+                scale = sizes.into();
+                _ = put(&mut slot, &Property::TextureRotation.keys(), json!(as_typed(-angle)));
+            }
             for (property, pair) in [(Property::TextureOffset, offset.to_array()), (Property::TextureScale, scale)] {
                 _ = put(&mut slot, &property.keys(), json!(pair.map(as_typed)));
             }

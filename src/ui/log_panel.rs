@@ -111,7 +111,8 @@ impl Panels<'_> {
                 ui,
                 line(2.0, rect.width() - 82.0, 30.0),
                 Align2::RIGHT_CENTER,
-                &number(hit.distance, 4),
+                // An earlier file may have had another unit.
+                &if is_live { self.editor.length(hit.distance, 4) } else { number(hit.distance, 4) },
                 12.0,
                 if is_live { strong } else { weak },
             );

@@ -14,6 +14,7 @@ mod names;
 mod outliner;
 mod pacing;
 mod pick_panel;
+mod points_panel;
 mod previews;
 mod status_bar;
 pub(crate) mod theme;
@@ -213,6 +214,9 @@ impl<'a> Panels<'a> {
         settings.auto_shrink([false, true]).show(ui, |ui| {
             framed(ui, 8, 6).show(ui, |ui| {
                 widgets::section(ui, "Pick mode", |ui| self.pick_panel(ui));
+                if self.editor.stage().clouds().next().is_some() {
+                    widgets::section(ui, "Points", |ui| self.points_panel(ui));
+                }
                 widgets::section(ui, "Camera", |ui| self.camera_panel(ui));
                 widgets::section(ui, "Clip planes", |ui| self.clip_panel(ui));
             })

@@ -11,6 +11,9 @@ use crate::scene::Mesh;
 /// Refitting a tree takes about as long as this many rays without one.
 const RAYS_WORTH_A_REFIT: usize = 3;
 
+/// What building a tree takes for each triangle, line or instance.
+pub(super) const BYTES_AN_ITEM: usize = 112;
+
 struct Trees {
     triangles: TriangleTree,
     points_and_lines: Bvh,
@@ -104,6 +107,15 @@ impl PlacedMesh {
         Box32::around(self.point_or_line(index).map(|vertex| self.positions[vertex as usize]))
     }
 
+    fn is_scan(&self) -> bool {
+        self.is_cloud() && self.points.len() > if cfg!(test) { 256 } else { 4096 }
+    }
+
+    /// While they are built.
+    pub fn bytes_of_trees(&self) -> usize {
+        self.element_count() * if self.is_scan() { 12 } else { BYTES_AN_ITEM }
+    }
+
     /// Builds outside the cells: a thread of the pool that waited on one could be needed to fill it.
     pub fn build_trees(&self) {
         if self.has_trees() {
@@ -111,7 +123,11 @@ impl PlacedMesh {
         }
         let trees = Arc::new(Trees {
             triangles: TriangleTree::build(&self.positions, &self.triangles),
-            points_and_lines: Bvh::build(self.point_and_line_count(), 16, |index| self.point_or_line_box(index)),
+            points_and_lines: if self.is_scan() {
+                Bvh::over_points(self.points.len(), |point| self.positions[self.points.vertex(point as usize) as usize])
+            } else {
+                Bvh::build(self.point_and_line_count(), 16, |index| self.point_or_line_box(index))
+            },
         });
         for cell in [&self.trees].into_iter().chain(self.first_trees.as_deref()) {
             let _already_built = cell.set(trees.clone());

@@ -54,7 +54,7 @@ fn joined(stage: &Stage) -> Mesh {
         let wound = |&[a, b, c]: &[u32; 3]| if instance.mirrored { [a, c, b] } else { [a, b, c] }.map(shifted);
         data.triangles.extend(mesh.triangles.iter().map(wound));
         data.lines.extend(mesh.lines.iter().map(|ends| ends.map(shifted)));
-        data.points.extend(mesh.points.iter().copied().map(shifted));
+        data.points.list_mut().extend(mesh.points.vertices().map(shifted));
         first += mesh.positions.len() as u32;
     }
     data.discard_non_finite();

@@ -60,7 +60,13 @@ fn signs_of(scene: &SceneData, is_baked: bool) -> Vec<Signs> {
         let (shape, world) = match node.mesh() {
             // Baking has changed every vertex, but not how many triangles there are, nor where they stand.
             Some(mesh) if is_baked => {
-                let ends = mesh.triangles.iter().flatten().chain(&mesh.points).map(|&corner| mesh.position(corner));
+                let ends = mesh
+                    .triangles
+                    .iter()
+                    .flatten()
+                    .copied()
+                    .chain(mesh.points.vertices())
+                    .map(|corner| mesh.position(corner));
                 let middle = ends.clone().sum::<glam::DVec3>() / ends.count().max(1) as f64 + mesh.offset;
                 (
                     hash(mesh.element_count()),

@@ -183,13 +183,12 @@ fn differing_attributes(
                 || old.iter().zip(new).any(|(old, new)| old.0 != new.0 || (old.1 - new.1).abs() > 1e-4)
         });
     let [old, new] = meshes.map(|mesh| &mesh.attributes);
-    let properties = old.columns.len() != new.columns.len()
-        || old.columns.iter().any(|column| {
-            new.columns.iter().find(|own| own.name == column.name).is_none_or(|theirs| {
-                let (old, new) = (old.values(column), new.values(theirs));
+    let properties = old.fields().count() != new.fields().count()
+        || old.fields().any(|field| {
+            new.field(field.name()).is_none_or(|theirs| {
                 any(&|corner| {
-                    old(corner[OLD]).to_bits() != new(corner[NEW]).to_bits()
-                        && !is_close(old(corner[OLD]), new(corner[NEW]))
+                    let (old, new) = (field.value(corner[OLD] as u32), theirs.value(corner[NEW] as u32));
+                    old.to_bits() != new.to_bits() && !is_close(old, new)
                 })
             })
         });

@@ -308,7 +308,7 @@ impl Driver {
         };
         let cloud = MeshData {
             positions: (0..COUNT).map(on_a_ball).collect(),
-            points: (0..COUNT).collect(),
+            points: crate::scene::Points::all(COUNT as usize),
             ..MeshData::default()
         };
         let mut scene = SceneData::default();

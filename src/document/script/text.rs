@@ -136,10 +136,11 @@ fn write_block(
 fn file_reference(start: &Start, must_be_as_read: bool, folder: &Path) -> Result<Value, String> {
     let Some(file) = &start.file else { return Ok(Value::Null) };
     let is_there = |(path, stamp): &&(std::path::PathBuf, _)| {
-        !must_be_as_read || file.bytes.is_none() || Stamp::of(path) == *stamp
+        !must_be_as_read || file.content.is_none() || Stamp::of(path) == *stamp
     };
     let Some((path, _)) = file.on_disk.as_ref().filter(is_there) else {
-        let data = BASE64_STANDARD.encode(file.bytes.as_deref().unwrap_or_default());
+        let bytes = file.content.as_ref().map(|content| content.whole()).transpose();
+        let data = BASE64_STANDARD.encode(bytes.map_err(|error| error.to_string())?.unwrap_or_default());
         return Ok(json!({"name": file.name.to_string_lossy(), "data": data}));
     };
     let real = path

@@ -90,11 +90,8 @@ fn named_attributes_pass_through_edits_and_between_formats() {
     let ply = Document::from_bytes("a.glb", glb).unwrap().to_bytes("b.ply").unwrap().0;
     let again = Document::from_bytes("b.ply", ply).unwrap();
     let attributes = &again.scene.node(NodeId(0)).unwrap().mesh().unwrap().attributes;
-    let columns: Vec<_> = attributes
-        .columns
-        .iter()
-        .map(|column| (column.name.as_str(), [0, 1, 2].map(attributes.values(column))))
-        .collect();
+    let columns: Vec<_> =
+        attributes.fields().map(|field| (field.name(), [0, 1, 2].map(|vertex| field.value(vertex)))).collect();
     assert_eq!(columns, [("class", [2.0, 3.0, 4.0]), ("time", [1.5, 2.5, 16_777_216.0])]);
     assert_says(&again.to_bytes("c.stl").unwrap().1, "class, time");
 }

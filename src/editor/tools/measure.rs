@@ -153,7 +153,7 @@ impl Measure {
                     }
                     _ => about_wall.to_string(),
                 };
-                (reading.figure(self.kind), more)
+                (reading.figure_in(self.kind, workspace.scene()), more)
             }
         };
         Some((format!("{}: {figure}", self.kind.name()), more))

@@ -253,7 +253,7 @@ impl Draft {
                 }
                 Kind::Points => {
                     data.point_slots.start(data.points.len(), *slot);
-                    data.points.extend(corners);
+                    data.points.list_mut().extend(corners);
                 }
             }
         }

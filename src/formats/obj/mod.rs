@@ -34,6 +34,10 @@ pub(super) fn holds(feature: Feature, _: &Scene) -> bool {
     matches!(
         feature,
         SeparateNodes
+            | Surfaces
+            | Normals
+            | BareUvs
+            | Finish
             | Materials
             | Textures
             | TextureTint

@@ -8,9 +8,10 @@ use std::sync::Arc;
 use encoding_rs::Encoding;
 use glam::Vec3;
 
-use super::maps::{MapStatement, combine, is_map, is_normal_map, with_opacity};
+use super::maps::{MapStatement, is_map};
 use super::parse::logical_lines;
 use crate::formats::images::ImageBudget;
+use crate::formats::maps::{combine, is_normal_map, with_opacity};
 use crate::formats::text::{self, Words};
 use crate::formats::{Error, Located, Reading, SideFiles, encoding};
 use crate::scene::{

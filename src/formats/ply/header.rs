@@ -1,5 +1,5 @@
 use crate::formats::text::{self, Words, quoted};
-use crate::formats::{Error, Located, encoding};
+use crate::formats::{Error, Located, encoding, limits};
 pub(super) use crate::scene::Scalar;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -29,9 +29,7 @@ pub(super) fn type_name(scalar: Scalar) -> &'static str {
 }
 
 pub(super) struct Property {
-    /// In lower case.
     pub name: String,
-    pub written_name: String,
     pub scalar: Scalar,
     /// The type of its length, if it is a list.
     pub list: Option<Scalar>,
@@ -54,7 +52,8 @@ pub(super) struct Header {
 }
 
 impl Header {
-    pub fn read(bytes: &[u8]) -> Result<Self, Error> {
+    /// `bytes` are the first of a file of this length.
+    pub fn read(bytes: &[u8], length: usize) -> Result<Self, Error> {
         let mut header =
             Self { encoding: Encoding::Ascii, elements: Vec::new(), textures: Vec::new(), notes: Vec::new(), body: 0 };
         let mut line_end = 1;
@@ -64,7 +63,7 @@ impl Header {
                 // Binary data may start with a line feed, so one follows a carriage return only if it did above too.
                 let two_bytes = bytes[end..].starts_with(b"\r\n") && (line_end == 2 || bytes[offset - 1] == b'\n');
                 header.body = (end + 1 + usize::from(two_bytes)).min(bytes.len());
-                return header.check_counts(bytes.len() - header.body).map(|()| header);
+                return header.check_counts(length - header.body).map(|()| header);
             }
             line_end = 1 + usize::from(bytes[end..].starts_with(b"\r\n"));
             header.read_line(Words(line)).at(|| text::line_at(bytes, offset))?;
@@ -85,10 +84,11 @@ impl Header {
                 }
             }
             b"element" => {
-                let (name, count) = (String::from_utf8_lossy(&next()).into_owned(), next());
-                let count = String::from_utf8_lossy(&count)
+                let name = encoding::string(words.next().unwrap_or_default()).into_owned();
+                let count = words.next().unwrap_or_default();
+                let count = String::from_utf8_lossy(count)
                     .parse()
-                    .map_err(|_| Error::new(format!("{} is not a count", quoted(&count))))?;
+                    .map_err(|_| Error::new(format!("{} is not a count", quoted(count))))?;
                 self.elements.push(Element { name, count, properties: Vec::new() });
             }
             b"property" => {
@@ -97,8 +97,9 @@ impl Header {
                 let scalar = scalar_named(&if list.is_some() { next() } else { kind })?;
                 let element =
                     self.elements.last_mut().ok_or_else(|| Error::new("a property comes before any element"))?;
-                let written_name = encoding::string(words.next().unwrap_or_default()).into_owned();
-                element.properties.push(Property { name: written_name.to_lowercase(), written_name, scalar, list });
+                let name = encoding::string(words.next().unwrap_or_default()).into_owned();
+                element.properties.push(Property { name, scalar, list });
+                limits::FIELDS.check(element.properties.len())?;
             }
             b"comment" if next() == b"texturefile" => self.textures.push(encoding::string(words.0).trim().to_owned()),
             b"comment" | b"obj_info" => self.notes.push(line.trim_ascii().to_vec()),

@@ -1,9 +1,11 @@
 //! PLY, in ASCII and both byte orders.
 
-mod colors;
 mod header;
+mod layout;
 mod read;
 mod rows;
+mod schema;
+mod textures;
 mod write;
 
 pub(super) use read::read;
@@ -16,16 +18,14 @@ use crate::scene::Scene;
 
 pub(super) const SIGNS: &[Sign] = &[(Certainty::Strong, |sample| sample.first_word() == b"ply")];
 
-fn is_own_format(scene: &Scene) -> bool {
-    scene.home.format == Some("ply")
-}
-
 pub(super) fn holds(feature: Feature, scene: &Scene) -> bool {
+    use Feature::*;
+    let models = scene.subtrees(scene.roots()).filter_map(|(_, node)| node.model.as_ref());
+    let mut materials = models.flat_map(|model| model.materials.iter()).filter_map(|&id| scene.material(id));
     match feature {
-        Feature::VertexColors | Feature::Polygons | Feature::PointsAndLines | Feature::Attributes => true,
-        Feature::Materials | Feature::Textures => write::sole_texture(scene).is_some(),
-        // Only a PLY file's own numbers are expected to last.
-        Feature::SplitVertices => !is_own_format(scene),
+        VertexColors | Normals | BareUvs | Surfaces | Polygons | PointsAndLines | Attributes | SplitVertices => true,
+        Materials => materials.all(|material| textures::map_of(material).is_some()),
+        Textures => materials.all(|own| textures::map_of(own).is_some() || own.each_map().next().is_none()),
         _ => false,
     }
 }

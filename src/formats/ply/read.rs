@@ -1,317 +1,224 @@
 use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3};
-use rustc_hash::FxHashMap;
 
-use super::colors::Colors;
-use super::header::{Element, Header, Property, Scalar};
-use super::rows::Rows;
+use super::header::{Element, Encoding, Header, Scalar};
+use super::layout::{Holds, Kept, Kind, Layout, Table};
+use super::rows::{ElementValues, Rows};
+use crate::formats::faces::{Faces, vertex_index};
 use crate::formats::images::ImageBudget;
-use crate::formats::{Error, Reading, TOO_FEW_CORNERS, limits};
-use crate::geom::Aabb;
+use crate::formats::vertices::{Colors, Places, Positions, Vertices};
+use crate::formats::{Error, Reading, WINDOW, limits};
 use crate::scene::{
-    Attributes, Color, Column, Home, MapKind, Material, MeshData, Model, Node, Provenance, SceneData, TextureMap,
-    memory,
+    Color, FileContent, Home, MapKind, Material, MeshData, Provenance, SceneData, TextureMap, color_from_linear,
+    linear_from_srgb, memory,
 };
 
-pub(in crate::formats) fn read(bytes: &[u8], reading: &Reading) -> Result<SceneData, Error> {
-    let header = Header::read(bytes)?;
-    read_body(Rows::new(bytes, &header, reading), &header, reading).or_else(|error| {
+pub(in crate::formats) fn read(content: &FileContent, reading: &Reading) -> Result<SceneData, Error> {
+    let header = Header::read(&content.window(0, WINDOW)?, content.len())?;
+    read_body(Rows::new(content, &header, reading), &header, reading).or_else(|error| {
         // Going by lines names a damaged row, but the format lets a row break anywhere.
-        let unlined = Rows::new(bytes, &header, reading).ignoring_lines().ok_or_else(|| error.clone())?;
+        let unlined = Rows::new(content, &header, reading).ignoring_lines().ok_or_else(|| error.clone())?;
         read_body(unlined, &header, reading).map_err(|_| error)
     })
 }
 
 fn read_body(mut rows: Rows, header: &Header, reading: &Reading) -> Result<SceneData, Error> {
-    let vertex_element = header.elements.iter().position(|element| element.name == "vertex");
-    let vertex_element = vertex_element.ok_or_else(|| Error::new("the header has no \"vertex\" element"))?;
-    let vertex_count = header.elements[vertex_element].count;
+    let mut tables = Table::all_of(header)?;
+    let count_of = |kind| {
+        tables.iter().filter(|table| table.kind == kind).fold(0, |sum: usize, own| sum.saturating_add(own.count))
+    };
+    let vertex_count = count_of(Kind::Vertices);
+    let is_cloud = [Kind::Faces, Kind::Strips, Kind::Edges].map(count_of) == [0; 3];
+    limits::TRIANGLES.check(count_of(Kind::Faces))?;
+    limits::POINTS_AND_LINES.check(count_of(Kind::Edges))?;
     limits::VERTICES.check(vertex_count)?;
-    memory::ensure(header.elements.iter().map(memory_for).fold(0, usize::saturating_add))?;
-    let (mut positions, mut data, mut faces) = (Vec::new(), MeshData::default(), Faces::default());
-    let (mut lines, mut unkept) = (Vec::new(), Vec::new());
-    for (index, element) in header.elements.iter().enumerate() {
-        let mut columns = Columns { element, used: vec![false; element.properties.len()] };
-        match element.name.as_str() {
-            _ if index == vertex_element => (positions, data) = read_vertices(&mut rows, &mut columns)?,
-            _ if element.count == 0 => continue,
-            "face" | "tristrips" => faces.read(&mut rows, &mut columns, vertex_count, reading)?,
-            "edge" if let Some(ends) = columns.find(&[["vertex1", "vertex2"]]) => rows.each(element, |row| {
-                lines.push([
-                    vertex_index(row.values[ends[0]], vertex_count)?,
-                    vertex_index(row.values[ends[1]], vertex_count)?,
-                ]);
-                Ok(())
-            })?,
-            _ => rows.each(element, |_| Ok(()))?,
+    memory::ensure(
+        (count_of(Kind::Faces) + count_of(Kind::Edges)) * 28 + if is_cloud { 0 } else { vertex_count * 44 },
+    )?;
+    let (mut vertices, mut faces, mut lines) = (None, Faces::default(), Vec::new());
+    for (table, element) in tables.iter_mut().zip(&header.elements) {
+        let mut reader = TableReader::new(&mut rows, element, table);
+        match table.kind {
+            Kind::Vertices => vertices = reader.vertices(table, is_cloud, header.encoding)?,
+            _ if table.count == 0 => {}
+            Kind::Faces | Kind::Strips => {
+                table.first_polygon = faces.sizes.len();
+                reader.faces(table, &mut faces, vertex_count, header.textures.len())?;
+            }
+            Kind::Edges => {
+                let first = lines.len();
+                reader.edges(table, &mut lines, vertex_count)?;
+                table.ends = lines[if reader.kept.is_empty() { lines.len() } else { first }..].into();
+            }
+            Kind::Other => reader.each(|_| Ok(()))?,
         }
-        let unused: Vec<_> = element
-            .properties
-            .iter()
-            .zip(columns.used)
-            .filter(|(_, used)| !used)
-            .map(|(property, _)| property.name.as_str())
-            .collect();
-        unkept
-            .extend((!unused.is_empty()).then(|| format!("the PLY {} properties {}", element.name, unused.join(", "))));
+        for (column, kept) in reader.kept {
+            table.cells[column].holds = Holds::Kept(Arc::new(kept));
+        }
     }
     rows.finish()?;
-    // A stray vertex at the origin must not cost survey coordinates their offset.
-    let mut used = vec![faces.corners.is_empty() && lines.is_empty(); positions.len()];
-    for list in [&faces.corners[..], lines.as_flattened()] {
-        for &vertex in list {
-            used[vertex as usize] = true;
-        }
+    let vertices = vertices.ok_or_else(|| Error::new("the vertex element lacks x, y or z"))?;
+    let full_color = vertices.colors.full();
+    let mut data = vertices.finish(&[&faces.corners, lines.as_flattened()], full_color);
+    let has_derived_colors = data.colors.is_empty();
+    if has_derived_colors {
+        data.colors = splat_colors(&data).unwrap_or_default();
     }
-    let drawn = positions.iter().zip(used).filter(|(position, used)| *used && position.is_finite());
-    data.offset = MeshData::offset_for(Aabb::around(drawn.map(|(position, _)| *position)));
-    data.positions = positions.into_iter().map(|position| (position - data.offset).as_vec3()).collect();
-    data.positions.shrink_to_fit();
+    let slot_count = faces.slots.iter().max().map_or(1, |&last| last as usize + 1);
     data.lines = lines;
-    faces.add_to(&mut data, header.textures.len());
-    if data.triangles.is_empty() && data.lines.is_empty() {
-        data.points = (0..data.positions.len() as u32).collect();
-    }
-    let home = Arc::new(Home { notes: header.notes.clone(), ..Home::default() });
-    let mut scene = SceneData { unkept: Arc::new(unkept), home, ..SceneData::default() };
-    let images = ImageBudget::default();
-    let mut textured = |name: &String| {
-        let image = images.load(&reading.side_files, name, &reading.warnings)?;
+    faces.add_to(&mut data, reading)?;
+
+    let (mut scene, images) = (SceneData::default(), ImageBudget::default());
+    let load = |name: &String| {
+        let image = (!data.uvs[0].is_empty()).then(|| images.load(&reading.side_files, name, &reading.warnings));
+        (name.clone(), image.flatten())
+    };
+    let textures: Vec<_> = header.textures.iter().map(load).collect();
+    let mut textured = |image| {
         let mut material = Material::plain(Vec3::ONE);
         material.maps[MapKind::BaseColor as usize] = Some(TextureMap::of(image));
-        Some(scene.add_material(reading.stand_in_name(), material, Provenance::New))
+        scene.add_material(reading.stand_in_name(), material, Provenance::New)
     };
-    let mut materials: Vec<_> =
-        header.textures.iter().map(|name| (!data.uvs[0].is_empty()).then(|| textured(name)).flatten()).collect();
-    materials.resize(materials.len().max(1), None);
-    let model = (!data.positions.is_empty()).then(|| Model::new(reading.finish_mesh(data), materials));
-    scene.add_node(Node { model, ..Node::named(reading.stand_in_name()) });
+    let mut materials: Vec<_> = textures.iter().map(|(_, image)| image.clone().map(&mut textured)).collect();
+    materials.resize(materials.len().max(slot_count), None);
+
+    let (unkept, native) = carried(&mut tables);
+    let carries = |table: &Table| table.kind != Kind::Other && table.cells.iter().any(|cell| cell.is_kept());
+    // The way back to the file costs memory at each edit, so only a mesh that needs it has one.
+    if tables.iter().any(carries) || textures.iter().any(|(_, image)| image.is_none()) {
+        data.origin = Some(reading.origin(0));
+    }
+    let layout = Layout { notes: header.notes.clone(), textures, tables, full_color, has_derived_colors };
+    (scene.unkept, scene.home) = (Arc::new(unkept), Arc::new(Home { native, ..Home::with_memo(layout) }));
+    reading.add_sole_node(&mut scene, data, materials);
     Ok(scene)
 }
 
-/// About how many bytes reading an element takes, if its faces are triangles.
-fn memory_for(element: &Element) -> usize {
-    let each = match element.name.as_str() {
-        "vertex" => 30 + 4 * element.properties.len(),
-        "face" | "edge" => 28,
-        _ => 0,
+/// Leaves one table of each kind that a mesh is written to. Returns words for the properties that no save keeps, and
+/// for those that only a PLY does.
+fn carried(tables: &mut Vec<Table>) -> (Vec<String>, Vec<String>) {
+    let (mut unkept, mut native, mut kinds) = (Vec::new(), Vec::new(), Vec::new());
+    tables.retain(|table| {
+        let stays = table.kind == Kind::Other || (table.kind != Kind::Strips && !kinds.contains(&table.kind));
+        kinds.push(table.kind);
+        let shown = if table.kind == Kind::Faces { table.color_columns() } else { Vec::new() };
+        let kept = table.cells.iter().enumerate().filter(|(column, cell)| cell.is_kept() && !shown.contains(column));
+        let names: Vec<_> = kept.map(|(_, cell)| cell.name.as_str()).collect();
+        if table.count > 0 && !names.is_empty() {
+            let words = format!("the PLY {} properties {}", table.name, names.join(", "));
+            if stays { native.push(words) } else { unkept.push(words) }
+        }
+        stays
+    });
+    (unkept, native)
+}
+
+/// What a Gaussian splat looks like from no side in particular: the first term of its spherical harmonics.
+fn splat_colors(data: &MeshData) -> Option<Vec<Color>> {
+    let [red, green, blue] = ["f_dc_0", "f_dc_1", "f_dc_2"].map(|name| data.attributes.field(name));
+    let terms = [red?, green?, blue?];
+    let color = |vertex| {
+        let srgb = Vec3::from_array(terms.map(|term| term.value(vertex) as f32)) * 0.282_094_8 + 0.5;
+        color_from_linear(srgb.clamp(Vec3::ZERO, Vec3::ONE).map(linear_from_srgb).extend(1.0))
     };
-    element.count.saturating_mul(each)
+    Some((0..data.positions.len() as u32).map(color).collect())
 }
 
-/// Finds properties by name, and remembers which were asked for.
-struct Columns<'a> {
+struct TableReader<'a, 'b> {
+    rows: &'a mut Rows<'b>,
     element: &'a Element,
-    used: Vec<bool>,
+    /// With their columns.
+    kept: Vec<(usize, Kept)>,
 }
 
-impl<'a> Columns<'a> {
-    fn find_as<const N: usize>(&mut self, spellings: &[[&str; N]], list: bool) -> Option<[usize; N]> {
-        let position = |name: &&str| {
-            self.element
-                .properties
-                .iter()
-                .position(|property| property.name == *name && property.list.is_some() == list)
-        };
-        let found: [usize; N] = spellings
-            .iter()
-            .find_map(|names| names.iter().map(position).collect::<Option<Vec<_>>>()?.try_into().ok())?;
-        for &column in &found {
-            self.used[column] = true;
-        }
-        Some(found)
+impl<'a, 'b> TableReader<'a, 'b> {
+    fn new(rows: &'a mut Rows<'b>, element: &'a Element, table: &Table) -> Self {
+        let kept = table.cells.iter().enumerate().filter(|(_, cell)| cell.is_kept());
+        Self { rows, element, kept: kept.map(|(column, _)| (column, Kept::default())).collect() }
     }
 
-    fn find<const N: usize>(&mut self, spellings: &[[&str; N]]) -> Option<[usize; N]> {
-        self.find_as(spellings, false)
-    }
-
-    fn colors(&mut self) -> Option<Colors> {
-        let rgb =
-            self.find(&[["red", "green", "blue"], ["r", "g", "b"], ["diffuse_red", "diffuse_green", "diffuse_blue"]])?;
-        let alpha = self.find(&[["alpha"], ["a"], ["diffuse_alpha"]]);
-        Some(Colors::new(self.element, rgb, alpha.map(|[column]| column)))
-    }
-
-    /// The numbers that nothing has asked for. Rows are read as f64, which would blur those of 64 bits.
-    fn rest(&mut self) -> Vec<(usize, &'a Property)> {
-        let is_plain =
-            |property: &Property| property.list.is_none() && !matches!(property.scalar, Scalar::I64 | Scalar::U64);
-        let properties = self.element.properties.iter().enumerate();
-        let rest: Vec<_> = properties.filter(|&(column, property)| !self.used[column] && is_plain(property)).collect();
-        for &(column, _) in &rest {
-            self.used[column] = true;
-        }
-        rest
-    }
-
-    /// By one of its usual names, or else the only list of whole numbers.
-    fn corner_list(&mut self) -> Option<usize> {
-        let named = self.find_as(&[["vertex_indices"], ["vertex_index"], ["vertex_idx"], ["indices"]], true);
-        let is_whole = |property: &&Property| !matches!(property.scalar, Scalar::F32 | Scalar::F64);
-        let mut lists = self.element.properties.iter().filter(|property| property.list.is_some()).filter(is_whole);
-        let only = lists.next().filter(|_| lists.next().is_none());
-        named.or_else(|| self.find_as(&[[&only?.name]], true)).map(|[column]| column)
-    }
-}
-
-/// The positions, and a mesh with all else.
-fn read_vertices(rows: &mut Rows, columns: &mut Columns) -> Result<(Vec<DVec3>, MeshData), Error> {
-    let element = columns.element;
-    let xyz = columns.find(&[["x", "y", "z"]]).ok_or_else(|| Error::new("the vertex element lacks x, y or z"))?;
-    let normal = columns.find(&[["nx", "ny", "nz"], ["normal_x", "normal_y", "normal_z"]]);
-    let uv = columns.find(&[["s", "t"], ["u", "v"], ["texture_u", "texture_v"], ["texture_s", "texture_t"]]);
-    let mut colors = columns.colors();
-    let room = |is_there: bool| if is_there { element.count } else { 0 };
-    let mut positions = Vec::with_capacity(element.count);
-    let (mut normals, mut uvs) = (Vec::with_capacity(room(normal.is_some())), Vec::with_capacity(room(uv.is_some())));
-    let further = columns.rest();
-    let column =
-        |(_, property): &(usize, &Property)| Column { name: property.written_name.clone(), scalar: property.scalar };
-    let mut attributes = Attributes { columns: further.iter().map(column).collect(), rows: Vec::new() };
-    attributes.rows.reserve_exact(element.count * attributes.row_size());
-    rows.each(element, |row| {
-        let vector = |[x, y, z]: [usize; 3]| DVec3::new(row.values[x], row.values[y], row.values[z]);
-        positions.push(vector(xyz));
-        normals.extend(normal.map(|columns| vector(columns).as_vec3()));
-        uvs.extend(uv.map(|[u, v]| Vec2::new(row.values[u] as f32, (1.0 - row.values[v]) as f32)));
-        if let Some(colors) = &mut colors {
-            colors.push(row);
-        }
-        for (column, property) in &further {
-            property.scalar.encode(row.values[*column], &mut attributes.rows);
-        }
-        Ok(())
-    })?;
-    let colors = colors.map(Colors::finish).unwrap_or_default();
-    Ok((positions, MeshData { normals, uvs: [uvs, Vec::new()], colors, attributes, ..MeshData::default() }))
-}
-
-#[inline]
-fn vertex_index(value: f64, count: usize) -> Result<u32, Error> {
-    let index = value as u32;
-    if f64::from(index) == value && (index as usize) < count {
-        Ok(index)
-    } else {
-        Err(Error::new(format!("index {value} is out of range: there are {count} vertices")))
-    }
-}
-
-/// The faces as read. They may come before the vertices that triangulating needs.
-#[derive(Default)]
-struct Faces {
-    corners: Vec<u32>,
-    sizes: Vec<u32>,
-    /// For each corner.
-    uvs: Vec<Vec2>,
-    /// For each face.
-    colors: Vec<Color>,
-    textures: Vec<u32>,
-}
-
-impl Faces {
-    fn read(
-        &mut self,
-        rows: &mut Rows,
-        columns: &mut Columns,
-        vertex_count: usize,
-        reading: &Reading,
-    ) -> Result<(), Error> {
-        let element = columns.element;
-        let list = columns
-            .corner_list()
-            .ok_or_else(|| Error::new(format!("the {} element has no list of vertex_indices", element.name)))?;
-        let (uv, texture, mut colors) =
-            (columns.find_as(&[["texcoord"]], true), columns.find(&[["texnumber"]]), columns.colors());
-        let (is_strip, mut too_small) = (element.name == "tristrips", 0);
-        limits::TRIANGLES.check(element.count)?;
-        self.corners.reserve_exact(element.count * 3);
-        self.sizes.reserve_exact(element.count);
-        rows.each(element, |row| {
-            let indices = &row.lists[list];
-            if is_strip {
-                return self.push_strips(indices, vertex_count);
+    fn each(&mut self, mut visit: impl FnMut(&ElementValues) -> Result<(), Error>) -> Result<(), Error> {
+        self.rows.each(self.element, |row| {
+            for (column, kept) in &mut self.kept {
+                let property = &self.element.properties[*column];
+                if property.list.is_some() {
+                    for &item in &row.lists[*column] {
+                        kept.bits.push(property.scalar.bits(item));
+                    }
+                    kept.ends.push(kept.bits.len() as u64);
+                } else {
+                    kept.bits.push(row.bits(*column, property.scalar));
+                }
             }
-            limits::CORNERS.check(indices.len())?;
-            if indices.len() < 3 {
-                too_small += 1;
-                self.corners.extend([vertex_index(indices.first().copied().unwrap_or(0.0), vertex_count)?; 3]);
-            } else {
-                indices
-                    .iter()
-                    .try_for_each(|&index| vertex_index(index, vertex_count).map(|index| self.corners.push(index)))?;
+            visit(row)
+        })
+    }
+
+    fn vertices(&mut self, table: &Table, is_cloud: bool, encoding: Encoding) -> Result<Option<Vertices>, Error> {
+        let Some(places) = Places::of(table.cells.iter().map(|cell| cell.meaning())) else { return Ok(None) };
+        Vertices::check_room(table.count, places.fields.len())?;
+        let scalar_of = |column: usize| table.cells[column].scalar;
+        // The digits of a float in text say no more than the float does.
+        let is_rough = encoding == Encoding::Ascii && places.position.map(scalar_of) == [Scalar::F32; 3];
+        let positions = Positions::new(table.count, is_cloud, if is_rough { DVec3::INFINITY } else { DVec3::ZERO });
+        let mut vertices = places.vertices(positions, scalar_of);
+        self.each(|row| {
+            vertices.push(&places, &row.values);
+            for (field, (column, _)) in vertices.fields.iter_mut().zip(&places.fields) {
+                field.bits.push(row.bits(*column, field.scalar));
             }
-            self.sizes.push(indices.len().max(3) as u32);
-            if let Some([column]) = uv {
-                self.uvs.extend(
-                    row.lists[column].as_chunks().0.iter().map(|&[u, v]| Vec2::new(u as f32, (1.0 - v) as f32)),
-                );
-                self.uvs.resize(self.corners.len(), Vec2::ZERO);
-            }
-            if let Some(colors) = &mut colors {
-                colors.push(row);
-            }
-            self.textures.extend(texture.map(|[column]| row.values[column] as u32));
             Ok(())
         })?;
-        self.colors.extend(colors.map(Colors::finish).unwrap_or_default());
-        reading.warnings.add_times(too_small, TOO_FEW_CORNERS);
-        limits::TRIANGLES.check(self.corners.len() - 2 * self.sizes.len())
+        Ok(Some(vertices))
     }
 
-    fn push_strips(&mut self, indices: &[f64], vertex_count: usize) -> Result<(), Error> {
-        for (step, corners) in indices.split(|&index| index == -1.0).flat_map(|strip| strip.windows(3).enumerate()) {
-            for corner in if step % 2 == 0 { [0, 1, 2] } else { [1, 0, 2] } {
-                self.corners.push(vertex_index(corners[corner], vertex_count)?);
-            }
-            self.sizes.push(3);
+    fn faces(&mut self, table: &Table, faces: &mut Faces, vertex_count: usize, textures: usize) -> Result<(), Error> {
+        let list = table.position(|holds| matches!(holds, Holds::Corners));
+        let list =
+            list.ok_or_else(|| Error::new(format!("the {} element has no list of vertex_indices", table.name)))?;
+        if table.kind == Kind::Strips {
+            return self.each(|row| faces.push_strips(&row.lists[list], vertex_count));
         }
+        let uv = table.position(|holds| matches!(holds, Holds::CornerUvs));
+        let texture = table.position(|holds| matches!(holds, Holds::TextureNumber));
+        let channels = table.color_columns();
+        let mut colors = Colors::new(channels.iter().map(|&column| table.cells[column].scalar));
+        faces.corners.reserve_exact(table.count * 3);
+        faces.sizes.reserve_exact(table.count);
+        self.each(|row| {
+            let first = faces.corners.len();
+            faces.push(&row.lists[list], vertex_count)?;
+            if let Some(column) = uv {
+                let pairs = row.lists[column].as_chunks().0.iter();
+                faces.uvs.resize(first, Vec2::ZERO);
+                faces.uvs.extend(pairs.map(|&[u, v]| Vec2::new(u as f32, (1.0 - v) as f32)));
+                faces.uvs.resize(faces.corners.len(), Vec2::ZERO);
+            }
+            for (channel, &column) in colors.channels.iter_mut().zip(&channels) {
+                channel.push(row.values[column]);
+            }
+            faces.slots.extend(texture.map(|column| match row.values[column] {
+                ..0.0 => textures as u32,
+                number if number < textures as f64 => number as u32,
+                _ => 0,
+            }));
+            Ok(())
+        })?;
+        let full = colors.full();
+        for (column, kept) in &mut self.kept {
+            kept.absent = channels.iter().position(|own| own == column).map_or(0.0, |channel| full.of(channel));
+        }
+        faces.colors.extend(colors.finish(full).0);
         Ok(())
     }
 
-    fn add_to(mut self, data: &mut MeshData, texture_count: usize) {
-        if !self.uvs.is_empty() || !self.colors.is_empty() {
-            self.split_vertices(data);
-        }
-        data.triangles.reserve(self.corners.len() - 2 * self.sizes.len());
-        let mut rest = &self.corners[..];
-        for (face, &size) in self.sizes.iter().enumerate() {
-            if let Some(&texture) = self.textures.get(face) {
-                data.triangle_slots
-                    .start(data.triangles.len(), if (texture as usize) < texture_count { texture } else { 0 });
-            }
-            let corners;
-            (corners, rest) = rest.split_at(size as usize);
-            data.push_polygon(corners);
-        }
-    }
-
-    /// Gives each vertex a copy for every further colour or texture coordinate that its faces want there.
-    fn split_vertices(&mut self, data: &mut MeshData) {
-        // Where the vertices have colours of their own, those win.
-        let use_colors = data.colors.is_empty() && !self.colors.is_empty();
-        let mut sources: Vec<_> = (0..data.positions.len() as u32).collect();
-        let (mut looks, mut copies) = (vec![None; sources.len()], FxHashMap::default());
-        let faces = self.sizes.iter().enumerate().flat_map(|(face, &size)| std::iter::repeat_n(face, size as usize));
-        for ((index, corner), face) in self.corners.iter_mut().enumerate().zip(faces) {
-            let color = self.colors.get(face).copied().filter(|_| use_colors).unwrap_or(crate::scene::WHITE);
-            let look = (self.uvs.get(index).copied().unwrap_or_default().to_array().map(f32::to_bits), color);
-            if *looks[*corner as usize].get_or_insert(look) != look {
-                *corner = *copies.entry((*corner, look)).or_insert_with(|| {
-                    sources.push(*corner);
-                    looks.push(Some(look));
-                    sources.len() as u32 - 1
-                });
-            }
-        }
-        data.gather_vertices(&sources);
-        let looks = looks.into_iter().map(|look| look.unwrap_or(([0; 2], crate::scene::WHITE)));
-        if !self.uvs.is_empty() {
-            data.uvs[0] = looks.clone().map(|(uv, _)| Vec2::from_array(uv.map(f32::from_bits))).collect();
-        }
-        if use_colors {
-            data.colors = looks.map(|(_, color)| color).collect();
-        }
+    fn edges(&mut self, table: &Table, lines: &mut Vec<[u32; 2]>, vertex_count: usize) -> Result<(), Error> {
+        let column = |end| table.position(|holds| matches!(holds, Holds::End(own) if *own == end)).unwrap_or(0);
+        let (from, to) = (column(0), column(1));
+        self.each(|row| {
+            lines.push([vertex_index(row.values[from], vertex_count)?, vertex_index(row.values[to], vertex_count)?]);
+            Ok(())
+        })
     }
 }

@@ -30,5 +30,7 @@ fn keeps_solids(scene: &Scene) -> bool {
 }
 
 pub(super) fn holds(feature: Feature, scene: &Scene) -> bool {
-    feature == Feature::SplitVertices || (feature == Feature::SeparateNodes && keeps_solids(scene))
+    // Nobody expects the shading of an STL file to last.
+    matches!(feature, Feature::Surfaces | Feature::SplitVertices | Feature::Normals | Feature::BareUvs)
+        || (feature == Feature::SeparateNodes && keeps_solids(scene))
 }

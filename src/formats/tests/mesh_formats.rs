@@ -144,7 +144,8 @@ fn a_stray_vertex_costs_a_survey_no_precision_and_its_comment_stays() {
     let scene = scene_of("a.ply", ascii_ply(4, "0 0 0\n0 5400000.1 0\n1 5400000.1 0\n0 5400000.3 0\n3 1 2 3"));
     let reopened = Folder::new().reopened(&scene, "a.ply");
     assert!((area_of(&reopened) - 0.1).abs() < 1e-7);
-    assert_eq!(reopened.home.notes, [&b"comment EPSG 25832"[..]]);
+    let (saved, _) = crate::formats::save_to_memory(&reopened, "b.ply".as_ref()).unwrap();
+    assert!(String::from_utf8_lossy(&saved).contains("\ncomment EPSG 25832\n"));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod boxes;
 mod build;
+mod points;
 mod traverse;
 
 use std::cmp::Ordering;

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::Vec2;
+use glam::{DVec3, Vec2, Vec3};
 
 use super::Targets;
 use crate::pick::Selection;
 use crate::render::gpu::{Blend, Depth};
+use crate::render::gpu_cloud::Vertices;
 use crate::render::programs::{Shader, Uniform};
 use crate::render::projection::Projection;
 use crate::render::target::{INDICES, Target};
@@ -108,13 +109,24 @@ fn fill_of(selection: &Selection) -> f32 {
     }
 }
 
+/// Three short lines at each, in the mesh's own space.
+fn box_corners(instance: &Instance) -> Vec<Vec3> {
+    let bounds = instance.mesh().bounds;
+    let arm = DVec3::splat(0.08 * bounds.size().max_element()).min(0.5 * bounds.size());
+    let lines =
+        |corner: DVec3| DVec3::AXES.map(|axis| [corner, corner + axis * arm.copysign(bounds.center() - corner)]);
+    bounds.corners().into_iter().flat_map(lines).flatten().map(|end| end.as_vec3()).collect()
+}
+
 /// Draws a selection into two channels of the mask: where it shows, and where it is at all.
 fn mark(resources: &mut Resources, frame: &Frame, selection: &Selection, scene: &Target) -> Result<(), RenderError> {
     let (stage, projection) = (&*frame.stage, Projection::new(frame));
     let pixel_scale = frame.view.scale * f64::from(scene.size[0]) / f64::from(frame.view.size[0]);
-    let whole: Vec<_> =
-        stage.scene.subtrees(&stage.scene.topmost(selection.nodes())).flat_map(|(id, _)| stage.range_of(id)).collect();
+    let nodes = stage.scene.subtrees(&stage.scene.topmost(selection.nodes())).flat_map(|(id, _)| stage.range_of(id));
+    // An outline around each of a cloud's points would hide it, so it gets the corners of its box.
+    let (clouds, whole): (Vec<_>, Vec<_>) = nodes.partition(|&index| stage.instances[index].mesh().is_cloud());
     let Resources { gpu, programs, meshes, .. } = resources;
+    let point_size = f64::from(frame.look.points.size.max(3)) + 1.0;
     if !whole.is_empty() {
         let mut flags = vec![0_u8; (stage.instances.len() + 1).next_multiple_of(FLAGS_WIDTH)];
         for &index in &whole {
@@ -129,7 +141,7 @@ fn mark(resources: &mut Resources, frame: &Frame, selection: &Selection, scene: 
     let program =
         programs.activate(gpu, Shader::Highlight, projection.depth_features().into_iter().chain([scene.sampling()]))?;
     projection.set_uniforms(program);
-    program.set("point_size", Uniform::Float((4.0 * pixel_scale) as f32));
+    program.set("point_size", Uniform::Float((point_size * pixel_scale) as f32));
     program.bind("scene_depth", scene.depth(), None);
     gpu.begin_meshes(true);
     gpu.set_modes(Blend::Brightest, Depth::Ignore, None);
@@ -141,11 +153,18 @@ fn mark(resources: &mut Resources, frame: &Frame, selection: &Selection, scene: 
         // Where a whole node shows is known already.
         program.set(
             "reach",
-            Uniform::Int(
-                listed.map_or(0, |(mode, _)| if mode == glow::POINTS { (3.0 * pixel_scale) as i32 + 1 } else { 1 }),
-            ),
+            Uniform::Int(listed.map_or(0, |(mode, _)| {
+                if mode == glow::POINTS { ((point_size - 1.0) * pixel_scale) as i32 + 1 } else { 1 }
+            })),
         );
         match listed {
+            Some((mode, indices)) if mesh.cloud.is_some() => {
+                let step = indices.len().div_ceil(gpu.affordable().min(1 << 21) * if frame.moving { 1 } else { 4 });
+                let listed =
+                    indices.iter().step_by(step.max(1)).map(|&vertex| instance.mesh().positions[vertex as usize]);
+                let positions = if mode == glow::LINES { box_corners(instance) } else { listed.collect() };
+                Vertices::at(gpu, &positions)?.draw_all(gpu, mode, (&placement, 0..1));
+            }
             Some((mode, indices)) => {
                 mesh.draw(gpu, mode, (&gpu.buffer(indices)?, 0..indices.len()), (&placement, 0..1), false)
             }
@@ -162,6 +181,11 @@ fn mark(resources: &mut Resources, frame: &Frame, selection: &Selection, scene: 
         && shown.clone().map(|instance| instance.mesh().element_count()).sum::<usize>() <= MOST_REDRAWN_ELEMENTS
     {
         shown.clone().try_for_each(|instance| mark(instance, None))?;
+    }
+    for cloud in
+        clouds.into_iter().map(|index| &stage.instances[index]).filter(|own| !own.hidden).take(MOST_NODES_WITH_PARTS)
+    {
+        mark(cloud, Some((glow::LINES, &[])))?;
     }
     for (&node, parts) in selection.parts().iter().take(MOST_NODES_WITH_PARTS) {
         for instance in stage.instances_of(node).filter(|instance| !instance.hidden).take(1000) {

@@ -12,7 +12,7 @@ use crate::render::plan::{Draw, Geometry, Layer};
 use crate::render::programs::{Program, Shader, Uniform};
 use crate::render::{Frame, Look, RenderError, Resources, Shading};
 use crate::scene::{AlphaMode, MapKind, Material, NO_VALUE, Paint, RAMP, linear_from_bytes};
-use crate::world::Instance;
+use crate::world::{ColorBy, Coloring, Instance, LOW_TO_HIGH};
 
 const XRAY_OPACITY: f32 = 0.3;
 
@@ -22,6 +22,10 @@ struct Style {
     material: Material,
     /// With a headlight and nothing else, for a driver that refuses more.
     is_plain: bool,
+}
+
+fn coloring_of<'a>(frame: &'a Frame, instance: &Instance) -> Option<&'a std::sync::Arc<Coloring>> {
+    frame.coloring.as_ref().filter(|_| instance.mesh().is_cloud() && frame.look.shading.takes_coloring())
 }
 
 impl Style {
@@ -35,6 +39,7 @@ impl Style {
             }
             _ if own.paint.is_some() && draw.part.mode != glow::TRIANGLES => (Shading::Unlit, own.clone()),
             _ if own.paint.is_some() => return Self { shading: Shading::Lit, material: own.clone(), is_plain: true },
+            _ if coloring_of(frame, first).is_some() => (Shading::Unlit, Material::plain(Vec3::ONE)),
             Shading::Thickness => {
                 let material = Material { two_sided: own.two_sided, ..Material::plain(linear_from_bytes(NO_VALUE)) };
                 return Self { shading: Shading::Clay, material, is_plain: true };
@@ -139,7 +144,7 @@ fn draw_in(
     if is_lit {
         surroundings.provide(gpu, &frame.environment)?;
     }
-    if *shading == Shading::Weights {
+    if *shading == Shading::Weights && mesh.cloud.is_none() {
         let shares = |joint| frame.stage.scene.shares_of_joint(first.node, joint);
         mesh.provide_weights(gpu, look.joint, || look.joint.map(shares).unwrap_or_default())?;
     }
@@ -149,7 +154,10 @@ fn draw_in(
     }
     let masks = is_surface && matches!(material.alpha_mode, AlphaMode::Mask(_));
     let is_colored = masks || matches!(shading, Shading::Lit | Shading::Unlit | Shading::BaseColor | Shading::Alpha);
+    let coloring = coloring_of(frame, first).filter(|_| material.paint.is_none());
+    let by_height = coloring.filter(|own| own.by == ColorBy::Height);
     let has_colors = match shading {
+        _ if coloring.is_some() => true,
         _ if material.paint.is_some() => material.paint == Some(Paint::Values),
         Shading::VertexColors => mesh.has(Attribute::Color),
         _ => is_colored && !is_wire && first.model.mesh.colors_tint(material),
@@ -167,6 +175,8 @@ fn draw_in(
         ("UVS", has_bumps || *shading == Shading::Uv),
         ("COLORS", has_colors),
         ("WEIGHTS", *shading == Shading::Weights),
+        ("HEIGHTS", by_height.is_some()),
+        ("DEPTH_SHADED", mesh.cloud.is_some() && draw.layer == Layer::Solid && look.shades_depth()),
         ("MASK", masks),
         ("LOOSE", !is_surface),
         ("SEE_THROUGH", draw.layer != Layer::Solid),
@@ -194,6 +204,9 @@ fn draw_in(
     }
     if *shading == Shading::Overhang {
         set_overhang(program, frame, setup);
+    }
+    if let Some(coloring) = by_height {
+        set_heights(program, coloring, setup);
     }
     if is_lit {
         surroundings.set_uniforms(program, frame, projection, lights.are_there);
@@ -224,6 +237,18 @@ fn draw_in(
     };
     program.set("lift", Uniform::Float(lift));
 
+    if let Some(cloud) = &mut mesh.cloud {
+        let (range, placements) = (draw.part.indices.clone(), (&setup.plan.placements, draw.instances.clone()));
+        gpu.begin_meshes(true);
+        let (blend, depth) = modes(draw.layer == Layer::Solid);
+        gpu.set_modes(blend, depth, None);
+        cloud.use_coloring(coloring);
+        return if draw.geometry == Geometry::Proxy {
+            cloud.draw_thinned(gpu, range, placements)
+        } else {
+            cloud.draw(gpu, range, placements)
+        };
+    }
     let indices = match draw.geometry {
         Geometry::Full => mesh.indices(&draw.part),
         Geometry::Proxy => mesh.made_proxy().map(|proxy| (&proxy.buffer, draw.part.indices.clone())),
@@ -249,12 +274,24 @@ fn draw_in(
             gpu.gl.polygon_offset(for_lines + 0.015 * for_fronts, for_lines + 16.0 * for_fronts);
             gpu.gl.enable(glow::POLYGON_OFFSET_FILL);
         }
-        let (blend, depth) =
-            if is_solid { (Blend::Replace, Depth::TestAndWrite) } else { (Blend::Premultiplied, Depth::Test) };
+        let (blend, depth) = modes(is_solid);
         gpu.set_modes(blend, depth, cull);
         mesh.draw(gpu, draw.part.mode, indices, (&setup.plan.placements, draw.instances.clone()), draw.mirrored);
     }
     Ok(())
+}
+
+fn modes(is_solid: bool) -> (Blend, Depth) {
+    if is_solid { (Blend::Replace, Depth::TestAndWrite) } else { (Blend::Premultiplied, Depth::Test) }
+}
+
+fn set_heights(program: &Program, &Coloring { up, range: [low, high], .. }: &Coloring, setup: &Setup) {
+    let ends = [Plane { normal: -up, offset: -low }, Plane { normal: up, offset: high }];
+    program.set("height_ends", Uniform::Fours(&ends.map(|end| setup.plan.projection.plane(Some(end)))));
+    program.set(
+        "height_ramp",
+        Uniform::Fours(&LOW_TO_HIGH.map(|color| Vec3::from(color.map(f32::from)).extend(255.0) / 255.0)),
+    );
 }
 
 fn set_view(program: &Program, look: &Look, setup: &Setup) {
@@ -264,7 +301,7 @@ fn set_view(program: &Program, look: &Look, setup: &Setup) {
     let dim_planes = [0, 1].map(|side| projection.plane(look.dimmed_beyond.map(|planes| planes[side])));
     program.set("dim_planes", Uniform::Fours(&dim_planes));
     program.set("unit", Uniform::Float(projection.unit as f32));
-    program.set("point_size", Uniform::Float((3.0 * setup.pixel_scale).round().max(1.0)));
+    program.set("point_size", Uniform::Float((f32::from(look.points.size) * setup.pixel_scale).round().max(1.0)));
 }
 
 fn set_overhang(program: &Program, Frame { look, stage, .. }: &Frame, setup: &Setup) {

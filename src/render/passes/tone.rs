@@ -54,6 +54,7 @@ pub(super) fn gather(
             ("MULTISAMPLED", is_drawn_on && scene.is_multisampled),
             setup.plan.projection.depth_features()[0],
             ("OCCLUSION", has_instances && setup.effects.occlusion),
+            ("DEPTH_SHADING", has_instances && look.shades_depth() && frame.stage.clouds().next().is_some()),
             ("GROUND_SHADOW", has_ground),
             ("ENVIRONMENT_BEHIND", shows_environment),
             ("NEUTRAL", is_neutral && (has_instances || shows_environment)),
@@ -63,6 +64,8 @@ pub(super) fn gather(
         program.bind("lights", &scene.textures[LIGHT], None);
         program.bind("shares", &scene.textures[SHARES], None);
         program.bind("depths", scene.depth(), None);
+        let reach = (0.6 * f32::from(look.points.size) * setup.pixel_scale).round().max(1.0);
+        program.set("depth_shading_reach", Uniform::Int(reach as i32));
         if let Some(blurred) = &targets.occlusion[1] {
             program.bind("visibilities", &blurred.textures[0], None);
             program.set("shrink", Uniform::Int(occlusion::shrink(gpu, setup, scene.size) as i32));

@@ -31,6 +31,7 @@ impl SceneData {
         if from.live_animations().next().is_none() {
             return Err(EditError::new("that file has no animations"));
         }
+        let from = &from.converted_to(&self.home.convention)?;
         let (namesakes, first) = (self.namesakes(from, tops), self.animations.len());
         let mut left_out = BTreeSet::new();
         for (_, original) in from.live_animations() {

@@ -99,7 +99,7 @@ macro_rules! plain_arguments {
 }
 
 plain_arguments!(bool, usize, f64, String, DVec3, Value, Vec<[VertexId; 2]>, Vec<KeyOffset>, Volume, VolumeKind);
-plain_arguments!(Compression, Defect, ImageEncoding);
+plain_arguments!(Compression, Defect, ImageEncoding, Vec<crate::geom::Plane>);
 
 impl Argument for NodeId {
     fn write(&self, writer: &mut Writer) -> Value {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DMat3};
 
 use super::EditError;
-use crate::scene::{Finding, Pointer, Projection, Property, SceneData};
+use crate::scene::{Convention, Finding, Pointer, Projection, Property, SceneData};
 
 /// The lengths that glTF doesn't scale with a node.
 const LENGTHS: [Property; 8] = {
@@ -23,6 +23,20 @@ const LENGTHS: [Property; 8] = {
 };
 
 impl SceneData {
+    /// The same scene in another unit and other axes, as far as both are known.
+    pub fn converted_to(&self, convention: &Convention) -> Result<Self, EditError> {
+        let ((factor, turn), mut converted) = (self.home.convention.change_to(convention), self.clone());
+        if (factor, turn) != (1.0, DMat3::IDENTITY) {
+            converted.convert(factor, turn, &mut Vec::new())?;
+        }
+        Ok(converted)
+    }
+
+    /// In the other's unit and axes, unless it can't be.
+    pub fn comparable_with(&self, other: &Self) -> crate::scene::Scene {
+        self.converted_to(&other.home.convention).unwrap_or_else(|_| self.clone()).into()
+    }
+
     /// It goes into the roots' transforms, so that no mesh changes.
     pub(super) fn convert(&mut self, factor: f64, turn: DMat3, findings: &mut Vec<Finding>) -> Result<(), EditError> {
         if !(1e-12..=1e12).contains(&factor) {

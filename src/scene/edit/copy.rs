@@ -48,13 +48,14 @@ impl SceneData {
         Ok(chosen.iter().map(|original| copies[original]).collect())
     }
 
-    /// Adds nodes of another scene as roots, where they stand there. Returns the new roots.
+    /// Adds nodes of another scene as roots, where they stand there, in this one's unit and axes. Returns the new roots.
     pub(super) fn paste(
         &mut self,
         from: &Self,
         nodes: &[NodeId],
         findings: &mut Vec<Finding>,
     ) -> Result<Vec<NodeId>, EditError> {
+        let from = &from.converted_to(&self.home.convention)?;
         // A skin can't do without its skeleton, which is whole only from its root down.
         let inside: FxHashSet<_> = from.subtrees(nodes).map(|(id, _)| id).collect();
         let skeletons = from
@@ -99,7 +100,7 @@ impl SceneData {
         let pictures =
             from.side_files.iter().filter(|file| file.role == Role::Picture && !known.contains(&Arc::as_ptr(file)));
         Arc::make_mut(&mut self.side_files).extend(pictures.cloned());
-        let native = from.home.native.iter().filter(|_| !Arc::ptr_eq(&from.home, &self.home));
+        let native = from.home.native.iter().filter(|_| from.home.source != self.home.source);
         let unkept: Vec<_> =
             from.unkept.iter().chain(native).filter(|loss| !self.unkept.contains(loss)).cloned().collect();
         Arc::make_mut(&mut self.unkept).extend(unkept);
@@ -129,7 +130,7 @@ impl SceneData {
             originals.iter().enumerate().map(|(i, (id, _))| (*id, NodeId::at(first + i))).collect();
         let copy_of = |id: &NodeId| copies.get(id).copied().unwrap_or(*id);
         let gltf_sources = self.base.iter().chain(self.imports.iter()).map(|source| source.id);
-        let known: FxHashSet<_> = gltf_sources.chain(self.home.obj.as_ref().map(|obj| obj.source.id)).collect();
+        let known: FxHashSet<_> = gltf_sources.chain(self.home.source).collect();
         let (mut skins, mut slot_lists) = (FxHashMap::default(), FxHashMap::default());
         for (_, original) in originals {
             // Only the first nodes to come from a file stand for that file's.

@@ -9,8 +9,8 @@ use super::EditError;
 use super::origins::needed_offset;
 use crate::geom::{Aabb, is_flat};
 use crate::scene::{
-    Baking, Color, Compression, Finding, FindingKind, Item, Mapping, MaterialId, Mesh, MeshData, MeshEntry, MeshId,
-    Model, NodeId, Place, Provenance, SceneData, WHITE, memory,
+    Attributes, Baking, Color, Compression, Finding, FindingKind, Item, Mapping, MaterialId, Mesh, MeshData, MeshEntry,
+    MeshId, Model, NodeId, Place, Provenance, SceneData, WHITE, memory,
 };
 
 /// A slot's material, and those that it has in variants.
@@ -43,11 +43,7 @@ impl SceneData {
             is_gltf: models.iter().any(|model| model.mesh.is_gltf),
             ..MeshData::default()
         };
-        for column in models.iter().flat_map(|model| &model.mesh.attributes.columns) {
-            if data.attributes.columns.iter().all(|known| known.name != column.name) {
-                data.attributes.columns.push(column.clone());
-            }
-        }
+        data.attributes = joined_attributes(&models);
         let mut dresses = Vec::new();
         for (model, placing) in models.iter().zip(placings) {
             let slots = self.slots_among(&mut dresses, model, data.is_gltf);
@@ -181,6 +177,20 @@ impl SceneData {
     }
 }
 
+/// A mesh that lacks a field has zeros there.
+fn joined_attributes(models: &[Model]) -> Attributes {
+    let mut columns = Attributes::all_fields(models.iter().map(|model| &model.mesh.attributes));
+    for column in &mut columns {
+        for Model { mesh, .. } in models {
+            let field = mesh.attributes.field(&column.name);
+            for vertex in 0..mesh.positions.len() as u32 {
+                column.bits.push(field.map_or(0, |field| field.bits_as(column.scalar, column.scale, vertex)));
+            }
+        }
+    }
+    Attributes::new(columns)
+}
+
 /// `slots` has the joined mesh's slot for each of this one's.
 fn append(data: &mut MeshData, mesh: &Mesh, baking: &Baking, slots: &[u32], colors: &[Color]) {
     /// A list stays empty until some mesh has it.
@@ -209,13 +219,6 @@ fn append(data: &mut MeshData, mesh: &Mesh, baking: &Baking, slots: &[u32], colo
     numbers.dedup();
     let rank = |vertex: u32| numbers.partition_point(|&number| number < mesh.number(vertex));
     data.numbers.extend((0..count as u32).map(|vertex| (first + rank(vertex)) as u32));
-    let source_of =
-        |name: &str| Some(mesh.attributes.values(mesh.attributes.columns.iter().find(|own| own.name == name)?));
-    let sources: Vec<_> =
-        data.attributes.columns.iter().map(|column| (column.scalar, source_of(&column.name))).collect();
-    for (vertex, (scalar, source)) in (0..count).flat_map(|vertex| sources.iter().map(move |source| (vertex, source))) {
-        scalar.encode(source.as_ref().map_or(0.0, |value_of| value_of(vertex)), &mut data.attributes.rows);
-    }
 
     let (shifted, is_mirror) = (|vertex: u32| vertex + first as u32, baking.is_mirror());
     let slot = |own: u32| slots.get(own as usize).copied().unwrap_or(0);
@@ -236,6 +239,6 @@ fn append(data: &mut MeshData, mesh: &Mesh, baking: &Baking, slots: &[u32], colo
     }
     for (own, run) in mesh.point_slots.runs(mesh.points.len()) {
         data.point_slots.start(data.points.len(), slot(own));
-        data.points.extend(mesh.points[run].iter().copied().map(shifted));
+        data.points.list_mut().extend(run.map(|point| shifted(mesh.points.vertex(point))));
     }
 }

@@ -147,7 +147,7 @@ pub(super) fn is_same_geometry(a: &Mesh, b: &Mesh) -> bool {
     (a.bounds, a.offset, a.is_gltf, &a.first_numbers) == (b.bounds, b.offset, b.is_gltf, &b.first_numbers)
         && (&a.positions, &a.normals, &a.uvs, &a.colors) == (&b.positions, &b.normals, &b.uvs, &b.colors)
         && (&a.numbers, &a.influences, &a.tangents) == (&b.numbers, &b.influences, &b.tangents)
-        && (&a.attributes.columns, &a.attributes.rows) == (&b.attributes.columns, &b.attributes.rows)
+        && a.attributes == b.attributes
         && (&a.corners, &a.corner_ends) == (&b.corners, &b.corner_ends)
         && (a.triangles.len(), a.lines.len()) == (b.triangles.len(), b.lines.len())
         && a.corners_by_slot().eq(b.corners_by_slot())

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::arguments::{Argument, Reader, Weigher, Writer};
 use super::{Clip, Defect, EditError, ImageFile, KeyOffset, Motion};
-use crate::geom::{Volume, VolumeKind};
+use crate::geom::{Plane, Volume, VolumeKind};
 use crate::scene::{
     AnimationId, Compression, ImageEncoding, ImageId, MaterialId, NodeId, Pointer, PolygonId, Pose, Shape, VariantId,
     VertexId,
@@ -208,4 +208,9 @@ edits! {
     "remove-small-shells" RemoveSmallShells(node: NodeId, size: f64);
     /// Scales each vertex's skin weights so that they add up to one.
     "normalize-weights" NormalizeWeights(node: NodeId);
+
+    /// Keeps the points, lines and polygons of a node's mesh that lie wholly on the kept side of these planes of the world.
+    "crop" Crop(node: NodeId, planes: Vec<Plane>);
+    /// Keeps the points, lines and polygons of a node's mesh that have only these vertices.
+    "keep-vertices" KeepVertices(node: NodeId, vertices: Vec<VertexId>);
 }

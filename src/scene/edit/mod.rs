@@ -8,6 +8,7 @@ mod cameras;
 mod clip;
 mod convert;
 mod copy;
+mod crop;
 mod extras;
 mod images;
 mod join;
@@ -114,6 +115,8 @@ impl Scene {
             Edit::DeleteParts(node, ref polygons, ref edges, ref vertices) => {
                 scene.delete_parts(node, polygons, edges, vertices)?
             }
+            Edit::Crop(node, ref planes) => scene.crop(node, planes)?,
+            Edit::KeepVertices(node, ref vertices) => scene.keep_numbered(node, vertices, true)?,
             Edit::FlipPolygons(node, ref polygons) => scene.flip_polygons(node, polygons)?,
             Edit::MoveVertices(node, ref vertices, motion) => scene.move_vertices(node, vertices, motion, None)?,
             Edit::MovePosedVertices(node, ref vertices, motion, pose) => {

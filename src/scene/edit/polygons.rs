@@ -68,6 +68,9 @@ impl SceneData {
         edges: &[[VertexId; 2]],
         vertices: &[VertexId],
     ) -> Result<(), EditError> {
+        if polygons.is_empty() && edges.is_empty() && self.model_of(id)?.mesh.is_plain_cloud() {
+            return self.keep_numbered(id, vertices, false);
+        }
         let (model, chosen) = self.chosen(id, polygons)?;
         if edges.is_empty() && vertices.is_empty() {
             return self.set_mesh(id, &model, filtered(&model.mesh, |polygon| !chosen[polygon.index()], |_| true));

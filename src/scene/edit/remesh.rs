@@ -129,7 +129,7 @@ impl<'a> Remesh<'a> {
     /// `keep` is given a line's ends, or a point twice.
     pub fn retain_points_and_lines(&mut self, keep: impl Fn([u32; 2]) -> bool) {
         retain_with_slots(&mut self.data.lines, &mut self.data.line_slots, |&line| keep(line));
-        retain_with_slots(&mut self.data.points, &mut self.data.point_slots, |&point| keep([point; 2]));
+        retain_with_slots(self.data.points.list_mut(), &mut self.data.point_slots, |&point| keep([point; 2]));
     }
 
     /// Drops the vertices that the edit left unused. The others keep their numbers.

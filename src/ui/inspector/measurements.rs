@@ -73,9 +73,11 @@ impl Panels<'_> {
         let reading = measurement.reading(workspace.stage());
         let tip =
             if reading.is_some() { "Select and frame its nodes" } else { "One of its points has gone with its node" };
-        let figure = Button::new(reading.map_or("broken".into(), |reading| reading.figure(measurement.kind)))
-            .frame_when_inactive(false)
-            .truncate();
+        let figure = Button::new(
+            reading.map_or("broken".into(), |reading| reading.figure_in(measurement.kind, self.editor.scene())),
+        )
+        .frame_when_inactive(false)
+        .truncate();
         if ui.add_sized([ui.available_width(), ROW_HEIGHT], figure).on_hover_text(tip).clicked() {
             self.actions.extend([
                 Action::SelectNodes(measurement.nodes().collect(), Combine::Replace),

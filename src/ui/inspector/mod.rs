@@ -21,7 +21,7 @@ pub(super) use properties::{applies, full_name};
 
 use super::Panels;
 use super::widgets::{self, fact, folded, row, section};
-use crate::editor::words::{count, counted, number};
+use crate::editor::words::{count, counted};
 use crate::editor::{Action, CameraAction, Command, Control, Operation, Tab, operations};
 use crate::geom::Sphere;
 use crate::pick::Spot;
@@ -89,6 +89,9 @@ impl Panels<'_> {
         section(ui, "Transform", |ui| {
             self.transform_fields(ui, &nodes);
             self.posed_placement(ui, id);
+            if let Some(unit) = editor.scene().home.convention.unit_name().filter(|unit| unit != "m") {
+                widgets::hint(ui, &format!("The file's unit is {unit}."));
+            }
         });
         if !editor.scene().weights(node).is_empty() {
             section(ui, "Morph targets", |ui| self.property_rows(ui, &nodes, "Morph targets"));
@@ -178,6 +181,15 @@ impl Panels<'_> {
     fn file_section(&mut self, ui: &mut Ui) {
         let file = self.holders(Owner::Root);
         folded(ui, "The file", |ui| {
+            let home = &self.editor.scene().home;
+            let up = home.convention.up_name().map(str::to_uppercase);
+            for (label, stated) in
+                [("Unit", home.convention.unit_name()), ("Up", up), ("System", home.coordinate_system.clone())]
+            {
+                if let Some(words) = stated {
+                    fact(ui, label, words);
+                }
+            }
             self.property_rows(ui, &file, "Asset");
             self.extras_section(ui, "Its extras", &file);
         });
@@ -199,9 +211,9 @@ impl Panels<'_> {
         ui.add_enabled_ui(is_current, |ui| {
             fact(ui, "Closed", if facts.closed { "Yes".into() } else { format!("No: {}", facts.openings()) });
             fact(ui, "Shells", count(facts.shells));
-            fact(ui, "Area", number(facts.area, 6));
+            fact(ui, "Area", self.editor.area(facts.area));
             let without = if facts.closed { "None: some faces are flipped" } else { "None" };
-            fact(ui, "Volume", facts.volume.map_or(without.into(), |volume| number(volume, 6)));
+            fact(ui, "Volume", facts.volume.map_or(without.into(), |volume| self.editor.volume(volume)));
         });
     }
 
@@ -238,23 +250,22 @@ impl Panels<'_> {
 
 fn mesh_facts(ui: &mut Ui, node: &Node, instance: &Instance) {
     let mesh = instance.mesh();
-    fact(
-        ui,
-        "Polygons",
-        format!("{} ({})", count(mesh.polygon_count()), counted(mesh.triangles.len(), "triangle", "triangles")),
-    );
-    fact(ui, "Vertices", count(mesh.positions.len()));
+    if !mesh.is_cloud() {
+        fact(
+            ui,
+            "Polygons",
+            format!("{} ({})", count(mesh.polygon_count()), counted(mesh.triangles.len(), "triangle", "triangles")),
+        );
+        fact(ui, "Vertices", count(mesh.positions.len()));
+    }
     let instances = node.gpu_instances.as_ref().map_or(0, |all| all.len());
     for (name, amount) in [("Lines", mesh.lines.len()), ("Points", mesh.points.len()), ("Instances", instances)] {
         if amount > 0 {
             fact(ui, name, count(amount));
         }
     }
-    if !mesh.attributes.columns.is_empty() {
-        fact(
-            ui,
-            "Attributes",
-            mesh.attributes.columns.iter().map(|column| column.name.as_str()).collect::<Vec<_>>().join(", "),
-        );
+    let fields = Vec::from_iter(mesh.attributes.fields().map(|field| field.name()));
+    if !fields.is_empty() && !mesh.is_cloud() {
+        fact(ui, "Fields", fields.join(", "));
     }
 }

@@ -3,7 +3,7 @@
 use egui::{Align2, Area, Frame, Id, Label, Order, Pos2, Rect, RichText, ScrollArea, Ui, vec2};
 
 use super::ViewportLayout;
-use crate::editor::words::{count, duration, number};
+use crate::editor::words::{count, duration};
 use crate::editor::{Action, Command, Level, Overlay};
 use crate::formats::text::printable;
 use crate::render::Shading;
@@ -74,6 +74,9 @@ impl Panels<'_> {
             editor.compared().filter(|(own, _)| !editor.changes.hides_tints && !own.colors.is_empty())
         {
             stack("changes", &mut |ui| _ = ui.horizontal_wrapped(|ui| self.changes_legend(ui, compared)));
+        }
+        if let Some(coloring) = editor.coloring() {
+            stack("points", &mut |ui| _ = ui.horizontal_wrapped(|ui| self.points_legend(ui, coloring)));
         }
         if let Some(buffer) = editor.depth_preview {
             stack("depth", &mut |ui| _ = ui.horizontal_wrapped(|ui| self.depth_legend(ui, buffer)));
@@ -158,8 +161,9 @@ impl Panels<'_> {
                     for (index, hit) in rows.clone().zip(&record.hits[rows]) {
                         let label =
                             format!("{}  {}", index + 1, for_painting(&self.editor.workspace().describe(hit), 200));
-                        let button =
-                            egui::Button::selectable(false, label).shortcut_text(number(hit.distance, 4)).truncate();
+                        let button = egui::Button::selectable(false, label)
+                            .shortcut_text(self.editor.length(hit.distance, 4))
+                            .truncate();
                         let response = ui.add(button.min_size(vec2(ui.available_width(), widgets::ROW_HEIGHT)));
                         if response.hovered() || response.has_focus() {
                             pointed.get_or_insert(index);

@@ -114,6 +114,7 @@ fn frame_from(editor: &Editor, rig: &Rig, pane: Pane) -> Frame {
         xray: preferences.xray,
         scene_lights: preferences.scene_lights,
         lighting: preferences.lighting,
+        points: preferences.points,
         up: editor.rig.up,
         // It would flicker too, and is not of the scene.
         grid: (preferences.grid && editor.depth_preview.is_none()).then(|| Grid { color: srgb(colors.grid), normal }),
@@ -129,6 +130,7 @@ fn frame_from(editor: &Editor, rig: &Rig, pane: Pane) -> Frame {
         selection: editor.selection.clone(),
         hover: ghost.map_or(&editor.pointer.hover, |ghost| &ghost.node).clone(),
         rays: editor.workspace().ray_lines().cloned(),
+        coloring: editor.coloring().cloned(),
         ..Frame::plain(ghost.map_or(editor.shown_stage(), |ghost| &ghost.stage).clone(), rig.view, look)
     }
 }

@@ -4,11 +4,13 @@ use egui::{Color32, Label, Rect, RichText, Ui, vec2};
 
 use crate::analysis::Tint;
 use crate::editor::words::number;
-use crate::editor::{Command, Compared};
+use crate::editor::{Action, Command, Compared};
+use crate::formats::text::printable;
 use crate::render::Shading;
 use crate::scene::{NO_VALUE, RAMP};
 use crate::ui::drawer::tint_color;
 use crate::ui::{Panels, widgets};
+use crate::world::{ColorBy, Coloring, LOW_TO_HIGH};
 
 fn color([red, green, blue]: [u8; 3]) -> Color32 {
     Color32::from_rgb(red, green, blue)
@@ -24,14 +26,18 @@ fn keep_together(ui: &mut Ui, texts: &[&str], others: f32) {
 }
 
 /// Between the labels of its ends. Values that grow towards red have it `reversed`.
-fn ramp(ui: &mut Ui, [low, high]: [String; 2], is_reversed: bool) {
+fn ramp(ui: &mut Ui, labels: [String; 2], is_reversed: bool) {
+    ramp_of(ui, RAMP, labels, is_reversed);
+}
+
+fn ramp_of(ui: &mut Ui, stops: [[u8; 3]; 5], [low, high]: [String; 2], is_reversed: bool) {
     let width = (ui.max_rect().width() * 0.35).min(110.0);
     keep_together(ui, &[&low, &high], width + 2.0 * ui.spacing().item_spacing.x);
     ui.add(Label::new(low).extend());
     let (_, bar) = ui.allocate_space(vec2(width, 10.0));
     let mut mesh = egui::Mesh::default();
-    for (index, stop) in (0..).zip(RAMP) {
-        let share = index as f32 / (RAMP.len() - 1) as f32;
+    for (index, stop) in (0..).zip(stops) {
+        let share = index as f32 / (stops.len() - 1) as f32;
         let edge = Rect::from_min_size(
             bar.lerp_inside(vec2(if is_reversed { 1.0 - share } else { share }, 0.0)),
             vec2(0.0, bar.height()),
@@ -70,14 +76,16 @@ impl Panels<'_> {
             ui.weak("is being measured…");
             return;
         };
-        ramp(ui, [format!("≤ {}", number(low, 3)), format!("≥ {}", number(high, 3))], false);
+        ramp(ui, [format!("≤ {}", self.editor.length(low, 3)), format!("≥ {}", self.editor.length(high, 3))], false);
         key(ui, color(NO_VALUE), "none");
         let workspace = self.editor.workspace();
         let hit = workspace.picked.filter(|hit| hit.triangle.is_some() && workspace.picks_are_quick());
         at_click(
             ui,
             hit.map(|hit| {
-                workspace.far_side(hit).map_or("open".into(), |(other, _)| number(other.point.distance(hit.point), 5))
+                workspace
+                    .far_side(hit)
+                    .map_or("open".into(), |(other, _)| self.editor.length(other.point.distance(hit.point), 5))
             }),
         );
     }
@@ -101,6 +109,34 @@ impl Panels<'_> {
         );
     }
 
+    pub(super) fn points_legend(&mut self, ui: &mut Ui, coloring: &Coloring) {
+        const MOST_CLASSES: usize = 20;
+        if widgets::icon_button(ui, crate::ui::icons::Icon::CLOSE, "Give the points their own colours", None, 18.0)
+            .clicked()
+        {
+            self.act(Action::ColorPoints(None));
+        }
+        let editor = self.editor;
+        let (name, figure): (_, &dyn Fn(f64) -> String) = match &coloring.by {
+            ColorBy::Height => ("Height".into(), &|height| editor.length(height, 4)),
+            ColorBy::Field(name) => (printable(name), &|value| number(value, 5)),
+        };
+        ui.add(Label::new(RichText::new(name).weak()).truncate());
+        if coloring.classes.is_empty() {
+            ramp_of(ui, LOW_TO_HIGH, coloring.range.map(figure), false);
+        }
+        for &class in coloring.classes.iter().take(MOST_CLASSES) {
+            key(ui, color(coloring.color(class as f64)), &coloring.class_name(class));
+        }
+        if let Some(more) = coloring.classes.len().checked_sub(MOST_CLASSES).filter(|&more| more > 0) {
+            ui.weak(format!("and {more} more"));
+        }
+        let value_at = |hit: &crate::pick::Hit| {
+            coloring.value(editor.stage().instance(hit.node, hit.instance)?, hit.vertex.and(hit.ends)?[0])
+        };
+        at_click(ui, editor.picked.as_ref().and_then(value_at).map(figure));
+    }
+
     pub(super) fn changes_legend(&mut self, ui: &mut Ui, Compared { colors, .. }: &Compared) {
         self.closer(ui, "Stop tinting the changes", Command::TintChanges);
         for (tint, meaning) in
@@ -113,7 +149,7 @@ impl Panels<'_> {
         if let Some(farthest) = colors.farthest {
             ui.end_row();
             ui.add(Label::new(RichText::new("From the old surface").weak()).extend());
-            ramp(ui, ["0".into(), number(farthest, 3)], true);
+            ramp(ui, ["0".into(), self.editor.length(farthest, 3)], true);
         }
     }
 }

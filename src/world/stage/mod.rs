@@ -210,11 +210,9 @@ impl Stage {
 
     /// Fails if the missing trees wouldn't fit in memory while they are built.
     pub fn check_room_for_trees(&self) -> Result<(), memory::OutOfMemory> {
-        const BYTES_AN_ITEM: usize = 112;
-        let meshes = self.meshes.iter().filter(|mesh| !mesh.has_trees()).map(|mesh| mesh.element_count());
-        memory::ensure(
-            (meshes.sum::<usize>() + if self.tree.is_built() { 0 } else { self.instances.len() }) * BYTES_AN_ITEM,
-        )
+        let meshes = self.meshes.iter().filter(|mesh| !mesh.has_trees()).map(|mesh| mesh.bytes_of_trees());
+        let instances = if self.tree.is_built() { 0 } else { self.instances.len() };
+        memory::ensure(meshes.sum::<usize>() + instances * crate::world::placed_mesh::BYTES_AN_ITEM)
     }
 
     /// Builds the missing trees on all cores, if there is room for them.

@@ -10,7 +10,7 @@ use crate::formats::gltf::extensions::{DRACO, RESTART};
 use crate::formats::gltf::json::{Json, as_index};
 use crate::formats::gltf::{own_data, size};
 use crate::formats::{Error, Located, limits};
-use crate::scene::{Attributes, Column, MaterialId, MeshData, MeshId, Model, Scalar, WHITE, color_from_linear};
+use crate::scene::{Attributes, Column, MaterialId, MeshData, MeshId, Model, Points, Scalar, WHITE, color_from_linear};
 
 /// A glTF save keeps any number of attributes; so many are enough for the other formats.
 const MOST_COLUMNS: usize = 64;
@@ -40,7 +40,7 @@ impl Reader<'_> {
     pub(super) fn model(&self, index: usize, weights: &[f32]) -> Result<Model, Error> {
         let json = &self.json["meshes"][index];
         let mut data = MeshData { is_gltf: true, origin: Some(self.origin(index)), ..MeshData::default() };
-        data.attributes.columns = self.custom_columns(json);
+        let mut columns = self.custom_columns(json);
         let (mut materials, mut first_vertices) = (Vec::new(), Vec::new());
         let positions = json.list("primitives").iter().map(|primitive| &primitive["attributes"]["POSITION"]);
         let declared = positions.filter_map(|index| size::count_of(self.json, index)).fold(0, usize::saturating_add);
@@ -49,9 +49,13 @@ impl Reader<'_> {
             first_vertices.push(data.positions.len() as u32);
             let mut add = || {
                 materials.push(primitive.reference("material", self.count("materials"))?.map(MaterialId::at));
-                self.add_primitive(primitive, slot as u32, weights, &mut numbering, &mut data)
+                self.add_primitive(primitive, slot as u32, weights, &mut numbering, (&mut data, &mut columns))
             };
             add().at(|| format!("meshes[{index}].primitives[{slot}]"))?;
+        }
+        data.attributes = Attributes::new(columns);
+        if data.is_cloud() && data.points.vertices().eq(0..data.positions.len() as u32) {
+            data.points = Points::all(data.positions.len());
         }
         if super::polygons::restore(&mut data, &own_data::read(json, &self.reading.warnings), &first_vertices).is_none()
         {
@@ -78,10 +82,8 @@ impl Reader<'_> {
             };
             for name in column_names(name, element.width) {
                 if columns.len() < MOST_COLUMNS && columns.iter().all(|known| known.name != name) {
-                    columns.push(Column {
-                        name,
-                        scalar: if element.normalized { Scalar::F32 } else { element.component.scalar() },
-                    });
+                    let scalar = if element.normalized { Scalar::F32 } else { element.component.scalar() };
+                    columns.push(Column::new(name, scalar));
                 }
             }
         }
@@ -94,7 +96,7 @@ impl Reader<'_> {
         slot: u32,
         weights: &[f32],
         numbering: &mut Numbering,
-        data: &mut MeshData,
+        (data, columns): (&mut MeshData, &mut [Column]),
     ) -> Result<(), Error> {
         let mut primitive = self.binary.primitive(json)?;
         primitive.require(is_used, &self.reading.warnings)?;
@@ -137,7 +139,7 @@ impl Reader<'_> {
             data.numbers.extend(used.iter().map(|vertex| first_number as u32 + vertex));
         }
         add_vertices(&primitive, &used, data);
-        add_custom_values(&primitive, &used, &mut data.attributes);
+        add_custom_values(&primitive, &used, columns);
         for (target, &weight) in json.list("targets").iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
             let has_normals = primitive.attribute("NORMAL").is_some();
             for (name, values) in
@@ -167,20 +169,20 @@ fn column_names(attribute: &str, width: usize) -> impl Iterator<Item = String> {
 }
 
 /// A primitive that lacks a column has zeros there.
-fn add_custom_values(primitive: &Primitive, used: &[u32], attributes: &mut Attributes) {
+fn add_custom_values(primitive: &Primitive, used: &[u32], columns: &mut [Column]) {
     let source_of = |column: &Column| {
         let mut custom = primitive.attributes.iter().filter(|(name, _)| name.starts_with('_'));
         custom.find_map(|(name, from)| {
             Some((from, column_names(name, from.layout.width).position(|own| own == column.name)?))
         })
     };
-    let sources: Vec<_> = attributes.columns.iter().map(|column| (column.scalar, source_of(column))).collect();
-    for vertex in used.iter().map(|&vertex| vertex as usize).take_while(|_| !sources.is_empty()) {
-        for &(scalar, source) in &sources {
+    for column in columns {
+        let source = source_of(column);
+        for vertex in used.iter().map(|&vertex| vertex as usize) {
             let value = |(from, lane): (&Accessor, usize)| {
                 if from.layout.normalized { from.get::<16>(vertex)[lane].into() } else { from.raw(vertex, lane) }
             };
-            scalar.encode(source.map_or(0.0, value), &mut attributes.rows);
+            column.push(source.map_or(0.0, value));
         }
     }
 }
@@ -249,7 +251,7 @@ fn add_elements(mode: usize, mut indices: Vec<u32>, slot: u32, data: &mut MeshDa
     data.line_slots.start(data.lines.len(), slot);
     data.triangle_slots.start(data.triangles.len(), slot);
     match mode {
-        0 => data.points.extend(indices),
+        0 => data.points.list_mut().extend(indices),
         1 => data.lines.extend(indices.as_chunks().0),
         2 | 3 => {
             indices.extend(indices.first().copied().filter(|_| mode == 2 && indices.len() > 1));

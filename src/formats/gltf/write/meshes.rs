@@ -8,7 +8,9 @@ use serde_json::{Value, json};
 use super::document::{self, INDEX_TARGET, VERTEX_TARGET};
 use super::parts::{Part, Stored, divide};
 use super::references::Kind;
-use super::vertices::{Attributes, custom_attributes, gather_from_file, index_list, own_attributes};
+use super::vertices::{
+    Attributes, all_deltas, custom_attributes, gather_from_file, index_list, own_attributes, own_target,
+};
 use super::{Writer, compress};
 use crate::formats::gltf::accessor::{Accessor, Binary, Primitive};
 use crate::formats::gltf::extensions::{DRACO, Effect, FEATURES, Indices, effect_of, indices_of, names_on};
@@ -45,7 +47,8 @@ impl Writer<'_> {
         Ok(())
     }
 
-    pub(super) fn mesh_index(&mut self, model: &Model) -> Result<usize, Error> {
+    /// `weights` are the morph weights that its mesh has in it.
+    pub(super) fn mesh_index(&mut self, model: &Model, weights: &[f64]) -> Result<usize, Error> {
         let (mesh, key) = (&model.mesh, key_of(model));
         if let Some(&index) = self.meshes.get(&key) {
             return Ok(index);
@@ -57,7 +60,7 @@ impl Writer<'_> {
             (_, Some((derivation, origin))) => {
                 (self.edited_mesh(model, derivation, origin)?, Some(self.index_of(Kind::Mesh, origin)))
             }
-            _ => (self.new_mesh(model)?, None),
+            _ => (self.new_mesh(model, weights)?, None),
         };
         // Extensions name meshes by number, so an edited one keeps its own if no other node needs the old one there.
         let index = match stored {
@@ -99,13 +102,21 @@ impl Writer<'_> {
         Ok(json)
     }
 
-    fn new_mesh(&mut self, model: &Model) -> Result<Value, Error> {
-        let ((parts, polygons), mut primitives) = (divide(&model.mesh), Vec::new());
+    fn new_mesh(&mut self, model: &Model, weights: &[f64]) -> Result<Value, Error> {
+        let (mut mesh, mut deltas) = (model.mesh.clone(), Vec::new());
+        if let Some(entry) = model.entry.filter(|_| !weights.is_empty()).map(|entry| &self.scene.meshes[entry.index()])
+        {
+            deltas = all_deltas(&mesh, entry, weights.len())?;
+            // The file's weights add them again.
+            mesh = entry.morphed(&mesh, &Vec::from_iter(weights.iter().map(|&weight| -weight as f32)))?.into();
+        }
+        let ((parts, polygons), mut primitives) = (divide(&mesh), Vec::new());
         for part in &parts {
             let mut primitive = json!({});
-            let mut attributes = own_attributes(&model.mesh, part, self.scene.material_in(model, part.group.slot));
-            attributes.extend(custom_attributes(&model.mesh, part, self.warnings));
-            self.set_geometry(&mut primitive, part, &attributes, &[]);
+            let mut attributes = own_attributes(&mesh, part, self.scene.material_in(model, part.group.slot));
+            attributes.extend(custom_attributes(&mesh, part, self.warnings));
+            let targets: Vec<_> = deltas.iter().map(|deltas| own_target(deltas, part)).collect();
+            self.set_geometry(&mut primitive, part, &attributes, &targets);
             let compression = model.entry.map(|entry| self.scene.meshes[entry.index()].compression);
             compress::mark(&mut primitive, compression.unwrap_or_default(), Value::Null);
             self.dress(&mut primitive, model, part.group.slot)?;

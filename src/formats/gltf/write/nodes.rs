@@ -26,7 +26,8 @@ impl Writer<'_> {
         let mut originals = Vec::new();
         self.note_unchanged_meshes()?;
         for (id, node) in scene.all_nodes() {
-            let source = node.provenance.origin().map(|origin| (&self.sources[&origin.source], origin.index));
+            let source =
+                node.provenance.origin().and_then(|origin| Some((self.sources.get(&origin.source)?, origin.index)));
             let old = source.and_then(|(source, index)| source.file.loaded.node(NodeId::at(index))).unwrap_or(&blank);
             let mut json = source.map_or(json!({}), |(source, index)| source.nodes[index].clone());
             self.patch_content(&mut json, old, node)?;
@@ -118,7 +119,7 @@ impl Writer<'_> {
             .model
             .as_ref()
             .filter(|model| self.stored_mesh(&model.mesh).is_some() || model.mesh.element_count() > 0);
-        let mesh = model.map(|model| self.mesh_index(model)).transpose()?;
+        let mesh = model.map(|model| self.mesh_index(model, &self.scene.weights(node))).transpose()?;
         let skin = node.skin.map(|skin| self.skin_index(skin)).transpose()?;
         let camera = node.camera.map(|camera| self.item_index(Owner::Camera, camera.index())).transpose()?;
         for (key, index) in [("mesh", mesh), ("skin", skin), ("camera", camera)] {

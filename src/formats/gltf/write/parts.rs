@@ -101,7 +101,7 @@ pub(super) fn divide(mesh: &Mesh) -> (Vec<Part>, MeshPolygons) {
     for (index, line) in mesh.lines.iter().enumerate() {
         groups.entry(group(mesh.line_slots.of(index), 1, line)).or_default().extend(line);
     }
-    for (index, &point) in mesh.points.iter().enumerate() {
+    for (index, point) in mesh.points.vertices().enumerate() {
         groups.entry(group(mesh.point_slots.of(index), 0, &[point])).or_default().push(point);
     }
     let keys: Vec<_> = groups.keys().copied().collect();

@@ -7,7 +7,7 @@ use super::parts::Part;
 use crate::formats::gltf::accessor::{Accessor, Binary, Component, ElementType, Primitive};
 use crate::formats::gltf::json::Json;
 use crate::formats::{Error, Warnings};
-use crate::scene::{Column, Derivation, Material, Mesh};
+use crate::scene::{Derivation, Field, Material, Mesh, MeshEntry};
 
 pub(super) type Attributes = Vec<(String, Accessor)>;
 
@@ -167,6 +167,25 @@ pub(super) fn own_attributes(mesh: &Mesh, part: &Part, material: &Material) -> A
     attributes
 }
 
+/// For each morph target of such a mesh, what it adds to each vertex's position, and to its normal.
+pub(super) fn all_deltas(mesh: &Mesh, entry: &MeshEntry, count: usize) -> Result<Vec<[Vec<Vec3>; 2]>, Error> {
+    let of_target = |target| {
+        let [mut positions, mut normals] = [&mesh.positions, &mesh.normals].map(|own| vec![Vec3::ZERO; own.len()]);
+        entry.deltas(mesh, target)?.add_to(&mut positions, &mut normals, 1.0);
+        if normals.iter().all(|&delta| delta == Vec3::ZERO) {
+            normals.clear();
+        }
+        Ok([positions, normals])
+    };
+    (0..count).map(of_target).collect()
+}
+
+pub(super) fn own_target([positions, normals]: &[Vec<Vec3>; 2], part: &Part) -> Attributes {
+    let of_part = |deltas: &[Vec3]| floats(part.vertices.iter().map(|&vertex| deltas[vertex as usize].to_array()));
+    let normals = (part.group.has_normals && !normals.is_empty()).then(|| ("NORMAL".to_owned(), of_part(normals)));
+    std::iter::once(("POSITION".to_owned(), of_part(positions))).chain(normals).collect()
+}
+
 fn influences(mesh: &Mesh, part: &Part) -> Attributes {
     let (vertices, mut attributes) = (|| part.vertices.iter().map(|&vertex| vertex as usize), Vec::new());
     for (set, influences) in mesh.influences.iter().enumerate() {
@@ -181,16 +200,18 @@ fn influences(mesh: &Mesh, part: &Part) -> Attributes {
 
 /// A mesh's further values, each under its name with an underscore before it, as glTF wants of an application's own.
 pub(super) fn custom_attributes(mesh: &Mesh, part: &Part, warnings: &Warnings) -> Attributes {
-    let attribute = |column: &Column| {
+    let attribute = |field: Field| {
+        let column = field.column;
         // glTF allows vertices no wider numbers than these.
         let narrow = [Component::I8, Component::U8, Component::I16, Component::U16];
         let component =
-            narrow.into_iter().find(|component| component.scalar() == column.scalar).unwrap_or(Component::F32);
-        let (value_of, mut bytes, mut is_exact) = (mesh.attributes.values(column), Vec::new(), true);
-        for value in part.vertices.iter().map(|&vertex| value_of(vertex as usize)) {
+            narrow.into_iter().find(|component| component.scalar() == column.plain_scalar()).unwrap_or(Component::F32);
+        let (mut bytes, mut is_exact) = (Vec::new(), true);
+        for value in part.vertices.iter().map(|&vertex| field.value(vertex)) {
             let stored = Some(value as f32).filter(|stored| stored.is_finite()).map_or(0.0, f64::from);
-            is_exact &= stored == value;
-            component.scalar().encode(stored, &mut bytes);
+            // A scale's last digits are no part of the value.
+            is_exact &= (stored - value).abs() <= column.scale.map_or(0.0, |scale| scale.factor.abs() * 0.01);
+            component.scalar().encode(component.scalar().bits(stored), &mut bytes);
             bytes.resize(bytes.len().next_multiple_of(4), 0);
         }
         if !is_exact {
@@ -202,5 +223,5 @@ pub(super) fn custom_attributes(mesh: &Mesh, part: &Part, warnings: &Warnings) -
         let layout = ElementType { component, ..ElementType::floats(1) };
         (format!("_{}", column.name), Accessor { bytes: bytes.into(), stride: 4, count: part.vertices.len(), layout })
     };
-    mesh.attributes.columns.iter().map(attribute).collect()
+    mesh.attributes.fields().map(attribute).collect()
 }

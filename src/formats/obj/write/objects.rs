@@ -50,7 +50,7 @@ impl Writer<'_> {
             self.use_material(model.material(mesh.line_slots.of(index)))?;
             self.line(format_args!("l {} {}", lines[*a as usize][0], lines[*b as usize][0]))?;
         }
-        for (index, point) in mesh.points.iter().enumerate() {
+        for (index, point) in mesh.points.as_list().iter().enumerate() {
             self.use_material(model.material(mesh.point_slots.of(index)))?;
             self.line(format_args!("p {}", lines[*point as usize][0]))?;
         }

@@ -298,7 +298,9 @@ impl<'a> Patch<'a> {
                 runs.map(|run| [run[0][0]].into_iter().chain(run.iter().map(|line| line[1])).map(corner).collect())
                     .collect()
             }
-            Content::Points(points) => vec![mesh.points[points.clone()].iter().copied().map(corner).collect()],
+            Content::Points(points) => {
+                vec![mesh.points.as_list()[points.clone()].iter().copied().map(corner).collect()]
+            }
         };
         runs.iter().try_for_each(|corners| self.element(element.line, element.so_far, corners))
     }

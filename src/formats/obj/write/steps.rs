@@ -111,7 +111,7 @@ fn steps_of<'a>(mesh: &Mesh, elements: &'a [Element], outline: &Outline) -> Resu
     for element in of_shape(Shape::Points) {
         let first = next_point;
         for [position, ..] in outline.corners(element.line, element.so_far)? {
-            next_point += usize::from(mesh.points.get(next_point).copied().map(number) == Some(position));
+            next_point += usize::from(mesh.points.as_list().get(next_point).copied().map(number) == Some(position));
         }
         steps.extend((next_point > first).then_some(Step {
             element,

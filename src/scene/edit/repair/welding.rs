@@ -95,8 +95,7 @@ fn nearest_earlier(mesh: &Mesh, points: &[DVec3], distance: f64) -> Vec<u32> {
 
 /// For each vertex, the first with the same target and the same values.
 fn first_alike(mesh: &Mesh, targets: &[u32]) -> Vec<u32> {
-    let (primitives, row_size, mut firsts) =
-        (mesh.primitives_of_vertices(), mesh.attributes.row_size(), FxHashMap::default());
+    let (primitives, mut firsts) = (mesh.primitives_of_vertices(), FxHashMap::default());
     let first = |vertex: usize| {
         let influences =
             mesh.influences.iter().flat_map(|set| set[vertex]).map(|(joint, weight)| (joint, weight.to_bits()));
@@ -104,7 +103,10 @@ fn first_alike(mesh: &Mesh, targets: &[u32]) -> Vec<u32> {
             (targets[vertex], primitives.get(vertex), mesh.colors.get(vertex)),
             mesh.normals.get(vertex).map(|normal| (normal + 0.0).to_array().map(f32::to_bits)),
             mesh.uvs.each_ref().map(|set| set.get(vertex).map(|uv| uv.to_array().map(f32::to_bits))),
-            (&mesh.attributes.rows[vertex * row_size..][..row_size], influences.collect::<Vec<_>>()),
+            (
+                Vec::from_iter(mesh.attributes.fields().map(|field| field.bits(vertex as u32))),
+                influences.collect::<Vec<_>>(),
+            ),
         );
         *firsts.entry(values).or_insert(vertex as u32)
     };

@@ -151,7 +151,8 @@ fn as_whole_numbers(numbers: &[f32], layout: ElementType, step: f64) -> Option<A
     for scaled in numbers.iter().map(|&number| f64::from(number) * scale) {
         let fits = (least..=most).contains(&scaled.round())
             && (scaled - scaled.round()).abs() <= (step * scale / 2.0).max(0.01);
-        fits.then(|| layout.component.scalar().encode(scaled.round(), &mut bytes))?;
+        let scalar = layout.component.scalar();
+        fits.then(|| scalar.encode(scalar.bits(scaled), &mut bytes))?;
     }
     Some(Accessor::packed(bytes, layout))
 }

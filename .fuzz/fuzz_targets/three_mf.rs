@@ -1,0 +1,3 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(init: raypick_fuzz::start(), |data: &[u8]| raypick_fuzz::three_mf(data));

@@ -1,4 +1,4 @@
-//! Times the window on the large inputs: `cargo bench --features bench -- FOLDER [LARGE_FOLDER]`.
+//! Times the window on the large inputs: `cargo bench --features bench -- FOLDER [LARGE_FOLDER]`, or `-- SCAN`.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicUsize, Ordering};

@@ -89,7 +89,7 @@ void main() {
 #if MAPS > 0 || defined(UVS)
     uvs = vec4(uv0, uv1);
 #endif
-#if defined(HEIGHTS)
+#if defined(COLORS) && defined(HEIGHTS)
     vertex_color = height_color(placed);
 #elif defined(COLORS)
     vertex_color = color;

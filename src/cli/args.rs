@@ -152,15 +152,15 @@ impl WindowArgs {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(super) struct Input {
     /// A glTF, GLB, FBX, OBJ, STL, PLY, OFF, 3MF, LAS, LAZ, E57, XYZ or PTS file
     pub file: PathBuf,
     /// Read glTF buffers that lie outside the model's folder
     #[arg(long)]
     pub allow_outside: bool,
-    /// Convert no coordinates, whatever unit and up axis the files have
-    #[arg(long)]
+    /// Set by the subcommands that save.
+    #[arg(skip)]
     pub keep_coordinates: bool,
 }
 
@@ -243,6 +243,9 @@ pub(super) struct EditArgs {
     /// Where a flag moves, turns or scales an animated node, change its keys alike
     #[arg(long)]
     pub offset_keys: bool,
+    /// Convert no coordinates, whatever unit and up axis the files have
+    #[arg(long)]
+    pub keep_coordinates: bool,
 }
 
 #[derive(Args)]
@@ -263,6 +266,9 @@ pub(super) struct ConvertArgs {
     /// Add the nodes' volumes as OMI_physics_shape colliders, to a .glb or .gltf
     #[arg(long)]
     pub colliders: bool,
+    /// Convert no coordinates, whatever unit and up axis the files have
+    #[arg(long)]
+    pub keep_coordinates: bool,
     #[command(flatten)]
     pub pose: PoseArgs,
 }

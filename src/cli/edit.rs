@@ -5,7 +5,7 @@ use std::path::Path;
 use clap::{Arg, ArgAction, ArgMatches};
 use serde_json::{Value, json};
 
-use super::args::{ConvertArgs, EditArgs};
+use super::args::{ConvertArgs, EditArgs, Input};
 use super::{Failure, values, warn, with_progress_bar};
 use crate::document::{Document, RunOptions, Script, Title};
 use crate::formats::{self, FileError, Format};
@@ -234,8 +234,9 @@ pub(super) fn run(args: &EditArgs, matches: Option<&ArgMatches>) -> Result<(), F
             None => (Script::of_line(line), args.input.file.clone(), format!("--{flag}: ")),
         });
     }
-    let document = args.input.open()?;
-    let options = RunOptions { keep_going: args.keep_going, open: args.input.options(), keeps_bytes: false };
+    let input = Input { keep_coordinates: args.keep_coordinates, ..args.input.clone() };
+    let document = input.open()?;
+    let options = RunOptions { keep_going: args.keep_going, open: input.options(), keeps_bytes: false };
     for (script, file, flag) in &scripts {
         let ran = with_progress_bar(|progress| document.run(script, options, progress));
         for finding in ran.map_err(|refusal| Failure::in_file(file, format!("{flag}{refusal}")))?.findings {
@@ -286,7 +287,7 @@ pub(super) fn convert(args: &ConvertArgs) -> Result<(), Failure> {
     if args.colliders && !formats::WITH_COLLIDERS.iter().any(|known| ending.eq_ignore_ascii_case(known)) {
         return Err(Failure::WrongCall("--colliders needs an OUT that ends in .glb or .gltf".into()));
     }
-    let document = args.pose.open(&args.input)?;
+    let document = args.pose.open(&Input { keep_coordinates: args.keep_coordinates, ..args.input.clone() })?;
     if document.pose() != document.pose_for(&args.output) {
         warn(&args.output, &["this format holds the animations themselves, so it gets the scene at rest"]);
     }

@@ -13,6 +13,7 @@ impl Command {
             ExportScript => "save script macro",
             Duplicate => "clone instance",
             Delete => "remove erase",
+            CropToSelection | CropToSection => "clip trim segment keep points cloud scan",
             Rename => "batch many name replace",
             Group => "parent",
             Unparent => "unparent ungroup clear",

@@ -273,6 +273,28 @@ fn points_are_picked_within_six_logical_pixels_unless_covered() {
 }
 
 #[test]
+fn the_tree_of_a_scan_finds_what_looking_at_every_point_does() {
+    let mut random = fastrand::Rng::with_seed(3);
+    // Crowded at its middle, with some points twice and one far away.
+    let mut positions =
+        Vec::from_iter((0..6000).map(|_| (random_vector(&mut random) * random.f64().powi(8) * 3.0).as_vec3()));
+    positions.extend([positions[0]; 300].into_iter().chain([Vec3::splat(1e7)]));
+    let cloud = MeshData { points: crate::scene::Points::all(positions.len()), positions, ..MeshData::default() };
+    let stage = stage_of([Node::with_model("scan", Model::new(Mesh::new(cloud), vec![None]))]);
+    let pixels = Vec::from_iter(
+        (0..60).map(|_| DVec2::new(random.f64(), random.f64()) * 120.0 + 140.0).chain([DVec2::splat(200.0)]),
+    );
+    let picks = || {
+        Vec::from_iter(
+            pixels.iter().map(|&pixel| cast_pixel(&stage, &front_view(), pixel, &everything(Mode::Vertex), 9000).hits),
+        )
+    };
+    let without_tree = picks();
+    stage.prepare();
+    assert!(picks() == without_tree && without_tree.concat().len() > 3000);
+}
+
+#[test]
 fn a_region_takes_what_shows_or_all_the_way_through() {
     let stage = stage_of([
         shape(Shape::Cube, DVec3::ZERO),

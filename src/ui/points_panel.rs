@@ -19,7 +19,7 @@ impl Panels<'_> {
         };
         row(ui, "Colour", |ui| {
             let (current, width) = (editor.color_by(), ui.available_width() - 8.0);
-            ComboBox::from_id_salt("point colours")
+            let list = ComboBox::from_id_salt("point colours")
                 .selected_text(name(current))
                 .width(width)
                 .height(420.0)
@@ -32,9 +32,14 @@ impl Panels<'_> {
                         }
                     }
                 });
+            list.response.accessible_name("Colour of points");
         });
         let mut look = editor.preferences.points;
-        row(ui, "Size", |ui| ui.add(Slider::new(&mut look.size, PointLook::SIZES).suffix(" px")));
+        row(ui, "Size", |ui| {
+            ui.spacing_mut().slider_width = ui.available_width() - 48.0;
+            ui.add(Slider::new(&mut look.size, PointLook::SIZES).show_value(false)).accessible_name("Size of points");
+            ui.label(format!("{} px", look.size));
+        });
         ui.checkbox(&mut look.has_depth_shading, "Depth shading")
             .on_hover_text("Darkens a point beside nearer ones, so that shapes show without normals");
         if look != editor.preferences.points {

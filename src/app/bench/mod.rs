@@ -11,18 +11,17 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui::{Event, Modifiers, PointerButton, Pos2, RawInput, Rect, pos2, vec2};
-use glam::{DVec2, Vec3};
+use glam::DVec2;
 use glow::HasContext;
 
 use super::{App, Launch, settings::Folders};
-use crate::document::Document;
 use crate::editor::{
-    Action, Button, Command, FileAction, Input, Intent, Keys, LibraryAction, LoadPurpose, Opened, Operation,
-    PathPurpose, ToolKind, Use, operations,
+    Action, Button, Command, FileAction, Input, Intent, Keys, LibraryAction, Operation, PathPurpose, ToolKind, Use,
+    operations,
 };
 use crate::pick::Combine;
 use crate::pick::Mode;
-use crate::scene::{Edit, Mesh, MeshData, Model, Node, NodeId, PolygonId, SceneData, Start};
+use crate::scene::{Edit, NodeId, PolygonId};
 
 const MIDDLE: Pos2 = pos2(622.0, 417.0);
 
@@ -34,7 +33,7 @@ struct Driver {
     clock: f64,
 }
 
-/// `large` holds the inputs of ten million triangles.
+/// A file in place of `folder` is a scan, which is timed alone. `large` holds the inputs of ten million triangles.
 pub fn run(folder: &Path, large: Option<&Path>, megabytes_in_use: fn() -> f64) -> Result<(), String> {
     super::with_headless_renderer(|renderer| {
         let (context, gl) = (egui::Context::default(), renderer.context());
@@ -48,16 +47,11 @@ pub fn run(folder: &Path, large: Option<&Path>, megabytes_in_use: fn() -> f64) -
         };
         driver.settle();
         println!("| work | median | longest |\n| --- | --- | --- |");
-        for name in ["dancer", "crowd"] {
-            driver.play(name, &folder.join(name).with_extension("glb"));
+        if folder.is_file() {
+            driver.scan(folder, megabytes_in_use);
+        } else {
+            driver.models(folder, megabytes_in_use);
         }
-        driver.city(&folder.join("city.glb"), megabytes_in_use);
-        driver.blob(&folder.join("blob.glb"));
-        driver.flips(megabytes_in_use);
-        driver.volumes(&folder.join("blob.glb"));
-        driver.rays();
-        driver.points();
-        driver.long_log();
         if let Some(large) = large {
             driver.stalls(large);
         }
@@ -85,6 +79,18 @@ fn wander(step: u32) -> Vec<Event> {
 }
 
 impl Driver {
+    fn models(&mut self, folder: &Path, megabytes_in_use: fn() -> f64) {
+        for name in ["dancer", "crowd"] {
+            self.play(name, &folder.join(name).with_extension("glb"));
+        }
+        self.city(&folder.join("city.glb"), megabytes_in_use);
+        self.blob(&folder.join("blob.glb"));
+        self.flips(megabytes_in_use);
+        self.volumes(&folder.join("blob.glb"));
+        self.rays();
+        self.long_log();
+    }
+
     fn frame(&mut self, actions: impl IntoIterator<Item = Action>, events: Vec<Event>) -> Duration {
         self.clock += 1.0 / 60.0;
         let input = RawInput {
@@ -299,29 +305,35 @@ impl Driver {
         println!("| blob: memory before and after 30 such steps | {before:.0} MB; {:.0} MB | |", megabytes_in_use());
     }
 
-    fn points(&mut self) {
-        const COUNT: u32 = 10_000_000;
-        let on_a_ball = |index: u32| {
-            let (height, turn) =
-                (1.0 - 2.0 * f64::from(index) / f64::from(COUNT), DVec2::from_angle(f64::from(index) * 2.399_963));
-            (turn * (1.0 - height * height).sqrt()).extend(height).as_vec3() * Vec3::new(1.0, 0.8, 1.0)
-        };
-        let cloud = MeshData {
-            positions: (0..COUNT).map(on_a_ball).collect(),
-            points: crate::scene::Points::all(COUNT as usize),
-            ..MeshData::default()
-        };
-        let mut scene = SceneData::default();
-        scene.add_node(Node::with_model("cloud", Model::new(Mesh::new(cloud), vec![None])));
-        self.app.editor.finish_load(
-            Path::new("cloud"),
-            LoadPurpose::Open(Vec::new()),
-            Opened::new(Document::starting_from(Arc::new(Start { file: None, scene: scene.into() })), Vec::new()),
-        );
+    fn scan(&mut self, path: &Path, megabytes_in_use: fn() -> f64) {
+        let (start, before) = (Instant::now(), megabytes_in_use());
+        self.frame([Action::File(FileAction::Proceed(Intent::Open(vec![path.to_owned()])))], Vec::new());
+        while self.app.editor.document.path.is_none() || !self.app.editor.stage().is_prepared() {
+            assert!(
+                self.app.jobs.is_busy() || self.app.editor.document.path.is_some(),
+                "{:?}",
+                self.app.editor.notices
+            );
+            std::thread::sleep(Duration::from_millis(50));
+            self.frame([], Vec::new());
+        }
+        report("scan: opening it, until picks are quick", [start.elapsed()]);
+        let start = Instant::now();
         self.settle();
+        report("scan: the rest of the full picture", [start.elapsed()]);
+        let points = self.app.editor.stage().clouds().map(|cloud| cloud.mesh().points.len()).sum::<usize>() as f64;
+        println!("| scan: bytes in use for each point | {:.1} | |", (megabytes_in_use() - before) * 1e6 / points);
         self.run(Command::UseMode(Mode::Vertex));
-        report("ten million points: a frame while hovering", (0..100).map(|step| self.frame([], wander(step))));
+        report("scan: a frame while hovering", (0..300).map(|step| self.frame([], wander(step))));
         assert!(self.app.editor.pointer.hover_hit.is_some());
+        // The system's count has the driver's buffers too, and all that was freed again.
+        let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+        let peak =
+            status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<f64>().ok());
+        println!(
+            "| scan: the whole process at its peak, for each point | {:.1} | |",
+            peak.unwrap_or(f64::NAN) * 1024.0 / points
+        );
     }
 
     fn long_log(&mut self) {

@@ -155,10 +155,10 @@ fn distances_snap_to_vertices_and_walls_and_angles_are_measured() {
         }
         editor.card().0
     };
-    assert_eq!(measure(DISTANCE, &[[0.95, 0.95, 1.0], [4.9, 0.92, 1.0]]), "Distance: 4");
-    assert_eq!(measure(THICKNESS, &[[0.3, 0.1, 1.0]]), "Thickness: 2");
+    assert_eq!(measure(DISTANCE, &[[0.95, 0.95, 1.0], [4.9, 0.92, 1.0]]), "Distance: 4 m");
+    assert_eq!(measure(THICKNESS, &[[0.3, 0.1, 1.0]]), "Thickness: 2 m");
     assert_eq!(measure(ANGLE, &[[0.3, 0.1, 1.0], [4.0, 0.1, 1.0]]), "Angle: 180.00°");
-    assert_eq!(measure(DISTANCE, &[[-1.05, 1.05, 1.0], [-6.0, 6.0, 0.0], [5.05, 1.05, 1.0]]), "Distance: 6");
+    assert_eq!(measure(DISTANCE, &[[-1.05, 1.05, 1.0], [-6.0, 6.0, 0.0], [5.05, 1.05, 1.0]]), "Distance: 6 m");
 }
 
 #[test]
@@ -173,7 +173,7 @@ fn a_wall_that_is_inside_out_is_measured_and_named_so() {
     editor.apply([Action::ChooseToolOption(THICKNESS)]);
     editor.click_at([0.3, 0.1, 1.0]);
     let (figure, more) = editor.card();
-    assert!(figure == "Thickness: 2" && more.contains("inside out"), "{figure}: {more}");
+    assert!(figure == "Thickness: 2 m" && more.contains("inside out"), "{figure}: {more}");
 }
 
 #[test]

@@ -69,8 +69,8 @@ fn a_click_on_a_cut_measures_the_cut() {
     editor.apply([Action::Edit(set(Owner::Node, 0, "scale", serde_json::json!([4, 0.5, 2])))]);
     let section = Some(Plane { normal: DVec3::Z, offset: 0.25 });
     editor.apply([Action::SetRules(Rules { section, ..editor.rules })]);
-    assert_eq!(editor.take_measurement(Thickness, &[[1.0, 0.1, 0.0]]), "Thickness: 1");
-    assert_eq!(editor.take_measurement(Distance, &[[-3.95, 0.45, 0.0], [3.95, 0.55, 0.0]]), "Distance: 8");
+    assert_eq!(editor.take_measurement(Thickness, &[[1.0, 0.1, 0.0]]), "Thickness: 1 m");
+    assert_eq!(editor.take_measurement(Distance, &[[-3.95, 0.45, 0.0], [3.95, 0.55, 0.0]]), "Distance: 8 m");
     let readings = editor.stage().measurements().into_iter().filter_map(|own| own.reading(editor.stage()));
     assert!(readings.flat_map(|reading| reading.points).all(|point| (point.z - 0.25).abs() < 1e-9));
     assert_eq!((editor.shown_stage().instances.len(), editor.scene().nodes.len()), (2, 1));
@@ -105,7 +105,7 @@ fn markers_load_from_a_table_are_snapped_to_and_can_be_covered() {
     let rows = crate::formats::read_marker_table(&folder.path("survey.csv")).unwrap();
     editor.add_markers(editor.document.identity, &folder.path("survey.csv"), &rows);
     assert_eq!((editor.scene().name(NodeId(1)), editor.landmarks().len()), ("survey", 3));
-    assert_eq!(editor.take_measurement(Distance, &[[3.45, 0.05, 0.0], [3.55, 4.0, 0.0]]), "Distance: 5");
+    assert_eq!(editor.take_measurement(Distance, &[[3.45, 0.05, 0.0], [3.55, 4.0, 0.0]]), "Distance: 5 m");
     let is_covered =
         |own: &(String, DVec3)| editor.workspace().is_covered(editor.stage(), &editor.rig.view.camera(), own.1);
     assert_eq!(editor.landmarks().iter().map(is_covered).collect::<Vec<_>>(), [false, false, true]);

@@ -1,6 +1,7 @@
 //! The editor, driven by actions as the window drives it.
 
 mod arranging;
+mod cropping;
 mod editing;
 mod facets;
 mod gestures;

@@ -26,7 +26,7 @@ pub(super) fn cause_of(error: &ufbx::Error) -> String {
             "its counts ask for more memory than there is for a file of its size".into()
         }
         ErrorType::BadIndex => format!("an index is out of range: {}", text::printable(error.info())),
-        ErrorType::Unknown => "the file is damaged or cut off".into(),
+        ErrorType::Unknown => "the FBX data is damaged or cut off".into(),
         _ => format!("{} {}", error.description, text::printable(error.info())).trim().into(),
     }
 }
@@ -57,9 +57,6 @@ pub(super) fn load(file: &Bytes, reading: &Reading) -> Result<SceneRoot, Error> 
         pivot_handling: ufbx::PivotHandling::AdjustToPivot,
         geometry_transform_handling: ufbx::GeometryTransformHandling::ModifyGeometry,
         inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
-        // ufbx would take a name that is one of the format's words for a new word, and miss all that has it.
-        geometry_transform_helper_name: "(geometry)".into(),
-        scale_helper_name: "(scale)".into(),
         target_camera_axes: looking_down_z,
         target_light_axes: looking_down_z,
         use_blender_pbr_material: true,
@@ -69,16 +66,14 @@ pub(super) fn load(file: &Bytes, reading: &Reading) -> Result<SceneRoot, Error> 
     };
     let fbx = ufbx::load_memory(&content, options).map_err(|error| {
         let place = if is_binary { format!("byte {}", reached.get()) } else { text::line_at(&content, reached.get()) };
-        let is_placed = reached.get() + 256 < content.len() && error.type_ != ErrorType::Cancelled;
-        Error::new(if is_placed { format!("after {place}: {}", cause_of(&error)) } else { cause_of(&error) })
+        match error.type_ {
+            ErrorType::Cancelled => Error::new(cause_of(&error)),
+            ErrorType::Unknown if loads_without_geometry(&content) => Error::new(format!(
+                "a mesh before {place} is damaged: an index is out of range, or a list has the wrong length"
+            )),
+            _ => Error::new(format!("near {place}: {}", cause_of(&error))),
+        }
     })?;
-    if fbx.nodes.len() <= 1
-        && fbx.anim_stacks.is_empty()
-        && !is_binary
-        && !content.windows(11).any(|word| word == b"Connections")
-    {
-        return Err(Error::new("the file is cut off before its connections"));
-    }
     // Exporters repeat connections, which does no harm.
     for warning in fbx.metadata.warnings.iter().filter(|own| own.type_ != ufbx::WarningType::DuplicateConnection) {
         reading.warnings.add_times(warning.count, text::printable(&warning.description));
@@ -86,10 +81,31 @@ pub(super) fn load(file: &Bytes, reading: &Reading) -> Result<SceneRoot, Error> 
     limits::NODES.check(fbx.nodes.len()).map(|()| fbx)
 }
 
+/// ufbx doesn't say what it stumbled over, and this narrows it down.
+fn loads_without_geometry(content: &[u8]) -> bool {
+    let (temp_allocator, result_allocator) = (allocator_for(content.len()), allocator_for(content.len()));
+    let options = LoadOpts {
+        temp_allocator,
+        result_allocator,
+        ignore_geometry: true,
+        file_format: ufbx::FileFormat::Fbx,
+        ..LoadOpts::default()
+    };
+    ufbx::load_memory(content, options).is_ok()
+}
+
 /// In UTF-8, with the line ends that ufbx knows.
 fn plain_text(file: &Bytes) -> Result<Bytes, Error> {
     let text = encoding::decode(file).utf8;
     let text = text.slice_ref(text.trim_ascii_start());
+    // ufbx takes the end of the text for the end of its last block.
+    let last = text
+        .rsplit(|byte| b"\r\n".contains(byte))
+        .map(<[u8]>::trim_ascii)
+        .find(|line| line.first().is_some_and(|&first| first > b' ' && first != b';'));
+    if !last.is_some_and(|line| line.contains(&b'}')) || memchr::memmem::find(&text, b"Connections").is_none() {
+        return Err(Error::new(format!("{}: the file is cut off", text::line_at(&text, text.len()))));
+    }
     memory::ensure(text.len())?;
     if text.contains(&b'\n') {
         Ok(text)

@@ -97,10 +97,20 @@ pub(super) fn add_all(
             transform,
             model,
             skin,
-            ..Node::named(if node.is_root { reading.stand_in_name() } else { &node.element.name })
+            ..Node::named(name_of(node, reading))
         });
     }
     Ok(ids)
+}
+
+/// ufbx adds a node where one transform can't say all: for an instance's own pivot, and for a scale that isn't inherited.
+fn name_of(node: &ufbx::Node, reading: &Reading) -> String {
+    match &node.parent {
+        None => reading.stand_in_name().into(),
+        Some(parent) if node.is_geometry_transform_helper => format!("{} geometry", name_of(parent, reading)),
+        Some(parent) if node.is_scale_helper => format!("{} scale", parent.element.name),
+        Some(_) => node.element.name.to_string(),
+    }
 }
 
 /// Each with what takes the mesh into its space.

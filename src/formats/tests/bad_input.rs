@@ -7,11 +7,11 @@ use super::*;
 #[test]
 fn other_formats_are_named() {
     for (content, name) in [
-        (&b"Kaydara FBX Binary  \0\x1A\0"[..], "FBX"),
-        (b"BLENDER-v402\0\0", ".blend"),
+        (&b"BLENDER-v402\0\0"[..], ".blend"),
+        (b"<?xml version=\"1.0\"?><COLLADA>", "COLLADA"),
         (b"ISO-10303-21;\nHEADER;", "STEP"),
         (b"#usda 1.0\n", "USD"),
-        (b"PK\x03\x04\x14\0\0\0 3D/3dmodel.model", "3MF"),
+        (b"PK\x03\x04\x14\0\0\0 model.usdc", "USD"),
         (b"<!DOCTYPE html><html>", "web page"),
         (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
         (br#"{"asset": {"version": "1.0"}, "meshes": {}}"#, "glTF 1.0"),

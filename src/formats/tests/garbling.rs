@@ -47,9 +47,14 @@ fn try_out(name: &str, bytes: &[u8], folder: &Folder, random: &mut fastrand::Rng
         let (node, mut changed) = (NodeId(random.u32(..=scene.nodes.len() as u32)), scene.clone());
         let edit = random.choice([Edit::Delete(node), Edit::FlipPolygons(node, vec![PolygonId(0)])]).unwrap();
         let scene = if changed.apply(&edit).is_ok() { changed } else { scene };
-        let name = random.choice(["out.glb", "out.obj", "out.stl", "out.ply"]).unwrap();
+        let name = random.choice(["out.glb", "out.obj", "out.stl", "out.ply", "out.off"]).unwrap();
         let triangles = Stage::new(scene.clone()).triangle_count;
         assert_eq!(Stage::new(folder.reopened(&scene, name)).triangle_count, triangles, "{name}");
+        // These leave things out, and may refuse a scene. What they do write must open.
+        let name = random.choice(["out.3mf", "out.las", "out.laz", "out.xyz", "out.pts"]).unwrap();
+        if let Ok((bytes, _)) = crate::formats::save_to_memory(&scene, name.as_ref()) {
+            assert!(Stage::new(scene_of(name, bytes)).triangle_count <= triangles, "{name}");
+        }
     }
     true
 }
@@ -59,14 +64,34 @@ fn cut_and_garbled_files_get_a_scene_or_an_error() {
     let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(4));
     let mut files: Vec<(&str, Vec<u8>)> =
         vec![("a.obj", OBJ.into()), ("a.stl", STL.into()), ("a.ply", PLY.into()), ("a.gltf", WORKSHOP.into())];
-    for name in ["b.glb", "b.stl", "b.ply"] {
+    files.extend([
+        ("a.fbx", fbx::RIG.into()),
+        ("b.fbx", fbx::BINARY.into()),
+        ("a.e57", scans::e57()),
+        ("a.las", scans::las(3, 40)),
+    ]);
+    for name in ["b.glb", "b.stl", "b.ply", "b.off", "b.3mf", "b.las", "b.laz", "b.xyz", "b.pts"] {
         folder.save(&scene_of("a.gltf", WORKSHOP), name);
         files.push((name, folder.read(name)));
     }
     for (name, bytes) in files {
         let opened = (0..200).filter(|_| try_out(name, &garbled(&bytes, &mut random), &folder, &mut random)).count();
-        assert!((1..200).contains(&opened), "{name}: {opened} opened");
+        // Every page of an E57 has a checksum.
+        assert!((usize::from(name != "a.e57")..200).contains(&opened), "{name}: {opened} opened");
     }
+}
+
+/// Its checksums turn a garbled archive away before its XML is read.
+#[test]
+fn garbled_parts_of_a_sound_3mf_get_a_scene_or_an_error() {
+    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(7));
+    let opens = |_: &usize| {
+        let mut parts = three_mf::project().map(|(name, text)| (name, text.into_bytes()));
+        let part = &mut parts[random.usize(..3)].1;
+        *part = garbled(part, &mut random);
+        try_out("a.3mf", &three_mf::archive(&parts), &folder, &mut random)
+    };
+    assert!((1..400).contains(&(0..400).filter(opens).count()));
 }
 
 #[test]

@@ -195,13 +195,42 @@ fn a_ply_keeps_its_other_columns_through_a_polygon_edit() {
 
 #[test]
 fn rounding_colours_to_8_bits_is_warned_of() {
-    let warnings = |kind: &str, reds: &[u32]| {
+    let scene = |kind: &str, reds: &[u32]| {
         let properties =
             ["x", "y", "z", "red", "green", "blue"].map(|name| format!("property {kind} {name}\n")).concat();
         let rows: String = reds.iter().map(|red| format!("0 0 0 {red} 0 0\n")).collect();
-        let text = format!("ply\nformat ascii 1.0\nelement vertex {}\n{properties}end_header\n{rows}", reds.len());
-        Folder::new().save(&scene_of("a.ply", text), "a.ply")
+        scene_of(
+            "a.ply",
+            format!("ply\nformat ascii 1.0\nelement vertex {}\n{properties}end_header\n{rows}", reds.len()),
+        )
     };
-    assert_eq!(warnings("uchar", &Vec::from_iter(0..256)), [""; 0]);
-    assert_says(&warnings("ushort", &[40_000]), "rounded to 8 bits");
+    let (bytes, fine) = (scene("uchar", &Vec::from_iter(0..256)), scene("ushort", &[40_000]));
+    for scene in [&bytes, &through(&bytes, "a.las"), &fine] {
+        assert_eq!(saved(scene, "a.ply").1.iter().filter(|warning| warning.contains("rounded")).count(), 0);
+    }
+    assert_says(&saved(&through(&fine, "a.las"), "a.ply").1, "rounded to 8 bits");
+}
+
+#[test]
+fn an_exr_texture_is_linear_and_a_ktx2_that_is_not_basis_says_so() {
+    let (folder, mut exr) = (Folder::new(), std::io::Cursor::new(Vec::new()));
+    image::Rgb32FImage::from_pixel(2, 2, image::Rgb([0.216, 0.0, 7.0]))
+        .write_to(&mut exr, image::ImageFormat::OpenExr)
+        .unwrap();
+    folder.write("a.exr", exr.into_inner());
+    folder.write(
+        "b.ktx2",
+        [&b"\xABKTX 20\xBB\r\n\x1A\n"[..], bytemuck::cast_slice(&[37_u32, 1, 1, 1, 0, 0, 1, 1, 0]), &[0; 80]].concat(),
+    );
+    folder.write("a.mtl", "newmtl a\nmap_Kd a.exr\nnewmtl b\nmap_Kd b.ktx2\n");
+    folder.write(
+        "a.obj",
+        "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1\nusemtl b\nf 3/1 2/1 1/1\n",
+    );
+    let Loaded { scene, warnings, .. } = folder.open("a.obj");
+    assert_says(&warnings, "holds Vulkan format 37 and not Basis Universal");
+    for scene in [through(&scene, "a.glb"), scene] {
+        let map = scene.materials.iter().find_map(|material| material.map(crate::scene::MapKind::BaseColor)).unwrap();
+        assert_eq!(map.texel(glam::Vec2::ZERO), [128, 0, 255, 255]);
+    }
 }

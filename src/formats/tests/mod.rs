@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod compression;
+mod fbx;
 mod garbling;
 mod gltf_extensions;
 mod gltf_reading;
@@ -9,9 +10,13 @@ mod gltf_saving;
 mod mesh_formats;
 mod obj_saving;
 mod own_data;
+mod ply_properties;
+mod point_tables;
 pub(crate) mod puppets;
 mod safe_saving;
+pub(crate) mod scans;
 mod sizes;
+mod three_mf;
 
 use std::path::PathBuf;
 
@@ -97,6 +102,35 @@ fn set(pointer: &str, value: Value) -> Edit {
 
 fn mesh_of(scene: &Scene, node: NodeId) -> &Mesh {
     scene.node(node).unwrap().mesh().unwrap()
+}
+
+/// What a save to memory gives, with its warnings.
+fn saved(scene: &Scene, name: &str) -> (Vec<u8>, Vec<String>) {
+    let (bytes, findings) = super::save_to_memory(scene, name.as_ref()).unwrap();
+    (bytes, findings.into_iter().map(|finding| finding.message).collect())
+}
+
+fn through(scene: &Scene, name: &str) -> Scene {
+    scene_of(name, saved(scene, name).0)
+}
+
+/// Those of the first node's vertices.
+fn fields_of(scene: &Scene) -> Vec<Value> {
+    let mesh = mesh_of(scene, NodeId(0));
+    (0..mesh.positions.len() as u32).map(|vertex| mesh.attributes.json(vertex).into()).collect()
+}
+
+/// Every placed vertex, in world space.
+fn world_points(scene: &Scene) -> Vec<DVec3> {
+    let stage = Stage::new(scene.clone());
+    let instances = scene.all_nodes().flat_map(|(id, _)| stage.instances_of(id));
+    instances.flat_map(|instance| instance.mesh().drawn_vertices().map(|vertex| instance.vertex(vertex))).collect()
+}
+
+#[track_caller]
+fn assert_near(points: &[DVec3], expected: &[[f64; 3]]) {
+    let is_near = |(point, expected): (&DVec3, &[f64; 3])| point.abs_diff_eq((*expected).into(), 1e-5);
+    assert!(points.len() == expected.len() && points.iter().zip(expected).all(is_near), "{points:?}");
 }
 
 /// The corners of every placed polygon, in world space.

@@ -22,10 +22,8 @@ use model::Key;
 pub(super) const SIGNS: &[Sign] = &[(Certainty::Certain, |sample| {
     // An archive lists its parts at its end.
     let names = || sample.file[sample.file.len().saturating_sub(1 << 20)..].to_ascii_lowercase();
-    let has_model = |names: Vec<u8>| {
-        [&b".model"[..], b"_rels/.rels"].iter().all(|name| memchr::memmem::find(&names, name).is_some())
-    };
-    sample.file.starts_with(b"PK\x03\x04") && (sample.named_as == "3mf" || has_model(names()))
+    let has_model = || memchr::memmem::find(&names(), b".model").is_some();
+    sample.file.starts_with(b"PK\x03\x04") && (sample.named_as == "3mf" || has_model())
 })];
 
 const MILLIMETRE: f64 = 1e-3;

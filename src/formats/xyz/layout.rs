@@ -254,9 +254,10 @@ impl Cells<'_> {
             let kinds: [(bool, Triple); 2] = [(is_normal, Meaning::Normal), (is_color, Meaning::Color)];
             kinds.into_iter().find(|(fits, kind)| *fits && !columns.contains(&Some(kind(0)))).map(|(_, kind)| kind)
         };
-        let intensity = Some(Meaning::Field("intensity".into()));
+        let (intensity, count) = (Some(Meaning::Field("intensity".into())), rest.len());
         while let [first, after @ ..] = rest {
-            let is_intensity = rest.len() % 3 == 1
+            let is_intensity = count % 3 == 1
+                && rest.len() % 3 == 1
                 && !columns.contains(&intensity)
                 && (after.is_empty() || kind_of(columns, after).is_some());
             match kind_of(columns, rest).filter(|_| !is_intensity) {

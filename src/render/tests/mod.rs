@@ -1,6 +1,7 @@
 //! Pictures drawn through EGL, with no display.
 #![cfg(target_os = "linux")]
 
+mod clouds;
 mod drivers;
 mod light;
 mod materials;

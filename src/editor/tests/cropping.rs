@@ -1,0 +1,66 @@
+//! Scans and meshes, cropped by box, by lasso and by section.
+
+use super::*;
+use crate::formats::tests::{Folder, case, scans::las};
+use crate::geom::Plane;
+use crate::pick::Mode;
+use crate::scene::{Mesh, MeshData, Points};
+
+/// Two scans of five points in a row, the second higher by four.
+fn two_scans() -> Editor {
+    let mut scene = SceneData::default();
+    for y in [0.0, 4.0] {
+        let positions = Vec::from_iter((0..5).map(|x| glam::vec3(x as f32, y, 0.0)));
+        let mesh = Mesh::new(MeshData { positions, points: Points::all(5), ..MeshData::default() });
+        scene.add_node(Node::with_model("Scan", Model::new(mesh, vec![None])));
+    }
+    editor_of(scene)
+}
+
+fn numbers(editor: &Editor) -> [Vec<u32>; 2] {
+    let of_mesh = |mesh: &Mesh| mesh.points.vertices().map(|vertex| mesh.number(vertex).0).collect();
+    [0, 1].map(|node| editor.scene().node(NodeId(node)).unwrap().mesh().map_or(Vec::new(), |mesh| of_mesh(mesh)))
+}
+
+#[test]
+fn a_lasso_crops_all_scans_and_undo_brings_them_back() {
+    let mut editor = two_scans();
+    editor.commands(&[Command::UseMode(Mode::Vertex)]);
+    let outline = [[0.5, -1.0, 0.0], [3.5, -1.0, 0.0], [3.5, 1.0, 0.0], [0.5, 1.0, 0.0]];
+    editor.drag_through(Button::Right, Keys { command: true, ..Keys::default() }, &outline);
+    editor.apply([Action::Input(Input::DragEnd)]);
+    editor.commands(&[Command::CropToSelection]);
+    assert_eq!(numbers(&editor), [vec![1, 2, 3], vec![]]);
+    editor.click_at([2.0, 0.0, 0.0]);
+    editor.commands(&[Command::Delete]);
+    assert_eq!(numbers(&editor)[0], [1, 3]);
+    editor.commands(&[Command::Undo, Command::Undo]);
+    assert_eq!(numbers(&editor), [[0, 1, 2, 3, 4]; 2]);
+}
+
+#[test]
+fn a_section_crops_what_is_selected_or_else_all() {
+    let mut editor = two_scans();
+    editor.rules.section = Some(Plane { normal: DVec3::X, offset: 1.5 });
+    editor.apply([Action::SelectNodes(vec![NodeId(1)], crate::pick::Combine::Replace)]);
+    editor.commands(&[Command::CropToSection]);
+    assert_eq!(numbers(&editor), [vec![0, 1, 2, 3, 4], vec![0, 1]]);
+    editor.commands(&[Command::CropToSection]);
+    assert_eq!(numbers(&editor), [[0, 1]; 2]);
+
+    let mut editor = editor_with(&[[0.0; 3]]);
+    editor.rules.section = Some(Plane { normal: DVec3::X, offset: 0.0 });
+    editor.commands(&[Command::CropToSection]);
+    assert_eq!(editor.polygon_count(0), 1);
+}
+
+#[test]
+fn a_script_of_version_1_crops_and_the_saved_points_keep_their_fields() {
+    let (folder, mut document) = (Folder::new(), Document::from_bytes("a.las", las(7, 100)).unwrap());
+    document.apply_script(case("../samples/script-1-crop.txt")).unwrap();
+    document.save(folder.path("a.laz")).unwrap();
+    let saved = folder.open("a.laz").scene;
+    let mesh = saved.node(NodeId(0)).unwrap().mesh().unwrap();
+    let intensities = mesh.points.vertices().map(|vertex| mesh.attributes.field("intensity").unwrap().value(vertex));
+    assert_eq!(Vec::from_iter(intensities), [2.0, 3.0, 4.0, 9.0]);
+}

@@ -260,7 +260,19 @@ impl Editor {
             | PathPurpose::Environment => String::new(),
             PathPurpose::ExportColliders => format!("{stem}-colliders.glb"),
             PathPurpose::ExportScript | PathPurpose::ExportFormerScript => format!("{stem}-edits.txt"),
-            PathPurpose::Save(_) => format!("{stem}.glb"),
+            PathPurpose::Save(_) => {
+                // A GLB is no use to a slicer or a surveyor, unless their format would lose something.
+                let is_special = matches!(self.scene().home.format, Some("3mf" | "las" | "xyz"));
+                let own = self
+                    .document
+                    .path
+                    .as_deref()
+                    .filter(|path| is_special && crate::formats::losses(self.scene(), path).is_empty());
+                format!(
+                    "{stem}.{}",
+                    own.and_then(|path| path.extension()).map_or("glb".into(), |own| own.to_string_lossy())
+                )
+            }
             PathPurpose::ExportSelection => format!("{stem}-selection.glb"),
             PathPurpose::ExportLog => format!("{stem}-hits.csv"),
             PathPurpose::ExportMarkers => format!("{stem}-markers.csv"),

@@ -55,6 +55,21 @@ fn a_section_crops_what_is_selected_or_else_all() {
 }
 
 #[test]
+fn a_scan_is_offered_its_own_format_and_an_fbx_a_glb() {
+    let folder = Folder::new();
+    folder.write("a.las", las(0, 2));
+    for (path, offered) in [(folder.path("a.las"), "a.las"), (case("../samples/formats/rig.fbx"), "rig.glb")] {
+        let mut editor = editor_with(&[]);
+        editor.finish_load(
+            &path,
+            LoadPurpose::Open(Vec::new()),
+            Opened::new(Document::open(&path).unwrap(), Vec::new()),
+        );
+        assert_eq!(editor.suggested_path(&PathPurpose::Save(None)).1, offered);
+    }
+}
+
+#[test]
 fn a_script_of_version_1_crops_and_the_saved_points_keep_their_fields() {
     let (folder, mut document) = (Folder::new(), Document::from_bytes("a.las", las(7, 100)).unwrap());
     document.apply_script(case("../samples/script-1-crop.txt")).unwrap();

@@ -139,7 +139,9 @@ impl Compressor {
     }
 
     pub fn push(&mut self, records: &[u8]) -> Result<(), Error> {
-        let chunks = laz::laszip::parallel::par_compress(&mut self.bytes, records, &self.vlr).map_err(Error::new)?;
+        let chunks = contain_panic(|| {
+            laz::laszip::parallel::par_compress(&mut self.bytes, records, &self.vlr).map_err(Error::new)
+        })?;
         self.table.extend(&chunks);
         Ok(())
     }

@@ -61,6 +61,14 @@ fn a_save_keeps_the_tables_spelling_its_digits_and_its_text() {
 }
 
 #[test]
+fn a_table_that_an_edit_has_made_misleading_gets_a_header() {
+    let scene = scene_of("a.xyz", "9 0.5 0 7\n1 0.5 0 7\n2 1.5 0 7\n3 2.5 0 7\n");
+    let rest = edited(scene, &[Edit::DeleteParts(NodeId(0), vec![], vec![], vec![VertexId(0)])]);
+    assert_says(&saved(&rest, "a.xyz").1, "gets a header");
+    assert_eq!(world_points(&through(&rest, "a.xyz")), world_points(&rest));
+}
+
+#[test]
 fn a_bad_row_is_named_by_its_line() {
     let long = "1 2 3\n".repeat(30_000);
     for (table, words) in [

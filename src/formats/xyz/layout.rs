@@ -10,7 +10,7 @@ use crate::scene::Memo;
 /// Three columns that belong together, by what each of them means.
 type Triple = fn(usize) -> Meaning;
 
-const SAMPLED_LINES: usize = 300;
+pub(super) const SAMPLED_LINES: usize = 300;
 
 #[derive(Clone)]
 pub(super) struct Layout {
@@ -215,11 +215,15 @@ impl Cells<'_> {
         }
         let last_axis = columns.iter().position(|own| *own == Some(Meaning::Position(2)));
         let last_axis = last_axis.ok_or_else(|| Error::new("the table has no three columns of numbers"))?;
-        free.retain(|&column| self.words(column) == 0 || names.is_empty());
         if names.is_empty() {
             self.guess(&free[free.partition_point(|&column| column < last_axis)..], &mut columns);
         }
-        for column in free {
+        // A surveyor's codes may be numbers for a long while, and then words.
+        let is_text =
+            |name: &String| ["text", "code", "name", "description", "comment"].contains(&name.to_lowercase().as_str());
+        for column in
+            free.into_iter().filter(|&column| self.words(column) == 0 && !names.get(column).is_some_and(is_text))
+        {
             let given = names.get(column).filter(|name| !name.is_empty()).cloned();
             let is_taken = |name: &str| columns.contains(&Some(Meaning::Field(name.into())));
             let name = unused_name(&given.unwrap_or(format!("column_{}", column + 1)), is_taken);

@@ -1,6 +1,6 @@
 use std::fmt::Write as _;
 
-use super::layout::Layout;
+use super::layout::{Layout, SAMPLED_LINES, Start};
 use crate::formats::bake::{Baked, Coordinates, bake, fields_of};
 use crate::formats::output::Output;
 use crate::formats::text::one_line;
@@ -29,7 +29,7 @@ pub(in crate::formats) fn write(
 ) -> Result<Vec<Option<NodeId>>, Error> {
     let stage = Stage::new(scene.clone());
     let parts = bake(&stage)?;
-    let layout = layout_for(scene, &parts, is_pts);
+    let mut layout = layout_for(scene, &parts, is_pts);
     if scene.home.memo::<Layout>().is_some_and(|own| !own.texts.is_empty()) && layout.texts.is_empty() {
         output.warnings.add("not saved: the table's columns of text");
     }
@@ -43,14 +43,14 @@ pub(in crate::formats) fn write(
         return Err(Error::new("there are no points, and a table without any can't be opened"));
     }
     let progress = output.progress;
-    output.model(|out| {
+    let write_table = |layout: &Layout, most: usize, out: &mut dyn std::io::Write| -> Result<(), Error> {
         let count_line = is_pts.then(|| count.to_string());
         let mut lines = layout.notes.iter().chain(&layout.header).chain(&count_line);
         lines.try_for_each(|line| writeln!(out, "{line}"))?;
         let (mut line, mut written) = (String::new(), 0);
         for (part, rows) in parts.iter().zip(&all_rows) {
-            let row = RowWriter::new(part, &layout, scene.home.has(part.instance.mesh()));
-            for vertex in part.points(rows) {
+            let row = RowWriter::new(part, layout, scene.home.has(part.instance.mesh()));
+            for vertex in part.points(rows).take(most - written) {
                 written += 1;
                 progress.step(written, || written as f64 / count as f64)?;
                 row.write(vertex, &mut line);
@@ -58,7 +58,14 @@ pub(in crate::formats) fn write(
             }
         }
         Ok(())
-    })?;
+    };
+    let mut start = Vec::new();
+    write_table(&layout, SAMPLED_LINES, &mut start)?;
+    if !layout.is_told_by(&start) {
+        output.warnings.add("the table gets a header, since its first rows no longer tell what its columns are");
+        layout = layout.spelled_out();
+    }
+    output.model(|out| write_table(&layout, count, out))?;
     Ok(vec![Some(NodeId(0)); scene.nodes.len()])
 }
 
@@ -96,16 +103,39 @@ fn layout_for(scene: &Scene, parts: &[Baked], is_pts: bool) -> Layout {
         }
     }
     if layout.columns.len() > known && (layout.header.is_some() || !is_pts) {
-        let names = |columns: &[Option<Meaning>]| {
-            Vec::from_iter(columns.iter().map(|own| layout.name_of(own.as_ref()))).join(&layout.separator.to_string())
-        };
-        let start = layout.header.clone().unwrap_or_else(|| format!("//{}", names(&layout.columns[..known])));
-        layout.header = Some(format!("{start}{}{}", layout.separator, names(&layout.columns[known..])));
+        let start = layout.header.clone().unwrap_or_else(|| format!("//{}", layout.names(0..known)));
+        layout.header = Some(format!("{start}{}{}", layout.separator, layout.names(known..layout.columns.len())));
     }
     layout
 }
 
 impl Layout {
+    /// Whether a table that starts so is read with these columns.
+    fn is_told_by(&self, start: &[u8]) -> bool {
+        let Ok(Start { layout, .. }) = Start::of(start, &Default::default()) else { return false };
+        let has_same =
+            |(column, own): (usize, &Option<Meaning>)| own.is_none() || layout.columns.get(column) == Some(own);
+        // A name that had to be quoted or guarded comes back another.
+        let is_renamed = |(column, own): (usize, &Option<Meaning>)| {
+            matches!((own, layout.columns.get(column)), (Some(Meaning::Field(_)), Some(Some(Meaning::Field(_)))))
+                && self.header.is_some()
+        };
+        (layout.separator, &layout.notes, layout.columns.len()) == (self.separator, &self.notes, self.columns.len())
+            && self.columns.iter().enumerate().all(|own| has_same(own) || is_renamed(own))
+    }
+
+    /// The same columns, so that nothing has to be guessed.
+    fn spelled_out(self) -> Self {
+        let notes = self.notes.iter().take(SAMPLED_LINES / 2).map(|note| format!("# {note}")).collect();
+        let plain = Self { separator: ';', has_decimal_commas: false, notes, ..self };
+        Self { header: Some(format!("//{}", plain.names(0..plain.columns.len()))), ..plain }
+    }
+
+    fn names(&self, columns: std::ops::Range<usize>) -> String {
+        Vec::from_iter(self.columns[columns].iter().map(|own| self.name_of(own.as_ref())))
+            .join(&self.separator.to_string())
+    }
+
     fn name_of(&self, meaning: Option<&Meaning>) -> String {
         match meaning {
             Some(&Meaning::Position(axis)) => ["X", "Y", "Z"][axis].into(),
@@ -144,7 +174,7 @@ impl<'a> RowWriter<'a> {
         let cell = |(column, meaning): (usize, &'a Option<Meaning>)| -> WriteCell<'a> {
             let Some(meaning) = meaning else {
                 let (before, each) = (texts(&layout.columns[..column]), texts(&layout.columns));
-                let is_needed = layout.separator == ' ' && column + 1 < layout.columns.len();
+                let is_needed = layout.separator == ' ';
                 return Box::new(move |vertex, _, out| {
                     let text = is_own.then(|| layout.texts.get(mesh.loaded_number(vertex) as usize * each + before));
                     out.write_str(&layout.text(text.flatten().map_or("", |text| text), is_needed))

@@ -104,6 +104,8 @@ impl Outlines {
 fn fill_of(selection: &Selection) -> f32 {
     match selection.parts().values().next() {
         None => 0.05,
+        // So many points cover an area, whose shape should still show.
+        Some(parts) if parts.vertices.len() > 500 => 0.5,
         Some(parts) if parts.polygons.is_empty() => 1.0,
         Some(_) => 0.4,
     }

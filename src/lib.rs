@@ -58,7 +58,7 @@ pub use formats::{FileError, OpenOptions};
 pub use geom::{Plane, Ray, Volume, VolumeKind};
 #[doc(no_inline)]
 pub use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
-pub use pick::{Backfaces, Hit, Mode, Reason, Record, Rules, Skipped};
+pub use pick::{Backfaces, Fields, Hit, Mode, Reason, Record, Rules, Skipped};
 pub use scene::{
     AnimationId, Clip, Compression, Defect, Edit, EditError, Finding, FindingKind, ImageEncoding, ImageFile, ImageId,
     KeyOffset, MaterialId, Motion, NodeId, Outcome, Place, Pointer, PolygonId, Pose, Shape, TriangleId, VariantId,

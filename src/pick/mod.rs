@@ -3,6 +3,7 @@
 mod batch;
 mod csv_rows;
 mod drop;
+mod fields;
 mod points_and_lines;
 mod record;
 mod region;
@@ -22,6 +23,7 @@ use glam::DVec2;
 pub(crate) use batch::Batch;
 pub(crate) use csv_rows::{CSV_HEADER, csv_text, write_csv_row};
 pub(crate) use drop::drops;
+pub use fields::Fields;
 pub(crate) use points_and_lines::nearest_to_pixel;
 pub(crate) use record::RECORD_VERSION;
 pub use record::{Hit, Reason, Record, Skipped};
@@ -111,10 +113,12 @@ impl<'a> Query<'a> {
                 hit.joint = Spot::of(hit, self.stage).and_then(|spot| Some(spot.joints(self.stage).first()?.0));
             }
         }
+        let mut earlier = None;
         for hit in hits.iter_mut().filter(|hit| hit.vertex.is_some()) {
             let vertex = self.stage.instance(hit.node, hit.instance).zip(hit.ends);
-            let fields = vertex.map(|(instance, [vertex, _])| instance.mesh().attributes.json(vertex));
-            hit.fields = fields.filter(|fields| !fields.is_empty()).map(Box::new);
+            hit.fields =
+                vertex.and_then(|(own, [vertex, _])| Fields::of(&own.mesh().attributes, vertex, earlier)).map(Box::new);
+            earlier = hit.fields.as_deref();
         }
         for skip in &mut skipped {
             skip.name = self.stage.scene.name(skip.node).to_owned();

@@ -108,7 +108,7 @@ pub struct Hit {
     pub joint: Option<NodeId>,
     /// The further values of `vertex` by name, such as a scan's intensity.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub fields: Option<Box<serde_json::Map<String, serde_json::Value>>>,
+    pub fields: Option<Box<super::Fields>>,
     /// The mesh's own indices of `edge`, or of `vertex` twice.
     #[serde(skip)]
     pub(crate) ends: Option<[u32; 2]>,

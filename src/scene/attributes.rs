@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::Packed;
 use super::property::as_typed;
@@ -208,10 +208,6 @@ impl Attributes {
 
     pub fn hidden(&self, name: &str) -> Option<Field<'_>> {
         self.all(true).find(|field| field.name() == name)
-    }
-
-    pub fn json(&self, vertex: u32) -> Map<String, Value> {
-        self.fields().map(|field| (field.name().to_owned(), field.json(vertex))).collect()
     }
 
     /// Replaces the vertices by those listed.

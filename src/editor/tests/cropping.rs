@@ -70,6 +70,19 @@ fn a_scan_is_offered_its_own_format_and_an_fbx_a_glb() {
 }
 
 #[test]
+fn a_picked_point_has_its_fields_also_once_its_record_is_read_again() {
+    let mut editor = editor_on(Document::from_bytes("a.xyz", b"x y z heat\n0 0 0 0.25\n3 0 0 nan\n".to_vec()).unwrap());
+    for (x, heat) in [(0.0, "0.25"), (3.0, "NaN")] {
+        editor.click_at([x, 0.0, 0.0]);
+        let hit = editor.picked.clone().unwrap();
+        let again: crate::Hit = serde_json::from_str(&serde_json::to_string(&hit).unwrap()).unwrap();
+        let shown =
+            Vec::from_iter(again.fields.as_ref().unwrap().iter().map(|(name, value)| format!("{name} {value}")));
+        assert_eq!((again.fields, shown), (hit.fields, vec![format!("heat {heat}")]));
+    }
+}
+
+#[test]
 fn a_script_of_version_1_crops_and_the_saved_points_keep_their_fields() {
     let (folder, mut document) = (Folder::new(), Document::from_bytes("a.las", las(7, 100)).unwrap());
     document.apply_script(case("../samples/script-1-crop.txt")).unwrap();

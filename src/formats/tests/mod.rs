@@ -117,7 +117,8 @@ fn through(scene: &Scene, name: &str) -> Scene {
 /// Those of the first node's vertices.
 fn fields_of(scene: &Scene) -> Vec<Value> {
     let mesh = mesh_of(scene, NodeId(0));
-    (0..mesh.positions.len() as u32).map(|vertex| mesh.attributes.json(vertex).into()).collect()
+    let of_vertex = |vertex| mesh.attributes.fields().map(|field| (field.name(), field.json(vertex))).collect();
+    (0..mesh.positions.len() as u32).map(of_vertex).collect()
 }
 
 /// Every placed vertex, in world space.

@@ -77,6 +77,7 @@ fn a_bad_row_is_named_by_its_line() {
         ("1;2;3\n4;5;6\n#REF!;8;9\n".into(), "line 3: \"#REF!\" is not a number"),
         (format!("{long}4 5\n"), "line 30001: expected 3 values as in the other rows, found 2"),
         ("3\n1 2 3\n".into(), "3 points are promised, and 1 follow"),
+        ("1.5;2;3\n1,250;2;3\n".into(), "one may separate thousands"),
         ("x y z\n".into(), "no row with the three numbers"),
     ] {
         assert_says(&[error_of("a.xyz", table)], words);

@@ -144,6 +144,19 @@ fn a_copy_is_an_instance_on_the_same_plate_and_a_deletion_takes_its_settings_alo
 }
 
 #[test]
+fn an_items_own_name_of_version_1_is_read() {
+    let items = r#"<item objectid="1"/><item objectid="1" own:name="Spare"/>"#;
+    let text = model(
+        "inch",
+        &format!("<object id=\"1\" name=\"Peg\">{}</object>", TETRAHEDRON.replace("pid=\"9\" p1=\"1\"", "")),
+        items,
+    );
+    let scene =
+        scene_of("a.3mf", archive(&[(ROOT, text.replace("<model ", "<model xmlns:own=\"urn:raypick:3mf:1\" "))]));
+    assert_eq!([0, 1].map(|node| scene.name(NodeId(node))), ["Peg", "Spare"]);
+}
+
+#[test]
 fn an_object_comes_after_all_that_it_refers_to() {
     let edits = [
         Edit::Add(Shape::Cube, "Cube".into()),

@@ -97,8 +97,16 @@ impl Start {
                 && (separator != ' ' || from_first.filter(|cell| number(cell).is_some()).count() >= 2)
         };
         let first = lines.iter().position(|(_, line)| is_point(trimmed(line)));
-        let first = first.ok_or_else(|| Error::new("there is no row with the three numbers of a point"))?;
+        let first = first.ok_or_else(|| {
+            Error::new("there is no row with the three numbers of a point, written without thousands separators")
+        })?;
         let rows = &rows[lines[..first].iter().filter(|(_, line)| numbers_in(trimmed(line), separator) >= 3).count()..];
+        let has_mark = |mark: char| rows.iter().flatten().any(|cell| cell.contains(mark) && number(cell).is_some());
+        if has_mark('.') && has_mark(',') {
+            return Err(Error::new(
+                "the table has both points and commas in its numbers, so one may separate thousands",
+            ));
+        }
         let mut notes: Vec<_> = lines[..first].iter().map(|(_, line)| trimmed(line).to_owned()).collect();
         let count_line = notes.iter().rposition(|line| line.parse::<usize>().is_ok());
         let promised = count_line.and_then(|line| notes.remove(line).parse().ok());
@@ -123,8 +131,7 @@ impl Start {
         let color_columns = (0..columns.len()).filter(|&column| matches!(columns[column], Some(Meaning::Color(_))));
         let colors: Vec<_> = color_columns.flat_map(|column| cells.numbers(column)).collect();
         let layout = Layout {
-            has_decimal_commas: separator != ','
-                && rows.iter().flatten().any(|cell| cell.contains(',') && number(cell).is_some()),
+            has_decimal_commas: has_mark(','),
             is_pts: promised.is_some(),
             texts: Default::default(),
             full_color: FullColor::BYTES,

@@ -47,7 +47,7 @@ pub(super) fn local(name: &str) -> &str {
 pub(super) fn escaped(text: &str) -> String {
     let safe = |letter: char| match letter {
         '\t' | '\n' | '\r' => format!("&#{};", letter as u32),
-        '\0'..' ' | '\u{FFFE}' | '\u{FFFF}' => "\u{FFFD}".into(),
+        '\0'..' ' | '\u{FFFE}' | '\u{FFFF}' => " ".into(),
         _ => letter.into(),
     };
     quick_xml::escape::escape(text).chars().map(safe).collect()

@@ -127,10 +127,8 @@ impl Envelope {
         }
         let mut envelope =
             Self { header, records, gap: content.piece(end..start)?.to_vec(), extended: Vec::new(), white: 65535.0 };
-        if !(envelope.scale() * DVec3::splat(i32::MAX.into()) + envelope.offset()).is_finite()
-            || envelope.scale().cmpeq(DVec3::ZERO).any()
-        {
-            return Err(Error::new("byte 131: the scale is zero, or it or the offset is no number"));
+        if !envelope.has_usable_grid() {
+            return Err(Error::new("byte 131: the scale is zero, or it or the offset is out of range"));
         }
         let header = &envelope.header;
         let has_waveforms = header.global_encoding & 2 != 0;
@@ -149,6 +147,12 @@ impl Envelope {
 
     pub fn offset(&self) -> DVec3 {
         DVec3::new(self.header.x_offset, self.header.y_offset, self.header.z_offset)
+    }
+
+    /// Whether positions come out as numbers that a mesh can hold.
+    pub fn has_usable_grid(&self) -> bool {
+        let is_step = |step: &f64| (1e-30..1e20).contains(&step.abs());
+        self.scale().to_array().iter().all(is_step) && self.offset().abs().cmplt(DVec3::splat(1e30)).all()
     }
 
     pub fn point_format(&self) -> u8 {

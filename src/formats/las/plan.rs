@@ -83,6 +83,9 @@ impl Plan {
             set_length(&mut envelope, length)?;
         }
         choose_grid(&mut envelope, own.is_some(), parts, bounds, warnings);
+        if !envelope.has_usable_grid() {
+            return Err(Error::new("the points' coordinates are too large or too small for LAS"));
+        }
         Ok(Self { slots: Slots::of(&envelope)?, envelope, sources })
     }
 }

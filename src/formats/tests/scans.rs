@@ -141,6 +141,7 @@ fn counts_are_checked_before_they_are_believed() {
         (with(&file, 104, &[42]), "42 is not a point format"),
         (with(&file, 105, &[3]), "a point has 3 bytes"),
         (with(&file, 131, &[0; 8]), "the scale is zero"),
+        (with(&file, 131, &1e290_f64.to_le_bytes()), "the offset is out of range"),
         (file[..200].to_vec(), "cut off"),
     ] {
         assert_says(&[error_of("a.las", bytes)], words);

@@ -113,15 +113,14 @@ impl Layout {
     /// Whether a table that starts so is read with these columns.
     fn is_told_by(&self, start: &[u8]) -> bool {
         let Ok(Start { layout, .. }) = Start::of(start, &Default::default()) else { return false };
-        let has_same =
-            |(column, own): (usize, &Option<Meaning>)| own.is_none() || layout.columns.get(column) == Some(own);
-        // A name that had to be quoted or guarded comes back another.
-        let is_renamed = |(column, own): (usize, &Option<Meaning>)| {
-            matches!((own, layout.columns.get(column)), (Some(Meaning::Field(_)), Some(Some(Meaning::Field(_)))))
-                && self.header.is_some()
+        // Under a header, text that is all numbers may be a field, and a name that had to be guarded another.
+        let is_alike = |(own, read): (&Option<Meaning>, &Option<Meaning>)| {
+            own == read
+                || (self.header.is_some()
+                    && matches!((own, read), (None | Some(Meaning::Field(_)), Some(Meaning::Field(_)))))
         };
         (layout.separator, &layout.notes, layout.columns.len()) == (self.separator, &self.notes, self.columns.len())
-            && self.columns.iter().enumerate().all(|own| has_same(own) || is_renamed(own))
+            && self.columns.iter().zip(&layout.columns).all(is_alike)
     }
 
     /// The same columns, so that nothing has to be guessed.

@@ -9,7 +9,7 @@ use crate::scene::FileContent;
 
 /// Whether the start has none of the control characters that text lacks and binary data is full of.
 pub(super) fn is_text(bytes: &[u8]) -> bool {
-    let end = bytes.iter().rposition(|&byte| byte != 0 && !byte.is_ascii_whitespace()).map_or(0, |last| last + 1);
+    let end = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
     end > 0 && !bytes[..end].iter().take(2048).any(|&byte| byte < 8)
 }
 

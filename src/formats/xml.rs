@@ -53,6 +53,14 @@ pub(super) fn escaped(text: &str) -> String {
     quick_xml::escape::escape(text).chars().map(safe).collect()
 }
 
+/// The parser lets anything pass for a name, and a save would write it out again.
+pub(super) fn name_of(raw: &[u8]) -> Result<String, Error> {
+    let is_allowed = |byte: &u8| !byte.is_ascii() || byte.is_ascii_alphanumeric() || b":_-.".contains(byte);
+    let name = Some(raw).filter(|raw| !raw.is_empty() && raw.iter().all(is_allowed));
+    name.map(|name| String::from_utf8_lossy(name).into())
+        .ok_or_else(|| Error::new(format!("{} is not a name in XML", quoted(raw))))
+}
+
 fn unescaped(raw: &[u8]) -> Result<String, Error> {
     quick_xml::escape::unescape(&String::from_utf8_lossy(raw)).map(Cow::into_owned).map_err(Error::new)
 }
@@ -193,17 +201,11 @@ impl Element {
     }
 
     fn of(tag: &BytesStart, as_written: Bytes, offset: usize, inner_offset: usize) -> Result<Self, Error> {
-        let mut element = Self {
-            offset,
-            inner_offset,
-            as_written: Some(as_written),
-            ..Self::new(String::from_utf8_lossy(tag.name().as_ref()))
-        };
+        let mut element =
+            Self { offset, inner_offset, as_written: Some(as_written), ..Self::new(name_of(tag.name().as_ref())?) };
         for attribute in tag.attributes().with_checks(false) {
             let attribute = attribute.map_err(Error::new)?;
-            element
-                .attributes
-                .push((String::from_utf8_lossy(attribute.key.as_ref()).into_owned(), unescaped(&attribute.value)?));
+            element.attributes.push((name_of(attribute.key.as_ref())?, unescaped(&attribute.value)?));
         }
         Ok(element)
     }

@@ -332,11 +332,11 @@ fn the_script_and_the_recovery_of_random_edits_give_the_same_bytes() {
         for _ in 0..85 {
             window.edit_at_random(random, &folder);
         }
-        let node = window.select_at_random(random);
-        let plane = crate::Plane { normal: crate::pick::tests::random_vector(random), offset: random.f64() };
-        for crop in [Edit::KeepVertices(node, (0..3).map(crate::VertexId).collect()), Edit::Crop(node, vec![plane])] {
-            window.act([Action::Edit(Operation::new("Crop", [crop]))]);
-        }
+        window.run(Command::Add(Shape::Cube));
+        let node = window.editor().selection.active().unwrap();
+        let plane = crate::Plane::through(window.editor().scene().world_from_local(node).translation, glam::DVec3::X);
+        let crops = [Edit::Crop(node, vec![plane]), Edit::KeepVertices(node, (0..4).map(crate::VertexId).collect())];
+        window.act([Action::Edit(Operation::new("Crop", random.choice(crops)))]);
         window.run(Command::AddEmpty);
         let expected = saved(&window, out);
 

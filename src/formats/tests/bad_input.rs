@@ -95,8 +95,8 @@ fn an_unknown_required_extension_refuses_only_geometry_that_needs_it() {
 
 #[test]
 fn control_characters_that_are_read_as_nothing_dont_spoil_a_save() {
-    let padded = edited(scene_of("a.obj", "v 0 0 0\np 1\n\0"), &[Edit::Rename(NodeId(0), "A".into())]);
-    assert_eq!(world_points(&through(&padded, "a.obj")).len(), 1);
+    let padded = edited(scene_of("a.obj", "v 0 0 0\np 1\n\0"), &[Edit::Duplicate(NodeId(0), "A".into())]);
+    assert_eq!(world_points(&through(&padded, "a.obj")).len(), 2);
     let parts = three_mf::project().map(|(name, text)| (name, text.replace("1 50 0 0", "1\u{1}50 0 0")));
     let copied = edited(scene_of("a.3mf", three_mf::archive(&parts)), &[Edit::Duplicate(NodeId(1), "B".into())]);
     assert_same_shape(&through(&copied, "a.3mf"), &copied);

@@ -213,6 +213,7 @@ fn bad_packages_are_refused_with_the_part_and_the_place() {
         ("p:path=\"/3d/objects/A.model\" objectid=\"3\"", "objectid=\"2\"", "is a component of itself"),
         ("<resources>", &"<a>".repeat(200), "levels of XML elements"),
         ("</build></model>", "", "the XML is cut off"),
+        ("printable=", "a''b=", "is not a name in XML"),
         ("millimeter", "cubit", "\"cubit\" is not a unit"),
     ] {
         assert_says(&[changed(old, new)], words);

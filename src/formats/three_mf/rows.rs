@@ -5,7 +5,7 @@ use quick_xml::events::BytesStart;
 
 use super::model::{Part, index_in, whole_number};
 use crate::formats::text::{self, quoted};
-use crate::formats::xml::Element;
+use crate::formats::xml::{Element, name_of};
 use crate::formats::{Error, Located, limits};
 
 /// A group of colours or texture coordinates, and each corner's place in it.
@@ -81,9 +81,7 @@ impl Rows<'_> {
                     &[b'p', digit @ b'1'..=b'3'] => &mut places[usize::from(digit - b'1')],
                     b"pid" => &mut group,
                     name => {
-                        others.push(
-                            [name, &attribute.value].map(|text| String::from_utf8_lossy(text).into_owned()).into(),
-                        );
+                        others.push((name_of(name)?, String::from_utf8_lossy(&attribute.value).into_owned()));
                         continue;
                     }
                 };

@@ -113,12 +113,11 @@ impl Layout {
     /// Whether a table that starts so is read with these columns.
     fn is_told_by(&self, start: &[u8]) -> bool {
         let Ok(Start { layout, .. }) = Start::of(start, &Default::default()) else { return false };
-        // Under a header, text that is all numbers may be a field, and a name that had to be guarded another.
-        let is_alike = |(own, read): (&Option<Meaning>, &Option<Meaning>)| {
-            own == read
-                || (self.header.is_some()
-                    && matches!((own, read), (None | Some(Meaning::Field(_)), Some(Meaning::Field(_)))))
-        };
+        // Under a header it does no harm if text and fields are taken for each other.
+        let is_free =
+            |column: &Option<Meaning>| self.header.is_some() && matches!(column, None | Some(Meaning::Field(_)));
+        let is_alike =
+            |(own, read): (&Option<Meaning>, &Option<Meaning>)| own == read || (is_free(own) && is_free(read));
         (layout.separator, &layout.notes, layout.columns.len()) == (self.separator, &self.notes, self.columns.len())
             && self.columns.iter().zip(&layout.columns).all(is_alike)
     }

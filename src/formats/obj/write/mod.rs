@@ -69,7 +69,9 @@ fn write_patched(
         output.model(|out| Ok(out.write_all(file)?))?;
         return Ok(scene.all_nodes().map(|(id, _)| Some(id)).collect());
     }
-    let (outline, mut patched) = (Outline::of(&decoded.utf8), Vec::with_capacity(file.len()));
+    // With lines after them, the zeros that pad a file would make it look binary.
+    let end = decoded.utf8.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    let (outline, mut patched) = (Outline::of(&decoded.utf8[..end]), Vec::with_capacity(file.len()));
     let order = patch::write(scene, source, &outline, parts, &libraries, output.progress, &mut patched)?;
     if parts.is_empty() && !Outline::of(&patched).vertex_lines[0].is_empty() {
         output.warnings.add("only the vertices that nothing used are left, and they will open as points");

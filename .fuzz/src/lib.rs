@@ -122,7 +122,8 @@ fn exercise(mut document: Document, data: &[u8], scratch: &Scratch) {
     }
     let extensions = Format::written_extensions();
     // A save in the file's own format has the most to keep, so it comes every other time.
-    let own = document.scene().home.format.filter(|own| data.len() / 16 % 2 == 0 && extensions.contains(own));
+    let own =
+        document.scene().home.format.filter(|own| (data.len() / 16).is_multiple_of(2) && extensions.contains(own));
     let path = scratch.0.join("saved").with_extension(own.unwrap_or(extensions[data.len() % extensions.len()]));
     if document.save(&path).is_ok()
         && let Err(error) = Document::open(&path)

@@ -82,7 +82,11 @@ fn reader_of(text: &[u8]) -> Reader<&[u8]> {
 impl Xml {
     /// The content of the elements that `has_rows` names is left for [`Self::rows`].
     pub fn parse(bytes: &Bytes, has_rows: &[&str]) -> Result<Self, Error> {
-        let (text, mut at) = (encoding::decode(bytes).utf8, 0);
+        let (mut text, mut at) = (encoding::decode(bytes).utf8, 0);
+        // The parser would skip a second byte-order mark without counting it, and all offsets would be wrong.
+        while text.starts_with("\u{FEFF}".as_bytes()) {
+            text = text.slice(3..);
+        }
         let tree = tree_of(&text, has_rows, &mut at);
         let (prolog, root) = tree.map_err(|error| error.prefixed(place_in(&text, at)))?;
         Ok(Self { text, prolog, root })

@@ -188,7 +188,7 @@ fn another_format_gets_millimetres_z_up_its_textures_and_its_vertex_colours() {
 fn xml_in_any_spelling_reads_the_same() {
     let mut parts = project().map(|(name, text)| (name, text.into_bytes()));
     let root = project()[0].1.replace('"', "'").replace('\n', "\r\n").replace("<vertex ", "<!-- a --><vertex\t");
-    parts[0].1 = format!("\u{FEFF}<?xml version='1.0' encoding='UTF-16'?>{root}")
+    parts[0].1 = format!("\u{FEFF}\u{FEFF}<?xml version='1.0' encoding='UTF-16'?>{root}")
         .encode_utf16()
         .flat_map(u16::to_le_bytes)
         .collect();

@@ -67,7 +67,7 @@ impl Mode {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Backfaces {
-    /// glTF follows `doubleSided`; OBJ, STL and PLY are two-sided.
+    /// glTF follows `doubleSided`; the other formats are two-sided.
     #[default]
     Material,
     /// Always.

@@ -106,7 +106,7 @@ impl Material {
         properties: Properties::NONE,
     };
 
-    /// A matt, two-sided surface: what OBJ, STL and PLY start from.
+    /// A matt, two-sided surface: what the formats other than glTF start from.
     pub fn plain(color: Vec3) -> Self {
         Self { base_color: color.extend(1.0), metallic: 0.0, roughness: 0.6, two_sided: true, ..Self::GLTF_DEFAULT }
     }

@@ -13,7 +13,7 @@ use crate::scene::{Model, Origin, Owner, Properties, Provenance};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Key {
     Item(Owner, usize),
-    /// What OBJ, STL and PLY are drawn with where they name no material.
+    /// What the other formats are drawn with where they name no material.
     Fallback {
         has_colors: bool,
     },

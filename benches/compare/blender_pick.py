@@ -14,9 +14,11 @@ import bpy
 
 
 def import_model(path: Path) -> None:
-    """The glTF importer always turns Y up into Z up, so the others are told to do the same."""
+    """The glTF and FBX importers always turn Y up into Z up, so the others are told to do the same."""
     if path.suffix == ".glb":
         bpy.ops.import_scene.gltf(filepath=str(path))
+    elif path.suffix == ".fbx":
+        bpy.ops.wm.fbx_import(filepath=str(path))
     else:
         importer = getattr(bpy.ops.wm, f"{path.suffix[1:]}_import")
         importer(filepath=str(path), forward_axis="NEGATIVE_Z", up_axis="Y")

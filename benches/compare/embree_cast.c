@@ -1,4 +1,5 @@
-// Builds Embree's robust tree on all cores, casts a table of rays on one, and prints the figures as JSON.
+// Builds Embree's robust tree on all cores, casts a table of rays on one, singly and in packets of each width, and
+// prints the figures of the fastest way as JSON.
 //
 //     embree_cast BLOB.ply RAYS.csv
 //
@@ -71,7 +72,7 @@ static Ray *read_rays(const char *path, size_t *count) {
     return rays;
 }
 
-static int hits(RTCScene scene, const Ray *ray) {
+static size_t hits_of_1(RTCScene scene, const Ray *ray) {
     const float *o = ray->origin, *d = ray->direction;
     struct RTCRayHit query = {
         .ray = {.org_x = o[0], .org_y = o[1], .org_z = o[2], .dir_x = d[0], .dir_y = d[1], .dir_z = d[2],
@@ -81,6 +82,34 @@ static int hits(RTCScene scene, const Ray *ray) {
     rtcIntersect1(scene, &query, NULL);
     return query.hit.geomID != RTC_INVALID_GEOMETRY_ID;
 }
+
+#define DEFINE_PACKET(N)                                                                                               \
+    static size_t hits_of_##N(RTCScene scene, const Ray *rays) {                                                       \
+        _Alignas(64) int valid[N];                                                                                     \
+        struct RTCRayHit##N query;                                                                                     \
+        for (int i = 0; i < N; i++) {                                                                                  \
+            const float *o = rays[i].origin, *d = rays[i].direction;                                                   \
+            query.ray.org_x[i] = o[0], query.ray.org_y[i] = o[1], query.ray.org_z[i] = o[2];                           \
+            query.ray.dir_x[i] = d[0], query.ray.dir_y[i] = d[1], query.ray.dir_z[i] = d[2];                           \
+            query.ray.tnear[i] = query.ray.time[i] = 0, query.ray.tfar[i] = INFINITY;                                  \
+            query.ray.mask[i] = ~0u, query.ray.flags[i] = 0;                                                           \
+            query.hit.geomID[i] = RTC_INVALID_GEOMETRY_ID, valid[i] = -1;                                              \
+        }                                                                                                              \
+        rtcIntersect##N(valid, scene, &query, NULL);                                                                   \
+        size_t hits = 0;                                                                                               \
+        for (int i = 0; i < N; i++) {                                                                                  \
+            hits += query.hit.geomID[i] != RTC_INVALID_GEOMETRY_ID;                                                    \
+        }                                                                                                              \
+        return hits;                                                                                                   \
+    }
+DEFINE_PACKET(4)
+DEFINE_PACKET(8)
+DEFINE_PACKET(16)
+
+static const struct {
+    size_t width;
+    size_t (*hits)(RTCScene, const Ray *);
+} WAYS[] = {{1, hits_of_1}, {4, hits_of_4}, {8, hits_of_8}, {16, hits_of_16}};
 
 int main(int argc, char **argv) {
     require(argc == 3, "usage", "embree_cast BLOB.ply RAYS.csv");
@@ -94,19 +123,29 @@ int main(int argc, char **argv) {
     RTCScene scene = rtcNewScene(device);
     rtcSetSceneFlags(scene, RTC_SCENE_FLAG_ROBUST);
     rtcAttachGeometry(scene, read_mesh(device, argv[1]));
-    size_t count, hit_count = 0;
+    size_t count, best_hits = 0, best_width = 0;
     const Ray *rays = read_rays(argv[2], &count);
 
     double start = now_ms();
     rtcCommitScene(scene);
-    double built = now_ms();
-    for (size_t i = 0; i < count; i++) {
-        hit_count += hits(scene, rays + i);
+    double build_ms = now_ms() - start, best_ms = INFINITY;
+    for (size_t way = 0; way < sizeof WAYS / sizeof *WAYS; way++) {
+        size_t width = WAYS[way].width, hits = 0, next = 0;
+        start = now_ms();
+        for (; next + width <= count; next += width) {
+            hits += WAYS[way].hits(scene, rays + next);
+        }
+        for (; next < count; next++) {
+            hits += hits_of_1(scene, rays + next);
+        }
+        double ms = now_ms() - start;
+        if (ms < best_ms) {
+            best_ms = ms, best_hits = hits, best_width = width;
+        }
     }
-    double cast = now_ms();
 
     require(rtcGetDeviceError(device) == RTC_ERROR_NONE, "Embree", "reported an error");
-    printf("{\"version\": \"%s\", \"build_ms\": %.3f, \"cast_ms\": %.3f, \"rays\": %zu, \"hits\": %zu}\n",
-           RTC_VERSION_STRING, built - start, cast - built, count, hit_count);
+    printf("{\"version\": \"%s\", \"build_ms\": %.3f, \"cast_ms\": %.3f, \"rays\": %zu, \"hits\": %zu, \"width\": %zu}\n",
+           RTC_VERSION_STRING, build_ms, best_ms, count, best_hits, best_width);
     return 0;
 }

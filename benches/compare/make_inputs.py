@@ -9,6 +9,8 @@ import json
 import math
 import struct
 import sys
+import zipfile
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -108,6 +110,69 @@ def write_obj(out: BinaryIO, mesh: Mesh) -> None:
     np.savetxt(out, mesh.triangles + 1, fmt="f %d %d %d")
 
 
+def write_3mf(out: BinaryIO, mesh: Mesh) -> None:
+    packages, models = "http://schemas.openxmlformats.org/package/2006", "http://schemas.microsoft.com/3dmanufacturing"
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(
+            "[Content_Types].xml",
+            f'<Types xmlns="{packages}/content-types">'
+            '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
+            '<Default Extension="model" ContentType="application/vnd.ms-package.3dmanufacturing-3dmodel+xml"/></Types>',
+        )
+        archive.writestr(
+            "_rels/.rels",
+            f'<Relationships xmlns="{packages}/relationships">'
+            f'<Relationship Target="/3D/3dmodel.model" Id="model" Type="{models}/2013/01/3dmodel"/></Relationships>',
+        )
+        with archive.open("3D/3dmodel.model", "w") as model:
+            model.write(f'<model unit="millimeter" xmlns="{models}/core/2015/02"><resources>'.encode())
+            model.write(b'<object id="1" name="blob" type="model"><mesh><vertices>\n')
+            np.savetxt(model, mesh.positions, fmt='<vertex x="%.9g" y="%.9g" z="%.9g"/>')
+            model.write(b"</vertices><triangles>\n")
+            np.savetxt(model, mesh.triangles, fmt='<triangle v1="%d" v2="%d" v3="%d"/>')
+            model.write(b'</triangles></mesh></object></resources><build><item objectid="1"/></build></model>')
+
+
+def write_fbx(out: BinaryIO, mesh: Mesh) -> None:
+    """Binary, version 7.4, in metres, with its arrays deflated as exporters do."""
+
+    def value(own: Any) -> bytes:
+        if isinstance(own, np.ndarray):
+            packed = zlib.compress(own.tobytes(), 1)
+            return struct.pack("<cIII", own.dtype.char.encode(), own.size, 1, len(packed)) + packed
+        if isinstance(own, str):
+            return struct.pack("<cI", b"S", len(own)) + own.encode()
+        if isinstance(own, float):
+            return struct.pack("<cd", b"D", own)
+        return struct.pack("<cq", b"L", own) if own > 2**31 else struct.pack("<ci", b"I", own)
+
+    def record(name: str, values: list[Any], *children: tuple[Any, ...]) -> None:
+        start, listed = out.tell(), b"".join(map(value, values))
+        out.write(struct.pack("<IIIB", 0, len(values), len(listed), len(name)) + name.encode() + listed)
+        for child in children:
+            record(*child)
+        out.write(bytes(13 if children else 0))
+        end = out.tell()
+        out.seek(start)
+        out.write(struct.pack("<I", end))
+        out.seek(end)
+
+    # A polygon's last corner is marked by its complement.
+    corners = mesh.triangles.astype("<i4") ^ np.array([0, 0, -1], "<i4")
+    geometry, model = 2**32, 2**32 + 1
+    lists = ("Vertices", [mesh.positions.astype("<f8")]), ("PolygonVertexIndex", [corners])
+    out.write(b"Kaydara FBX Binary  \0\x1a\0" + struct.pack("<I", 7400))
+    record("GlobalSettings", [], ("Properties70", [], ("P", ["UnitScaleFactor", "double", "Number", "", 100.0])))
+    record(
+        "Objects",
+        [],
+        ("Geometry", [geometry, "blob\0\1Geometry", "Mesh"], *lists),
+        ("Model", [model, "blob\0\1Model", "Mesh"], ("Version", [232])),
+    )
+    record("Connections", [], ("C", ["OO", model, 0]), ("C", ["OO", geometry, model]))
+    out.write(bytes(13))
+
+
 def write_inward_rays(out: BinaryIO) -> None:
     random = np.random.default_rng(7)
     height, azimuth = random.uniform(-1, 1, RAYS), random.uniform(0, math.tau, RAYS)
@@ -150,6 +215,8 @@ def main(folder: Path, millions: float, names: list[str]) -> None:
         "blob.obj": lambda out: write_obj(out, blob()),
         "blob.stl": lambda out: write_stl(out, blob()),
         "blob.ply": lambda out: write_ply(out, blob()),
+        "blob.fbx": lambda out: write_fbx(out, blob()),
+        "blob.3mf": lambda out: write_3mf(out, blob()),
         "rays.csv": write_inward_rays,
         "seams.csv": lambda out: write_seam_rays(out, blob()),
         "city.glb": write_city,

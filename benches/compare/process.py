@@ -6,8 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,18 +41,3 @@ def run(command: Sequence[str | Path], output: Path | None = None, env: Mapping[
         raise Failed(f"{shlex.join(map(str, command))} ended with status {child.returncode}\n{text[-2000:]}".strip())
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Finished(wall_ms, peak_bytes / 1e6, text)
-
-
-@contextmanager
-def virtual_display() -> Iterator[str]:
-    """Starts Xvfb on a free display, and gives that display's name."""
-    # Without -noreset the server starts over after each client, and the next one waits for that.
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp", "-noreset"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        try:
-            number = server.stdout.readline().strip() if server.stdout else ""
-            if not number:
-                raise Failed("Xvfb didn't start")
-            yield f":{number}"
-        finally:
-            server.terminate()

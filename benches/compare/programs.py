@@ -3,11 +3,11 @@
 import csv
 import json
 import os
-import re
 import struct
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, ClassVar
 
 from process import Failed, Finished, run
 
@@ -15,6 +15,7 @@ HERE = Path(__file__).resolve().parent
 # Straight down onto the blob, and onto the city's first house.
 RAY = "0.1,5,0.2,0,-1,0"
 WIDTH, HEIGHT = 1280, 800
+POSES = 60
 
 Figures = dict[str, float]
 
@@ -28,17 +29,19 @@ def cast_figures(stats: Figures, hits: float) -> Figures:
     return {"build_ms": stats["build_ms"], "ray_us": stats["cast_ms"] * 1000 / rays, "hits": hits, "lost": rays - hits}
 
 
-def picture_figures(finished: Finished, picture: Path) -> Figures:
-    if not picture.exists() or picture.read_bytes()[16:24] != struct.pack(">II", WIDTH, HEIGHT):
-        raise Failed(f"{picture.name} is not a PNG of {WIDTH}x{HEIGHT}\n{finished.errors}".strip())
-    picture.unlink()
+def cost(finished: Finished) -> Figures:
     return {"ms": finished.wall_ms, "mb": finished.peak_mb}
 
 
-def check_figures(program: str, found: Figures, ms: float, finished: Finished) -> Figures:
+def require_picture(picture: Path) -> None:
+    if not picture.exists() or picture.read_bytes()[16:24] != struct.pack(">II", WIDTH, HEIGHT):
+        raise Failed(f"{picture.name} is not a PNG of {WIDTH}x{HEIGHT}")
+    picture.unlink()
+
+
+def require_closed_shell(program: str, found: Figures) -> None:
     if (found["shells"], found["boundary_edges"]) != (1, 0):
         raise Failed(f"{program} did not find one closed shell: {found}")
-    return {"ms": ms, "mb": finished.peak_mb}
 
 
 @dataclass
@@ -50,28 +53,40 @@ class Raypick:
     def name(self) -> str:
         return printed(self.binary, "--version").strip()
 
-    def cast(self, model: Path, rays: Path, *, one_thread: bool) -> Figures:
+    def cast(self, model: Path, rays: Path, *flags: str, one_thread: bool) -> Figures:
         # To rayon, zero means every core.
         threads = {"RAYON_NUM_THREADS": "1" if one_thread else "0"}
-        finished, hits = self._pick([model, "--rays", rays, "--stats"], threads)
-        return cast_figures(json.loads(finished.errors.splitlines()[-1]), hits)
+        finished, hits = self._pick([model, "--rays", rays, "--stats", *flags], threads)
+        return cast_figures(json.loads(finished.errors.splitlines()[-1]), hits) | cost(finished)
 
     def first_pick(self, model: Path) -> Figures:
         finished, hits = self._pick([model, "--ray", RAY], {})
         if hits != 1:
             raise Failed(f"raypick's ray missed {model}")
-        return {"ms": finished.wall_ms, "mb": finished.peak_mb}
+        return cost(finished)
+
+    def whole(self, *arguments: str | Path) -> Figures:
+        return cost(run([self.binary, *arguments]))
+
+    def log_poses(self, dancer: Path) -> Path:
+        """One hit in each of many poses."""
+        log, pick = self.scratch / "poses.jsonl", ["pick", dancer, "--ray", "0.4,0.6,5,0,0,-1", "--json"]
+        times = (str(2 * step / POSES) for step in range(POSES))
+        log.write_text("".join(printed(self.binary, *pick, "--animation", "bow", "--time", time) for time in times))
+        return log
 
     def first_picture(self, model: Path) -> Figures:
         picture = self.scratch / "raypick.png"
         finished = run([self.binary, "render", model, "-o", picture, "--size", f"{WIDTH}x{HEIGHT}"])
-        return picture_figures(finished, picture)
+        require_picture(picture)
+        return cost(finished)
 
     def check(self, model: Path) -> Figures:
         path = self.scratch / "check.json"
         finished = run([self.binary, "check", model, "--json"], path)
         (mesh,) = json.loads(path.read_text())["meshes"]
-        return check_figures("raypick", mesh, finished.wall_ms, finished)
+        require_closed_shell("raypick", mesh)
+        return cost(finished)
 
     def _pick(self, arguments: list[str | Path], env: dict[str, str]) -> tuple[Finished, int]:
         table = self.scratch / "hits.csv"
@@ -92,49 +107,71 @@ class Embree:
     def cast(self, model: Path, rays: Path) -> Figures:
         run([self.program, model, rays], self.result)
         stats = json.loads(self.result.read_text())
-        self.name = f"Embree {stats['version']}"
+        self.name = f"Embree {stats['version']} (fastest with {stats['width']} at a time)"
         return cast_figures(stats, stats["hits"])
 
 
 @dataclass
-class Blender:
+class PythonPeer:
+    """One that is driven by a script of this folder, which times it from within."""
+
     python: Path
     scratch: Path
-    name: str = "Blender"
+    title: ClassVar[str]
+    version: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.title} {self.version}".strip()
+
+    def _script(self, script: str, *arguments: str | Path) -> tuple[dict[str, Any], Figures]:
+        path = self.scratch / "result.json"
+        finished = run([self.python, HERE / script, *arguments, path])
+        result = json.loads(path.read_text())
+        self.version = result["version"]
+        return result, {"ms": result["ms"], "mb": finished.peak_mb}
+
+
+class Blender(PythonPeer):
+    title = "Blender"
 
     def first_pick(self, model: Path) -> Figures:
-        path = self.scratch / "blender.json"
-        finished = run([self.python, HERE / "blender_pick.py", model, RAY, path])
-        result = json.loads(path.read_text())
+        result, figures = self._script("blender_pick.py", model, RAY)
         if not result["hit"]:
             raise Failed(f"Blender's ray missed {model}")
-        self.name = f"Blender {result['version']}"
-        return {"ms": result["ms"], "mb": finished.peak_mb}
+        return figures
+
+    def replay(self, model: Path, log: Path) -> Figures:
+        result, figures = self._script("blender_poses.py", model, log)
+        if result["agreeing"] != POSES:
+            raise Failed(f"Blender found only {result['agreeing']} of the {POSES} logged hits")
+        return figures
 
 
-@dataclass
-class MeshLab:
-    python: Path
-    scratch: Path
-    name: str = "MeshLab"
+class Lib3mf(PythonPeer):
+    title = "lib3mf"
+
+    def read(self, model: Path) -> Figures:
+        result, figures = self._script("lib3mf_read.py", model)
+        if not result["triangles"]:
+            raise Failed(f"lib3mf found no triangles in {model}")
+        return figures
+
+
+class MeshLab(PythonPeer):
+    title = "PyMeshLab"
 
     def check(self, model: Path) -> Figures:
-        path = self.scratch / "meshlab.json"
-        finished = run([self.python, HERE / "meshlab_check.py", model, path])
-        result = json.loads(path.read_text())
-        self.name = f"PyMeshLab {result['version']}"
-        return check_figures(self.name, result, result["ms"], finished)
+        result, figures = self._script("meshlab_check.py", model)
+        require_closed_shell(self.name, result)
+        return figures
 
 
-class F3D:
-    def __init__(self, binary: Path, display: dict[str, str], scratch: Path) -> None:
-        self.binary, self.display, self.picture = binary, display, scratch / "f3d.png"
-        usage = printed(binary, "--help")
-        version = re.search(r"\d+\.\d+\.\d+", printed(binary, "--version"))
-        self.name = f"F3D {version[0]}" if version else "F3D"
-        # A packaged configuration adds a grid and effects, which raypick doesn't draw either.
-        self.no_configuration = "--no-config" if "--no-config" in usage else "--dry-run"
+class F3D(PythonPeer):
+    title = "F3D"
 
     def first_picture(self, model: Path) -> Figures:
-        options = [self.no_configuration, f"--resolution={WIDTH},{HEIGHT}", f"--output={self.picture}"]
-        return picture_figures(run([self.binary, model, *options], env=self.display), self.picture)
+        picture = self.scratch / "f3d.png"
+        _, figures = self._script("f3d_picture.py", model, str(WIDTH), str(HEIGHT), picture)
+        require_picture(picture)
+        return figures

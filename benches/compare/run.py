@@ -1,9 +1,8 @@
 #!/usr/bin/env python3
-"""Runs raypick beside Embree, Blender, F3D and MeshLab, and prints a Markdown table. See README.md in this folder."""
+"""Runs raypick beside Embree, Blender, F3D, lib3mf and MeshLab, and prints a Markdown table. See README.md here."""
 
 import argparse
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -11,8 +10,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import table
-from process import Failed, run, virtual_display
-from programs import F3D, HERE, Blender, Embree, MeshLab, Raypick
+from process import Failed, run
+from programs import F3D, HERE, Blender, Embree, Lib3mf, MeshLab, Raypick
 from works import BLOBS, WORKS, Bench
 
 ROOT = HERE.parent.parent
@@ -29,9 +28,11 @@ def parse_arguments() -> argparse.Namespace:
     add("--only", metavar="WORK,...", help=f"some of: {', '.join(WORKS)}")
     add("--runs", type=int, default=5, metavar="N", help="runs that each median is taken from (default: 5)")
     add("--binary", type=Path, metavar="PATH", help="the raypick to measure (default: build the release)")
+    add("--earlier", type=Path, metavar="PATH", help="another raypick, whose start is timed beside this one's")
     add("--embree", type=Path, default=env("EMBREE_PREFIX"), metavar="PREFIX", help="Embree 4's include/ and lib/")
     add("--blender", type=Path, default=env("BLENDER_PYTHON"), metavar="PYTHON", help="a Python that has bpy")
-    add("--f3d", type=Path, default=env("F3D") or shutil.which("f3d"), metavar="PATH", help="default: f3d on PATH")
+    add("--f3d", type=Path, default=env("F3D_PYTHON"), metavar="PYTHON", help="a Python that has f3d")
+    add("--lib3mf", type=Path, default=env("LIB3MF_PYTHON"), metavar="PYTHON", help="a Python that has lib3mf")
     add("--meshlab", type=Path, default=env("MESHLAB_PYTHON"), metavar="PYTHON", help="a Python that has pymeshlab")
     args = parser.parse_args()
 
@@ -51,7 +52,10 @@ def provide_inputs(folder: Path, millions: float, names: list[str]) -> None:
     if missing := [name for name in names if not (folder / name).exists()]:
         print(f"making {', '.join(missing)} in {folder} ...", file=sys.stderr)
         # In a process of its own, or its memory would count towards every program's peak.
-        run([sys.executable, HERE / "make_inputs.py", folder, str(millions), *missing])
+        if shapes := [name for name in missing if "-" in name]:
+            run([sys.executable, HERE / "make_shapes.py", folder, *shapes])
+        if others := [name for name in missing if name not in shapes]:
+            run([sys.executable, HERE / "make_inputs.py", folder, str(millions), *others])
     # Into the page cache, so that whoever goes first doesn't pay for the disk.
     for name in names:
         with (folder / name).open("rb") as file:
@@ -64,28 +68,21 @@ def build_release() -> Path:
     return TARGET / "release" / "raypick"
 
 
-def start_f3d(binary: Path, scratch: Path, cleanup: ExitStack) -> F3D:
-    # A real display comes first: under Xvfb F3D would draw in software while raypick had the GPU.
-    if sys.platform != "linux" or os.environ.get("DISPLAY"):
-        return F3D(binary, {}, scratch)
-    if not shutil.which("Xvfb"):
-        raise Failed("F3D needs a display: set DISPLAY, or install Xvfb")
-    return F3D(binary, {"DISPLAY": cleanup.enter_context(virtual_display())}, scratch)
-
-
 def compare(args: argparse.Namespace, cleanup: ExitStack) -> None:
     works = set(args.works)
     scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="raypick-compare-")))
     ours = Raypick((args.binary or build_release()).absolute(), scratch)
     embree = Embree(args.embree.absolute(), scratch) if args.embree and works & {"cast", "build"} else None
-    blender = Blender(args.blender, scratch) if args.blender and works & {"pick", "city"} else None
-    f3d = start_f3d(args.f3d, scratch, cleanup) if args.f3d and "picture" in works else None
+    blender = Blender(args.blender, scratch) if args.blender and works & {"pick", "city", "poses"} else None
+    f3d = F3D(args.f3d, scratch) if args.f3d and "picture" in works else None
+    lib3mf = Lib3mf(args.lib3mf, scratch) if args.lib3mf and "pick" in works else None
     meshlab = MeshLab(args.meshlab, scratch) if args.meshlab and "check" in works else None
     provide_inputs(args.inputs, args.millions, sorted({name for work in works for name in WORKS[work][1]}))
     if "scale" in works:
         provide_inputs(args.large_inputs, 10 * args.millions, BLOBS)
 
-    bench = Bench(args.inputs, args.large_inputs, scratch, args.runs, ours, embree, blender, f3d, meshlab)
+    peers = embree, blender, f3d, meshlab, lib3mf
+    bench = Bench(args.inputs, args.large_inputs, scratch, args.runs, ours, *peers, args.earlier)
     rows: list[table.Row] = []
     try:
         for work in args.works:
@@ -94,7 +91,7 @@ def compare(args: argparse.Namespace, cleanup: ExitStack) -> None:
     finally:
         # What was measured before a failure or Ctrl+C is still printed.
         if rows:
-            names = ", ".join(program.name for program in (ours, embree, blender, f3d, meshlab) if program)
+            names = ", ".join(program.name for program in (ours, *peers) if program)
             print(table.HEADER, *rows, "", f"{names}. {table.machine()}. Median of {args.runs}.", sep="\n")
 
 

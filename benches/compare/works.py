@@ -8,11 +8,23 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from programs import F3D, Blender, Embree, Figures, MeshLab, Raypick
+from programs import F3D, Blender, Embree, Figures, Lib3mf, MeshLab, Raypick
+from screen import virtual_screen
 from table import Row
 
 BLOBS = ["blob.glb", "blob.obj", "blob.stl", "blob.ply"]
 UNITS = {"ms": "ms", "build_ms": "ms", "ray_us": "µs a ray", "mb": "MB", "hits": "rays hit", "lost": "rays lost"}
+# Each shape at two sizes, of which the second is ten times the first.
+GROWING = [
+    ("coincident-10000.glb", "coincident-100000.glb"),
+    ("joints-1000.glb", "joints-10000.glb"),
+    ("comb-10000.obj", "comb-100000.obj"),
+    ("shared-1000.glb", "shared-10000.glb"),
+    ("textures-2.glb", "textures-20.glb"),
+    ("crowd-10.glb", "crowd-100.glb"),
+]
+FEWER_COPIES = ("coincident-100.glb", "coincident-1000.glb")
+AWKWARD = ["ground-10.glb", "ground-100000.glb", "scattered-100000.glb", "coincident-1000.glb", "rays-1.csv", "rays-100.csv"]
 
 Trial = Callable[[], Figures]
 
@@ -28,6 +40,8 @@ class Bench:
     blender: Blender | None
     f3d: F3D | None
     meshlab: MeshLab | None
+    lib3mf: Lib3mf | None
+    earlier: Path | None
 
     def compare(self, work: str, keys: list[str], ours: Trial, theirs: Trial | None, peer: str) -> Iterator[Row]:
         """A row for each key. The two take turns, and turns at going first, so that a change of load hits both."""
@@ -74,8 +88,11 @@ def build(bench: Bench) -> Iterator[Row]:
 
 
 def pick(bench: Bench) -> Iterator[Row]:
-    for name in BLOBS:
+    for name in [*BLOBS, "blob.fbx"]:
         yield from bench.beside_blender(name)
+    model = bench.inputs / "blob.3mf"
+    theirs = partial(bench.lib3mf.read, model) if bench.lib3mf else None
+    yield from bench.compare("first pick, `blob.3mf`", ["ms", "mb"], partial(bench.ours.first_pick, model), theirs, "lib3mf")
 
 
 def city(bench: Bench) -> Iterator[Row]:
@@ -96,6 +113,56 @@ def check(bench: Bench) -> Iterator[Row]:
     return bench.compare("whole check, `blob.ply`", ["ms", "mb"], partial(bench.ours.check, model), theirs, "MeshLab")
 
 
+def poses(bench: Bench) -> Iterator[Row]:
+    model = bench.inputs / "dancer-100000.glb"
+    log = bench.ours.log_poses(model)
+    theirs = partial(bench.blender.replay, model, log) if bench.blender else None
+    ours = partial(bench.ours.whole, "replay", model, log)
+    return bench.compare("a ray in each of 60 poses, `dancer 100000`", ["ms"], ours, theirs, "Blender")
+
+
+def awkward(bench: Bench) -> Iterator[Row]:
+    def rays_at(model: str, side: int, *flags: str) -> Trial:
+        return partial(bench.ours.cast, bench.inputs / model, bench.inputs / f"rays-{side}.csv", *flags, one_thread=True)
+
+    wide, narrow = rays_at("ground-100000.glb", 1), rays_at("ground-10.glb", 1)
+    yield from bench.compare("a ray, `ground 100000`", ["ray_us", "hits"], wide, narrow, "raypick, `ground 10`")
+    in_mode = partial(rays_at, "scattered-100000.glb", 100, "--mode")
+    for mode in "sphere", "volume":
+        work = f"{mode.title()} mode, `scattered 100000`"
+        yield from bench.compare(work, ["ray_us", "ms"], in_mode(mode), in_mode("box"), "raypick, Box mode")
+    listing = partial(bench.ours.whole, "pick", bench.inputs / "coincident-1000.glb", "--rays", bench.inputs / "rays-1.csv")
+    for form in "--csv", "--json":
+        work = f"`--all {form}`, `coincident 1000`"
+        yield from bench.compare(work, ["ms", "mb"], partial(listing, "--all", form), partial(listing, form), "raypick, nearest")
+
+
+def growth(bench: Bench) -> Iterator[Row]:
+    commands: dict[str, list[str | Path]] = {
+        "pick": ["--ray", "0.25,0.05,5,0,0,-1", "--all"],
+        "check": [],
+        "render": ["-o", bench.scratch / "shape.png"],
+        "convert": [bench.scratch / "shape.glb"],
+    }
+    for sizes, (command, flags) in itertools.product(GROWING, commands.items()):
+        if command == "render" and sizes[0].startswith("coincident"):
+            # Each copy covers much of the picture, which takes a driver in software minutes for so many.
+            sizes = FEWER_COPIES
+        small, large = (partial(bench.ours.whole, command, bench.inputs / name, *flags) for name in sizes)
+        work = f"`{command}`, `{Path(sizes[1]).stem.replace('-', ' ')}`"
+        yield from bench.compare(work, ["ms"], large, small, "raypick, a tenth")
+
+
+def start(bench: Bench) -> Iterator[Row]:
+    with virtual_screen() as screen:
+
+        def opening(binary: Path) -> Trial:
+            return lambda: {"ms": screen.ms_until_scene(binary, bench.scratch)}
+
+        theirs = opening(bench.earlier) if bench.earlier else None
+        yield from bench.compare("start to the demo on screen", ["ms"], opening(bench.ours.binary), theirs, "raypick, earlier")
+
+
 def scale(bench: Bench) -> Iterator[Row]:
     def tenfold(work: str, keys: list[str], trial: Callable[[Path], Figures], name: str) -> Iterator[Row]:
         large, small = partial(trial, bench.large_inputs / name), partial(trial, bench.inputs / name)
@@ -112,9 +179,13 @@ def scale(bench: Bench) -> Iterator[Row]:
 WORKS: dict[str, tuple[Callable[[Bench], Iterator[Row]], list[str]]] = {
     "cast": (cast, ["blob.glb", "blob.ply", "rays.csv", "seams.csv"]),
     "build": (build, ["blob.glb", "blob.ply", "rays.csv"]),
-    "pick": (pick, BLOBS),
+    "pick": (pick, [*BLOBS, "blob.fbx", "blob.3mf"]),
     "city": (city, ["city.glb"]),
     "picture": (picture, BLOBS),
     "check": (check, ["blob.ply"]),
+    "poses": (poses, ["dancer-100000.glb"]),
+    "awkward": (awkward, AWKWARD),
+    "growth": (growth, [name for sizes in (*GROWING, FEWER_COPIES) for name in sizes]),
+    "start": (start, []),
     "scale": (scale, [*BLOBS, "rays.csv"]),
 }

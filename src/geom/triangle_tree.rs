@@ -1,5 +1,7 @@
 //! A tree over triangles, with the corners of each leaf packed for testing four at once.
 
+use std::cell::Cell;
+
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
@@ -82,14 +84,13 @@ impl TriangleTree {
         ray_at: impl Fn(usize) -> (Ray, Span),
         mut found: impl FnMut(usize, u32, [DVec3; 3], Crossing) -> f64,
     ) {
-        let (mut one, mut many);
-        let (walks, sheared): (&mut [Walk], &mut [ShearedRay]) = if count == 1 {
-            one = ([Walk::default()], [ShearedRay::default()]);
-            (&mut one.0, &mut one.1)
-        } else {
-            many = (vec![Walk::default(); count.min(GROUP)], vec![ShearedRay::default(); count.min(GROUP)]);
-            (&mut many.0, &mut many.1)
-        };
+        thread_local! {
+            /// Clearing their stacks for each call would take a tenth of the time.
+            static SPARE: Cell<(Vec<Walk>, Vec<ShearedRay>)> = Cell::default();
+        }
+        let (mut walks, mut sheared) = SPARE.take();
+        walks.resize_with(walks.len().max(count.min(GROUP)), Walk::default);
+        sheared.resize_with(walks.len(), ShearedRay::default);
         for first in (0..count).step_by(GROUP) {
             let walks = &mut walks[..GROUP.min(count - first)];
             let ray_at = |index| ray_at(first + index);
@@ -98,11 +99,12 @@ impl TriangleTree {
             if bvh::has_avx2() {
                 // SAFETY: the processor has the features that this function is compiled for, as just checked.
                 // docs/performance.md gives the gain.
-                unsafe { self.cast_avx2(walks, sheared, ray_at, found) };
+                unsafe { self.cast_avx2(walks, &mut sheared, ray_at, found) };
                 continue;
             }
-            self.cast_portable(walks, sheared, ray_at, found);
+            self.cast_portable(walks, &mut sheared, ray_at, found);
         }
+        SPARE.set((walks, sheared));
     }
 
     fn cast_portable(
@@ -205,6 +207,31 @@ fn candidates_avx2(packet: &Packet, ray: &ShearedRay) -> u32 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_vast_triangle_neither_loosens_the_boxes_of_tiny_ones_nor_lets_a_ray_slip_past_them() {
+        let mut random = fastrand::Rng::with_seed(12);
+        let mut point = || Vec3::new(random.f32(), random.f32(), random.f32()) - 0.5;
+        let mut positions: Vec<_> =
+            (0..4000).flat_map(|_| [point(); 3].map(|center| center + point() * 0.01)).collect();
+        positions.extend([Vec3::new(-1e9, -1e9, -1e8), Vec3::new(1e9, -1e9, 1e8), Vec3::new(0.0, 1e9, -1e8)]);
+        let triangles: Vec<_> = (0..4001).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]).collect();
+        let (tree, mut visits) = (TriangleTree::build(&positions, &triangles), 0);
+        for (triangle, corners) in (0..).zip(&triangles[..300]) {
+            let corners = corners_of(&positions, *corners).map(|corner| corner.as_dvec3());
+            let origin = point().as_dvec3() * [2.0, 1e4, 1e9][triangle as usize % 3];
+            for aim in [corners[0], corners[1].midpoint(corners[2])] {
+                let (ray, mut is_visited) = (Ray::new(origin, aim - origin).unwrap(), false);
+                let at = Span { start: origin.distance(aim), end: origin.distance(aim) };
+                tree.bvh().along(&ray, at, |item| {
+                    (visits, is_visited) = (visits + 1, is_visited || item == triangle);
+                    at.end
+                });
+                assert!(is_visited, "triangle {triangle}");
+            }
+        }
+        assert!(visits < 600 * 40, "{visits}");
+    }
 
     #[test]
     fn both_instruction_sets_find_what_brute_force_finds_at_any_scale() {

@@ -1,4 +1,8 @@
 use glam::{DVec2, DVec3};
+use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
+
+/// Clipping ears may take the square of the corners. Past so many, that is more than a Delaunay triangulation takes.
+const MOST_CLIPPED: usize = 1024;
 
 /// The polygon's normal, as long as its area (Newell's method).
 pub(crate) fn area_vector(corners: &[DVec3]) -> DVec3 {
@@ -19,7 +23,7 @@ pub(crate) fn triangulate(corners: &[DVec3], mut emit: impl FnMut([usize; 3])) {
         (b - a).cross(c - b).dot(normal) >= -bend && fan >= -1e-6 * normal.length_squared()
     };
     let ears = match normal.try_normalize() {
-        Some(normal) if count > 3 && !(0..count).all(turns_left) => clip_ears(corners, normal),
+        Some(normal) if count > 3 && !(0..count).all(turns_left) => cut_concave(corners, normal),
         _ => Vec::new(),
     };
     if ears.is_empty() {
@@ -37,10 +41,13 @@ pub(crate) fn is_fan(corners: &[u32], triangles: &[[u32; 3]]) -> bool {
     corners.windows(2).skip(1).map(|side| [corners[0], side[0], side[1]]).eq(triangles.iter().copied())
 }
 
-fn clip_ears(corners: &[DVec3], normal: DVec3) -> Vec<[usize; 3]> {
+fn cut_concave(corners: &[DVec3], normal: DVec3) -> Vec<[usize; 3]> {
     let axis = normal.abs().max_position();
     let flat: Vec<_> =
         corners.iter().map(|corner| DVec2::new(corner[(axis + 1) % 3], corner[(axis + 2) % 3])).collect();
+    if let Some(triangles) = (flat.len() > MOST_CLIPPED).then(|| delaunay(&flat, normal[axis] < 0.0)).flatten() {
+        return triangles;
+    }
     let mut indices: Vec<u32> = Vec::new();
     earcut::Earcut::new().earcut(flat.iter().map(|point| point.to_array()), &[], &mut indices);
     let wound_like_the_polygon = |ear: &[u32; 3]| {
@@ -50,14 +57,57 @@ fn clip_ears(corners: &[DVec3], normal: DVec3) -> Vec<[usize; 3]> {
     indices.as_chunks::<3>().0.iter().map(wound_like_the_polygon).collect()
 }
 
+/// `None` if the outline touches or crosses itself.
+fn delaunay(outline: &[DVec2], is_clockwise: bool) -> Option<Vec<[usize; 3]>> {
+    let point = |at: &DVec2| spade::mitigate_underflow(Point2::new(if is_clockwise { -at.x } else { at.x }, at.y));
+    let (sides, mut is_simple) = (Vec::from_iter((0..outline.len()).map(|i| [i, (i + 1) % outline.len()])), true);
+    let net = Net::try_bulk_load_cdt(outline.iter().map(point).collect(), sides.clone(), |_| is_simple = false).ok()?;
+    (is_simple && net.num_vertices() == outline.len()).then_some(())?;
+    left_of(&net, &sides).filter(|triangles| triangles.len() + 2 == outline.len())
+}
+
+pub(super) type Net = ConstrainedDelaunayTriangulation<Point2<f64>>;
+
+/// The triangles that closed outlines have to their left. `None` if a side is no edge, or has the outside there.
+pub(super) fn left_of(net: &Net, sides: &[[usize; 2]]) -> Option<Vec<[usize; 3]>> {
+    let vertex = spade::handles::FixedVertexHandle::from_index;
+    let edges = sides.iter().map(|&[from, to]| net.get_edge_from_neighbors(vertex(from), vertex(to)));
+    let (mut waiting, mut is_taken) = (edges.collect::<Option<Vec<_>>>()?, vec![false; net.num_all_faces()]);
+    let mut triangles = Vec::new();
+    while let Some(edge) = waiting.pop() {
+        let face = edge.face().as_inner()?;
+        if !std::mem::replace(&mut is_taken[face.index()], true) {
+            triangles.push(face.vertices().map(|vertex| vertex.index()));
+            let open = face.adjacent_edges().into_iter().filter(|edge| !edge.is_constraint_edge());
+            waiting.extend(open.map(|edge| edge.rev()));
+        }
+    }
+    Some(triangles)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
+    fn a_long_comb_keeps_its_area_either_way_round_and_where_it_touches_itself() {
+        let teeth =
+            (0..2000).map(|step| DVec3::new(f64::from(2000 - step), if step & 2 == 0 { 9.0 } else { 1.0 }, 0.0));
+        let comb: Vec<_> = teeth.chain([DVec3::X, DVec3::X * 2000.0]).collect();
+        let keyhole =
+            [[2000.0, 0.5], [1990.0, 0.25], [1990.0, 0.75], [2000.0, 0.5]].map(|[x, y]| DVec3::new(x, y, 0.0));
+        for corners in [comb.iter().rev().copied().collect(), [&comb[..], &keyhole].concat(), comb] {
+            let (whole, mut pieces) = (area_vector(&corners), Vec::new());
+            triangulate(&corners, |triangle| pieces.push(area_vector(&triangle.map(|i| corners[i])).z / whole.z));
+            assert_eq!(pieces.len(), corners.len() - 2);
+            assert!(pieces.iter().all(|&share| share >= 0.0) && (pieces.iter().sum::<f64>() - 1.0).abs() < 1e-9);
+        }
+    }
+
+    #[test]
     fn star_shaped_outlines_keep_their_area_and_facing() {
         let mut random = fastrand::Rng::with_seed(5);
-        for count in 4..40 {
+        for count in (4..40).chain([MOST_CLIPPED + 1, 3000]) {
             let corners: Vec<_> = (0..count)
                 .map(|i| DVec2::from_angle(-(i as f64) * std::f64::consts::TAU / count as f64) * (0.2 + random.f64()))
                 .map(|point| DVec3::new(point.x, point.x * 0.5, point.y))

@@ -1,4 +1,5 @@
 use glam::Vec3;
+use rayon::prelude::*;
 
 /// Numbers distinct positions in the order of their first use.
 ///
@@ -9,6 +10,8 @@ pub(crate) struct Welder {
 }
 
 const FREE: u32 = u32::MAX;
+/// So many triangles are first welded among themselves, in a table that fits a core's own cache.
+const RUN: usize = if cfg!(test) { 16 } else { 1 << 14 };
 
 impl Welder {
     pub fn with_capacity(distinct: usize) -> Self {
@@ -26,6 +29,25 @@ impl Welder {
             self.positions.push(position);
         }
         self.slots[slot]
+    }
+
+    /// Gives each triangle the numbers that [`Self::number`] would give its corners, on all cores.
+    pub fn number_all(&mut self, triangles: &mut [[u32; 3]], corners: impl Fn(usize) -> [Vec3; 3] + Sync) {
+        let weld_run = |(run, triangles): (usize, &mut [[u32; 3]])| {
+            let mut own = Self::with_capacity(2 * triangles.len());
+            for (index, triangle) in (run * RUN..).zip(triangles) {
+                let [a, b, c] = corners(index);
+                *triangle = [own.number(a), own.number(b), own.number(c)];
+            }
+            own.positions
+        };
+        let runs: Vec<_> = triangles.par_chunks_mut(RUN).enumerate().map(weld_run).collect();
+        for (triangles, positions) in triangles.chunks_mut(RUN).zip(runs) {
+            let numbers: Vec<_> = positions.into_iter().map(|position| self.number(position)).collect();
+            for corner in triangles.as_flattened_mut() {
+                *corner = numbers[*corner as usize];
+            }
+        }
     }
 
     pub fn contains(&self, position: Vec3) -> bool {
@@ -55,5 +77,21 @@ impl Welder {
             let slot = self.slot(position);
             self.slots[slot] = number as u32;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn welding_in_runs_numbers_corners_as_welding_one_by_one_does() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let mut corner = || Vec3::from([(); 3].map(|()| [-0.0, 0.0, 1.0, 2.5, -7.0][random.usize(..5)]));
+        let soup: Vec<_> = (0..10 * RUN + 3).map(|_| [(); 3].map(|()| corner())).collect();
+        let ([mut singly, mut in_runs], mut numbers) = ([1, 1].map(Welder::with_capacity), vec![[0; 3]; soup.len()]);
+        in_runs.number_all(&mut numbers, |triangle| soup[triangle]);
+        assert_eq!(numbers, Vec::from_iter(soup.iter().map(|corners| corners.map(|corner| singly.number(corner)))));
+        assert_eq!(in_runs.positions, singly.positions);
     }
 }

@@ -57,10 +57,14 @@ pub(super) fn tree_of(mesh: &Mesh) -> Bvh {
 pub(super) fn find(surface: &Surface, bvh: &Bvh, cancel: &Cancel) -> Vec<Site> {
     let mesh = surface.mesh;
     let crossed = Mutex::new(Crossed { sets: Sets::of_singles(mesh.polygon_count()), points: BTreeMap::new() });
+    // A large polygon's triangles are slivers, whose boxes all overlap.
+    let is_large = |polygon| mesh.triangles_of(polygon).len() > 8 * LEAF_SIZE;
+    let has_large = !mesh.corner_ends.is_empty() && mesh.polygons().any(is_large);
+    let sole = if has_large { bvh.shared_labels(|triangle| surface.polygon(triangle as usize)) } else { Vec::new() };
     let firsts = (0..bvh.leaf_count()).into_par_iter().step_by(LEAVES_A_BATCH).filter(|_| !cancel.is_set());
     firsts.for_each_init(Batch::default, |batch, first| {
         let leaves = first as u32..bvh.leaf_count().min(first + LEAVES_A_BATCH) as u32;
-        crossings_from(surface, bvh, leaves, batch, |pair, point| {
+        crossings_from(surface, (bvh, &sole), leaves, batch, |pair, point| {
             let polygons @ [a, b] = pair.map(|triangle| surface.polygon(triangle as usize));
             let crossed = &mut *crossed.lock().unwrap_or_else(PoisonError::into_inner);
             crossed.sets.join(a.0, b.0);
@@ -108,9 +112,10 @@ impl Batch {
 }
 
 /// Between the triangles of each of these leaves and those of the same and later ones. `batch` is room to work in.
+/// `sole` may have the one polygon below each of the tree's nodes.
 fn crossings_from(
     surface: &Surface,
-    bvh: &Bvh,
+    (bvh, sole): (&Bvh, &[Option<PolygonId>]),
     leaves: Range<u32>,
     batch: &mut Batch,
     mut found: impl FnMut([u32; 2], DVec3),
@@ -123,7 +128,10 @@ fn crossings_from(
         for (place, member) in own.iter().enumerate() {
             member.meet(&own[..place], &mut found);
         }
-        bvh.overlapping(around, |other| {
+        let has_others = |node: usize| {
+            sole.get(node).copied().flatten().is_none_or(|sole| own.iter().any(|member| member.polygon != sole))
+        };
+        bvh.overlapping_within(around, has_others, |other| {
             let others = match other {
                 _ if other <= leaf => return,
                 _ if other < leaves.end => batch.leaf(other - leaves.start),

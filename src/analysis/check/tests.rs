@@ -432,3 +432,14 @@ fn a_script_of_version_1_repairs() {
     let facts = report.facts_of(document.find("Crate").unwrap()).unwrap();
     assert_eq!((facts.shells, facts.volume), (1, Some(8.0)));
 }
+
+#[test]
+fn a_triangle_through_a_polygon_of_many_corners_is_found() {
+    let corner =
+        |step: u32| glam::DVec2::from_angle(f64::from(step) * TAU / 600.0).extend(0.0) * [9.0, 10.0][step as usize % 2];
+    let nail = |x: f64| vec![DVec3::new(x, 1.0, -1.0), DVec3::new(x + 0.1, 1.0, 1.0), DVec3::new(x, 1.1, 1.0)];
+    for (x, crossings) in [(-4.0, 1), (3.0, 1), (8.0, 1), (11.0, 0)] {
+        let found = counts(&check(&open(&vec![(0..600).map(corner).collect(), nail(x)])));
+        assert_eq!(found.iter().filter(|(kind, _)| *kind == "self_intersection").count(), crossings, "{x}");
+    }
+}

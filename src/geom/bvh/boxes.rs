@@ -1,13 +1,19 @@
 //! Tests a ray against the boxes of a node's children, and sorts those that it meets.
 
+use glam::DVec3;
+
 use super::{Node, WIDTH};
-use crate::geom::{Aabb, Ray, Span};
+use crate::geom::{Ray, Span};
+
+/// The share of its largest coordinate by which each box is stored too large. [`BoxRay`] says why that is enough.
+pub(super) const PADDING: f32 = 8.0 * f32::EPSILON;
 
 /// An f64 ray, prepared so that testing boxes in f32 never misses one (after Ize 2013).
 ///
-/// The ray is restarted where it enters the tree's bounds, so that every coordinate is at most their magnitude M.
-/// A slab distance is `plane * scale + shift`. Rounding `scale`, `shift`, the product and the sum moves the plane by
-/// less than 8 · 2⁻²⁴ · M in all, so `shift` pads each box by twice that, and by the f64 error of the restart.
+/// The ray is restarted where it passes closest to zero. If it meets a box whose largest coordinate is M, that start is
+/// then within √3 · M of zero, however large the rest of the tree is. A slab distance is `plane * scale + shift`.
+/// Rounding `scale`, `shift`, the product and the sum moves the plane by less than 8 · 2⁻²⁴ · M in all, which is half
+/// of [`PADDING`]. `shift` pads each box by the f64 error of the restart.
 #[derive(Clone, Default)]
 pub(in crate::geom) struct BoxRay {
     /// For each axis, the row of `Node::planes` that the ray meets first.
@@ -16,64 +22,58 @@ pub(in crate::geom) struct BoxRay {
     entry_shift: [f32; 3],
     exit_shift: [f32; 3],
     start: f32,
-    /// The f64 distance of the restart, and the f32 units in one unit of distance.
+    /// The least that the f64 distance of the restart may be, and the f32 units in one unit of distance.
     restart: f64,
     units: f64,
 }
 
 impl BoxRay {
+    /// `magnitude` is that of the tree's bounds.
     #[inline(always)]
-    pub(super) fn new(bounds: &Aabb, ray: &Ray, span: Span) -> Option<Self> {
-        let inside = bounds.padded_span(ray)?;
+    pub(super) fn new(magnitude: f64, ray: &Ray, span: Span) -> Option<Self> {
         let longest = ray.direction.abs().max_element();
-        if inside.intersect(span).is_empty()
-            || !inside.start.is_finite()
-            || !longest.is_normal()
-            || ray.direction.is_nan()
-        {
+        let along = ray.direction * longest.recip();
+        let steps = -ray.origin.dot(along) / along.length_squared();
+        let (origin, error) = (ray.origin + along * steps, ray.origin.abs().max_element() * 64.0 * f64::EPSILON);
+        let reach = DVec3::splat(2.0 * magnitude);
+        if span.is_empty() || !longest.is_normal() || !origin.abs().cmple(reach + error).all() {
             return None;
         }
-        let (origin, magnitude) = (ray.at(inside.start).clamp(bounds.min, bounds.max), bounds.magnitude().max(1e-20));
-        let restart_error = (ray.origin.abs().max_element() * 64.0 * f64::EPSILON).min(4.0 * magnitude);
-        let pad = magnitude * 8.0 * f64::from(f32::EPSILON) + restart_error;
-        let mut prepared = Self {
-            entry_rows: [0; 3],
-            scale: [0.0; 3],
-            entry_shift: [0.0; 3],
-            exit_shift: [0.0; 3],
-            start: 0.0,
-            restart: inside.start,
-            units: longest / magnitude,
-        };
-        for axis in 0..3 {
-            // A slope this small drifts far less than the padding, and keeps infinities out.
-            let slope = ray.direction[axis].abs().max(longest * 1e-12).copysign(ray.direction[axis]);
-            let scale = prepared.units / slope;
-            prepared.entry_rows[axis] = 2 * axis + usize::from(slope < 0.0);
-            prepared.scale[axis] = scale as f32;
-            prepared.entry_shift[axis] = (-origin[axis] * scale - pad * scale.abs()) as f32;
-            prepared.exit_shift[axis] = (-origin[axis] * scale + pad * scale.abs()) as f32;
-        }
-        prepared.start = prepared.measure(span.start).next_down().max(0.0);
-        Some(prepared)
-    }
-
-    #[inline(always)]
-    fn measure(&self, distance: f64) -> f32 {
-        ((distance - self.restart) * self.units) as f32
+        // The second term is for boxes so much smaller than the tree that their products underflow.
+        let (origin, pad) = (origin.clamp(-reach, reach), error.min(8.0 * magnitude) + magnitude * 1e-30);
+        // A slope this small drifts far less than the padding, and keeps infinities out.
+        let scale = (along.abs().max(DVec3::splat(1e-12)).copysign(along) * magnitude).recip();
+        let (shift, pad) = (-origin * scale, pad * scale.abs());
+        let (units, latest) = (longest / magnitude, (steps + error) / longest);
+        Some(Self {
+            entry_rows: [0, 1, 2].map(|axis| 2 * axis + usize::from(scale[axis] < 0.0)),
+            scale: scale.as_vec3().into(),
+            entry_shift: (shift - pad).as_vec3().into(),
+            exit_shift: (shift + pad).as_vec3().into(),
+            start: (((span.start - latest) * units) as f32).next_down().max(f32::MIN),
+            restart: (steps - error) / longest,
+            units,
+        })
     }
 
     /// A distance in this ray's own measure, rounded up.
     #[inline(always)]
     pub(super) fn limit_at(&self, distance: f64) -> f32 {
-        self.measure(distance).next_up().min(f32::MAX)
+        (((distance - self.restart) * self.units) as f32).next_up().min(f32::MAX)
     }
+}
+
+/// Whole numbers in the order of the floats that they are made of.
+#[inline(always)]
+pub(super) fn rank_of(distance: f32) -> i32 {
+    let bits = distance.to_bits().cast_signed();
+    bits ^ (bits >> 31 & i32::MAX)
 }
 
 /// The children that a ray meets, farthest first. The rest of each list is undefined.
 pub(in crate::geom) struct Met {
-    /// Where the ray enters each, or a little before.
-    pub(super) entries: [f32; WIDTH],
+    /// The rank of where the ray enters each, or of a little before.
+    pub(super) entries: [i32; WIDTH],
     pub(super) children: [u32; WIDTH],
     pub(super) count: usize,
 }
@@ -89,15 +89,16 @@ pub(in crate::geom) fn meet_portable(node: &Node, ray: &BoxRay, limit: f32) -> M
         }
     }
     let mut mask = (0..WIDTH).fold(0, |mask, slot| mask | u32::from(entries[slot] <= exits[slot]) << slot);
-    let mut met = Met { entries: [0.0; WIDTH], children: [0; WIDTH], count: 0 };
+    let mut met = Met { entries: [0; WIDTH], children: [0; WIDTH], count: 0 };
     while mask != 0 {
         let (slot, mut place) = (mask.trailing_zeros() as usize % WIDTH, met.count);
-        while place > 0 && met.entries[place - 1] < entries[slot] {
+        let entry = rank_of(entries[slot]);
+        while place > 0 && met.entries[place - 1] < entry {
             met.entries[place] = met.entries[place - 1];
             met.children[place] = met.children[place - 1];
             place -= 1;
         }
-        met.entries[place] = entries[slot];
+        met.entries[place] = entry;
         met.children[place] = node.children[slot];
         met.count += 1;
         mask &= mask - 1;
@@ -125,10 +126,11 @@ pub(in crate::geom) fn meet_avx2(node: &Node, ray: &BoxRay, limit: f32) -> Met {
     let exits = _mm256_min_ps(_mm256_min_ps(exit(0), exit(1)), _mm256_min_ps(exit(2), _mm256_set1_ps(limit)));
     let missed = _mm256_cmp_ps::<_CMP_NLE_UQ>(entries, exits);
 
-    // Entries are not negative, so they sort as integers. The slot takes the last three bits, and a miss is −1.
-    let (distance_bits, slots) = (_mm256_set1_epi32(0x7FFF_FFF8), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
-    let keys = _mm256_or_si256(_mm256_and_si256(_mm256_castps_si256(entries), distance_bits), slots);
-    let keys = sort_descending(_mm256_or_si256(keys, _mm256_castps_si256(missed)));
+    // The slot takes the last three bits of the rank, and a miss has the lowest of all.
+    let (distance_bits, slots) = (_mm256_set1_epi32(!7), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+    let bits = _mm256_castps_si256(_mm256_or_ps(entries, missed));
+    let ranks = _mm256_xor_si256(bits, _mm256_srli_epi32::<1>(_mm256_srai_epi32::<31>(bits)));
+    let keys = sort_descending(_mm256_or_si256(_mm256_and_si256(ranks, distance_bits), slots));
     Met {
         entries: bytemuck::cast(_mm256_and_si256(keys, distance_bits)),
         children: bytemuck::cast(_mm256_permutevar8x32_epi32(bytemuck::cast(node.children), keys)),

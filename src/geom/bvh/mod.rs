@@ -3,6 +3,7 @@
 mod boxes;
 mod build;
 mod points;
+mod split;
 mod traverse;
 
 use std::cmp::Ordering;
@@ -17,7 +18,8 @@ use super::pages::Pages;
 pub(super) use boxes::meet_portable;
 #[cfg(target_arch = "x86_64")]
 pub(super) use boxes::{has_avx2, meet_avx2};
-pub(super) use traverse::{GROUP, Walk};
+pub(crate) use traverse::GROUP;
+pub(super) use traverse::Walk;
 
 const WIDTH: usize = 8;
 /// Set in a child that is a leaf's number rather than a node's.
@@ -90,7 +92,11 @@ impl Node {
         Self { planes: [low, high, low, high, low, high], children: [0; WIDTH] }
     };
 
+    #[inline]
     fn set_box(&mut self, slot: usize, bounds: Box32) {
+        // The limit keeps an empty box empty.
+        let magnitude = bounds.min.abs().max(bounds.max.abs()).max_element().min(f32::MAX);
+        let bounds = bounds.grown(magnitude * boxes::PADDING);
         for axis in 0..3 {
             self.planes[2 * axis][slot] = bounds.min[axis];
             self.planes[2 * axis + 1][slot] = bounds.max[axis];
@@ -137,11 +143,42 @@ impl Bvh {
     }
 
     /// Visits the leaves whose boxes meet this one.
-    pub fn overlapping(&self, bounds: Box32, mut visit: impl FnMut(u32)) {
-        self.overlapping_below(0, &bounds, &mut visit);
+    pub fn overlapping(&self, bounds: Box32, visit: impl FnMut(u32)) {
+        self.overlapping_within(bounds, |_| true, visit);
     }
 
-    fn overlapping_below(&self, node: u32, bounds: &Box32, visit: &mut impl FnMut(u32)) {
+    /// As [`Self::overlapping`], below only those nodes that `enters` lets in by their numbers.
+    pub fn overlapping_within(&self, bounds: Box32, enters: impl Fn(usize) -> bool, mut visit: impl FnMut(u32)) {
+        self.overlapping_below(0, &bounds, &enters, &mut visit);
+    }
+
+    /// For each node, the label that all items below it have, if there is one.
+    pub fn shared_labels<T: Copy + PartialEq>(&self, label: impl Fn(u32) -> T) -> Vec<Option<T>> {
+        let mut shared = vec![None; self.nodes.len()];
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            let mut labels = Vec::new();
+            for child in node.used_slots().map(|slot| node.children[slot]) {
+                match child {
+                    LEAF.. => labels.extend(self.leaf(child & !LEAF).iter().map(|&item| Some(label(item)))),
+                    _ => labels.push(shared[child as usize]),
+                }
+            }
+            shared[index] =
+                labels.first().copied().flatten().filter(|&first| labels.iter().all(|&own| own == Some(first)));
+        }
+        shared
+    }
+
+    fn overlapping_below(
+        &self,
+        node: u32,
+        bounds: &Box32,
+        enters: &impl Fn(usize) -> bool,
+        visit: &mut impl FnMut(u32),
+    ) {
+        if !enters(node as usize) {
+            return;
+        }
         let node = &self.nodes[node as usize];
         let four = |first: usize| {
             let plane = |index: usize| Vec4::from_slice(&node.planes[index][first..]);
@@ -155,7 +192,7 @@ impl Bvh {
         while slots != 0 {
             match node.children[slots.trailing_zeros() as usize] {
                 0 => {}
-                child if child & LEAF == 0 => self.overlapping_below(child, bounds, visit),
+                child if child & LEAF == 0 => self.overlapping_below(child, bounds, enters, visit),
                 child => visit(child & !LEAF),
             }
             slots &= slots - 1;

@@ -3,13 +3,13 @@
 //! One ray spends most of its time waiting for memory. So several take their steps in turn, and each has its next node
 //! fetched while the others go on.
 
-use super::boxes::{BoxRay, Met, meet_portable};
-use super::build::MOST_LEVELS;
+use super::boxes::{BoxRay, Met, meet_portable, rank_of};
+use super::split::MOST_LEVELS;
 use super::{Bvh, LEAF, Node, WIDTH};
 use crate::geom::{Ray, Span};
 
 /// How many rays take turns.
-pub(in crate::geom) const GROUP: usize = u64::BITS as usize;
+pub(crate) const GROUP: usize = u64::BITS as usize;
 /// Each level leaves all but one of its children waiting, and a step writes a whole row.
 const STACK: usize = MOST_LEVELS * (WIDTH - 1) + WIDTH;
 
@@ -21,13 +21,13 @@ pub(in crate::geom) struct Walk {
     /// The node or leaf to visit next.
     current: u32,
     height: usize,
-    entries: [f32; STACK],
+    entries: [i32; STACK],
     children: [u32; STACK],
 }
 
 impl Default for Walk {
     fn default() -> Self {
-        Self { ray: BoxRay::default(), limit: 0.0, current: 0, height: 0, entries: [0.0; STACK], children: [0; STACK] }
+        Self { ray: BoxRay::default(), limit: 0.0, current: 0, height: 0, entries: [0; STACK], children: [0; STACK] }
     }
 }
 
@@ -44,7 +44,7 @@ impl Walk {
     fn advance(&mut self) -> bool {
         while let Some(top) = self.height.checked_sub(1) {
             self.height = top;
-            if self.entries[top] <= self.limit {
+            if self.entries[top] <= rank_of(self.limit) {
                 self.current = self.children[top];
                 return true;
             }
@@ -73,12 +73,13 @@ impl Bvh {
         prefetch_next: impl Fn(bool, usize, &[Node]),
         mut visit: impl FnMut(usize, u32) -> f64,
     ) {
-        let nodes = &self.nodes[..];
+        let Some(bounds) = self.bounds.non_empty() else { return };
+        let (nodes, magnitude) = (&self.nodes[..], bounds.magnitude().max(1e-20));
         // A bit for each walk.
         let (mut at_nodes, mut at_leaves) = (0_u64, 0_u64);
         for (index, walk) in walks.iter_mut().enumerate() {
             let (ray, span) = ray_at(index);
-            if let Some(ray) = BoxRay::new(&self.bounds, &ray, span) {
+            if let Some(ray) = BoxRay::new(magnitude, &ray, span) {
                 walk.limit = ray.limit_at(span.end);
                 walk.current = 0;
                 walk.height = 0;

@@ -16,7 +16,9 @@ use crate::pick::{self, Batch, CSV_HEADER, Mode, Query, Record, Rules};
 use crate::world::Stage;
 
 /// So many batches are cast before their results are printed.
-const BATCHES_A_ROUND: usize = 32;
+const BATCHES_A_ROUND: usize = 16;
+/// One that has more hits than this leaves its other rays to the next round.
+const ROWS_A_BATCH: usize = 4096;
 
 pub(super) fn read_input(path: &Path) -> Result<Bytes, Failure> {
     let mut bytes = Vec::new();
@@ -43,7 +45,8 @@ pub(super) fn run(args: &PickArgs, out: &mut impl Write) -> Result<(), Failure> 
     let view = (args.pixel.is_some() || request.camera.is_some())
         .then(|| args.view.resolve(&request, stage, [&stage.bounds, &rules.mode.reach(stage)], &args.input))
         .transpose()?;
-    let (prepared, build) = timed(|| prepare_for(rays.len(), stage, &args.input.file));
+    let (prepared, build) =
+        timed(|| prepare_for(rays.len(), stage, &args.input.file).map(|()| rules.mode.expect_rays(stage, rays.len())));
     prepared?;
     if args.csv {
         writeln!(out, "{}", CSV_HEADER.join(","))?;
@@ -54,26 +57,7 @@ pub(super) fn run(args: &PickArgs, out: &mut impl Write) -> Result<(), Failure> 
         (record, cast) = timed(|| pick::cast_pixel(stage, &view, pixel, &rules, usize::MAX));
         out.write_all(&print(args, stage, std::iter::once((0, record)))?)?;
     }
-    let mut batches: Vec<Batch> = (0..BATCHES_A_ROUND).map(|_| Batch::default()).collect();
-    for (round, rays) in rays.chunks(Batch::RAYS * BATCHES_A_ROUND).enumerate() {
-        cast += timed(|| {
-            batches
-                .par_iter_mut()
-                .zip(rays.par_chunks(Batch::RAYS))
-                .for_each(|(batch, rays)| batch.cast(&queries(stage, rays, &rules).collect::<Vec<_>>(), usize::MAX))
-        })
-        .1;
-        let texts =
-            batches.par_iter_mut().zip(rays.par_chunks(Batch::RAYS)).enumerate().map(|(index, (batch, rays))| {
-                print(
-                    args,
-                    stage,
-                    ((round * BATCHES_A_ROUND + index) * Batch::RAYS..)
-                        .zip(batch.take_records(queries(stage, rays, &rules))),
-                )
-            });
-        texts.collect::<Vec<_>>().into_iter().try_for_each(|text| out.write_all(&text?))?;
-    }
+    cast += cast_table(args, stage, &rays, &rules, out)?;
     warn(&args.input.file, &stage.scene.image_failures());
     if args.stats {
         let [read_ms, build_ms, cast_ms] = [read, build, cast].map(|time| time.as_micros() as f64 / 1000.0);
@@ -83,6 +67,36 @@ pub(super) fn run(args: &PickArgs, out: &mut impl Write) -> Result<(), Failure> 
         )?;
     }
     Ok(())
+}
+
+/// Prints each ray's record, and returns the time that casting took.
+fn cast_table(
+    args: &PickArgs,
+    stage: &Stage,
+    rays: &[Ray],
+    rules: &Rules,
+    out: &mut impl Write,
+) -> Result<Duration, Failure> {
+    let (mut batches, mut cast) = (Vec::from_iter((0..BATCHES_A_ROUND).map(|_| Batch::default())), Duration::ZERO);
+    let (mut done, mut step) = (0, Batch::RAYS);
+    while done < rays.len() {
+        let runs = || rays[done..].par_chunks(step);
+        let cast_run = |(batch, rays): (&mut Batch, &[Ray])| {
+            batch.cast_until(&queries(stage, rays, rules).collect::<Vec<_>>(), usize::MAX, ROWS_A_BATCH);
+        };
+        cast += timed(|| batches.par_iter_mut().zip(runs()).for_each(cast_run)).1;
+        // Those after one that stopped short would leave a gap, so they are cast again.
+        let kept = batches.iter().position(|batch| batch.rays() < step).map_or(BATCHES_A_ROUND, |short| short + 1);
+        batches[kept..].fill_with(Batch::default);
+        let [count, rows] = [Batch::rays, Batch::rows].map(|count| batches.iter().map(count).sum::<usize>());
+        let texts = batches.par_iter_mut().zip(runs()).enumerate().map(|(index, (batch, rays))| {
+            print(args, stage, (done + index * step..).zip(batch.take_records(queries(stage, rays, rules))))
+        });
+        texts.collect::<Vec<_>>().into_iter().try_for_each(|text| out.write_all(&text?))?;
+        done += count;
+        step = (count * ROWS_A_BATCH / 2 / rows.max(1)).clamp(1, Batch::RAYS);
+    }
+    Ok(cast)
 }
 
 pub(super) fn prepare_for(rays: usize, stage: &Stage, model: &Path) -> Result<(), Failure> {

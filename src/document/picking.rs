@@ -35,6 +35,7 @@ impl Document {
         let stage = self.stage();
         if rays.len() >= pick::RAYS_WORTH_A_TREE {
             stage.prepare();
+            rules.mode.expect_rays(stage, rays.len());
         }
         let cast = |rays: &[Ray]| {
             let Some(rays) = rays.iter().map(|ray| Ray::new(ray.origin, ray.direction)).collect::<Option<Vec<_>>>()

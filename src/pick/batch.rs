@@ -1,6 +1,10 @@
 use super::surfaces::{Gathered, gather};
 use super::{Hit, Query, Record, Skipped};
+use crate::geom::GROUP;
 use crate::scene::NodeId;
+
+/// About how many crossings are held at a time.
+const CROSSINGS_A_GROUP: usize = 1024;
 
 /// The results of rays that are cast together, which is faster than one by one. Its lists can be used again.
 #[derive(Default)]
@@ -17,17 +21,41 @@ impl Batch {
 
     /// The queries share their stage and their rules. Each gets at least its nearest `most` points and lines.
     pub fn cast(&mut self, queries: &[Query], most: usize) {
-        let needs_surfaces =
-            queries.first().is_some_and(|query| !query.rules.mode.picks_volumes() && query.rules.ball().is_none());
-        let gathered = if needs_surfaces { gather(queries) } else { Vec::new() };
+        self.cast_until(queries, most, usize::MAX);
+    }
+
+    /// As [`Self::cast`], but it leaves out the rest of the queries once its lists are longer than `rows`.
+    pub fn cast_until(&mut self, mut queries: &[Query], most: usize, rows: usize) {
+        let Some(&Query { stage, rules, .. }) = queries.first() else { return };
+        rules.mode.expect_rays(stage, queries.len());
+        let needs_surfaces = !rules.mode.picks_volumes() && rules.ball().is_none();
         self.hits.reserve(queries.len());
-        for (query, gathered) in
-            queries.iter().zip(gathered.into_iter().chain(std::iter::repeat_with(Gathered::default)))
-        {
-            let before = (self.hits.len(), self.skipped.len());
-            query.list(gathered, &mut self.hits, &mut self.skipped, most);
-            self.counts.push((self.hits.len() - before.0, self.skipped.len() - before.1));
+        // One ray may cross a million triangles, so few go first.
+        let mut size = 4;
+        while let Some(group) = queries.split_off(..size.min(queries.len())).filter(|group| !group.is_empty()) {
+            let gathered = if needs_surfaces { gather(group) } else { Vec::new() };
+            let (crossings, rows_before) = (gathered.iter().map(Gathered::len).sum::<usize>(), self.rows());
+            for (query, gathered) in
+                group.iter().zip(gathered.into_iter().chain(std::iter::repeat_with(Gathered::default)))
+            {
+                let before = (self.hits.len(), self.skipped.len());
+                query.list(gathered, &mut self.hits, &mut self.skipped, most);
+                self.counts.push((self.hits.len() - before.0, self.skipped.len() - before.1));
+            }
+            if self.rows() > rows {
+                return;
+            }
+            size = (size * CROSSINGS_A_GROUP / crossings.max(self.rows() - rows_before).max(1)).clamp(1, GROUP);
         }
+    }
+
+    /// How many queries were cast.
+    pub fn rays(&self) -> usize {
+        self.counts.len()
+    }
+
+    pub fn rows(&self) -> usize {
+        self.hits.len() + self.skipped.len()
     }
 
     /// For each query, the node of its first hit.

@@ -1,5 +1,7 @@
 //! What a ray or a pixel picks, and why. docs/picking.md states the rules.
 
+#[cfg(test)]
+mod awkward_tests;
 mod batch;
 mod csv_rows;
 mod drop;

@@ -33,9 +33,15 @@ pub(super) struct Gathered<'a> {
     /// Nearly every ray has one nearest crossing, which then needs no list.
     nearest: Option<Met<'a>>,
     others: Vec<Met<'a>>,
+    /// Past this, those lie behind the nearest rather than on it.
+    limit: Option<f64>,
 }
 
 impl Gathered<'_> {
+    pub fn len(&self) -> usize {
+        usize::from(self.nearest.is_some()) + self.others.len()
+    }
+
     /// Of surfaces that lie on each other, the one that a click would list first.
     pub fn nearest_polygon(&self) -> Option<(NodeId, PolygonId)> {
         let rank =
@@ -50,17 +56,21 @@ pub(super) fn gather<'a>(queries: &[Query<'a>]) -> Vec<Gathered<'a>> {
     let mut gathered: Vec<_> = queries.iter().map(|_| Gathered::default()).collect();
     let span_of = |index: usize| if all { queries[index].listed } else { queries[index].valid };
     crossings(queries, span_of, all, |index, met| {
-        let Gathered { nearest, others } = &mut gathered[index];
+        let Gathered { nearest, others, limit: least } = &mut gathered[index];
         if all {
             others.push(met);
         } else if met.reason.is_none() {
             let limit = met.crossing.distance + met.give + tie_slack(met.crossing.distance);
-            others.retain(|earlier| earlier.crossing.distance <= limit);
+            *least = Some(least.map_or(limit, |least| least.min(limit)));
             others.extend(nearest.replace(met).filter(|earlier| earlier.crossing.distance <= limit));
             return limit;
         }
         f64::INFINITY
     });
+    // Once for all: a pile of copies would take the square of its height if each crossing did this.
+    for Gathered { others, limit, .. } in gathered.iter_mut().filter(|own| !own.others.is_empty()) {
+        others.retain(|met| limit.is_none_or(|limit| met.crossing.distance <= limit));
+    }
     gathered
 }
 
@@ -123,7 +133,7 @@ fn crossings<'a>(
 
 impl<'a> Query<'a> {
     pub(super) fn surfaces(&self, gathered: Gathered<'a>, hits: &mut Vec<Hit>, skipped: &mut Vec<Skipped>) {
-        let Gathered { nearest, mut others } = gathered;
+        let Gathered { nearest, mut others, .. } = gathered;
         if let (Some(only), true) = (&nearest, others.is_empty()) {
             return hits.push(self.hit(only));
         }

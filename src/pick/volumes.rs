@@ -5,6 +5,13 @@ use crate::geom::{PlacedBox, Solid};
 use crate::world::{Instance, PlacedVolume, Stage};
 
 impl Mode {
+    /// Has the tree built that only it needs, if that pays with these rays and those before.
+    pub(crate) fn expect_rays(self, stage: &Stage, rays: usize) {
+        if matches!(self, Self::Sphere | Self::Volume) {
+            stage.expect_rays_at_spheres(rays);
+        }
+    }
+
     /// The bounding sphere or box that it tests for an instance, if any.
     #[inline]
     pub(crate) fn bounding_volume(self, stage: &Stage, instance: &Instance) -> Option<PlacedVolume> {
@@ -37,7 +44,7 @@ impl Query<'_> {
                 try_instance(&stage.instances[index]);
                 f64::INFINITY
             }),
-            _ => stage.spheres_near(&self.ray).for_each(try_instance),
+            _ => stage.spheres_along(&self.ray, self.listed, try_instance),
         }
     }
 

@@ -182,3 +182,16 @@ fn git_shows_changes_with_the_manuals_lines() {
         assert!(printed.contains("the tool runs"), "{printed}{said}");
     }
 }
+
+#[test]
+fn rays_with_very_many_hits_are_all_printed_once_and_in_order() {
+    let scratch = Scratch::new();
+    std::fs::write(scratch.path("pile.obj"), format!("v 0 0 0\nv 1 0 0\nv 0 1 0\n{}", "f 1 2 3\n".repeat(150)))
+        .unwrap();
+    let hits = |ray: usize| (600..800).contains(&ray) || ray.is_multiple_of(97);
+    let row = |ray| if hits(ray) { "0.2,0.2,5,0,0,-1\n" } else { "2,2,5,0,0,-1\n" };
+    std::fs::write(scratch.path("rays.csv"), String::from_iter((0..2000).map(row))).unwrap();
+    let printed = scratch.ok("pick pile.obj --rays rays.csv --all --csv");
+    let rays = printed.lines().skip(1).map(|line| line.split(',').next().unwrap().parse::<usize>().unwrap());
+    assert!(rays.eq((0..2000).flat_map(|ray| std::iter::repeat_n(ray, if hits(ray) { 150 } else { 1 }))));
+}

@@ -1,6 +1,7 @@
 //! The shown scene as a flat list of placed meshes. The renderer and the picker both work from it.
 
 mod placing;
+mod spheres;
 mod volumes;
 
 use std::ops::Range;
@@ -14,7 +15,7 @@ use rustc_hash::FxHashSet;
 use super::deformation::Deformed;
 use super::instance_tree::InstanceTree;
 use super::{Instance, PlacedMesh};
-use crate::geom::{Aabb, Ray, Span, Sphere, largest_stretch};
+use crate::geom::{Aabb, Ray, Span};
 use crate::scene::{Chunked, Marker, Material, Model, NodeId, Scene, memory};
 
 pub(crate) use volumes::PlacedVolume;
@@ -58,6 +59,7 @@ pub(crate) struct Stage {
     shown: Arc<Vec<bool>>,
     deformed: Arc<Vec<Deformed>>,
     tree: InstanceTree,
+    sphere_tree: spheres::SphereTree,
 }
 
 fn next_revision() -> u64 {
@@ -78,26 +80,6 @@ impl Stage {
 
     fn chunks(&self) -> impl Iterator<Item = (&[Instance], &Arc<ChunkBounds>)> {
         self.instances.chunks(&self.instances).map(|(chunk, _)| chunk).zip(self.chunk_bounds.iter())
-    }
-
-    /// The instances whose spheres the ray's line may meet. A sphere reaches beyond its mesh's box, so the tree of
-    /// instances can't tell.
-    pub fn spheres_near(&self, ray: &Ray) -> impl Iterator<Item = &Instance> {
-        self.chunks()
-            .filter(move |(chunk, bounds)| self.around_spheres(chunk, bounds).padded_span(ray).is_some())
-            .flat_map(|(chunk, _)| chunk)
-    }
-
-    /// Around all bounding spheres.
-    pub fn sphere_bounds(&self) -> Aabb {
-        self.chunks().map(|(chunk, bounds)| *self.around_spheres(chunk, bounds)).fold(Aabb::EMPTY, Aabb::union)
-    }
-
-    fn around_spheres<'a>(&self, chunk: &[Instance], bounds: &'a ChunkBounds) -> &'a Aabb {
-        bounds.spheres.get_or_init(|| {
-            let spheres = chunk.iter().filter_map(|instance| self.sphere(instance));
-            Aabb::around(spheres.flat_map(|Sphere { center, radius }| [center - radius, center + radius]))
-        })
     }
 
     /// The materials of the placed meshes, each once.
@@ -194,15 +176,6 @@ impl Stage {
         self.scene.material_in(model, slot)
     }
 
-    /// The sphere that Sphere mode tests, in world space.
-    pub fn sphere(&self, instance: &Instance) -> Option<Sphere> {
-        let own = instance.has_own_sphere.then(|| self.scene.node(instance.node)?.sphere).flatten();
-        let own = own.map(|sphere| Sphere { center: sphere.center - instance.mesh().offset, ..sphere });
-        let Sphere { center, radius } = own.or_else(|| instance.mesh().sphere())?;
-        let world = &instance.world_from_mesh;
-        Some(Sphere { center: world.transform_point3(center), radius: radius * largest_stretch(&world.matrix3) })
-    }
-
     /// Whether every tree is there, so that no pick has to try all triangles.
     pub fn is_prepared(&self) -> bool {
         self.tree.is_built() && self.meshes.iter().all(|mesh| mesh.has_trees())
@@ -218,9 +191,13 @@ impl Stage {
     /// Builds the missing trees on all cores, if there is room for them.
     pub fn prepare(&self) {
         if self.check_room_for_trees().is_ok() {
-            self.tree.build(&self.instances, &self.bounds);
+            self.build_instance_tree();
             self.meshes.par_iter().for_each(|mesh| mesh.build_trees());
         }
+    }
+
+    fn build_instance_tree(&self) {
+        self.tree.build(self.instances.len(), |index| self.instances[index].bounds);
     }
 
     pub fn has_few_instances(&self) -> bool {

@@ -107,7 +107,7 @@ impl Stage {
     /// The stage of the same scene in another pose. Its trees are refitted, and never built again.
     pub fn with_pose(&self, scene: Scene) -> Self {
         // Built in the background, it would always be for a pose that is past.
-        self.tree.build(&self.instances, &self.bounds);
+        self.build_instance_tree();
         Self { edition: self.edition, ..self.changed_to(scene, false) }
     }
 
@@ -196,8 +196,17 @@ impl Stage {
         for (id, node) in reshaped.into_iter().filter_map(|id| Some((id, scene.node(id)?))) {
             place(id, node, Inherited::above(scene, id).into_node(node));
         }
-        let tree = self.tree.after_moves(&instances, changed, is_edit);
-        Some(Self { scene: scene.clone(), instances, meshes, tree, deformed: Arc::new(deformed), ..self.clone() })
+        let (tree, sphere_tree) =
+            (self.tree.after_moves(&instances, &changed, is_edit), self.sphere_tree.after_moves(&changed));
+        Some(Self {
+            scene: scene.clone(),
+            instances,
+            meshes,
+            tree,
+            sphere_tree,
+            deformed: Arc::new(deformed),
+            ..self.clone()
+        })
     }
 
     fn rebuilt(&self, scene: Scene) -> Self {

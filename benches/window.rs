@@ -1,29 +1,40 @@
 //! Times the window on the large inputs: `cargo bench --features bench -- FOLDER [LARGE_FOLDER]`, or `-- SCAN`.
 
-use std::alloc::{GlobalAlloc, Layout, System};
+#[path = "../src/allocator.rs"]
+mod allocator;
+
+use std::alloc::{GlobalAlloc, Layout};
 use std::sync::atomic::{AtomicUsize, Ordering};
+
+use allocator::HugePages;
 
 /// Counts the bytes in use. The process's size would hide whatever fits into memory that was freed before.
 struct Counting(AtomicUsize);
 
-// SAFETY: every call goes to the system's allocator unchanged.
+// SAFETY: every call goes to the program's allocator unchanged.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         self.0.fetch_add(layout.size(), Ordering::Relaxed);
         // SAFETY: the caller's promises are passed on.
-        unsafe { System.alloc(layout) }
+        unsafe { HugePages.alloc(layout) }
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        self.0.fetch_add(layout.size(), Ordering::Relaxed);
+        // SAFETY: as above.
+        unsafe { HugePages.alloc_zeroed(layout) }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         self.0.fetch_sub(layout.size(), Ordering::Relaxed);
         // SAFETY: as above.
-        unsafe { System.dealloc(block, layout) }
+        unsafe { HugePages.dealloc(block, layout) }
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         self.0.fetch_add(size.wrapping_sub(layout.size()), Ordering::Relaxed);
         // SAFETY: as above.
-        unsafe { System.realloc(block, layout, size) }
+        unsafe { HugePages.realloc(block, layout, size) }
     }
 }
 

@@ -58,6 +58,10 @@ impl Faces {
         if !self.uvs.is_empty() || !self.colors.is_empty() {
             self.split_vertices(data);
         }
+        if self.corners.len() == 3 * self.sizes.len() && self.slots.is_empty() {
+            data.push_triangles(self.corners);
+            return Ok(());
+        }
         data.triangles.reserve(self.corners.len() - 2 * self.sizes.len());
         let mut rest = &self.corners[..];
         for (face, &size) in self.sizes.iter().enumerate() {

@@ -37,11 +37,11 @@ pub(crate) mod text;
 mod three_mf;
 mod vertices;
 mod warnings;
+mod whole_file;
 mod xml;
 mod xyz;
 
 use std::fs::File;
-use std::io::Read as _;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -286,15 +286,9 @@ fn size_of_file(path: &Path) -> Result<usize, Error> {
 }
 
 fn read_file(path: &Path, progress: &Progress) -> Result<Bytes, Error> {
-    const STEP: u64 = 32 << 20;
     progress.begin("Reading");
-    let (size, mut bytes) = (size_of_file(path)?, Vec::new());
-    let mut file = File::open(path)?;
-    bytes.try_reserve_exact(size).map_err(|_| Error::new("there is not enough memory to read it"))?;
-    while file.by_ref().take(STEP).read_to_end(&mut bytes)? as u64 == STEP {
-        progress.advance(bytes.len() as f64 / size as f64)?;
-    }
-    Ok(bytes.into())
+    let (size, file) = (size_of_file(path)?, File::open(path)?);
+    whole_file::read(file, size, progress).map(Bytes::from)
 }
 
 #[derive(Default)]

@@ -1,14 +1,12 @@
 //! Reads a panorama of light from a Radiance or OpenEXR file.
 
-use std::io::Cursor;
 use std::path::Path;
 
 use image::codecs::hdr::HdrDecoder;
-use image::codecs::openexr::OpenExrDecoder;
 use image::{DynamicImage, ImageDecoder, Rgb32FImage};
 
 use super::FileError;
-use crate::scene::{contain_panic, memory};
+use crate::scene::{contain_panic, exr, memory};
 
 pub(crate) const EXTENSIONS: [&str; 2] = ["hdr", "exr"];
 const MOST_PIXELS: u64 = 32_768 * 16_384;
@@ -26,16 +24,26 @@ pub(crate) fn open(path: &Path) -> Result<Rgb32FImage, FileError> {
 }
 
 fn decode(bytes: &[u8]) -> Result<Rgb32FImage, String> {
-    let unreadable = |error: image::ImageError| format!("the panorama can't be read: {error}");
-    let decoder: Box<dyn ImageDecoder> = match bytes {
-        [b'#', b'?', ..] => Box::new(HdrDecoder::new_nonstrict(bytes).map_err(unreadable)?),
-        [0x76, 0x2F, 0x31, 0x01, ..] => Box::new(OpenExrDecoder::new(Cursor::new(bytes)).map_err(unreadable)?),
-        _ => return Err("it is neither a Radiance (.hdr) nor an OpenEXR (.exr) picture".into()),
-    };
-    let (width, height) = decoder.dimensions();
+    if bytes.starts_with(exr::MAGIC) {
+        check_size(exr::size(bytes).map_err(unreadable)?)?;
+        return exr::decode_light(bytes).map_err(unreadable);
+    }
+    if !bytes.starts_with(b"#?") {
+        return Err("it is neither a Radiance (.hdr) nor an OpenEXR (.exr) picture".into());
+    }
+    let decoder = HdrDecoder::new_nonstrict(bytes).map_err(unreadable)?;
+    check_size(decoder.dimensions())?;
+    memory::ensure(2 * decoder.total_bytes() as usize).map_err(|error| error.to_string())?;
+    DynamicImage::from_decoder(decoder).map(DynamicImage::into_rgb32f).map_err(unreadable)
+}
+
+fn unreadable(cause: impl std::fmt::Display) -> String {
+    format!("the panorama can't be read: {cause}")
+}
+
+fn check_size((width, height): (u32, u32)) -> Result<(), String> {
     if !(1..=MOST_PIXELS).contains(&(u64::from(width) * u64::from(height))) {
         return Err(format!("it has {width}x{height} pixels, and a panorama has from 1 to {MOST_PIXELS}"));
     }
-    memory::ensure(2 * decoder.total_bytes() as usize).map_err(|error| error.to_string())?;
-    DynamicImage::from_decoder(decoder).map(DynamicImage::into_rgb32f).map_err(unreadable)
+    Ok(())
 }

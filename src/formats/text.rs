@@ -74,7 +74,7 @@ impl<'a> Words<'a> {
     }
 
     /// The next word as a number, if there is a next word.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self) -> Option<Result<f64, Error>> {
         self.skip_spaces();
         if let Ok((value, length)) = fast_float2::parse_partial::<f64, _>(self.0)
@@ -83,6 +83,11 @@ impl<'a> Words<'a> {
             self.0 = &self.0[length..];
             return Some(Ok(value));
         }
+        self.unusual_number()
+    }
+
+    #[cold]
+    fn unusual_number(&mut self) -> Option<Result<f64, Error>> {
         self.next().map(|word| number(word).ok_or_else(|| Error::new(format!("{} is not a number", quoted(word)))))
     }
 

@@ -101,25 +101,37 @@ impl Xml {
         place_in(&self.text, element.offset)
     }
 
-    /// Visits the start tag of each element of this name within one that has rows.
-    pub fn rows(
+    /// Visits each element of this name within one that has rows, with what stands between its brackets. `plain` reads
+    /// the usual spelling of that from the start of a text, and gives its length. `any` reads all from the first other on.
+    pub fn rows<T>(
         &self,
-        holder: &Element,
-        name: &str,
-        mut visit: impl FnMut(&BytesStart) -> Result<(), Error>,
+        (holder, name): (&Element, &str),
+        plain: impl Fn(&[u8]) -> Option<(T, usize)>,
+        any: impl Fn(&BytesStart) -> Result<T, Error>,
+        mut visit: impl FnMut(T, &[u8]) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let [Content::Raw(rows)] = &holder.content[..] else { return Ok(()) };
-        let mut reader = reader_of(rows);
+        let located = |error: Error, at: usize| error.prefixed(place_in(&self.text, holder.inner_offset + at));
+        let mut rest = &rows[..];
+        while let [b'<', tag @ ..] = rest.trim_ascii_start()
+            && let Some((row, length)) = plain(tag)
+            && let [b'/', b'>', after @ ..] = tag[length..].trim_ascii_start()
+        {
+            visit(row, &tag[..tag.len() - after.len() - 2])
+                .map_err(|error| located(error, rows.len() - tag.len() - 1))?;
+            rest = after;
+        }
+        let mut reader = reader_of(rest);
         loop {
-            let at = holder.inner_offset + reader.buffer_position() as usize;
+            let at = rows.len() - rest.len() + reader.buffer_position() as usize;
             let read = match reader.read_event() {
                 Ok(Event::Start(tag) | Event::Empty(tag)) if tag.local_name().as_ref() == name.as_bytes() => {
-                    visit(&tag)
+                    any(&tag).and_then(|row| visit(row, &tag))
                 }
                 Ok(Event::Eof) => return Ok(()),
                 other => other.map(drop).map_err(Error::new),
             };
-            read.map_err(|error| error.prefixed(place_in(&self.text, at)))?;
+            read.map_err(|error| located(error, at))?;
         }
     }
 

@@ -68,6 +68,13 @@ impl Baking {
     }
 }
 
+impl Derivation {
+    /// Without its long lists.
+    pub(super) fn emptied(&self) -> Self {
+        Self { loaded: self.loaded.clone(), vertices: Vec::new(), polygons: Vec::new(), ..*self }
+    }
+}
+
 /// These give the file's values in the mesh's own space. `was` is a vertex of `loaded`.
 impl Derivation {
     pub fn position(&self, in_file: Vec3) -> Vec3 {

@@ -93,8 +93,15 @@ impl Slots {
     }
 
     pub fn runs(&self, count: usize) -> impl Iterator<Item = (u32, Range<usize>)> {
-        let starts = std::iter::once((0, 0)).chain(self.0.iter().copied());
-        let ends = self.0.iter().map(|run| run.0 as usize).chain([count]);
+        self.runs_within(0..count)
+    }
+
+    pub fn runs_within(&self, range: Range<usize>) -> impl Iterator<Item = (u32, Range<usize>)> {
+        let [first, end] =
+            [range.start + 1, range.end].map(|index| self.0.partition_point(|run| (run.0 as usize) < index));
+        let inner = self.0.get(first..end).unwrap_or_default();
+        let starts = std::iter::once((range.start as u32, self.of(range.start))).chain(inner.iter().copied());
+        let ends = inner.iter().map(|run| run.0 as usize).chain([range.end]);
         starts.zip(ends).map(|((start, slot), end)| (slot, start as usize..end)).filter(|(_, range)| !range.is_empty())
     }
 }
@@ -122,6 +129,17 @@ impl MeshData {
     /// Without its joints' weights, and without the way back to its file.
     pub fn with_vertices(&self, offset: DVec3, positions: Vec<Vec3>, normals: Vec<Vec3>) -> Self {
         Self {
+            triangles: self.triangles.clone(),
+            corner_ends: self.corner_ends.clone(),
+            corners: self.corners.clone(),
+            triangle_slots: self.triangle_slots.clone(),
+            ..self.without_polygons(offset, positions, normals)
+        }
+    }
+
+    /// As [`Self::with_vertices`], and with only its lines and points.
+    pub(super) fn without_polygons(&self, offset: DVec3, positions: Vec<Vec3>, normals: Vec<Vec3>) -> Self {
+        Self {
             offset,
             positions,
             normals,
@@ -133,12 +151,12 @@ impl MeshData {
             first_new_number: self.first_new_number,
             attributes: self.attributes.clone(),
             influences: Vec::new(),
-            triangles: self.triangles.clone(),
-            corner_ends: self.corner_ends.clone(),
-            corners: self.corners.clone(),
+            triangles: Vec::new(),
+            corner_ends: Vec::new(),
+            corners: Vec::new(),
             lines: self.lines.clone(),
             points: self.points.clone(),
-            triangle_slots: self.triangle_slots.clone(),
+            triangle_slots: Slots::default(),
             line_slots: self.line_slots.clone(),
             point_slots: self.point_slots.clone(),
             is_gltf: self.is_gltf,
@@ -293,6 +311,20 @@ impl MeshData {
         }
         let outline = if more.is_empty() { &quad[..] } else { &more };
         triangulate(outline, |triangle| self.triangles.push(triangle.map(|i| corners[i])));
+    }
+
+    /// Appends polygons of three corners each. The first of a mesh keep their memory.
+    pub fn push_triangles(&mut self, mut corners: Vec<u32>) {
+        if self.triangles.is_empty() && corners.len().is_multiple_of(3) {
+            corners.shrink_to_fit();
+            match bytemuck::try_cast_vec(corners) {
+                Ok(triangles) => return self.triangles = triangles,
+                Err((_, unchanged)) => corners = unchanged,
+            }
+        }
+        for triangle in corners.as_chunks::<3>().0 {
+            self.push_polygon(triangle);
+        }
     }
 
     /// Appends a polygon together with its n − 2 triangles.

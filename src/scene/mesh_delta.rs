@@ -165,13 +165,6 @@ impl MeshDelta {
     pub fn of(mesh: &Arc<Mesh>, base: &Mesh) -> Self {
         let mut total = size_of::<Self>();
         let bytes = &mut total;
-        let emptied = |derivation: &Derivation| Derivation {
-            loaded: derivation.loaded.clone(),
-            baked: derivation.baked,
-            has_new_normals: derivation.has_new_normals,
-            vertices: Vec::new(),
-            polygons: Vec::new(),
-        };
         let rest = MeshData {
             offset: mesh.offset,
             first_numbers: mesh.first_numbers.clone(),
@@ -184,7 +177,7 @@ impl MeshDelta {
             is_gltf: mesh.is_gltf,
             non_finite: mesh.non_finite.clone(),
             origin: mesh.origin,
-            derivation: mesh.derivation.as_ref().map(emptied),
+            derivation: mesh.derivation.as_ref().map(Derivation::emptied),
             ..MeshData::default()
         };
         *bytes += 8 * mesh.triangle_slots.runs(mesh.triangles.len()).count();

@@ -8,7 +8,7 @@ mod chunked;
 mod convention;
 mod derivation;
 mod edit;
-mod exr;
+pub(crate) mod exr;
 mod file_content;
 mod finding;
 mod fresh_names;

@@ -210,7 +210,7 @@ impl Draft {
     }
 
     /// `first_use` holds each position's first vertex. Entries left by earlier nodes fail the check, so it needs no clearing.
-    #[inline]
+    #[inline(always)]
     fn push_corner(&mut self, position: u32, look: Look, first_use: &mut [u32]) {
         let (first, fresh) = (&mut first_use[position as usize], self.numbers.len() as u32);
         let vertex = match self.numbers.get(*first as usize) == Some(&position) {
@@ -229,12 +229,16 @@ impl Draft {
     }
 
     /// If that makes a node, returns the `vt` and `vn` line of each of its vertices.
-    fn finish(self, pool: &Pool, scene: &mut SceneData, reading: &Reading) -> Result<Option<Vec<[u32; 2]>>, Error> {
+    fn finish(mut self, pool: &Pool, scene: &mut SceneData, reading: &Reading) -> Result<Option<Vec<[u32; 2]>>, Error> {
         if self.corners.is_empty() {
             return Ok(None);
         }
         limits::NODES.check(scene.nodes.len() + 1)?;
         let mut data = MeshData::from_positions(self.numbers.iter().map(|&number| pool.positions[number as usize]));
+        if self.runs.iter().all(|run| matches!(run, Run { kind: Kind::Face, size: 3, slot: 0, .. })) {
+            data.push_triangles(std::mem::take(&mut self.corners));
+            self.runs.clear();
+        }
         data.triangles.reserve(self.corners.len() / 3);
         let mut rest = &self.corners[..];
         for Run { kind, size, count, slot } in &self.runs {

@@ -69,9 +69,13 @@ pub(super) fn parse(content: &[u8], reading: &Reading) -> Result<Vec<Piece>, Err
     let for_each_face = if totals[1] + totals[2] > 0 { 100 } else { 50 };
     memory::ensure(totals[0] * 100 + (totals[1] + totals[2]) * 36 + faces.iter().sum::<usize>() * for_each_face)?;
     let done = AtomicUsize::new(0);
-    let parse_piece = |((range, before), counts): ((std::ops::Range<usize>, Counts), Counts)| {
+    let parse_piece = |(range, before, counts, faces): (std::ops::Range<usize>, Counts, Counts, usize)| {
         reading.progress.advance(done.fetch_add(range.len(), Ordering::Relaxed) as f64 / content.len() as f64)?;
-        let mut piece = Piece { positions: Vec::with_capacity(counts[0]), ..Piece::default() };
+        let mut piece = Piece {
+            positions: Vec::with_capacity(counts[0]),
+            corners: Vec::with_capacity(3 * faces),
+            ..Piece::default()
+        };
         for (offset, line) in logical_lines(&content[range.clone()]) {
             piece.read_line(Words(&line), before, totals).at(|| text::line_at(content, range.start + offset))?;
         }
@@ -82,7 +86,7 @@ pub(super) fn parse(content: &[u8], reading: &Reading) -> Result<Vec<Piece>, Err
         Ok(piece)
     };
     // Collected in order first, so that the error reported is the earliest.
-    ranges.into_par_iter().zip(before).zip(counts).map(parse_piece).collect::<Vec<_>>().into_iter().collect()
+    (ranges, before, counts, faces).into_par_iter().map(parse_piece).collect::<Vec<_>>().into_iter().collect()
 }
 
 fn add(totals: Counts, more: &Counts) -> Counts {
@@ -138,8 +142,11 @@ pub(super) fn vertex_kind(keyword: &[u8]) -> Option<usize> {
     }
 }
 
-/// Also counts the faces.
+/// Also counts the faces, roughly.
 fn count(content: &[u8]) -> (Counts, usize) {
+    if memchr::memchr2(b'v', b'V', content).is_none() {
+        return ([0; 3], memchr::memchr_iter(b'f', content).count());
+    }
     let (mut counts, mut faces) = ([0; 3], 0);
     for (_, line) in logical_lines(content) {
         let keyword = Words(&line).next().unwrap_or_default();
@@ -325,7 +332,7 @@ impl Piece {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn integer(text: &mut &[u8]) -> Option<i64> {
     let (sign, mut rest) = match *text {
         [b'-', rest @ ..] => (-1, rest),
@@ -334,8 +341,12 @@ fn integer(text: &mut &[u8]) -> Option<i64> {
     };
     let (length, mut value) = (rest.len(), 0_i64);
     while let [digit @ b'0'..=b'9', after @ ..] = rest {
-        value = (value * 10 + i64::from(digit - b'0')).min(1 << 50);
+        value = value.wrapping_mul(10).wrapping_add(i64::from(digit - b'0'));
         rest = after;
+    }
+    if length - rest.len() > 15 {
+        let digits = &text[text.len() - length..text.len() - rest.len()];
+        value = digits.iter().fold(0, |value, digit| (value * 10 + i64::from(digit - b'0')).min(1 << 50));
     }
     (rest.len() < length).then(|| {
         *text = rest;

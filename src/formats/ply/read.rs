@@ -130,16 +130,18 @@ struct TableReader<'a, 'b> {
     element: &'a Element,
     /// With their columns.
     kept: Vec<(usize, Kept)>,
+    /// How many rows were read in a quicker way.
+    skipped: usize,
 }
 
 impl<'a, 'b> TableReader<'a, 'b> {
     fn new(rows: &'a mut Rows<'b>, element: &'a Element, table: &Table) -> Self {
         let kept = table.cells.iter().enumerate().filter(|(_, cell)| cell.is_kept());
-        Self { rows, element, kept: kept.map(|(column, _)| (column, Kept::default())).collect() }
+        Self { rows, element, kept: kept.map(|(column, _)| (column, Kept::default())).collect(), skipped: 0 }
     }
 
     fn each(&mut self, mut visit: impl FnMut(&ElementValues) -> Result<(), Error>) -> Result<(), Error> {
-        self.rows.each(self.element, |row| {
+        self.rows.each(self.element, self.skipped, |row| {
             for (column, kept) in &mut self.kept {
                 let property = &self.element.properties[*column];
                 if property.list.is_some() {
@@ -186,6 +188,8 @@ impl<'a, 'b> TableReader<'a, 'b> {
         let mut colors = Colors::new(channels.iter().map(|&column| table.cells[column].scalar));
         faces.corners.reserve_exact(table.count * 3);
         faces.sizes.reserve_exact(table.count);
+        self.skipped = self.rows.plain_triangles(self.element, vertex_count, &mut faces.corners)?;
+        faces.sizes.resize(faces.sizes.len() + self.skipped, 3);
         self.each(|row| {
             let first = faces.corners.len();
             faces.push(&row.lists[list], vertex_count)?;

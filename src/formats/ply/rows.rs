@@ -68,15 +68,45 @@ impl<'a> Rows<'a> {
         Ok(true)
     }
 
+    /// Appends the triangles that lead an element of binary faces with nothing but corners, and returns how many those
+    /// are. It leaves all else, bad indices too, to [`Self::each`].
+    pub fn plain_triangles(
+        &mut self,
+        element: &Element,
+        vertices: usize,
+        corners: &mut Vec<u32>,
+    ) -> Result<usize, Error> {
+        let is_plain = matches!(&element.properties[..], [only]
+            if only.list == Some(Scalar::U8) && matches!(only.scalar, Scalar::I32 | Scalar::U32));
+        let mut done = 0;
+        while is_plain && self.encoding == (Encoding::Binary { big_endian: false }) {
+            self.reading.progress.advance((self.base + self.offset) as f64 / self.content.len() as f64)?;
+            for [size, indices @ ..] in self.bytes[self.offset..].as_chunks::<13>().0 {
+                let indices = bytemuck::cast::<_, [[u8; 4]; 3]>(*indices).map(u32::from_le_bytes);
+                if done == element.count || *size != 3 || indices.iter().any(|&index| index as usize >= vertices) {
+                    return Ok(done);
+                }
+                corners.extend(indices);
+                (done, self.offset) = (done + 1, self.offset + 13);
+            }
+            if !self.move_on(self.offset)? {
+                break;
+            }
+        }
+        Ok(done)
+    }
+
+    /// `first` rows have been read already.
     pub fn each(
         &mut self,
         element: &Element,
+        first: usize,
         mut visit: impl FnMut(&ElementValues) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let width = element.properties.len();
         let mut row = ElementValues { values: vec![0.0; width], lists: vec![Vec::new(); width], wide: vec![0; width] };
         let mut overlong = 0;
-        for index in 0..if width == 0 { 0 } else { element.count } {
+        for index in first..if width == 0 { 0 } else { element.count } {
             self.reading.progress.step(index, || (self.base + self.offset) as f64 / self.content.len() as f64)?;
             let (mut start, mut read) = self.next(element, &mut row);
             while read.as_ref().is_err_and(|error| error.message == CUT_OFF) && self.move_on(start)? {

@@ -7,6 +7,8 @@ use crate::formats::{Error, Located, Reading, encoding, limits};
 use crate::geom::{Aabb, Welder};
 use crate::scene::{MeshData, Model, Node, SceneData, memory};
 
+const FACETS_A_STEP: usize = 1 << 17;
+
 fn stated_count(bytes: &[u8]) -> Option<usize> {
     Some(u32::from_le_bytes(*bytes.get(80..)?.first_chunk()?) as usize)
 }
@@ -89,13 +91,12 @@ fn read_binary(bytes: &[u8], reading: &Reading, scene: &mut SceneData) -> Result
     limits::TRIANGLES.check(facets.len())?;
     // A closed surface has half as many vertices as facets.
     memory::ensure(facets.len() * 28)?;
-    let (mut welder, mut triangles, mut attributes) =
-        (Welder::with_capacity(facets.len() / 2 + 2), Vec::with_capacity(facets.len()), false);
-    for (row, facet) in facets.iter().enumerate() {
-        reading.progress.step(row, || row as f64 / present as f64)?;
-        let [a, b, c] = corners(facet);
-        triangles.push([welder.number(a), welder.number(b), welder.number(c)]);
-        attributes |= facet[48..] != facets[0][48..];
+    let (mut welder, mut triangles) = (Welder::with_capacity(facets.len() / 2 + 2), vec![[0; 3]; facets.len()]);
+    let mut attributes = false;
+    for (step, (some, triangles)) in facets.chunks(FACETS_A_STEP).zip(triangles.chunks_mut(FACETS_A_STEP)).enumerate() {
+        reading.progress.advance((step * FACETS_A_STEP) as f64 / present as f64)?;
+        welder.number_all(triangles, |index| corners(&some[index]));
+        attributes |= some.iter().any(|facet| facet[48..] != facets[0][48..]);
     }
     // One colour on all facets is marked in the header, or by the top bit.
     attributes |= memchr::memmem::find(&bytes[..80], b"COLOR=").is_some()

@@ -73,3 +73,20 @@ fn splats_keep_their_fields_and_the_compressed_kind_is_named() {
         "ply\nformat ascii 1.0\nelement chunk 0\nelement vertex 1\nproperty uint packed_position\nend_header\n1\n";
     assert_says(&[error_of("a.ply", compressed)], "compressed Gaussian splats");
 }
+
+#[test]
+fn binary_triangles_are_read_across_windows_and_up_to_a_quad_or_a_bad_index() {
+    let file = |last: &[i32]| {
+        let header = "ply\nformat binary_little_endian 1.0\nelement vertex 4\nproperty uchar x\nproperty uchar y\nproperty uchar z\n\
+            element face 12002\nproperty list uchar int vertex_indices\nend_header\n\0\0\0\x01\0\0\x01\x01\0\0\x01\0";
+        let row = |corners: &[i32]| [&[corners.len() as u8], bytemuck::cast_slice(corners)].concat();
+        [header.into(), row(&[0, 1, 2]).repeat(12_000), row(last), row(&[3, 1, 2])].concat()
+    };
+    let folder = Folder::new();
+    folder.write("a.ply", file(&[0, 1, 2, 3]));
+    for scene in [folder.open("a.ply").scene, scene_of("a.ply", file(&[0, 1, 2, 3]))] {
+        let last = [11_999, 12_000, 12_001].map(|polygon| mesh_of(&scene, NodeId(0)).polygon(PolygonId(polygon)));
+        assert_eq!(last, [&[0, 1, 2][..], &[0, 1, 2, 3], &[3, 1, 2]]);
+    }
+    assert_says(&[error_of("a.ply", file(&[0, -1, 2]))], "(face 12000 of 12002): index -1 is out of range");
+}

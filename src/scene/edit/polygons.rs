@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::remesh::Remesh;
 use super::{EditError, Motion};
-use crate::geom::is_flat;
+use crate::geom::{Welder, is_flat};
 use crate::scene::{Channel, Mesh, Model, Node, NodeId, PolygonId, Pose, SceneData, VertexId, memory};
 
 impl SceneData {
@@ -139,14 +139,8 @@ impl SceneData {
 
     pub(super) fn flip_polygons(&mut self, id: NodeId, polygons: &[PolygonId]) -> Result<(), EditError> {
         let (model, chosen) = self.chosen(id, polygons)?;
-        let (mesh, mut remesh) = (&model.mesh, Remesh::new(&model.mesh));
-        for polygon in mesh.polygons() {
-            if chosen[polygon.index()] {
-                remesh.reverse(polygon, Remesh::turned);
-            } else {
-                remesh.keep(polygon, mesh.slot_of(polygon));
-            }
-        }
+        let mut remesh = Remesh::new(&model.mesh);
+        remesh.rework(|polygon| chosen[polygon.index()], |remesh, polygon| remesh.reverse(polygon, Remesh::turned));
         self.set_mesh(id, &model, remesh.finish())
     }
 
@@ -179,12 +173,8 @@ impl SceneData {
             }
             remesh.data.positions[vertex] = placed;
         }
-        for polygon in mesh.polygons() {
-            match mesh.polygon(polygon) {
-                corners if corners.iter().any(|&corner| moved[corner as usize]) => remesh.push(corners, polygon),
-                _ => remesh.keep(polygon, mesh.slot_of(polygon)),
-            }
-        }
+        let is_moved = |polygon| mesh.polygon(polygon).iter().any(|&corner| moved[corner as usize]);
+        remesh.rework(is_moved, |remesh, polygon| remesh.push(mesh.polygon(polygon), polygon));
         if !mesh.normals.is_empty() {
             // Turning each normal as its surroundings turned keeps hard edges and the file's own smoothing.
             let (before, after) = (surface_directions(mesh), surface_directions(&remesh.data));
@@ -221,7 +211,6 @@ impl SceneData {
     ) -> Result<(), EditError> {
         let (model, chosen) = self.chosen(id, polygons)?;
         let (mesh, mut remesh) = (&model.mesh, Remesh::new(&model.mesh));
-        let welded = mesh.welded();
         let direction: glam::DVec3 =
             polygons.iter().map(|&polygon| mesh.area_vector(polygon, &DAffine3::IDENTITY)).sum();
         let corner = polygons.first().map_or(0, |&polygon| mesh.polygon(polygon)[0]);
@@ -240,20 +229,18 @@ impl SceneData {
             Some(*numbers.entry(mesh.number(vertex)).or_insert(next))
         };
         let position = |vertex: u32| mesh.positions[vertex as usize];
-        for polygon in mesh.polygons() {
-            if chosen[polygon.index()] {
-                let mut raise = |v: u32| {
-                    *lifted.entry(v).or_insert_with(|| remesh.add_vertex(v, position(v) + lift, None, new_number(v)))
-                };
-                let corners: Vec<_> = mesh.polygon(polygon).iter().map(|&corner| raise(corner)).collect();
-                remesh.push(&corners, polygon);
-            } else {
-                remesh.keep(polygon, mesh.slot_of(polygon));
-            }
-        }
-        let place = |vertex: u32| welded[vertex as usize];
+        let raise = |remesh: &mut Remesh, polygon| {
+            let mut raised = |v: u32| {
+                *lifted.entry(v).or_insert_with(|| remesh.add_vertex(v, position(v) + lift, None, new_number(v)))
+            };
+            let corners: Vec<_> = mesh.polygon(polygon).iter().map(|&corner| raised(corner)).collect();
+            remesh.push(&corners, polygon);
+        };
+        remesh.rework(|polygon| chosen[polygon.index()], raise);
+        let mut welder = Welder::with_capacity(polygons.len());
+        let mut place = |vertex: u32| welder.number(position(vertex));
         let sides: FxHashSet<_> =
-            polygons.iter().flat_map(|&polygon| mesh.sides(polygon)).map(|side| side.map(place)).collect();
+            polygons.iter().flat_map(|&polygon| mesh.sides(polygon)).map(|side| side.map(&mut place)).collect();
         for polygon in mesh.polygons().filter(|polygon| chosen[polygon.index()]) {
             for [a, b] in mesh.sides(polygon).filter(|&[a, b]| !sides.contains(&[place(b), place(a)])) {
                 let normal = (position(b) - position(a)).cross(lift).try_normalize();
@@ -277,9 +264,7 @@ pub(super) fn filtered(
     keep_ends: impl Fn([u32; 2]) -> bool,
 ) -> Mesh {
     let mut remesh = Remesh::new(mesh);
-    for polygon in mesh.polygons().filter(|&polygon| keep_polygon(polygon)) {
-        remesh.keep(polygon, mesh.slot_of(polygon));
-    }
+    remesh.rework(|polygon| !keep_polygon(polygon), |_, _| {});
     remesh.retain_points_and_lines(keep_ends);
     remesh.finish()
 }

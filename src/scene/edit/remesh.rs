@@ -1,5 +1,6 @@
 //! Makes a new mesh out of an old one, polygon by polygon, with every attribute following its vertex.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -27,10 +28,12 @@ struct Added {
 impl<'a> Remesh<'a> {
     /// Starts with all the vertices, lines and points, and no polygons.
     pub fn new(old: &'a Arc<Mesh>) -> Self {
-        let mut data = MeshData::clone(old);
-        data.tangents = Vec::new();
-        (data.triangles, data.corners, data.corner_ends, data.triangle_slots) = Default::default();
-        if data.origin.take().is_some() {
+        let mut data = old.without_polygons(old.offset, old.positions.clone(), old.normals.clone());
+        data.influences = old.influences.clone();
+        data.triangles.reserve(old.triangles.len());
+        data.derivation =
+            old.derivation.as_ref().map(|own| Derivation { vertices: own.vertices.clone(), ..own.emptied() });
+        if old.origin.is_some() {
             let vertices = (0..old.positions.len() as u32).collect();
             data.derivation = Some(Derivation {
                 loaded: old.clone(),
@@ -41,7 +44,7 @@ impl<'a> Remesh<'a> {
             });
         }
         if let Some(derivation) = &mut data.derivation {
-            derivation.polygons.clear();
+            derivation.polygons.reserve(old.polygon_count());
         }
         data.first_new_number.get_or_insert_with(|| old.first_unused_number());
         Self { old, data, added: Vec::new(), copies: FxHashMap::default() }
@@ -54,6 +57,34 @@ impl<'a> Remesh<'a> {
             self.old.polygon(polygon),
             self.old.triangles[self.old.triangles_of(polygon)].iter().copied(),
         );
+    }
+
+    /// Goes through all the old polygons. Those that `is_changed` picks are left to `change`, and the others are kept.
+    pub fn rework(&mut self, is_changed: impl Fn(PolygonId) -> bool, mut change: impl FnMut(&mut Self, PolygonId)) {
+        let mut first = 0;
+        for polygon in self.old.polygons().filter(|&polygon| is_changed(polygon)) {
+            self.keep_all(first..polygon.index());
+            change(self, polygon);
+            first = polygon.index() + 1;
+        }
+        self.keep_all(first..self.old.polygon_count());
+    }
+
+    /// As [`Self::keep`] for each in its slot, but lists of triangles are copied whole.
+    fn keep_all(&mut self, polygons: Range<usize>) {
+        let (old, data) = (self.old, &mut self.data);
+        if !(old.corner_ends.is_empty() && data.corner_ends.is_empty()) {
+            return polygons.map(PolygonId::at).for_each(|polygon| self.keep(polygon, old.slot_of(polygon)));
+        }
+        for (slot, run) in old.triangle_slots.runs_within(polygons.clone()) {
+            data.triangle_slots.start(data.triangles.len(), slot);
+            data.triangles.extend_from_slice(&old.triangles[run]);
+        }
+        match (&mut data.derivation, &old.derivation) {
+            (Some(new), Some(earlier)) => new.polygons.extend_from_slice(&earlier.polygons[polygons]),
+            (Some(new), None) => new.polygons.extend(polygons.map(PolygonId::at)),
+            (None, _) => {}
+        }
     }
 
     /// Appends an old polygon the other way round, with the vertex that `turn` gives for each of its own.
@@ -139,10 +170,10 @@ impl<'a> Remesh<'a> {
         let mut used = vec![false; data.positions.len()];
         // `for_each` runs a chain of lists faster than `for` does.
         data.indices_mut().for_each(|index| used[*index as usize] = true);
-        let kept: Vec<_> = (0..used.len()).filter(|&vertex| used[vertex]).collect();
-        if added.is_empty() && kept.len() == old_count {
+        if added.is_empty() && used.len() == old_count && !used.contains(&false) {
             return Mesh::new(data);
         }
+        let kept: Vec<_> = (0..used.len()).filter(|&vertex| used[vertex]).collect();
         let positions = kept.iter().map(|&vertex| data.positions[vertex]).collect();
         let addition = |vertex: usize| vertex.checked_sub(old_count).map(|index| &added[index]);
         data.gather_vertices(
@@ -163,7 +194,9 @@ impl<'a> Remesh<'a> {
                 data.numbers[index] = first_free + number;
             }
         }
-        data.indices_mut().for_each(|index| *index = new_indices[*index as usize]);
+        if kept.len() < used.len() {
+            data.indices_mut().for_each(|index| *index = new_indices[*index as usize]);
+        }
         Mesh::new(data)
     }
 }

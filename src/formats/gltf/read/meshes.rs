@@ -257,10 +257,7 @@ fn add_elements(mode: usize, mut indices: Vec<u32>, slot: u32, data: &mut MeshDa
             indices.extend(indices.first().copied().filter(|_| mode == 2 && indices.len() > 1));
             data.lines.extend(indices.windows(2).map(|ends| [ends[0], ends[1]]));
         }
-        4 if data.triangles.is_empty() && indices.len().is_multiple_of(3) && indices.capacity().is_multiple_of(3) => {
-            data.triangles = bytemuck::cast_vec(indices)
-        }
-        4 => data.triangles.extend(indices.as_chunks().0),
+        4 => data.push_triangles(indices),
         5 => data.triangles.extend(indices.windows(3).enumerate().map(|(i, v)| [v[0], v[1 + i % 2], v[2 - i % 2]])),
         6 => data.triangles.extend(indices.windows(2).skip(1).map(|v| [v[0], v[1], indices[0]])),
         _ => return Err(Error::new(format!("mode {mode} is unknown"))),

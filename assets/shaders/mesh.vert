@@ -4,11 +4,20 @@ layout(location = 1) in vec3 normal;
 layout(location = 2) in vec2 uv0;
 layout(location = 3) in vec2 uv1;
 layout(location = 4) in vec4 color;
+#ifdef TABLED
+// See render/instance_table.rs.
+layout(location = 8) in uint index;
+uniform isamplerBuffer instance_table;
+uniform mat3 view_from_table;
+uniform ivec3 eye_cell;
+uniform vec3 eye_rest;
+#else
 // The rows of view_from_mesh, then the instance's index and its node's number.
 layout(location = 5) in vec4 row0;
 layout(location = 6) in vec4 row1;
 layout(location = 7) in vec4 row2;
 layout(location = 8) in uvec2 identity;
+#endif
 #ifdef WEIGHTS
 layout(location = 9) in float joint_weight;
 out float weight;
@@ -57,6 +66,19 @@ vec4 height_color(vec4 placed) {
 #endif
 
 void main() {
+#ifdef TABLED
+    mat3x4 rows;
+    for (int i = 0; i < 3; i++) {
+        rows[i] = intBitsToFloat(texelFetch(instance_table, 4 * int(index) + i));
+    }
+    ivec4 cell = texelFetch(instance_table, 4 * int(index) + 3);
+    for (int i = 0; i < 3; i++) {
+        rows[i].w = float(cell[i] - eye_cell[i]) / 536870912.0 + (rows[i].w - eye_rest[i]);
+    }
+    rows *= transpose(view_from_table);
+    vec4 row0 = rows[0], row1 = rows[1], row2 = rows[2];
+    uvec2 identity = uvec2(index, cell.w);
+#endif
     vec4 local = vec4(position - mesh_center, 1.0);
     vec4 placed = vec4(dot(row0, local), dot(row1, local), dot(row2, local), 1.0);
     for (int i = 0; i < 3; i++) {

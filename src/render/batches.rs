@@ -6,8 +6,9 @@ use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
 
 use super::frame::Frame;
-use super::projection::{Placement, Projection};
+use super::projection::Projection;
 use crate::geom::{Aabb, Plane};
+use crate::scene::Chunked;
 use crate::world::{Instance, Stage};
 
 /// A batch of no more instances than this is never thinned out: they may be all there is of something large.
@@ -19,6 +20,8 @@ struct Member {
     batch: u32,
     /// Its place in its batch, or zero if the batch has few.
     rank: u32,
+    hidden: bool,
+    mirrored: bool,
 }
 
 /// The instances that share a mesh and its materials. It holds while nodes only move.
@@ -28,15 +31,25 @@ pub(super) struct Batches {
     /// The index of each batch's first instance.
     pub firsts: Vec<usize>,
     members: Vec<Member>,
-    /// What the shader reads of the instances in view, for each batch plain and mirrored.
-    pub lists: Vec<Vec<Placement>>,
+    /// Those that `members` tell of.
+    instances: Chunked<Instance>,
+    /// The indices of the instances in view, for each batch plain and mirrored.
+    pub lists: Vec<Vec<u32>>,
 }
 
 impl Batches {
     pub fn update(&mut self, stage: &Stage) {
-        if self.layout.replace(stage.layout) == Some(stage.layout) {
-            return;
+        if self.layout.replace(stage.layout) != Some(stage.layout) {
+            self.sort(stage);
         }
+        for index in stage.instances.unshared(&self.instances) {
+            let (member, instance) = (&mut self.members[index], &stage.instances[index]);
+            (member.hidden, member.mirrored) = (instance.hidden, instance.mirrored);
+        }
+        self.instances = stage.instances.clone();
+    }
+
+    fn sort(&mut self, stage: &Stage) {
         let (mut known, mut firsts, mut sizes) = (FxHashMap::default(), Vec::new(), Vec::new());
         let join = |(index, Instance { model, placed, .. }): (usize, &Instance)| {
             let batch = *known.entry((placed.key, Arc::clone(&model.materials))).or_insert(firsts.len());
@@ -45,35 +58,34 @@ impl Batches {
                 sizes.push(0);
             }
             sizes[batch] += 1;
-            Member { batch: batch as u32, rank: sizes[batch] as u32 - 1 }
+            Member { batch: batch as u32, rank: sizes[batch] as u32 - 1, hidden: false, mirrored: false }
         };
         self.members = stage.instances.iter().enumerate().map(join).collect();
         for member in self.members.iter_mut().filter(|member| sizes[member.batch as usize] <= FEW) {
             member.rank = 0;
         }
         self.lists = vec![Vec::new(); 2 * firsts.len()];
-        self.firsts = firsts;
+        (self.firsts, self.instances) = (firsts, Chunked::default());
     }
 
     pub fn in_view(&self, batch: usize) -> usize {
         self.lists[2 * batch].len() + self.lists[2 * batch + 1].len()
     }
 
-    /// Fills the lists with the instances that may show, thinned out to about `most`. `centers` has each batch's
-    /// mesh's. Returns how many each one that is listed stands for.
-    pub fn place(&mut self, frame: &Frame, projection: &Projection, centers: &[DVec3], most: usize) -> usize {
+    /// Fills the lists with the instances that may show, thinned out to about `most`. Returns how many
+    /// each one that is listed stands for.
+    pub fn place(&mut self, frame: &Frame, projection: &Projection, most: usize) -> usize {
         const SAMPLE: u32 = 64;
         let mut estimate = 0;
         if self.members.len() > most {
-            each_in_view(frame, projection, &self.members, SAMPLE, |_, member, _| {
+            each_in_view(frame, projection, &self.members, SAMPLE, |_, member| {
                 estimate += if member.rank == 0 { 1 } else { SAMPLE as usize };
             });
         }
         let step = estimate.div_ceil(most).next_power_of_two();
         self.lists.iter_mut().for_each(Vec::clear);
-        each_in_view(frame, projection, &self.members, step as u32, |index, Member { batch, .. }, instance| {
-            let placement = projection.placement(instance, index, centers[batch as usize]);
-            self.lists[2 * batch as usize + usize::from(instance.mirrored)].push(placement);
+        each_in_view(frame, projection, &self.members, step as u32, |index, Member { batch, mirrored, .. }| {
+            self.lists[2 * batch as usize + usize::from(mirrored)].push(index as u32);
         });
         step
     }
@@ -85,7 +97,7 @@ fn each_in_view(
     projection: &Projection,
     members: &[Member],
     step: u32,
-    mut visit: impl FnMut(usize, Member, &Instance),
+    mut visit: impl FnMut(usize, Member),
 ) {
     let camera = &projection.camera;
     // Points are drawn wider than they are.
@@ -104,9 +116,9 @@ fn each_in_view(
         crossing.clear();
         crossing.extend(walls.iter().filter(|wall| bounds.extent_along(DVec3::ZERO, wall.normal).end > wall.offset));
         for ((index, &member), instance) in indices.clone().zip(&members[indices]).zip(run) {
-            let is_taken = member.rank & (step - 1) == 0 && !instance.hidden;
+            let is_taken = member.rank & (step - 1) == 0 && !member.hidden;
             if is_taken && crossing.iter().all(|wall: &Plane| is_inside(&instance.bounds, wall)) {
-                visit(index, member, instance);
+                visit(index, member);
             }
         }
     }

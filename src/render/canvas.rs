@@ -8,7 +8,9 @@ use std::time::{Duration, Instant};
 
 use image::RgbaImage;
 
+use super::allowance::Allowance;
 use super::gpu::{Blend, Depth, Gpu};
+use super::instance_table::InstanceTable;
 use super::lighting::Effects;
 use super::lights::Lights;
 use super::passes::outlines::Outlines;
@@ -21,8 +23,6 @@ use super::{Environment, Frame, Look, RenderError, Resources, Shading};
 use crate::view::View;
 use crate::world::Coloring;
 
-/// Bytes uploaded in one frame.
-const UPLOAD_ALLOWANCE: usize = 24 << 20;
 /// A full picture that takes longer than this is not drawn while things move.
 const SLOW: Duration = Duration::from_millis(70);
 /// One that takes longer than this comes after a rough one even for a single change.
@@ -115,8 +115,8 @@ impl Canvas {
 
     fn try_update(&mut self, resources: &mut Resources, frame: &Frame) -> Result<(), RenderError> {
         let patient = self.is_single;
-        let mut allowance = if patient { usize::MAX } else { UPLOAD_ALLOWANCE };
-        let Resources { gpu, meshes, maps, batches, .. } = resources;
+        let mut allowance = Allowance::new(patient);
+        let Resources { gpu, meshes, maps, batches, instance_table, .. } = resources;
         batches.update(&frame.stage);
         let has_tangents = meshes.provide_tangents(frame, batches, patient);
         if !(meshes.provide(gpu, &frame.stage, &mut allowance)? && maps.provide(gpu, &frame.stage, &mut allowance)?) {
@@ -126,6 +126,7 @@ impl Canvas {
             self.statistics.is_final = false;
             return Ok(());
         }
+        InstanceTable::update(instance_table, gpu, &frame.stage)?;
         let is_refused = self.refused == Some((frame.look.lighting.effects, frame.view.size));
         let effects = if is_refused { Effects::NONE } else { frame.look.lighting.effects };
         let slice = if patient { usize::MAX } else { gpu.affordable() };

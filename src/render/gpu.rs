@@ -12,17 +12,31 @@ use glam::IVec2;
 use glow::HasContext;
 
 use super::RenderError;
+use crate::geom::Pages;
+
+/// The target of `GL_AMD_pinned_memory`.
+const LENT_MEMORY: u32 = 0x9160;
+/// A smaller buffer is cleared in no time.
+const LEAST_LENT: usize = if cfg!(test) { 1 << 10 } else { 2 << 20 };
 
 pub(super) struct Owned<T: Copy> {
     gl: Arc<glow::Context>,
     pub name: T,
     delete: unsafe fn(&glow::Context, T),
+    /// What the driver has been lent for it.
+    memory: Option<Pages<u8>>,
 }
 
 impl<T: Copy> Drop for Owned<T> {
     fn drop(&mut self) {
-        // SAFETY: the name came from this context, and nothing else deletes it.
-        unsafe { (self.delete)(&self.gl, self.name) }
+        // SAFETY: the name came from this context, and nothing else deletes it. The driver has done with the memory
+        // before that goes.
+        unsafe {
+            (self.delete)(&self.gl, self.name);
+            if self.memory.is_some() {
+                self.gl.finish();
+            }
+        }
     }
 }
 
@@ -35,7 +49,11 @@ pub(super) struct Gpu {
     pub gl: Arc<glow::Context>,
     /// The processor does the drawing, so pixels and triangles are dear.
     pub is_software: bool,
+    /// It is llvmpipe, and can keep a buffer in memory of ours.
+    borrows_memory: bool,
     pub largest_texture: u32,
+    /// In texels.
+    pub largest_table: usize,
     pub can_multisample: bool,
     /// Time spent in the calls that draw, which in software is where rasterising happens.
     pub drawing: Cell<Duration>,
@@ -83,12 +101,16 @@ impl Gpu {
                     gl: gl.clone(),
                     name,
                     delete: glow::Context::delete_vertex_array,
+                    memory: None,
                 })
             };
             Ok(Self {
                 is_software: ["llvmpipe", "softpipe", "swiftshader", "basic render", "software"]
                     .iter()
                     .any(|name| renderer.contains(name)),
+                borrows_memory: renderer.contains("llvmpipe")
+                    && gl.supported_extensions().contains("GL_AMD_pinned_memory"),
+                largest_table: gl.get_parameter_i32(glow::MAX_TEXTURE_BUFFER_SIZE) as usize,
                 largest_texture: gl.get_parameter_i32(glow::MAX_TEXTURE_SIZE) as u32,
                 can_multisample: gl
                     .get_parameter_i32(glow::MAX_COLOR_TEXTURE_SAMPLES)
@@ -112,13 +134,27 @@ impl Gpu {
         delete: unsafe fn(&glow::Context, T),
     ) -> Result<Owned<T>, RenderError> {
         // SAFETY: creating an object takes no argument that could be wrong.
-        unsafe { create(&self.gl) }.map(|name| Owned { gl: self.gl.clone(), name, delete })
+        unsafe { create(&self.gl) }.map(|name| Owned { gl: self.gl.clone(), name, delete, memory: None })
     }
 
     /// A buffer of this many bytes, to be filled by [`Self::write`].
     pub fn empty_buffer(&self, bytes: usize) -> Result<Buffer, RenderError> {
         let size = i32::try_from(bytes).map_err(|_| "a mesh is too large to draw: one of its lists passes 2 GiB")?;
-        let buffer = self.make(glow::Context::create_buffer, glow::Context::delete_buffer)?;
+        let mut buffer = self.make(glow::Context::create_buffer, glow::Context::delete_buffer)?;
+        // The driver would clear a buffer of its own at once, page by page. Ours is touched only as it is written.
+        if self.borrows_memory && bytes >= LEAST_LENT {
+            let memory = &buffer.memory.insert(Pages::zeroed(bytes + 64))[..bytes];
+            // SAFETY: the memory doesn't move, outlives the buffer, and is never again read or written by us.
+            // docs/performance.md gives the gain.
+            unsafe {
+                self.gl.bind_buffer(LENT_MEMORY, Some(buffer.name));
+                self.gl.buffer_data_u8_slice(LENT_MEMORY, memory, glow::STATIC_DRAW);
+                self.gl.bind_buffer(LENT_MEMORY, None);
+                if self.gl.get_error() == glow::NO_ERROR {
+                    return Ok(buffer);
+                }
+            }
+        }
         // SAFETY: no data is passed.
         unsafe {
             self.gl.bind_buffer(glow::COPY_WRITE_BUFFER, Some(buffer.name));

@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 use glam::Vec3;
 use glow::HasContext;
 
+use super::allowance::{Allowance, STEP};
 use super::gpu::{Buffer, Gpu};
 use super::gpu_cloud::GpuCloud;
 use super::projection::Placement;
@@ -40,7 +41,7 @@ struct Making {
     made: Arc<OnceLock<Tangents>>,
 }
 
-/// A smaller mesh's proxy and tangents are made at once.
+/// A smaller mesh's proxy and tangents are always made at once.
 pub(super) const QUICK: usize = 5000;
 
 /// Indices with their parts, before they are uploaded.
@@ -97,8 +98,16 @@ pub(super) struct GpuMesh {
     pub cloud: Option<GpuCloud>,
 }
 
-/// A buffer of placements, and those of them that are drawn.
-pub(super) type Placements<'a> = (&'a Buffer, Range<usize>);
+/// A buffer with something for each instance.
+pub(super) enum InstanceList {
+    /// Its [`Placement`].
+    Placed(Buffer),
+    /// Its index in the table of instances.
+    Tabled(Buffer),
+}
+
+/// A list of instances, and those of them that are drawn.
+pub(super) type Placements<'a> = (&'a InstanceList, Range<usize>);
 
 /// The most indices in one buffer. A driver may clear a new buffer, and a huge one would stall the window.
 /// Tests use small pages, so that their meshes have several.
@@ -108,7 +117,7 @@ const MODES: [(u32, usize); 3] = [(glow::TRIANGLES, 3), (glow::LINES, 2), (glow:
 /// Where the shader reads `GpuMesh::weights`.
 const WEIGHT_LOCATION: u32 = 9;
 
-fn center_of(mesh: &Mesh) -> Vec3 {
+pub(super) fn center_of(mesh: &Mesh) -> Vec3 {
     mesh.bounds.non_empty().map_or(Vec3::ZERO, |bounds| bounds.center().as_vec3())
 }
 
@@ -225,7 +234,7 @@ impl GpuMesh {
         self.runs[kind].iter().map(on_page).collect()
     }
 
-    pub fn upload(&mut self, gpu: &Gpu, allowance: &mut usize) -> Result<bool, RenderError> {
+    pub fn upload(&mut self, gpu: &Gpu, allowance: &mut Allowance) -> Result<bool, RenderError> {
         while self.cursor.0 < self.buffers.len() {
             let (pieces, mut written) = (self.content(self.cursor.0), self.cursor.1);
             let total: usize = pieces.iter().map(|piece| piece.len()).sum();
@@ -233,25 +242,24 @@ impl GpuMesh {
                 self.cursor = (self.cursor.0 + 1, 0);
                 continue;
             }
-            if *allowance == 0 {
-                return Ok(false);
-            }
             let Some(buffer) = &self.buffers[self.cursor.0] else {
-                // Drivers clear a new buffer, which takes about as long as filling half of it.
+                if !allowance.take(total) {
+                    return Ok(false);
+                }
                 self.buffers[self.cursor.0] = Some(gpu.empty_buffer(total)?);
-                *allowance = allowance.saturating_sub(total / 2 + 4096);
                 continue;
             };
             let mut start = 0;
-            for piece in pieces {
-                let rest = piece.get(written.saturating_sub(start)..).unwrap_or_default();
-                let taken = &rest[..rest.len().min(*allowance)];
-                if !taken.is_empty() {
-                    gpu.write(buffer, written, taken);
+            for piece in &pieces {
+                for step in piece.get(written.saturating_sub(start)..).unwrap_or_default().chunks(STEP) {
+                    if !allowance.take(step.len()) {
+                        self.cursor.1 = written;
+                        return Ok(false);
+                    }
+                    gpu.write(buffer, written, step);
+                    written += step.len();
                 }
                 start += piece.len();
-                written += taken.len();
-                *allowance -= taken.len();
             }
             self.cursor.1 = written;
         }
@@ -342,7 +350,7 @@ impl GpuMesh {
             let buffer = gpu.buffer(
                 &triangles.map(|triangle| self.mesh.polygon_of(TriangleId::at(triangle)).0).collect::<Vec<_>>(),
             )?;
-            let texture = gpu.table_texture(&buffer)?;
+            let texture = gpu.table_texture(glow::R32UI, &buffer)?;
             self.polygon_table = Some((buffer, texture));
         }
         Ok(())
@@ -353,13 +361,14 @@ impl GpuMesh {
         self.polygon_table.as_ref().map(|(_, texture)| texture)
     }
 
-    /// A stand-in with about `share` of the elements. The first call starts making it, off this thread.
-    pub fn proxy(&mut self, gpu: &Gpu, share: f64) -> Result<Option<&Indexed>, RenderError> {
+    /// A stand-in with about `share` of the elements. The first call starts making it, off this thread unless
+    /// it is wanted `at_once`.
+    pub fn proxy(&mut self, gpu: &Gpu, share: f64, at_once: bool) -> Result<Option<&Indexed>, RenderError> {
         if self.proxy.is_none() {
             let making = self.proxy_in_making.get_or_insert_with(|| {
                 let (cell, mesh) = (Arc::new(OnceLock::new()), self.mesh.clone());
                 let result = cell.clone();
-                if mesh.element_count() < QUICK {
+                if at_once || mesh.element_count() < QUICK {
                     _ = result.set(list_proxy(&mesh, share))
                 } else {
                     rayon::spawn(move || _ = result.set(list_proxy(&mesh, share)))
@@ -418,7 +427,13 @@ pub(super) fn bind_attributes(
     weights: Option<&Buffer>,
     (placements, instances): Placements,
 ) {
-    let (gl, stride) = (&gpu.gl, size_of::<Placement>() as i32);
+    let (gl, (list, stride, rows)) = (
+        &gpu.gl,
+        match placements {
+            InstanceList::Placed(buffer) => (buffer, size_of::<Placement>() as i32, 3),
+            InstanceList::Tabled(buffer) => (buffer, 4, 0),
+        },
+    );
     let own = ATTRIBUTES.map(|(attribute, location, width, kind)| {
         (buffers.get(attribute as usize).and_then(Option::as_ref), location, width, kind)
     });
@@ -433,12 +448,22 @@ pub(super) fn bind_attributes(
                 gl.disable_vertex_attrib_array(location);
             }
         }
-        gl.bind_buffer(glow::ARRAY_BUFFER, Some(placements.name));
-        for (location, offset) in (5..9).zip((instances.start as i32 * stride..).step_by(16)) {
-            if location < 8 {
-                gl.vertex_attrib_pointer_f32(location, 4, glow::FLOAT, false, stride, offset);
+        gl.bind_buffer(glow::ARRAY_BUFFER, Some(list.name));
+        let first = instances.start as i32 * stride;
+        for (location, row) in (5..9).zip(0..) {
+            if location == 8 {
+                gl.vertex_attrib_pointer_i32(
+                    location,
+                    (stride - 16 * rows) / 4,
+                    glow::UNSIGNED_INT,
+                    stride,
+                    first + 16 * rows,
+                );
+            } else if row < rows {
+                gl.vertex_attrib_pointer_f32(location, 4, glow::FLOAT, false, stride, first + 16 * row);
             } else {
-                gl.vertex_attrib_pointer_i32(location, 2, glow::UNSIGNED_INT, stride, offset);
+                gl.disable_vertex_attrib_array(location);
+                continue;
             }
             gl.vertex_attrib_divisor(location, 1);
             gl.enable_vertex_attrib_array(location);
@@ -449,8 +474,8 @@ pub(super) fn bind_attributes(
 fn list_proxy(mesh: &Mesh, share: f64) -> Listed {
     let mut by_slot: BTreeMap<(u32, u32), Vec<u32>> = BTreeMap::new();
     let rough = proxy::simplified(mesh, (mesh.triangles.len() as f64 * share) as usize);
-    for (index, triangle) in rough {
-        by_slot.entry((glow::TRIANGLES, mesh.triangle_slots.of(index))).or_default().extend(triangle)
+    for run in rough.chunk_by(|a, b| a.0 == b.0) {
+        by_slot.entry((glow::TRIANGLES, run[0].0)).or_default().extend(run.iter().flat_map(|(_, corners)| corners));
     }
     let step = share.recip() as usize | 1;
     for index in (0..mesh.lines.len()).step_by(step) {

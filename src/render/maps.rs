@@ -9,6 +9,7 @@ use image::imageops::{FilterType, resize};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::RenderError;
+use super::allowance::Allowance;
 use super::gpu::{Gpu, Owned, TEXTURE_UNITS};
 use super::programs::{Program, Uniform};
 use super::texture::Texture;
@@ -66,7 +67,7 @@ fn stacked(material: &Material) -> impl Iterator<Item = &TextureMap> {
 
 impl Maps {
     /// As [`super::meshes::Meshes::provide`].
-    pub fn provide(&mut self, gpu: &Gpu, stage: &Stage, allowance: &mut usize) -> Result<bool, RenderError> {
+    pub fn provide(&mut self, gpu: &Gpu, stage: &Stage, allowance: &mut Allowance) -> Result<bool, RenderError> {
         self.complete_for
             .take_if(|(layout, known)| *layout != stage.layout || known.identity() != stage.scene.materials.identity());
         if self.complete_for.is_some() {
@@ -81,11 +82,10 @@ impl Maps {
                 new.insert(make_sampler(gpu, map.sampler)?);
             }
             if let Entry::Vacant(new) = self.images.entry(key(kind, map)) {
-                if *allowance == 0 {
+                let (version, pixels) = (map.image.version(), map.image.pixels());
+                if !allowance.take(pixels.len()) {
                     return Ok(false);
                 }
-                let (version, pixels) = (map.image.version(), map.image.pixels());
-                *allowance = allowance.saturating_sub(pixels.len() * 4);
                 new.insert(Uploaded {
                     image: map.image.clone(),
                     version,

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::allowance::Allowance;
 use super::batches::Batches;
 use super::gpu::Gpu;
 use super::gpu_mesh::{GpuMesh, QUICK};
@@ -60,9 +61,9 @@ impl Meshes {
         are_there
     }
 
-    /// Drops what the stage doesn't use and uploads what it lacks, until `allowance` bytes are spent.
+    /// Drops what the stage doesn't use and uploads what it lacks, until the allowance is spent.
     /// Returns whether all is there.
-    pub fn provide(&mut self, gpu: &Gpu, stage: &Stage, allowance: &mut usize) -> Result<bool, RenderError> {
+    pub fn provide(&mut self, gpu: &Gpu, stage: &Stage, allowance: &mut Allowance) -> Result<bool, RenderError> {
         if self.complete_for != Some(stage.layout) {
             self.complete_for = None;
             let wanted: FxHashSet<_> = stage.meshes.iter().map(|placed| placed.key).collect();

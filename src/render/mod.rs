@@ -4,6 +4,7 @@
 //! still. Outlines come from a mask, so hovering and selecting don't draw it again.
 
 mod albedos;
+mod allowance;
 mod ball;
 mod batches;
 mod canvas;
@@ -13,6 +14,7 @@ mod gpu;
 mod gpu_cloud;
 mod gpu_mesh;
 mod ground;
+mod instance_table;
 mod layers;
 mod lighting;
 mod lights;
@@ -68,6 +70,7 @@ struct Resources {
     maps: maps::Maps,
     surroundings: surroundings::Surroundings,
     batches: batches::Batches,
+    instance_table: Option<instance_table::InstanceTable>,
     rays: Option<passes::rays::Uploaded>,
 }
 
@@ -80,9 +83,18 @@ pub(crate) struct Renderer {
 
 impl Renderer {
     pub fn new(gl: Arc<glow::Context>) -> Result<Self, RenderError> {
-        let (programs, meshes, maps, surroundings, batches) = Default::default();
+        let (programs, meshes, maps, surroundings, batches, instance_table, rays) = Default::default();
         Ok(Self {
-            resources: Resources { gpu: Gpu::new(gl)?, programs, meshes, maps, surroundings, batches, rays: None },
+            resources: Resources {
+                gpu: Gpu::new(gl)?,
+                programs,
+                meshes,
+                maps,
+                surroundings,
+                batches,
+                instance_table,
+                rays,
+            },
             canvases: Default::default(),
             probe: Canvas::default(),
         })

@@ -3,13 +3,18 @@
 use std::ops::Range;
 
 use super::batches::FEW;
-use super::gpu::Buffer;
-use super::gpu_mesh::Part;
+use super::gpu_mesh::{InstanceList, Part};
+use super::instance_table::InstanceTable;
 use super::layers::{self, SeeThrough};
+use super::programs::Program;
 use super::projection::Projection;
 use super::{Frame, RenderError, Resources};
 use crate::render::Shading;
 use crate::scene::{AlphaMode, Property};
+use crate::world::PlacedMesh;
+
+/// So many triangles take about a frame.
+const MOST_SIMPLIFIED_AT_ONCE: usize = 2_000_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Geometry {
@@ -64,27 +69,39 @@ impl Draw {
 
 pub(super) struct Plan {
     pub projection: Projection,
-    pub placements: Buffer,
+    pub placements: InstanceList,
     /// The solid ones first, then the see-through ones from far to near, then the wireframe.
     pub draws: Vec<Draw>,
 }
 
 impl Plan {
+    /// That of `mesh.vert` for its list of instances.
+    pub fn feature(&self) -> (&'static str, bool) {
+        ("TABLED", matches!(self.placements, InstanceList::Tabled(_)))
+    }
+
+    pub fn set_uniforms(&self, program: &Program, table: Option<&InstanceTable>) {
+        self.projection.set_uniforms(program);
+        if let (InstanceList::Tabled(_), Some(table)) = (&self.placements, table) {
+            table.set_uniforms(program, &self.projection);
+        }
+    }
+
     /// With `most`, proxies and a share of the instances stand in if there are more elements than that.
     pub fn new(resources: &mut Resources, frame: &Frame, most: Option<usize>) -> Result<Self, RenderError> {
-        let Resources { gpu, meshes, batches, .. } = resources;
+        let Resources { gpu, meshes, batches, instance_table, .. } = resources;
         let (stage, look, projection) = (&*frame.stage, &frame.look, Projection::new(frame));
         let firsts: Vec<_> = batches.firsts.iter().map(|&first| &stage.instances[first]).collect();
-        let centers = firsts
-            .iter()
-            .map(|first| meshes.get(&first.placed).map(|mesh| mesh.center.as_dvec3()))
-            .collect::<Result<Vec<_>, _>>()?;
         // Even the roughest stand-in has a few dozen triangles, so more instances would be thinned out below.
-        let step = batches.place(frame, &projection, &centers, most.map_or(usize::MAX, |most| most / 16));
+        let step = batches.place(frame, &projection, most.map_or(usize::MAX, |most| most / 16));
         let in_view = |batch: usize| batches.in_view(batch);
         let total: usize =
             firsts.iter().enumerate().map(|(batch, first)| first.mesh().element_count() * in_view(batch)).sum();
         let (total, most) = (total * step, most.filter(|&most| total * step > most));
+        // A mesh is left out until its stand-in is made, so one that was just edited would blink.
+        let mut is_lacking = |placed: &PlacedMesh| meshes.get(placed).is_ok_and(|mesh| mesh.made_proxy().is_none());
+        let lacking = firsts.iter().filter(|first| most.is_some() && is_lacking(&first.placed));
+        let at_once = lacking.map(|first| first.mesh().triangles.len()).sum::<usize>() <= MOST_SIMPLIFIED_AT_ONCE;
         let mut chosen = Vec::new();
         for (batch, first) in firsts.iter().enumerate().filter(|&(batch, _)| in_view(batch) > 0) {
             let mesh = meshes.get(&first.placed)?;
@@ -92,9 +109,10 @@ impl Plan {
                 most.map(|most| (most as f64 / total as f64).min(0.3)).filter(|_| first.mesh().element_count() > 200);
             let (geometry, mut parts) = match (share, &mut mesh.cloud) {
                 (Some(share), Some(cloud)) => (Geometry::Proxy, cloud.thinned_parts(share)),
-                (Some(share), None) => {
-                    (Geometry::Proxy, mesh.proxy(gpu, share)?.map(|proxy| proxy.parts.clone()).unwrap_or_default())
-                }
+                (Some(share), None) => (
+                    Geometry::Proxy,
+                    mesh.proxy(gpu, share, at_once)?.map(|proxy| proxy.parts.clone()).unwrap_or_default(),
+                ),
                 (None, _) => (Geometry::Full, mesh.parts.clone()),
             };
             chosen.extend(parts.drain(..).map(|part| (batch, geometry, part)));
@@ -112,7 +130,14 @@ impl Plan {
             let start = ranges.last().map_or(0, |last: &Range<usize>| last.end);
             ranges.push(start..start + list.len());
         }
-        let placements = gpu.buffer(&batches.lists.concat())?;
+        let (listed, place) = (batches.lists.concat(), |&index: &u32| {
+            projection.placement(&stage.instances[index as usize], index as usize)
+        });
+        let placements = if instance_table.as_ref().is_some_and(|table| table.serves(&projection)) {
+            InstanceList::Tabled(gpu.buffer(&listed)?)
+        } else {
+            InstanceList::Placed(gpu.buffer(&Vec::from_iter(listed.iter().map(place)))?)
+        };
         let (mut draws, mut see_through, mut wires) = (Vec::new(), Vec::new(), Vec::new());
         for (batch, geometry, part) in chosen {
             let material = stage.material(&firsts[batch].model, part.slot);
@@ -138,13 +163,13 @@ impl Plan {
                 } else if layer == Layer::Solid || look.xray {
                     draws.push(draw);
                 } else {
-                    for (index, placement) in draw.instances.clone().zip(&batches.lists[list]) {
+                    for (index, placement) in draw.instances.clone().zip(batches.lists[list].iter().map(place)) {
                         // Glass goes by a depth nearer its side, so that what it holds is drawn between its walls.
                         let reach = if layer == Layer::Blended { 0.0 } else { 0.5 * placement.reach(half_size) };
                         see_through.extend(sides.iter().map(|&only_culling| SeeThrough {
                             draw: Draw { instances: index..index + 1, only_culling, ..draw.clone() },
                             depth: placement.depth() + if only_culling == Some(glow::FRONT) { reach } else { -reach },
-                            cover: projection.cover(placement, half_size),
+                            cover: projection.cover(&placement, half_size),
                         }));
                     }
                 }

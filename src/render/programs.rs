@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::fmt::Write;
 use std::sync::Arc;
 
-use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
+use glam::{IVec3, Mat3, Mat4, Vec2, Vec3, Vec4};
 use glow::HasContext;
 use rustc_hash::FxHashMap;
 
@@ -125,6 +125,7 @@ pub(super) struct Program {
 pub(super) enum Uniform<'a> {
     Int(i32),
     Ints([i32; 2]),
+    Cell(IVec3),
     Float(f32),
     Two(Vec2),
     Three(Vec3),
@@ -175,6 +176,15 @@ impl Program {
         }
         let unit = self.units.replace(self.units.get() + 1);
         debug_assert!(unit < TEXTURE_UNITS, "{name} is one texture too many");
+        self.bind_to(unit, name, texture, sampler);
+    }
+
+    /// The vertex shader has units of its own, and needs one.
+    pub fn bind_for_vertices(&self, name: &'static str, texture: &Texture) {
+        self.bind_to(TEXTURE_UNITS, name, texture, None);
+    }
+
+    fn bind_to(&self, unit: u32, name: &'static str, texture: &Texture, sampler: Option<glow::Sampler>) {
         self.set(name, Uniform::Int(unit as i32));
         // SAFETY: the objects are alive.
         unsafe {
@@ -193,6 +203,7 @@ impl Program {
             match value {
                 Uniform::Int(value) => gl.uniform_1_i32(place, value),
                 Uniform::Ints([x, y]) => gl.uniform_2_i32(place, x, y),
+                Uniform::Cell(cell) => gl.uniform_3_i32_slice(place, &cell.to_array()),
                 Uniform::Float(value) => gl.uniform_1_f32(place, value),
                 Uniform::Two(value) => gl.uniform_2_f32_slice(place, &value.to_array()),
                 Uniform::Three(value) => gl.uniform_3_f32_slice(place, &value.to_array()),

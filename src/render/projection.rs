@@ -3,6 +3,7 @@
 use glam::{DMat3, DMat4, DVec3, DVec4, Vec2, Vec3, Vec4};
 
 use super::Frame;
+use super::gpu_mesh::center_of;
 use super::programs::{Program, Uniform};
 use crate::geom::Plane;
 use crate::view::{Camera, DepthBuffer};
@@ -98,8 +99,8 @@ impl Projection {
     }
 
     #[inline]
-    pub fn placement(&self, instance: &Instance, index: usize, mesh_center: DVec3) -> Placement {
-        let world = &instance.world_from_mesh;
+    pub fn placement(&self, instance: &Instance, index: usize) -> Placement {
+        let (world, mesh_center) = (&instance.world_from_mesh, center_of(instance.mesh()).as_dvec3());
         let turn = self.scaled_view_from_world;
         let (linear, shift) =
             (turn * world.matrix3, turn * (world.translation - self.camera.view.eye + world.matrix3 * mesh_center));

@@ -107,11 +107,11 @@ impl Gpu {
         self.check_memory().map(|()| texture)
     }
 
-    /// It reads whole numbers of 32 bits from the buffer, which must be kept as long.
-    pub fn table_texture(&self, buffer: &Buffer) -> Result<Texture, RenderError> {
+    /// It reads texels of this format from the buffer, which must be kept as long.
+    pub fn table_texture(&self, format: u32, buffer: &Buffer) -> Result<Texture, RenderError> {
         let texture = self.bound_texture(glow::TEXTURE_BUFFER)?;
         // SAFETY: the buffer is alive.
-        unsafe { self.gl.tex_buffer(texture.kind, glow::R32UI, Some(buffer.name)) }
+        unsafe { self.gl.tex_buffer(texture.kind, format, Some(buffer.name)) }
         Ok(texture)
     }
 }

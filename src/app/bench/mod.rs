@@ -4,6 +4,7 @@
 //! calls that draw. Showing egui's own triangles is the driver's work, and is left out.
 #![allow(clippy::print_stdout, reason = "the figures are this program's output")]
 
+mod edits;
 mod picking;
 
 use std::path::Path;
@@ -21,7 +22,7 @@ use crate::editor::{
 };
 use crate::pick::Combine;
 use crate::pick::Mode;
-use crate::scene::{Edit, NodeId, PolygonId};
+use crate::scene::{Edit, NodeId};
 
 const MIDDLE: Pos2 = pos2(622.0, 417.0);
 
@@ -52,13 +53,18 @@ pub fn run(folder: &Path, large: Option<&Path>, megabytes_in_use: fn() -> f64) -
         } else {
             driver.models(folder, megabytes_in_use);
         }
-        if let Some(large) = large {
+        if let Some(large) = large.filter(|_| is_wanted("large")) {
             driver.stalls(large);
         }
         driver.app.painting.release();
         driver.painter.destroy();
         Ok(())
     })?
+}
+
+/// `RAYPICK_BENCH` may name the parts to run.
+fn is_wanted(part: &str) -> bool {
+    std::env::var("RAYPICK_BENCH").map_or(true, |parts| parts.split(',').any(|own| own == part))
 }
 
 fn report(work: &str, times: impl IntoIterator<Item = Duration>) {
@@ -80,15 +86,26 @@ fn wander(step: u32) -> Vec<Event> {
 
 impl Driver {
     fn models(&mut self, folder: &Path, megabytes_in_use: fn() -> f64) {
-        for name in ["dancer", "crowd"] {
-            self.play(name, &folder.join(name).with_extension("glb"));
+        if is_wanted("poses") {
+            self.play("dancer", &folder.join("dancer-100000.glb"));
+            self.play("crowd", &folder.join("crowd-100.glb"));
         }
-        self.city(&folder.join("city.glb"), megabytes_in_use);
-        self.blob(&folder.join("blob.glb"));
-        self.flips(megabytes_in_use);
-        self.volumes(&folder.join("blob.glb"));
-        self.rays();
-        self.long_log();
+        if is_wanted("shapes") {
+            self.shapes(folder);
+        }
+        if is_wanted("city") {
+            self.city(&folder.join("city.glb"), megabytes_in_use);
+        }
+        if is_wanted("blob") {
+            self.blob(&folder.join("blob.glb"));
+            self.flips(megabytes_in_use);
+            self.polygon_edits();
+        }
+        if is_wanted("rays") {
+            self.volumes(&folder.join("blob.glb"));
+            self.rays();
+            self.long_log();
+        }
     }
 
     fn frame(&mut self, actions: impl IntoIterator<Item = Action>, events: Vec<Event>) -> Duration {
@@ -113,8 +130,12 @@ impl Driver {
     }
 
     fn run(&mut self, command: Command) -> Duration {
+        self.act(Action::Run(command))
+    }
+
+    fn act(&mut self, action: Action) -> Duration {
         let start = Instant::now();
-        let time = self.frame([Action::Run(command)], Vec::new());
+        let time = self.frame([action], Vec::new());
         if !self.app.editor.editing.is_busy() {
             return time;
         }
@@ -182,6 +203,23 @@ impl Driver {
         self.run(Command::ToRest);
     }
 
+    /// The rest of a full picture, which in software comes in further frames, is only calls that draw.
+    fn full_frame(&mut self, step: u32) -> Duration {
+        self.app.editor.rig.view.eye.y += 0.1;
+        self.frame([], Vec::new());
+        assert!(!self.app.status.statistics.is_final);
+        self.frame([], wander(step))
+    }
+
+    fn shapes(&mut self, folder: &Path) {
+        for (name, mode) in [("joints-10000", Mode::Polygon), ("scattered-100000", Mode::Sphere)] {
+            self.open(&folder.join(name).with_extension("glb"));
+            self.run(Command::UseMode(mode));
+            report(&format!("{name}: a frame while hovering"), (0..100).map(|step| self.frame([], wander(step))));
+            report(&format!("{name}: select all, with its frame"), [self.run(Command::SelectAll)]);
+        }
+    }
+
     fn city(&mut self, path: &Path, megabytes_in_use: fn() -> f64) {
         self.open(path);
         self.run(Command::UseMode(Mode::Object));
@@ -197,6 +235,7 @@ impl Driver {
         self.scroll("city: a frame while scrolling the unfolded outliner", pos2(120.0, 150.0));
         self.drag("city: a frame while orbiting", MIDDLE);
         report("city: frames while the full picture is drawn afterwards", self.settle());
+        report("city: a frame that plans and starts a full picture", (0..25).map(|step| self.full_frame(step)));
         self.frame(
             [
                 Action::SelectNodes(vec![NodeId(50_000)], Combine::Replace),
@@ -288,21 +327,6 @@ impl Driver {
             self.app.editor.apply([Command::SelectThrough, Command::SelectNone].map(Action::Run));
         }
         self.drag("blob: a frame while orbiting", MIDDLE);
-    }
-
-    /// In the blob, which is open.
-    fn flips(&mut self, megabytes_in_use: fn() -> f64) {
-        self.settle();
-        let (before, mut times) = (megabytes_in_use(), Vec::new());
-        for step in 0..30 {
-            let flip = Edit::FlipPolygons(NodeId(0), vec![PolygonId(step * 33_333)]);
-            times.push(self.frame([Action::Edit(Operation::new("Flip", [flip]))], Vec::new()));
-            times.extend(self.settle());
-        }
-        let history = self.app.editor.document.history();
-        assert_eq!(history.done() - history.forgotten(), 30);
-        report("blob: frames while single polygons are flipped", times);
-        println!("| blob: memory before and after 30 such steps | {before:.0} MB; {:.0} MB | |", megabytes_in_use());
     }
 
     fn scan(&mut self, path: &Path, megabytes_in_use: fn() -> f64) {

@@ -8,6 +8,7 @@ use super::Targets;
 use crate::pick::Selection;
 use crate::render::gpu::{Blend, Depth};
 use crate::render::gpu_cloud::Vertices;
+use crate::render::gpu_mesh::InstanceList;
 use crate::render::programs::{Shader, Uniform};
 use crate::render::projection::Projection;
 use crate::render::target::{INDICES, Target};
@@ -150,7 +151,7 @@ fn mark(resources: &mut Resources, frame: &Frame, selection: &Selection, scene: 
     // With no indices it draws all of the mesh.
     let mut mark = |instance: &Instance, listed: Option<(u32, &[u32])>| -> Result<(), RenderError> {
         let mesh = meshes.get(&instance.placed)?;
-        let placement = gpu.buffer(&[projection.placement(instance, 0, mesh.center.as_dvec3())])?;
+        let placement = InstanceList::Placed(gpu.buffer(&[projection.placement(instance, 0)])?);
         program.set("mesh_center", Uniform::Three(mesh.center));
         // Where a whole node shows is known already.
         program.set(

@@ -73,19 +73,20 @@ impl Atlas {
 
 /// `plan` is that of the tile that is bound.
 pub(super) fn draw(resources: &mut Resources, frame: &Frame, plan: &Plan, draw: &Draw) -> Result<(), RenderError> {
-    let Resources { gpu, programs, meshes, maps, batches, .. } = resources;
+    let Resources { gpu, programs, meshes, maps, batches, instance_table, .. } = resources;
     let first = &frame.stage.instances[batches.firsts[draw.batch]];
     let (mesh, material) = (meshes.get(&first.placed)?, frame.stage.material(&first.model, draw.part.slot));
     let (masks, blends) = (matches!(material.alpha_mode, AlphaMode::Mask(_)), material.alpha_mode == AlphaMode::Blend);
     let is_see_through = blends || material.is_glass();
     let binding = Binding::of(material, |kind| kind == MapKind::BaseColor && is_see_through, |_| false);
     let features = [
+        plan.feature(),
         ("MASK", masks),
         ("SEE_THROUGH", is_see_through),
         ("COLORS", (masks || is_see_through) && first.model.mesh.colors_tint(material)),
     ];
     let program = programs.activate(gpu, Shader::Caster, binding.features().chain(features))?;
-    plan.projection.set_uniforms(program);
+    plan.set_uniforms(program, instance_table.as_ref());
     binding.set_uniforms(program, maps);
     let transmission = if material.is_glass() { transmittance(material, first) } else { 0.0 };
     program.set("clearness", Uniform::Two(Vec2::new(blends.into(), transmission)));

@@ -134,7 +134,7 @@ fn draw_in(
     targets: &Targets,
     draw: &Draw,
 ) -> Result<(), RenderError> {
-    let Resources { gpu, programs, meshes, maps, batches, surroundings, .. } = resources;
+    let Resources { gpu, programs, meshes, maps, batches, instance_table, surroundings, .. } = resources;
     let first = &frame.stage.instances[batches.firsts[draw.batch]];
     let (look, projection, mesh) = (&frame.look, &setup.plan.projection, meshes.get(&first.placed)?);
     let (Style { shading, material, .. }, binding) = (style, style.binding(draw));
@@ -170,6 +170,7 @@ fn draw_in(
         look.section.is_some() && is_surface && !is_on_section && !matches!(shading, Shading::Ids | Shading::Normals);
     let features = [
         (style.feature(), true),
+        setup.plan.feature(),
         ("NORMALS", mesh.has(Attribute::Normal) && (shading.is_lit() || shading.shows_normals())),
         ("TANGENTS", has_bumps && !style.is_plain && mesh.has(Attribute::Tangent)),
         ("UVS", has_bumps || *shading == Shading::Uv),
@@ -198,6 +199,7 @@ fn draw_in(
         binding.features().chain(features).chain(projection.depth_features()),
     )?;
     binding.set_uniforms(program, maps);
+    setup.plan.set_uniforms(program, instance_table.as_ref());
     set_view(program, look, setup);
     if is_on_section {
         projection.uncut().set_uniforms(program);
@@ -296,7 +298,6 @@ fn set_heights(program: &Program, &Coloring { up, range: [low, high], .. }: &Col
 
 fn set_view(program: &Program, look: &Look, setup: &Setup) {
     let projection = &setup.plan.projection;
-    projection.set_uniforms(program);
     program.set("world_from_view", Uniform::Matrix3(projection.view_from_world.transpose().as_mat3()));
     let dim_planes = [0, 1].map(|side| projection.plane(look.dimmed_beyond.map(|planes| planes[side])));
     program.set("dim_planes", Uniform::Fours(&dim_planes));

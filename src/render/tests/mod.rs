@@ -2,6 +2,7 @@
 #![cfg(target_os = "linux")]
 
 mod clouds;
+mod crowds;
 mod drivers;
 mod light;
 mod materials;
@@ -279,7 +280,7 @@ fn a_rough_picture_thins_out_a_crowd_but_keeps_what_is_rare() {
     let (frame, mut batches) = (plain_frame((scene, view)), batches::Batches::default());
     batches.update(&frame.stage);
     for (most, step) in [(usize::MAX, 1), (600, 8)] {
-        assert_eq!(batches.place(&frame, &projection::Projection::new(&frame), &[DVec3::ZERO; 2], most), step);
+        assert_eq!(batches.place(&frame, &projection::Projection::new(&frame), most), step);
         assert_eq!([batches.in_view(0), batches.in_view(1)], [1, 4096 / step]);
     }
 }

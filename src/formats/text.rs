@@ -114,6 +114,20 @@ impl<'a> Iterator for Words<'a> {
     }
 }
 
+/// A number of up to seven digits at the start of a text of eight bytes or more, and its length. All digits are read
+/// at once, as the bytes of one word.
+#[inline(always)]
+pub(super) fn leading_index(text: &[u8]) -> Option<(u32, usize)> {
+    const EACH: u64 = u64::MAX / 255;
+    let digits = u64::from_le_bytes(*text.first_chunk()?) ^ (EACH * u64::from(b'0'));
+    let above_nine = (digits.wrapping_add(EACH * (127 - 9)) | digits) & (EACH * 128);
+    let length = Some(above_nine.trailing_zeros() / 8).filter(|length| (1..8).contains(length))?;
+    let join = |parts: u64, bits: u32, base: u64, mask: u64| (parts * base + (parts >> bits)) & mask;
+    let pairs = join(digits << (64 - 8 * length), 8, 10, 0x00FF_00FF_00FF_00FF);
+    let fours = join(pairs, 16, 100, 0x0000_FFFF_0000_FFFF);
+    Some(((fours & 0xFFFF) as u32 * 10_000 + (fours >> 32) as u32, length as usize))
+}
+
 /// Also reads a decimal comma, a typographic minus, and the C runtimes' spellings of "not a number".
 pub(crate) fn number(word: &[u8]) -> Option<f64> {
     fast_float2::parse(word).ok().or_else(|| {
@@ -160,4 +174,19 @@ pub(crate) fn json_line(value: &impl serde::Serialize) -> String {
     let escape =
         |letter: char| if letter.is_control() { format!("\\u{:04x}", letter as u32) } else { letter.to_string() };
     text.chars().map(escape).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_leading_index_ends_at_any_byte_that_is_no_digit() {
+        for digits in ["", "0", "7", "0042", "90210", "9999999", "12345678"] {
+            for next in (0..=u8::MAX).filter(|byte| !byte.is_ascii_digit()) {
+                let expected = digits.parse().ok().filter(|_| digits.len() < 8).map(|index| (index, digits.len()));
+                assert_eq!(leading_index(&[digits.as_bytes(), &[next], b"99999999"].concat()), expected);
+            }
+        }
+    }
 }

@@ -27,7 +27,7 @@ mod weld;
 pub(crate) use aabb::Aabb;
 pub(crate) use affine::{is_flat, largest_stretch, split_shear, turn};
 pub(crate) use alignment::Alignment;
-pub(crate) use bvh::{Ancestry, Box32, Bvh, GROUP};
+pub(crate) use bvh::{Ancestry, Box32, Bvh};
 pub(crate) use capsule::Capsule;
 pub(crate) use facet::{Facet, ROUNDING, has_area};
 pub(crate) use fit::{MOST_FITTED, Piece, fit};

@@ -31,6 +31,7 @@ pub(crate) struct Crossing {
 }
 
 impl ShearedRay {
+    #[inline(always)]
     pub fn new(ray: &Ray) -> Self {
         let z = ray.direction.abs().max_position();
         let axes = [(z + 1) % 3, (z + 2) % 3, z];

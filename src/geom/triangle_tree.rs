@@ -41,6 +41,9 @@ impl Packet {
     }
 }
 
+/// A ray, with its index.
+type Traveller = (usize, ShearedRay);
+
 pub(crate) struct TriangleTree {
     bvh: Bvh,
     packets: Pages<Packet>,
@@ -82,61 +85,59 @@ impl TriangleTree {
         &self,
         count: usize,
         ray_at: impl Fn(usize) -> (Ray, Span),
-        mut found: impl FnMut(usize, u32, [DVec3; 3], Crossing) -> f64,
+        found: impl FnMut(usize, u32, [DVec3; 3], Crossing) -> f64,
     ) {
         thread_local! {
-            /// Clearing their stacks for each call would take a tenth of the time.
-            static SPARE: Cell<(Vec<Walk>, Vec<ShearedRay>)> = Cell::default();
+            /// Clearing their stacks for each call would take longer than a ray.
+            static SPARE: Cell<Vec<Walk<Traveller>>> = Cell::default();
         }
-        let (mut walks, mut sheared) = SPARE.take();
-        walks.resize_with(walks.len().max(count.min(GROUP)), Walk::default);
-        sheared.resize_with(walks.len(), ShearedRay::default);
-        for first in (0..count).step_by(GROUP) {
-            let walks = &mut walks[..GROUP.min(count - first)];
-            let ray_at = |index| ray_at(first + index);
-            let found = |index, triangle, corners, crossing| found(first + index, triangle, corners, crossing);
-            #[cfg(target_arch = "x86_64")]
-            if bvh::has_avx2() {
-                // SAFETY: the processor has the features that this function is compiled for, as just checked.
-                // docs/performance.md gives the gain.
-                unsafe { self.cast_avx2(walks, &mut sheared, ray_at, found) };
-                continue;
-            }
-            self.cast_portable(walks, &mut sheared, ray_at, found);
+        let (mut spare, needed) = (SPARE.take(), count.clamp(1, GROUP));
+        spare.resize_with(spare.len().max(needed), Walk::default);
+        let rays = (0..count).map(|index| {
+            let (ray, span) = ray_at(index);
+            (ray, span, (index, ShearedRay::new(&ray)))
+        });
+        self.cast_in(&mut spare[..needed], rays, found);
+        SPARE.set(spare);
+    }
+
+    fn cast_in(
+        &self,
+        walks: &mut [Walk<Traveller>],
+        rays: impl Iterator<Item = (Ray, Span, Traveller)>,
+        found: impl FnMut(usize, u32, [DVec3; 3], Crossing) -> f64,
+    ) {
+        #[cfg(target_arch = "x86_64")]
+        if bvh::has_avx2() {
+            // SAFETY: the processor has the features that this function is compiled for, as just checked.
+            // docs/performance.md gives the gain.
+            return unsafe { self.cast_avx2(walks, rays, found) };
         }
-        SPARE.set((walks, sheared));
+        self.cast_portable(walks, rays, found);
     }
 
     fn cast_portable(
         &self,
-        walks: &mut [Walk],
-        sheared: &mut [ShearedRay],
-        ray_at: impl Fn(usize) -> (Ray, Span),
+        walks: &mut [Walk<Traveller>],
+        rays: impl Iterator<Item = (Ray, Span, Traveller)>,
         mut found: impl FnMut(usize, u32, [DVec3; 3], Crossing) -> f64,
     ) {
-        for (index, sheared) in sheared[..walks.len()].iter_mut().enumerate() {
-            *sheared = ShearedRay::new(&ray_at(index).0);
-        }
-        let visit = |index: usize, leaf: u32| {
-            let found = |triangle, corners, crossing| found(index, triangle, corners, crossing);
-            test_lanes(&self.packets[leaf as usize], (1 << LANES) - 1, &sheared[index], found)
+        let visit = |(index, ray): &Traveller, leaf: u32| {
+            let found = |triangle, corners, crossing| found(*index, triangle, corners, crossing);
+            test_lanes(&self.packets[leaf as usize], (1 << LANES) - 1, ray, found)
         };
-        self.bvh.walk(walks, ray_at, bvh::meet_portable, |_, _, _| {}, visit);
+        self.bvh.walk(walks, rays, bvh::meet_portable, |_, _, _| {}, visit);
     }
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2,fma,popcnt")]
     fn cast_avx2(
         &self,
-        walks: &mut [Walk],
-        sheared: &mut [ShearedRay],
-        ray_at: impl Fn(usize) -> (Ray, Span),
+        walks: &mut [Walk<Traveller>],
+        rays: impl Iterator<Item = (Ray, Span, Traveller)>,
         mut found: impl FnMut(usize, u32, [DVec3; 3], Crossing) -> f64,
     ) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        for (index, sheared) in sheared[..walks.len()].iter_mut().enumerate() {
-            *sheared = ShearedRay::new(&ray_at(index).0);
-        }
         let packets = &self.packets[..];
         let prefetch_next = |is_leaf: bool, number: usize, nodes: &[bvh::Node]| {
             let (start, size) = std::hint::select_unpredictable(
@@ -148,12 +149,12 @@ impl TriangleTree {
                 _mm_prefetch::<_MM_HINT_T0>(start.wrapping_add(number * size + offset));
             }
         };
-        let visit = |index: usize, leaf: u32| {
-            let (packet, ray) = (&packets[leaf as usize], &sheared[index]);
-            let found = |triangle, corners, crossing| found(index, triangle, corners, crossing);
+        let visit = |(index, ray): &Traveller, leaf: u32| {
+            let packet = &packets[leaf as usize];
+            let found = |triangle, corners, crossing| found(*index, triangle, corners, crossing);
             test_lanes(packet, candidates_avx2(packet, ray), ray, found)
         };
-        self.bvh.walk(walks, ray_at, |node, ray, limit| bvh::meet_avx2(node, ray, limit), prefetch_next, visit);
+        self.bvh.walk(walks, rays, |node, ray, limit| bvh::meet_avx2(node, ray, limit), prefetch_next, visit);
     }
 }
 
@@ -249,7 +250,7 @@ mod tests {
                 let origin = aim.as_dvec3() + from.as_dvec3() * f64::from(size) * away;
                 Ray::new(origin, aim.as_dvec3() - origin).unwrap()
             };
-            let rays: Vec<_> = positions.iter().cycle().take(GROUP + 26).enumerate().map(aim_at).collect();
+            let rays: Vec<_> = positions.iter().cycle().take(2 * GROUP + 26).enumerate().map(aim_at).collect();
             let mut together = vec![Vec::new(); rays.len()];
             let note = |list: &mut Vec<u32>, triangle| (list.push(triangle), list.sort(), f64::INFINITY).2;
             tree.cast(rays.len(), |i| (rays[i], Span::ALL), |i, triangle, _, _| note(&mut together[i], triangle));
@@ -261,7 +262,7 @@ mod tests {
                 let (mut alone, mut portable) = (Vec::new(), Vec::new());
                 tree.cast(1, |_| (ray, Span::ALL), |_, triangle, _, _| note(&mut alone, triangle));
                 let found = |_, triangle, _, _| note(&mut portable, triangle);
-                tree.cast_portable(&mut [Walk::default()], &mut [sheared], |_| (ray, Span::ALL), found);
+                tree.cast_portable(&mut [Walk::default()], std::iter::once((ray, Span::ALL, (0, sheared))), found);
                 assert_eq!([&together, &alone, &portable], [&expected; 3]);
             }
         }

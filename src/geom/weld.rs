@@ -13,6 +13,12 @@ const FREE: u32 = u32::MAX;
 /// So many triangles are first welded among themselves, in a table that fits a core's own cache.
 const RUN: usize = if cfg!(test) { 16 } else { 1 << 14 };
 
+/// Adding zero turns −0 into +0.
+#[inline(always)]
+fn key_of(position: Vec3) -> [u32; 3] {
+    bytemuck::cast(position + 0.0)
+}
+
 impl Welder {
     pub fn with_capacity(distinct: usize) -> Self {
         Self { slots: vec![FREE; (distinct * 2).max(8).next_power_of_two()], positions: Vec::with_capacity(distinct) }
@@ -43,10 +49,22 @@ impl Welder {
         };
         let runs: Vec<_> = triangles.par_chunks_mut(RUN).enumerate().map(weld_run).collect();
         for (triangles, positions) in triangles.chunks_mut(RUN).zip(runs) {
-            let numbers: Vec<_> = positions.into_iter().map(|position| self.number(position)).collect();
+            let mut numbers = Vec::with_capacity(positions.len());
+            for some in positions.chunks(64) {
+                self.fetch(some);
+                numbers.extend(some.iter().map(|&position| self.number(position)));
+            }
             for corner in triangles.as_flattened_mut() {
                 *corner = numbers[*corner as usize];
             }
+        }
+    }
+
+    /// Reads what looking these up will read. With no branch between the reads, their cache misses overlap.
+    fn fetch(&self, positions: &[Vec3]) {
+        let Some(last) = self.positions.len().checked_sub(1) else { return };
+        for &position in positions {
+            std::hint::black_box(self.positions[last.min(self.slots[self.first_slot(key_of(position))] as usize)].x);
         }
     }
 
@@ -55,17 +73,17 @@ impl Welder {
     }
 
     #[inline]
+    fn first_slot(&self, key: [u32; 3]) -> usize {
+        let mix = |hash: u64, &word: &u32| (hash.rotate_left(26) ^ u64::from(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        (key.iter().fold(0, mix) >> 32) as usize & (self.slots.len() - 1)
+    }
+
+    #[inline]
     fn slot(&self, position: Vec3) -> usize {
-        // Adding zero turns −0 into +0.
-        let bits = |position: Vec3| (position + 0.0).to_array().map(f32::to_bits);
-        let key = bits(position);
-        let hash = key
-            .iter()
-            .fold(0_u64, |hash, &word| (hash.rotate_left(26) ^ u64::from(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15));
-        let mask = self.slots.len() - 1;
-        let mut slot = (hash >> 32) as usize & mask;
-        while self.slots[slot] != FREE && bits(self.positions[self.slots[slot] as usize]) != key {
-            slot = (slot + 1) & mask;
+        let key = key_of(position);
+        let mut slot = self.first_slot(key);
+        while self.slots[slot] != FREE && key_of(self.positions[self.slots[slot] as usize]) != key {
+            slot = (slot + 1) & (self.slots.len() - 1);
         }
         slot
     }

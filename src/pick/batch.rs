@@ -1,10 +1,11 @@
 use super::surfaces::{Gathered, gather};
 use super::{Hit, Query, Record, Skipped};
-use crate::geom::GROUP;
 use crate::scene::NodeId;
 
-/// About how many crossings are held at a time.
-const CROSSINGS_A_GROUP: usize = 1024;
+/// One ray may cross a million triangles, so few go first, and then as many as have about so many crossings.
+const FIRST_GROUP: usize = 4;
+const CROSSINGS_A_GROUP: usize = 4096;
+const LARGEST_GROUP: usize = 256;
 
 /// The results of rays that are cast together, which is faster than one by one. Its lists can be used again.
 #[derive(Default)]
@@ -13,6 +14,8 @@ pub(crate) struct Batch {
     pub(super) skipped: Vec<Skipped>,
     /// How many of each list belong to each ray.
     counts: Vec<(usize, usize)>,
+    /// How many rays to gather crossings for next.
+    group: usize,
 }
 
 impl Batch {
@@ -30,22 +33,21 @@ impl Batch {
         rules.mode.expect_rays(stage, queries.len());
         let needs_surfaces = !rules.mode.picks_volumes() && rules.ball().is_none();
         self.hits.reserve(queries.len());
-        // One ray may cross a million triangles, so few go first.
-        let mut size = 4;
+        let mut size = self.group.max(FIRST_GROUP);
         while let Some(group) = queries.split_off(..size.min(queries.len())).filter(|group| !group.is_empty()) {
-            let gathered = if needs_surfaces { gather(group) } else { Vec::new() };
-            let (crossings, rows_before) = (gathered.iter().map(Gathered::len).sum::<usize>(), self.rows());
-            for (query, gathered) in
-                group.iter().zip(gathered.into_iter().chain(std::iter::repeat_with(Gathered::default)))
-            {
+            let mut gathered = if needs_surfaces { gather(group) } else { Vec::new() };
+            gathered.resize_with(group.len(), Gathered::default);
+            let crossings = gathered.iter().map(Gathered::len).sum::<usize>();
+            size = (group.len() * CROSSINGS_A_GROUP / crossings.max(1)).clamp(1, (8 * size).min(LARGEST_GROUP));
+            self.group = size;
+            for (query, gathered) in group.iter().zip(&mut gathered) {
                 let before = (self.hits.len(), self.skipped.len());
                 query.list(gathered, &mut self.hits, &mut self.skipped, most);
                 self.counts.push((self.hits.len() - before.0, self.skipped.len() - before.1));
+                if self.rows() > rows {
+                    return;
+                }
             }
-            if self.rows() > rows {
-                return;
-            }
-            size = (size * CROSSINGS_A_GROUP / crossings.max(self.rows() - rows_before).max(1)).clamp(1, GROUP);
         }
     }
 

@@ -64,7 +64,7 @@ pub(crate) fn cast_again(stage: &Stage, record: &Record, rules: &Rules, most: us
 
 impl<'a> Query<'a> {
     /// Appends to two lists, sorted: everything, or as `Rules::all` says only the nearest hit.
-    fn list(&self, gathered: Gathered<'a>, hits: &mut Vec<Hit>, skipped: &mut Vec<Skipped>, most: usize) {
+    fn list(&self, gathered: &mut Gathered<'a>, hits: &mut Vec<Hit>, skipped: &mut Vec<Skipped>, most: usize) {
         let (first_hit, first_skipped) = (hits.len(), skipped.len());
         if self.rules.mode.picks_volumes() {
             self.volumes(hits, skipped);
@@ -72,7 +72,12 @@ impl<'a> Query<'a> {
             self.sweep(radius, hits, skipped);
         } else {
             self.surfaces(gathered, hits, skipped);
-            self.points_and_lines(hits, most);
+            if let Some(sight) = self.sight {
+                self.points_and_lines(sight, hits, most);
+            }
+        }
+        if hits.len() - first_hit <= 1 && skipped.len() == first_skipped {
+            return;
         }
         sort_by_distance(
             &mut hits[first_hit..],

@@ -13,8 +13,7 @@ const REACH: f64 = 6.0;
 
 impl Query<'_> {
     /// Adds at least the nearest `most` of each instance.
-    pub(super) fn points_and_lines(&self, hits: &mut Vec<Hit>, most: usize) {
-        let Some((camera, pixel)) = self.sight else { return };
+    pub(super) fn points_and_lines(&self, (camera, pixel): (&Camera, DVec2), hits: &mut Vec<Hit>, most: usize) {
         if self.stage.meshes.iter().all(|mesh| mesh.point_and_line_count() == 0) {
             return;
         }

@@ -115,10 +115,12 @@ pub struct Hit {
 }
 
 impl Hit {
+    #[inline]
     pub(super) fn on(instance: &Instance, distance: f64, point: DVec3) -> Self {
         Self { instance: instance.gpu_instance, ..Self::at(instance.node, distance, point) }
     }
 
+    #[inline]
     pub(crate) fn at(node: NodeId, distance: f64, point: DVec3) -> Self {
         Self {
             node,

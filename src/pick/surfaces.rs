@@ -62,7 +62,10 @@ pub(super) fn gather<'a>(queries: &[Query<'a>]) -> Vec<Gathered<'a>> {
         } else if met.reason.is_none() {
             let limit = met.crossing.distance + met.give + tie_slack(met.crossing.distance);
             *least = Some(least.map_or(limit, |least| least.min(limit)));
-            others.extend(nearest.replace(met).filter(|earlier| earlier.crossing.distance <= limit));
+            if let Some(earlier) = nearest.as_ref().filter(|earlier| earlier.crossing.distance <= limit) {
+                others.push(*earlier);
+            }
+            *nearest = Some(met);
             return limit;
         }
         f64::INFINITY
@@ -132,17 +135,18 @@ fn crossings<'a>(
 }
 
 impl<'a> Query<'a> {
-    pub(super) fn surfaces(&self, gathered: Gathered<'a>, hits: &mut Vec<Hit>, skipped: &mut Vec<Skipped>) {
-        let Gathered { nearest, mut others, .. } = gathered;
-        if let (Some(only), true) = (&nearest, others.is_empty()) {
-            return hits.push(self.hit(only));
+    #[inline]
+    pub(super) fn surfaces(&self, gathered: &mut Gathered<'a>, hits: &mut Vec<Hit>, skipped: &mut Vec<Skipped>) {
+        let Gathered { nearest, others, .. } = gathered;
+        if let (Some(only), true) = (&*nearest, others.is_empty()) {
+            return self.add_hit(only, hits);
         }
-        others.extend(nearest);
-        drop_seam_repeats(&mut others);
-        join_back_to_back(&mut others);
-        for met in others {
+        others.extend(nearest.take());
+        drop_seam_repeats(others);
+        join_back_to_back(others);
+        for met in std::mem::take(others) {
             match met.reason {
-                None => hits.push(self.hit(&met)),
+                None => self.add_hit(&met, hits),
                 Some(reason) => {
                     let polygon = met.instance.mesh().polygon_of(TriangleId(met.triangle));
                     skipped.push(Skipped::on(met.instance, polygon, met.crossing.distance, reason));
@@ -151,6 +155,7 @@ impl<'a> Query<'a> {
         }
     }
 
+    #[inline(always)]
     fn judge(
         &self,
         instance: &'a Instance,
@@ -178,16 +183,16 @@ impl<'a> Query<'a> {
         Met { instance, triangle, crossing, normal, reason, give, is_back }
     }
 
-    fn hit(&self, met: &Met) -> Hit {
+    fn add_hit(&self, met: &Met, hits: &mut Vec<Hit>) {
         let Met { instance, triangle, crossing: Crossing { distance, weights, .. }, normal, .. } = *met;
         let mesh = instance.mesh();
         let polygon = || mesh.polygon_of(TriangleId(triangle));
         let crossing = self.ray.at(distance);
-        let mut hit = Hit {
-            normal: Some(normal),
-            front: Some(normal.dot(self.ray.direction) < 0.0),
-            ..Hit::on_triangle(instance, triangle, weights, distance, crossing)
-        };
+        // Made in its place, since it is large.
+        hits.extend(std::iter::once_with(|| Hit::on(instance, distance, crossing)));
+        let Some(hit) = hits.last_mut() else { return };
+        hit.set_triangle(instance, triangle, weights);
+        (hit.normal, hit.front) = (Some(normal), Some(normal.dot(self.ray.direction) < 0.0));
         let nearer = |a: DVec3, b: DVec3| a.distance_squared(crossing).total_cmp(&b.distance_squared(crossing));
         match self.rules.mode {
             Mode::Vertex => {
@@ -207,23 +212,18 @@ impl<'a> Query<'a> {
             }
             _ => {}
         }
-        hit
     }
 }
 
 impl Hit {
     #[inline]
-    pub(super) fn on_triangle(instance: &Instance, triangle: u32, weights: DVec3, distance: f64, point: DVec3) -> Self {
+    pub(super) fn set_triangle(&mut self, instance: &Instance, triangle: u32, weights: DVec3) {
         let mesh = instance.mesh();
-        Self {
-            polygon: Some(mesh.polygon_of(TriangleId(triangle))),
-            triangle: Some(TriangleId(triangle)),
-            material: instance.model.material(mesh.triangle_slots.of(triangle as usize)),
-            // OBJ and PLY count v from the bottom; meshes hold it from the top, as glTF does.
-            uv: uv_at(mesh, 0, triangle, weights).map(|uv| mesh.uv_as_in_file(uv)),
-            barycentric: Some(weights + 0.0),
-            ..Self::on(instance, distance, point)
-        }
+        (self.polygon, self.triangle) = (Some(mesh.polygon_of(TriangleId(triangle))), Some(TriangleId(triangle)));
+        self.material = instance.model.material(mesh.triangle_slots.of(triangle as usize));
+        // OBJ and PLY count v from the bottom; meshes hold it from the top, as glTF does.
+        self.uv = uv_at(mesh, 0, triangle, weights).map(|uv| mesh.uv_as_in_file(uv));
+        self.barycentric = Some(weights + 0.0);
     }
 }
 

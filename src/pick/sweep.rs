@@ -104,8 +104,10 @@ impl Query<'_> {
         let is_apart = to_center.length() > (point.abs().max_element() + distance.abs()) * 1e-13;
         let against = if outward.dot(self.ray.direction) < 0.0 { outward } else { -outward };
         let normal = if is_apart { to_center } else { against }.normalize_or(-self.ray.direction) + 0.0;
-        let on_triangle = Hit::on_triangle(instance, triangle, nearest_on_triangle(corners, point).1, distance, point);
-        Hit { normal: Some(normal), front: Some(outward.dot(normal) >= 0.0), ..on_triangle }
+        let mut hit =
+            Hit { normal: Some(normal), front: Some(outward.dot(normal) >= 0.0), ..Hit::on(instance, distance, point) };
+        hit.set_triangle(instance, triangle, nearest_on_triangle(corners, point).1);
+        hit
     }
 
     /// The first contact with an instance that has no hit, and why it is none.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3A, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::frame::Frame;
@@ -15,13 +15,15 @@ use crate::world::{Instance, Stage};
 pub(super) const FEW: usize = 16;
 
 /// What can be told of an instance without reading it. Reading 100,000 of them takes milliseconds.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Member {
     batch: u32,
     /// Its place in its batch, or zero if the batch has few.
     rank: u32,
     hidden: bool,
     mirrored: bool,
+    /// A sphere around its box: the centre, from the low corner of its run's, and the radius.
+    sphere: [f32; 4],
 }
 
 /// The instances that share a mesh and its materials. It holds while nodes only move.
@@ -42,9 +44,13 @@ impl Batches {
         if self.layout.replace(stage.layout) != Some(stage.layout) {
             self.sort(stage);
         }
-        for index in stage.instances.unshared(&self.instances) {
-            let (member, instance) = (&mut self.members[index], &stage.instances[index]);
-            (member.hidden, member.mirrored) = (instance.hidden, instance.mirrored);
+        let mut rest = &mut self.members[..];
+        for ((run, around), (_, is_known)) in stage.runs().zip(stage.instances.chunks(&self.instances)) {
+            let members = rest.split_off_mut(..run.len()).filter(|_| !is_known).unwrap_or_default();
+            for (member, &Instance { hidden, mirrored, bounds, .. }) in members.iter_mut().zip(run) {
+                let sphere = (bounds.center() - around.min).extend(bounds.radius()).as_vec4().into();
+                *member = Member { hidden, mirrored, sphere, ..*member };
+            }
         }
         self.instances = stage.instances.clone();
     }
@@ -58,7 +64,7 @@ impl Batches {
                 sizes.push(0);
             }
             sizes[batch] += 1;
-            Member { batch: batch as u32, rank: sizes[batch] as u32 - 1, hidden: false, mirrored: false }
+            Member { batch: batch as u32, rank: sizes[batch] as u32 - 1, ..Member::default() }
         };
         self.members = stage.instances.iter().enumerate().map(join).collect();
         for member in self.members.iter_mut().filter(|member| sizes[member.batch as usize] <= FEW) {
@@ -103,7 +109,8 @@ fn each_in_view(
     // Points are drawn wider than they are.
     let margin = DVec2::splat(4.0 * frame.view.scale);
     let sides = camera.side_planes(-margin, camera.size + margin);
-    let walls: Vec<_> = sides.into_iter().chain(camera.clip_planes()).chain(frame.look.section).collect();
+    let walls: Vec<_> =
+        sides.into_iter().chain(camera.clip_planes()).chain(frame.look.section).map(Plane::normalized).collect();
     let is_inside = |bounds: &Aabb, wall: &Plane| bounds.extent_along(DVec3::ZERO, wall.normal).start <= wall.offset;
     let (mut next, mut crossing) = (0, Vec::new());
     for (run, bounds) in frame.stage.runs() {
@@ -114,10 +121,18 @@ fn each_in_view(
             continue;
         }
         crossing.clear();
-        crossing.extend(walls.iter().filter(|wall| bounds.extent_along(DVec3::ZERO, wall.normal).end > wall.offset));
+        let is_crossing = |wall: &&Plane| bounds.extent_along(DVec3::ZERO, wall.normal).end > wall.offset;
+        crossing.extend(
+            walls.iter().filter(is_crossing).map(|wall| (wall, wall.normal.as_vec3a(), wall.height(bounds.min) as f32)),
+        );
+        let slack = (bounds.radius() * 1e-5) as f32;
         for ((index, &member), instance) in indices.clone().zip(&members[indices]).zip(run) {
-            let is_taken = member.rank & (step - 1) == 0 && !member.hidden;
-            if is_taken && crossing.iter().all(|wall: &Plane| is_inside(&instance.bounds, wall)) {
+            let is_kept_by = |&(wall, normal, lowest): &(&Plane, Vec3A, f32)| {
+                let height = normal.dot(Vec3A::from_vec4(Vec4::from(member.sphere))) + lowest;
+                // Only one that is close to the wall has to be read.
+                if height.abs() > member.sphere[3] + slack { height < 0.0 } else { is_inside(&instance.bounds, wall) }
+            };
+            if member.rank & (step - 1) == 0 && !member.hidden && crossing.iter().all(is_kept_by) {
                 visit(index, member);
             }
         }

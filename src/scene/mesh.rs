@@ -129,16 +129,12 @@ fn drawn_in(data: &MeshData) -> Option<Vec<bool>> {
         return None;
     }
     let mut drawn = vec![false; data.positions.len()];
-    let mut mark = |vertices: &[u32]| {
-        for &vertex in vertices {
-            drawn[vertex as usize] = true;
-        }
-    };
-    for triangle in data.triangles.iter().filter(|[a, b, c]| a != b || b != c) {
-        mark(triangle);
+    for &[a, b, c] in data.triangles.iter().filter(|[a, b, c]| a != b || b != c) {
+        (drawn[a as usize], drawn[b as usize], drawn[c as usize]) = (true, true, true);
     }
-    mark(data.lines.as_flattened());
-    mark(data.points.listed());
+    for &vertex in data.lines.as_flattened().iter().chain(data.points.listed()) {
+        drawn[vertex as usize] = true;
+    }
     drawn.contains(&false).then_some(drawn)
 }
 

@@ -203,6 +203,7 @@ impl MeshData {
         Some(tangent.truncate().try_normalize()?.extend(if tangent.w < 0.0 { -1.0 } else { 1.0 }))
     }
 
+    #[inline]
     pub fn number(&self, vertex: u32) -> VertexId {
         VertexId(self.numbers.get(vertex as usize).copied().unwrap_or(vertex))
     }
@@ -224,10 +225,12 @@ impl MeshData {
         (0..self.polygon_count()).map(PolygonId::at)
     }
 
-    fn corner_range(&self, polygon: usize) -> Range<usize> {
+    #[inline]
+    pub(super) fn corner_range(&self, polygon: usize) -> Range<usize> {
         polygon.checked_sub(1).map_or(0, |before| self.corner_ends[before] as usize)..self.corner_ends[polygon] as usize
     }
 
+    #[inline]
     pub fn polygon(&self, polygon: PolygonId) -> &[u32] {
         if self.corner_ends.is_empty() {
             &self.triangles[polygon.index()]
@@ -242,6 +245,7 @@ impl MeshData {
         (0..corners.len()).map(move |i| [corners[i], corners[(i + 1) % corners.len()]])
     }
 
+    #[inline]
     pub fn triangles_of(&self, polygon: PolygonId) -> Range<usize> {
         let index = polygon.index();
         if self.corner_ends.is_empty() {

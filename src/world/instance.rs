@@ -30,6 +30,7 @@ pub(crate) struct Instance {
 }
 
 impl Instance {
+    #[inline]
     pub fn mesh(&self) -> &Mesh {
         &self.model.mesh
     }
@@ -39,6 +40,7 @@ impl Instance {
     }
 
     /// Turns a normal that follows the placed corners' winding to the surface's front side, at unit length.
+    #[inline]
     pub fn outward(&self, winding_normal: DVec3) -> DVec3 {
         let unit = (winding_normal / winding_normal.abs().max_element()).normalize_or_zero();
         // Adding zero turns −0 into +0.

@@ -271,6 +271,8 @@ impl Driver {
                 let edit = Edit::Translate(NodeId(step * 89), glam::DVec3::Y * f64::from(step + 1));
                 self.app.editor.apply([Action::Edit(Operation::new("Move", [edit]))]);
             }
+            // Until then the renderer holds the instances that it drew last.
+            self.frame([], Vec::new());
         };
         // The first free what the steps above still hold.
         move_nodes(0..100);

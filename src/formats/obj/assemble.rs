@@ -82,6 +82,7 @@ pub(in crate::formats) fn read(file: Bytes, reading: &Reading) -> Result<SceneDa
             };
             let slot = draft.slot(material);
             draft.runs.push(Run { kind, size, count, slot });
+            draft.corners.reserve(size as usize * count as usize);
             for corner in next..next + size as usize * count as usize {
                 let [uv, normal] = piece.corner_details.get(corner).copied().unwrap_or([ABSENT; 2]);
                 draft.push_corner(

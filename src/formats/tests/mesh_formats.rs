@@ -231,3 +231,35 @@ fn an_exr_texture_is_linear_and_a_ktx2_that_is_not_basis_says_so() {
         assert_eq!(map.texel(glam::Vec2::ZERO), [128, 0, 255, 255]);
     }
 }
+
+#[test]
+fn obj_faces_read_the_same_however_they_are_spaced() {
+    let random = &mut fastrand::Rng::with_seed(8);
+    let corner = |random: &mut fastrand::Rng| {
+        let [v, vt, vn] = [(); 3].map(|()| random.i32(1..=4) * if random.u8(..20) == 0 { -1 } else { 1 });
+        let details =
+            ["".into(), format!("/{vt}"), format!("//{vn}"), format!("/{vt}/{vn}"), "/".into(), "/9/9".into()];
+        format!(" {v}{}", details[random.usize(..13) % 6])
+    };
+    let face = |_| {
+        format!(
+            "f{}{}",
+            String::from_iter((0..random.usize(2..5)).map(|_| corner(random))),
+            ["\n", "\r\n", " \n"][random.usize(..3)]
+        )
+    };
+    let faces = String::from_iter((0..300).map(face));
+    let lists = String::from_iter((0..4).map(|i| format!("v {i} {} 0\nvt {i} 0\nvn 0 {i} 1\n", i * i)));
+    let [plain, other] =
+        [faces.clone(), faces.replace(' ', "\t")].map(|faces| parse("a.obj", lists.clone() + &faces).unwrap());
+    let content = |loaded: &Loaded| {
+        let mesh = mesh_of(&loaded.scene, NodeId(0));
+        (
+            mesh.fingerprint(),
+            mesh.uvs.clone(),
+            mesh.normals.clone(),
+            Vec::from_iter(loaded.warnings.iter().map(ToString::to_string)),
+        )
+    };
+    assert_eq!(content(&plain), content(&other));
+}

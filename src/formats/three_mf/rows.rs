@@ -4,7 +4,7 @@ use glam::DVec3;
 use quick_xml::events::BytesStart;
 
 use super::model::{Part, index_in, whole_number};
-use crate::formats::text::{self, quoted};
+use crate::formats::text::{self, leading_index, quoted};
 use crate::formats::xml::{Element, name_of};
 use crate::formats::{Error, Located, limits};
 
@@ -102,13 +102,6 @@ fn three_values<T>(
 fn after<'a, T>(text: &'a [u8], lead: &[u8], value: impl Fn(&[u8]) -> Option<(T, usize)>) -> Option<(T, &'a [u8])> {
     let text = text.strip_prefix(lead)?;
     value(text).map(|(value, length)| (value, &text[length..]))
-}
-
-/// Of up to nine digits, which can't overflow.
-#[inline(always)]
-fn leading_index(text: &[u8]) -> Option<(u32, usize)> {
-    let digits = text.iter().take(9).map_while(|byte| char::from(*byte).to_digit(10));
-    Some(digits.fold((0, 0), |(value, length), digit| (value * 10 + digit, length + 1))).filter(|own| own.1 > 0)
 }
 
 fn position_in(tag: &BytesStart) -> Result<[f64; 3], Error> {

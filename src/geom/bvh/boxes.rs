@@ -45,8 +45,9 @@ impl BoxRay {
         let scale = (along.abs().max(DVec3::splat(1e-12)).copysign(along) * magnitude).recip();
         let (shift, pad) = (-origin * scale, pad * scale.abs());
         let (units, latest) = (longest / magnitude, (steps + error) / longest);
+        let entry_row = |axis: usize| 2 * axis + usize::from(scale[axis] < 0.0);
         Some(Self {
-            entry_rows: [0, 1, 2].map(|axis| 2 * axis + usize::from(scale[axis] < 0.0)),
+            entry_rows: [entry_row(0), entry_row(1), entry_row(2)],
             scale: scale.as_vec3().into(),
             entry_shift: (shift - pad).as_vec3().into(),
             exit_shift: (shift + pad).as_vec3().into(),

@@ -18,8 +18,7 @@ use super::pages::Pages;
 pub(super) use boxes::meet_portable;
 #[cfg(target_arch = "x86_64")]
 pub(super) use boxes::{has_avx2, meet_avx2};
-pub(crate) use traverse::GROUP;
-pub(super) use traverse::Walk;
+pub(super) use traverse::{GROUP, Walk};
 
 const WIDTH: usize = 8;
 /// Set in a child that is a leaf's number rather than a node's.

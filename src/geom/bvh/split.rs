@@ -132,9 +132,11 @@ fn cheapest_plane(items: &[Item]) -> Option<(usize, f32)> {
     let scale = Vec3A::select(width.cmpgt(Vec3A::splat(1e-30)), width.recip(), Vec3A::ZERO);
     let mut bins = [[(Box32::EMPTY, 0_u32); BINS]; 3];
     for item in samples() {
-        let places = ((item.doubled_center() - centers.min) * scale).to_array();
+        // Adding 2²³ leaves the whole number in the last bits, which is far quicker than `as`.
+        let places = ((item.doubled_center() - centers.min) * scale).min(Vec3A::splat(BINS as f32 - 0.5));
+        let places = ((places - 0.5).max(Vec3A::ZERO) + 8_388_608.0).to_array();
         for (axis_bins, place) in bins.iter_mut().zip(places) {
-            let (bounds, count) = &mut axis_bins[(place as usize).min(BINS - 1)];
+            let (bounds, count) = &mut axis_bins[place.to_bits() as usize % BINS];
             *bounds = bounds.union(item.bounds());
             *count += 1;
         }
@@ -167,9 +169,11 @@ fn partition(items: &mut [Item], axis: usize, position: f32) -> usize {
     let (plane, lane) = (Vec3A::splat(position), 1 << axis);
     let mut below = 0;
     for index in 0..items.len() {
-        let is_below = items[index].doubled_center().cmplt(plane).bitmask() & lane != 0;
-        items.swap(below, index);
-        below += usize::from(is_below);
+        // By value, since `swap` goes through the stack.
+        let (Item { min, max }, other) = (items[index], items[below]);
+        items[index] = other;
+        items[below] = Item { min, max };
+        below += usize::from(Vec3A::from_vec4(min + max).cmplt(plane).bitmask() & lane != 0);
     }
     below
 }

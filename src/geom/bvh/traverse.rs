@@ -8,14 +8,16 @@ use super::split::MOST_LEVELS;
 use super::{Bvh, LEAF, Node, WIDTH};
 use crate::geom::{Ray, Span};
 
-/// How many rays take turns.
-pub(crate) const GROUP: usize = u64::BITS as usize;
+/// How many rays take turns. When one is done, the next takes its place.
+pub(in crate::geom) const GROUP: usize = 32;
 /// Each level leaves all but one of its children waiting, and a step writes a whole row.
 const STACK: usize = MOST_LEVELS * (WIDTH - 1) + WIDTH;
 
 /// One ray on its way.
 #[derive(Clone)]
-pub(in crate::geom) struct Walk {
+pub(in crate::geom) struct Walk<T> {
+    /// What its leaves are tested with.
+    traveller: T,
     ray: BoxRay,
     limit: f32,
     /// The node or leaf to visit next.
@@ -25,13 +27,21 @@ pub(in crate::geom) struct Walk {
     children: [u32; STACK],
 }
 
-impl Default for Walk {
+impl<T: Default> Default for Walk<T> {
     fn default() -> Self {
-        Self { ray: BoxRay::default(), limit: 0.0, current: 0, height: 0, entries: [0; STACK], children: [0; STACK] }
+        Self {
+            traveller: T::default(),
+            ray: BoxRay::default(),
+            limit: 0.0,
+            current: 0,
+            height: 0,
+            entries: [0; STACK],
+            children: [0; STACK],
+        }
     }
 }
 
-impl Walk {
+impl<T> Walk<T> {
     #[inline(always)]
     fn push(&mut self, met: Met) {
         self.entries[self.height..][..WIDTH].copy_from_slice(&met.entries);
@@ -57,39 +67,45 @@ impl Bvh {
     /// Visits the items whose boxes the ray may meet within `span`. `visit` returns the distance past which nothing
     /// more is wanted.
     pub fn along(&self, ray: &Ray, span: Span, mut visit: impl FnMut(u32) -> f64) {
-        let visit_leaf = |_, leaf| self.leaf(leaf).iter().fold(span.end, |_, &item| visit(item));
-        self.walk(&mut [Walk::default()], |_| (*ray, span), meet_portable, |_, _, _| {}, visit_leaf);
+        let visit_leaf = |(): &(), leaf| self.leaf(leaf).iter().fold(span.end, |_, &item| visit(item));
+        self.walk(&mut [Walk::default()], std::iter::once((*ray, span, ())), meet_portable, |_, _, _| {}, visit_leaf);
     }
 
-    /// As [`Self::along`], for at most [`GROUP`] rays, one for each of `walks`. `visit` gets the ray's index and the
+    /// As [`Self::along`], for rays that take turns in at most 64 `walks`. `visit` gets what came with the ray, and the
     /// leaf's number. `prefetch_next` is told what comes next, so that it can have it fetched: whether it is a leaf, its
     /// number, and the nodes.
     #[inline(always)]
-    pub(in crate::geom) fn walk(
+    pub(in crate::geom) fn walk<T>(
         &self,
-        walks: &mut [Walk],
-        ray_at: impl Fn(usize) -> (Ray, Span),
+        walks: &mut [Walk<T>],
+        mut rays: impl Iterator<Item = (Ray, Span, T)>,
         meet: impl Fn(&Node, &BoxRay, f32) -> Met,
         prefetch_next: impl Fn(bool, usize, &[Node]),
-        mut visit: impl FnMut(usize, u32) -> f64,
+        mut visit: impl FnMut(&T, u32) -> f64,
     ) {
         let Some(bounds) = self.bounds.non_empty() else { return };
         let (nodes, magnitude) = (&self.nodes[..], bounds.magnitude().max(1e-20));
         // A bit for each walk.
         let (mut at_nodes, mut at_leaves) = (0_u64, 0_u64);
-        for (index, walk) in walks.iter_mut().enumerate() {
-            let (ray, span) = ray_at(index);
-            if let Some(ray) = BoxRay::new(magnitude, &ray, span) {
-                walk.limit = ray.limit_at(span.end);
-                walk.current = 0;
-                walk.height = 0;
-                walk.ray = ray;
-                at_nodes |= 1 << index;
+        let mut places = u64::MAX >> (64 - walks.len().clamp(1, 64));
+        loop {
+            for index in set_bits(places & !(at_nodes | at_leaves)) {
+                let Some((ray, span, traveller)) = rays.next() else {
+                    places = 0;
+                    break;
+                };
+                if let Some(ray) = BoxRay::new(magnitude, &ray, span) {
+                    let walk = &mut walks[index];
+                    (walk.traveller, walk.limit, walk.current, walk.height) = (traveller, ray.limit_at(span.end), 0, 0);
+                    walk.ray = ray;
+                    at_nodes |= 1 << index;
+                }
             }
-        }
-        while at_nodes | at_leaves != 0 {
+            if places | at_nodes | at_leaves == 0 {
+                return;
+            }
             let (mut going, mut to_leaves) = (0_u64, 0_u64);
-            let mut move_on = |index: usize, walk: &mut Walk| {
+            let mut move_on = |index: usize, walk: &mut Walk<T>| {
                 if walk.advance() {
                     let is_leaf = walk.current & LEAF != 0;
                     prefetch_next(is_leaf, (walk.current & !LEAF) as usize, nodes);
@@ -104,7 +120,7 @@ impl Bvh {
             }
             for index in set_bits(at_leaves) {
                 let walk = &mut walks[index];
-                walk.limit = walk.limit.min(walk.ray.limit_at(visit(index, walk.current & !LEAF)));
+                walk.limit = walk.limit.min(walk.ray.limit_at(visit(&walk.traveller, walk.current & !LEAF)));
                 move_on(index, walk);
             }
             at_nodes = going & !to_leaves;

@@ -70,15 +70,25 @@ impl<'a> Remesh<'a> {
         self.keep_all(first..self.old.polygon_count());
     }
 
-    /// As [`Self::keep`] for each in its slot, but lists of triangles are copied whole.
-    fn keep_all(&mut self, polygons: Range<usize>) {
-        let (old, data) = (self.old, &mut self.data);
-        if !(old.corner_ends.is_empty() && data.corner_ends.is_empty()) {
-            return polygons.map(PolygonId::at).for_each(|polygon| self.keep(polygon, old.slot_of(polygon)));
+    /// As [`Self::keep`] for each in its slot, with their lists copied whole.
+    fn keep_all(&mut self, mut polygons: Range<usize>) {
+        let old = self.old;
+        // A mesh has outlines only from its first polygon that is no triangle.
+        while old.corner_ends.is_empty() != self.data.corner_ends.is_empty() {
+            let Some(polygon) = polygons.next().map(PolygonId::at) else { return };
+            self.keep(polygon, old.slot_of(polygon));
         }
-        for (slot, run) in old.triangle_slots.runs_within(polygons.clone()) {
+        let Some(last) = polygons.clone().next_back().map(PolygonId::at) else { return };
+        let (data, first) = (&mut self.data, PolygonId::at(polygons.start));
+        for (slot, run) in old.triangle_slots.runs_within(old.triangles_of(first).start..old.triangles_of(last).end) {
             data.triangle_slots.start(data.triangles.len(), slot);
             data.triangles.extend_from_slice(&old.triangles[run]);
+        }
+        if !old.corner_ends.is_empty() {
+            let corners = old.corner_range(first.index()).start..old.corner_range(last.index()).end;
+            let shift = (data.corners.len() as u32).wrapping_sub(corners.start as u32);
+            data.corner_ends.extend(old.corner_ends[polygons.clone()].iter().map(|end| end.wrapping_add(shift)));
+            data.corners.extend_from_slice(&old.corners[corners]);
         }
         match (&mut data.derivation, &old.derivation) {
             (Some(new), Some(earlier)) => new.polygons.extend_from_slice(&earlier.polygons[polygons]),

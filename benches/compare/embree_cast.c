@@ -1,9 +1,9 @@
-// Builds Embree's robust tree on all cores, casts a table of rays on one, singly and in packets of each width, and
-// prints the figures of the fastest way as JSON.
+// Builds Embree's robust tree on all cores, casts a table of rays on one, and prints the figures as JSON.
 //
-//     embree_cast BLOB.ply RAYS.csv
+//     embree_cast BLOB.ply RAYS.csv 1|4|8|16
 //
-// It reads only what make_inputs.py writes: little-endian x, y, z floats, and triangles.
+// The last argument is the number of rays in a packet. It reads only what make_inputs.py writes:
+// little-endian x, y, z floats, and triangles.
 
 #include <embree4/rtcore.h>
 #include <math.h>
@@ -106,13 +106,8 @@ DEFINE_PACKET(4)
 DEFINE_PACKET(8)
 DEFINE_PACKET(16)
 
-static const struct {
-    size_t width;
-    size_t (*hits)(RTCScene, const Ray *);
-} WAYS[] = {{1, hits_of_1}, {4, hits_of_4}, {8, hits_of_8}, {16, hits_of_16}};
-
 int main(int argc, char **argv) {
-    require(argc == 3, "usage", "embree_cast BLOB.ply RAYS.csv");
+    require(argc == 4, "usage", "embree_cast BLOB.ply RAYS.csv 1|4|8|16");
 #ifdef __SSE2__
     // Embree's manual asks for flush-to-zero and denormals-are-zero, for speed.
     _mm_setcsr(_mm_getcsr() | 0x8040);
@@ -123,29 +118,25 @@ int main(int argc, char **argv) {
     RTCScene scene = rtcNewScene(device);
     rtcSetSceneFlags(scene, RTC_SCENE_FLAG_ROBUST);
     rtcAttachGeometry(scene, read_mesh(device, argv[1]));
-    size_t count, best_hits = 0, best_width = 0;
+    size_t count, hit_count = 0, next = 0, width = strtoul(argv[3], NULL, 10);
+    require(width == 1 || width == 4 || width == 8 || width == 16, argv[3], "is no width of a packet");
+    size_t (*hits)(RTCScene, const Ray *) =
+        width == 1 ? hits_of_1 : width == 4 ? hits_of_4 : width == 8 ? hits_of_8 : hits_of_16;
     const Ray *rays = read_rays(argv[2], &count);
 
     double start = now_ms();
     rtcCommitScene(scene);
-    double build_ms = now_ms() - start, best_ms = INFINITY;
-    for (size_t way = 0; way < sizeof WAYS / sizeof *WAYS; way++) {
-        size_t width = WAYS[way].width, hits = 0, next = 0;
-        start = now_ms();
-        for (; next + width <= count; next += width) {
-            hits += WAYS[way].hits(scene, rays + next);
-        }
-        for (; next < count; next++) {
-            hits += hits_of_1(scene, rays + next);
-        }
-        double ms = now_ms() - start;
-        if (ms < best_ms) {
-            best_ms = ms, best_hits = hits, best_width = width;
-        }
+    double built = now_ms();
+    for (; next + width <= count; next += width) {
+        hit_count += hits(scene, rays + next);
     }
+    for (; next < count; next++) {
+        hit_count += hits_of_1(scene, rays + next);
+    }
+    double cast = now_ms();
 
     require(rtcGetDeviceError(device) == RTC_ERROR_NONE, "Embree", "reported an error");
-    printf("{\"version\": \"%s\", \"build_ms\": %.3f, \"cast_ms\": %.3f, \"rays\": %zu, \"hits\": %zu, \"width\": %zu}\n",
-           RTC_VERSION_STRING, build_ms, best_ms, count, best_hits, best_width);
+    printf("{\"version\": \"%s\", \"build_ms\": %.3f, \"cast_ms\": %.3f, \"rays\": %zu, \"hits\": %zu}\n",
+           RTC_VERSION_STRING, built - start, cast - built, count, hit_count);
     return 0;
 }

@@ -104,10 +104,11 @@ class Embree:
             search += [f"-L{folder}", f"-Wl,-rpath,{folder}"]
         run([os.environ.get("CC", "cc"), "-O2", HERE / "embree_cast.c", "-o", self.program, *search, "-lembree4"])
 
-    def cast(self, model: Path, rays: Path) -> Figures:
-        run([self.program, model, rays], self.result)
+    def cast(self, model: Path, rays: Path, width: int = 1) -> Figures:
+        """`width` rays make a packet."""
+        run([self.program, model, rays, str(width)], self.result)
         stats = json.loads(self.result.read_text())
-        self.name = f"Embree {stats['version']} (fastest with {stats['width']} at a time)"
+        self.name = f"Embree {stats['version']}"
         return cast_figures(stats, stats["hits"])
 
 

@@ -13,6 +13,7 @@ from screen import virtual_screen
 from table import Row
 
 BLOBS = ["blob.glb", "blob.obj", "blob.stl", "blob.ply"]
+PACKETS = [1, 4, 8, 16]
 UNITS = {"ms": "ms", "build_ms": "ms", "ray_us": "µs a ray", "mb": "MB", "hits": "rays hit", "lost": "rays lost"}
 # Each shape at two sizes, of which the second is ten times the first.
 GROWING = [
@@ -43,25 +44,30 @@ class Bench:
     lib3mf: Lib3mf | None
     earlier: Path | None
 
-    def compare(self, work: str, keys: list[str], ours: Trial, theirs: Trial | None, peer: str) -> Iterator[Row]:
-        """A row for each key. The two take turns, and turns at going first, so that a change of load hits both."""
+    def medians(self, work: str, trials: list[Trial]) -> list[Figures]:
+        """They take turns, and turns at going first, so that a change of load hits all."""
         print(f"{work} ...", file=sys.stderr)
-        our_runs: list[Figures] = []
-        their_runs: list[Figures] = []
-        sides = [(ours, our_runs)] + ([(theirs, their_runs)] if theirs else [])
-        for _ in range(self.runs):
-            for trial, runs in sides:
+        sides: list[tuple[Trial, list[Figures]]] = [(trial, []) for trial in trials]
+        for number in range(self.runs):
+            for trial, runs in reversed(sides) if number % 2 else sides:
                 runs.append(trial())
-            sides.reverse()
-        for key in keys:
-            their_median = statistics.median(run[key] for run in their_runs) if their_runs else None
-            yield Row(work, UNITS[key], statistics.median(run[key] for run in our_runs), peer, their_median)
+        return [{key: statistics.median(run[key] for run in runs) for key in runs[0]} for _, runs in sides]
 
-    def beside_embree(self, work: str, keys: list[str], rays: Path, *, one_thread: bool) -> Iterator[Row]:
+    def compare(self, work: str, keys: list[str], ours: Trial, theirs: Trial | None, peer: str) -> Iterator[Row]:
+        """A row for each key."""
+        own, *others = self.medians(work, [ours, theirs] if theirs else [ours])
+        for key in keys:
+            yield Row(work, UNITS[key], own[key], peer, others[0][key] if others else None)
+
+    def beside_embree(self, work: str, keys: list[str], rays: Path, widths: list[int], *, one_thread: bool) -> Iterator[Row]:
+        """With the width of packet that does best by the first key."""
         ours = partial(self.ours.cast, self.inputs / "blob.glb", rays, one_thread=one_thread)
         # The same triangles, in the format that is simplest to read in C.
-        theirs = partial(self.embree.cast, self.inputs / "blob.ply", rays) if self.embree else None
-        return self.compare(work, keys, ours, theirs, "Embree")
+        theirs = [partial(self.embree.cast, self.inputs / "blob.ply", rays, width) for width in widths if self.embree]
+        own, *others = self.medians(work, [ours, *theirs])
+        best, width = min(zip(others, widths), key=lambda pair: pair[0][keys[0]], default=({}, 1))
+        for key in keys:
+            yield Row(work, UNITS[key], own[key], "Embree" if width == 1 else f"Embree, packets of {width}", best.get(key))
 
     def beside_blender(self, name: str) -> Iterator[Row]:
         model = self.inputs / name
@@ -79,12 +85,12 @@ class Bench:
 
 def cast(bench: Bench) -> Iterator[Row]:
     rays, seams = bench.inputs / "rays.csv", bench.inputs / "seams.csv"
-    yield from bench.beside_embree("nearest hit, `rays.csv`, one thread", ["ray_us", "hits"], rays, one_thread=True)
-    yield from bench.beside_embree("nearest hit, `seams.csv`", ["lost"], seams, one_thread=False)
+    yield from bench.beside_embree("nearest hit, `rays.csv`, one thread", ["ray_us", "hits"], rays, PACKETS, one_thread=True)
+    yield from bench.beside_embree("nearest hit, `seams.csv`", ["lost"], seams, PACKETS, one_thread=False)
 
 
 def build(bench: Bench) -> Iterator[Row]:
-    return bench.beside_embree("tree of `blob`, all cores", ["build_ms"], bench.few_rays(), one_thread=False)
+    return bench.beside_embree("tree of `blob`, all cores", ["build_ms"], bench.few_rays(), [1], one_thread=False)
 
 
 def pick(bench: Bench) -> Iterator[Row]:

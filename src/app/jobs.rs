@@ -59,6 +59,8 @@ pub(super) struct Jobs {
     dialogs: (Sender<Outcome>, Receiver<Outcome>),
     dialog: Option<JoinHandle<()>>,
     preparing: Option<JoinHandle<()>>,
+    /// That of the stage in the last frame.
+    layout: u64,
 }
 
 impl Jobs {
@@ -71,6 +73,7 @@ impl Jobs {
             dialogs: channel(),
             dialog: None,
             preparing: None,
+            layout: 0,
         }
     }
 
@@ -175,6 +178,10 @@ impl Jobs {
 
     /// Builds the stage's missing trees and spheres in the background.
     pub fn prepare(&mut self, stage: &Arc<Stage>) {
+        // The frame that first draws new meshes needs the cores.
+        if std::mem::replace(&mut self.layout, stage.layout) != stage.layout {
+            return self.context.request_repaint();
+        }
         // An edit under way is about to replace the mesh, and needs the cores.
         if self.editing.is_none()
             && self.preparing.as_ref().is_none_or(JoinHandle::is_finished)

@@ -143,6 +143,8 @@ impl Gpu {
         let mut buffer = self.make(glow::Context::create_buffer, glow::Context::delete_buffer)?;
         // The driver would clear a buffer of its own at once, page by page. Ours is touched only as it is written.
         if self.borrows_memory && bytes >= LEAST_LENT {
+            // This also takes any earlier error, which would pass for a refusal.
+            self.check_memory()?;
             let memory = &buffer.memory.insert(Pages::zeroed(bytes + 64))[..bytes];
             // SAFETY: the memory doesn't move, outlives the buffer, and is never again read or written by us.
             // docs/performance.md gives the gain.

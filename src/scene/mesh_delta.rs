@@ -64,6 +64,22 @@ impl Element for u32 {
     }
 }
 
+/// How many at the start of a list are those of `base`, shifted.
+fn common_length<T: Element>(list: &[T], base: &[T], shift: u32) -> usize {
+    let is_same = |(own, other): (&T, &T)| own.is(other.shifted(shift));
+    let singly =
+        |from: usize| list[from..].iter().zip(&base[from..]).take(64).take_while(|&pair| is_same(pair)).count();
+    let first = singly(0);
+    if first < 64 {
+        return first;
+    }
+    // A block has no branch in it, so it is compared several at a time.
+    let blocks = list.as_chunks::<64>().0.iter().zip(base.as_chunks::<64>().0);
+    let whole = 64
+        * blocks.take_while(|(own, other)| own.iter().zip(*other).fold(true, |all, pair| all & is_same(pair))).count();
+    whole + singly(whole)
+}
+
 /// So many elements of the delta's own, and then a stretch of the base.
 struct Run {
     own: usize,
@@ -83,7 +99,7 @@ impl<T: Element> ListDelta<T> {
         while at < list.len() {
             let run_from = |start: usize| {
                 let shift = list[at].shift_from(*base.get(start)?);
-                let length = list[at..].iter().zip(&base[start..]).take_while(|(a, b)| a.is(b.shifted(shift))).count();
+                let length = common_length(&list[at..], &base[start..], shift);
                 (length >= SHORTEST_RUN).then_some(Run { own: unmatched, stretch: start..start + length, shift })
             };
             // The unmatched ones were put in, or replaced as many; or all that differs is behind; or some were taken out.

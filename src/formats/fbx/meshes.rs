@@ -42,6 +42,7 @@ pub(super) fn convert_all(fbx: &ufbx::Scene, reading: &Reading) -> Result<Vec<Op
 /// What a corner gives its vertex: a normal, two pairs of texture coordinates and a colour.
 type Look = ([u32; 3], [[u32; 2]; 2], Color);
 
+#[inline]
 fn look_at(mesh: &ufbx::Mesh, corner: usize) -> Look {
     fn value<T: Copy>(values: &[T], indices: &[u32], corner: usize) -> Option<T> {
         values.get(*indices.get(corner)? as usize).copied()

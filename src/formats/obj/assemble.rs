@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::mtl::Libraries;
 use super::parse::{ABSENT, Piece, Statement, paint_by_vertex, parse};
 use crate::formats::encoding::{self, Decoded};
+use crate::formats::splitting::Copies;
 use crate::formats::{Error, Reading, limits};
 use crate::geom::area_vector;
 use crate::scene::{
@@ -191,7 +192,7 @@ struct Draft {
     /// For each vertex, its `v` line and its look.
     numbers: Vec<u32>,
     looks: Vec<Look>,
-    other_looks: FxHashMap<(u32, Look), u32>,
+    copies: Copies<Look>,
     corners: Vec<u32>,
     runs: Vec<Run>,
     materials: Vec<Option<MaterialId>>,
@@ -216,7 +217,7 @@ impl Draft {
         let (first, fresh) = (&mut first_use[position as usize], self.numbers.len() as u32);
         let vertex = match self.numbers.get(*first as usize) == Some(&position) {
             true if self.looks[*first as usize] == look => *first,
-            true => *self.other_looks.entry((position, look)).or_insert(fresh),
+            true => self.copies.with_look(*first, look, fresh, |copy| self.looks[copy] == look),
             false => {
                 *first = fresh;
                 fresh

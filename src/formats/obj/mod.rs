@@ -4,6 +4,7 @@ mod assemble;
 mod maps;
 mod mtl;
 mod parse;
+mod plain_lines;
 mod write;
 
 pub(super) use assemble::read;

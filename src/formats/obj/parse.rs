@@ -79,8 +79,8 @@ pub(super) fn parse(content: &[u8], reading: &Reading) -> Result<Vec<Piece>, Err
         let mut start = range.start;
         'lines: while start < range.end {
             for (offset, line) in logical_lines(&content[start..range.end]) {
-                if line.starts_with(b"f ")
-                    && let length @ 1.. = piece.read_plain_faces(&content[start + offset..range.end], totals)
+                if matches!(line[..], [b'f' | b'v', b' ', ..])
+                    && let length @ 1.. = piece.read_plain_lines(&content[start + offset..range.end], totals)
                 {
                     start += offset + length;
                     continue 'lines;
@@ -301,55 +301,10 @@ impl Piece {
     }
 
     #[inline]
-    fn count_face(&mut self, size: u32) {
+    pub(super) fn count_face(&mut self, size: u32) {
         match self.statements.last_mut() {
             Some(Statement::Faces { corners, count }) if *corners == size => *count += 1,
             _ => self.statements.push(Statement::Faces { corners: size, count: 1 }),
-        }
-    }
-
-    /// Reads the lines at the start that are sound faces as exporters spell them, and returns their length.
-    fn read_plain_faces(&mut self, text: &[u8], totals: Counts) -> usize {
-        let mut rest = text;
-        loop {
-            let first = self.corners.len();
-            let Some(after) = self.read_plain_face(rest, totals) else {
-                self.corners.truncate(first);
-                self.corner_details.truncate(first);
-                return text.len() - rest.len();
-            };
-            self.count_face((self.corners.len() - first) as u32);
-            rest = after;
-        }
-    }
-
-    /// Returns what follows its line.
-    #[inline(always)]
-    fn read_plain_face<'a>(&mut self, text: &'a [u8], totals: Counts) -> Option<&'a [u8]> {
-        let (mut rest, first) = (text.strip_prefix(b"f")?, self.corners.len());
-        let index = |kind: usize, text: &'a [u8]| {
-            let (index, length) = text::leading_index(text)?;
-            (1..=totals[kind]).contains(&(index as usize)).then(|| (index - 1, &text[length..]))
-        };
-        while let [b' ', corner @ ..] = rest {
-            let Some((position, after)) = index(0, corner) else { break };
-            self.corners.push(position);
-            rest = after;
-            if let [b'/', details @ ..] = rest {
-                let (uv, after) = if details.starts_with(b"/") { (ABSENT, details) } else { index(1, details)? };
-                let normal;
-                (normal, rest) = after.strip_prefix(b"/").map_or(Some((ABSENT, after)), |normal| index(2, normal))?;
-                self.corner_details.resize(self.corners.len() - 1, [ABSENT; 2]);
-                self.corner_details.push([uv, normal]);
-            }
-        }
-        match rest {
-            _ if !(3..=limits::CORNERS.most).contains(&(self.corners.len() - first)) => None,
-            [b'\n', after @ ..]
-            | [b'\r', b'\n', after @ ..]
-            | [b' ', b'\n', after @ ..]
-            | [b' ', b'\r', b'\n', after @ ..] => Some(after),
-            _ => None,
         }
     }
 
@@ -392,7 +347,7 @@ impl Piece {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn integer(text: &mut &[u8]) -> Option<i64> {
     let (sign, mut rest) = match *text {
         [b'-', rest @ ..] => (-1, rest),

@@ -233,7 +233,7 @@ fn an_exr_texture_is_linear_and_a_ktx2_that_is_not_basis_says_so() {
 }
 
 #[test]
-fn obj_faces_read_the_same_however_they_are_spaced() {
+fn obj_lines_read_the_same_however_they_are_spaced() {
     let random = &mut fastrand::Rng::with_seed(8);
     let corner = |random: &mut fastrand::Rng| {
         let [v, vt, vn] = [(); 3].map(|()| random.i32(1..=4) * if random.u8(..20) == 0 { -1 } else { 1 });
@@ -250,8 +250,7 @@ fn obj_faces_read_the_same_however_they_are_spaced() {
     };
     let faces = String::from_iter((0..300).map(face));
     let lists = String::from_iter((0..4).map(|i| format!("v {i} {} 0\nvt {i} 0\nvn 0 {i} 1\n", i * i)));
-    let [plain, other] =
-        [faces.clone(), faces.replace(' ', "\t")].map(|faces| parse("a.obj", lists.clone() + &faces).unwrap());
+    let [plain, other] = [" ", "\t"].map(|space| parse("a.obj", (lists.clone() + &faces).replace(' ', space)).unwrap());
     let content = |loaded: &Loaded| {
         let mesh = mesh_of(&loaded.scene, NodeId(0));
         (

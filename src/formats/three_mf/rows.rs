@@ -90,11 +90,11 @@ impl Rows<'_> {
 fn three_values<T>(
     tag: &[u8],
     leads: [&[u8]; 3],
-    value: impl Fn(&[u8]) -> Option<(T, usize)>,
+    value: impl Fn(&[u8]) -> Option<(T, usize)> + Copy,
 ) -> Option<([T; 3], usize)> {
-    let (first, rest) = after(tag, leads[0], &value)?;
-    let (second, rest) = after(rest, leads[1], &value)?;
-    let (third, rest) = after(rest, leads[2], &value)?;
+    let (first, rest) = after(tag, leads[0], value)?;
+    let (second, rest) = after(rest, leads[1], value)?;
+    let (third, rest) = after(rest, leads[2], value)?;
     Some(([first, second, third], tag.len() - rest.strip_prefix(b"\"")?.len()))
 }
 

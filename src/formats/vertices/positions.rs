@@ -66,8 +66,16 @@ impl Positions {
         }
         let drawn = waiting.iter().zip(is_used).filter(|(position, is_used)| *is_used && position.is_finite());
         let offset = *self.offset.insert(MeshData::offset_for(Aabb::around(drawn.map(|(position, _)| *position))));
-        for position in waiting {
-            self.push(position);
+        // Most meshes' files have f32 themselves.
+        if !self.is_cloud
+            && offset == DVec3::ZERO
+            && waiting.iter().all(|position| position.as_vec3().as_dvec3() == *position)
+        {
+            self.stored.extend(waiting.iter().map(|position| position.as_vec3()));
+        } else {
+            for position in waiting {
+                self.push(position);
+            }
         }
         offset
     }

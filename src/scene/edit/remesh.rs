@@ -71,20 +71,34 @@ impl<'a> Remesh<'a> {
     }
 
     /// As [`Self::keep`] for each in its slot, with their lists copied whole.
-    fn keep_all(&mut self, mut polygons: Range<usize>) {
+    fn keep_all(&mut self, polygons: Range<usize>) {
         let old = self.old;
-        // A mesh has outlines only from its first polygon that is no triangle.
-        while old.corner_ends.is_empty() != self.data.corner_ends.is_empty() {
-            let Some(polygon) = polygons.next().map(PolygonId::at) else { return };
-            self.keep(polygon, old.slot_of(polygon));
+        match (old.corner_ends.is_empty(), self.data.corner_ends.is_empty()) {
+            (true, false) => polygons.map(PolygonId::at).for_each(|polygon| self.keep(polygon, old.slot_of(polygon))),
+            // A mesh has outlines only from its first polygon that is no triangle.
+            (false, true) => {
+                let first = polygons.start;
+                let other = polygons.clone().map(PolygonId::at).find(|&polygon| old.polygon(polygon).len() > 3);
+                self.copy(first..other.map_or(polygons.end, PolygonId::index));
+                if let Some(other) = other {
+                    self.keep(other, old.slot_of(other));
+                    self.copy(other.index() + 1..polygons.end);
+                }
+            }
+            _ => self.copy(polygons),
         }
+    }
+
+    /// With their outlines if the new mesh has any.
+    fn copy(&mut self, polygons: Range<usize>) {
+        let old = self.old;
         let Some(last) = polygons.clone().next_back().map(PolygonId::at) else { return };
         let (data, first) = (&mut self.data, PolygonId::at(polygons.start));
         for (slot, run) in old.triangle_slots.runs_within(old.triangles_of(first).start..old.triangles_of(last).end) {
             data.triangle_slots.start(data.triangles.len(), slot);
             data.triangles.extend_from_slice(&old.triangles[run]);
         }
-        if !old.corner_ends.is_empty() {
+        if !data.corner_ends.is_empty() {
             let corners = old.corner_range(first.index()).start..old.corner_range(last.index()).end;
             let shift = (data.corners.len() as u32).wrapping_sub(corners.start as u32);
             data.corner_ends.extend(old.corner_ends[polygons.clone()].iter().map(|end| end.wrapping_add(shift)));
@@ -178,8 +192,11 @@ impl<'a> Remesh<'a> {
         let Self { old, mut data, added, .. } = self;
         let old_count = old.positions.len();
         let mut used = vec![false; data.positions.len()];
-        // `for_each` runs a chain of lists faster than `for` does.
-        data.indices_mut().for_each(|index| used[*index as usize] = true);
+        for list in [data.triangles.as_flattened(), &data.corners, data.lines.as_flattened(), data.points.list_mut()] {
+            for &index in list {
+                used[index as usize] = true;
+            }
+        }
         if added.is_empty() && used.len() == old_count && !used.contains(&false) {
             return Mesh::new(data);
         }

@@ -1,9 +1,8 @@
 //! Closed outlines: which lies within which, and triangles that span them.
 
 use glam::{DVec2, DVec3};
-use spade::Triangulation;
+use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 
-use super::triangulate::{Net, left_of};
 use super::{Aabb, area_vector, has_area};
 
 /// Comparing each outline with all larger ones would take too long for more.
@@ -78,7 +77,7 @@ impl Loop {
     /// Well-shaped triangles between it and its holes, with all their corners counted on from its own. `None` if sides
     /// meet as seen along its normal.
     pub fn spanned_in_plane(&self, holes: &[&Self]) -> Option<Vec<[usize; 3]>> {
-        let (mut net, flat) = (Net::new(), self.flattener());
+        let (mut net, flat) = (ConstrainedDelaunayTriangulation::<Point2<f64>>::new(), self.flattener());
         let mut sides = Vec::new();
         for outline in std::iter::once(&self).chain(holes) {
             let insert = |&corner: &DVec3| net.insert(spade::mitigate_underflow(flat(corner).to_array().into())).ok();
@@ -89,7 +88,18 @@ impl Loop {
         for &(from, to) in &sides {
             net.can_add_constraint(from, to).then(|| net.add_constraint(from, to))?;
         }
-        let triangles = left_of(&net, &Vec::from_iter(sides.iter().map(|(from, to)| [from.index(), to.index()])))?;
+        // The inside is to the left of each side.
+        let edges = sides.iter().map(|&(from, to)| net.get_edge_from_neighbors(from, to));
+        let (mut waiting, mut is_taken) = (edges.collect::<Option<Vec<_>>>()?, vec![false; net.num_all_faces()]);
+        let mut triangles = Vec::new();
+        while let Some(edge) = waiting.pop() {
+            let face = edge.face().as_inner()?;
+            if !std::mem::replace(&mut is_taken[face.index()], true) {
+                triangles.push(face.vertices().map(|vertex| vertex.index()));
+                let open = face.adjacent_edges().into_iter().filter(|edge| !edge.is_constraint_edge());
+                waiting.extend(open.map(|edge| edge.rev()));
+            }
+        }
         (triangles.len() + 2 == sides.len() + 2 * holes.len()).then_some(triangles)
     }
 

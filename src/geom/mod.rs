@@ -16,6 +16,7 @@ mod sets;
 mod solid;
 mod sphere;
 mod sweep;
+mod sweep_line;
 #[cfg(test)]
 pub(crate) mod tests;
 mod triangle;

@@ -1,7 +1,8 @@
 use glam::{DVec2, DVec3};
-use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 
-/// Clipping ears may take the square of the corners. Past so many, that is more than a Delaunay triangulation takes.
+use super::sweep_line;
+
+/// Clipping ears gives better shapes, but may take the square of the corners.
 const MOST_CLIPPED: usize = 1024;
 
 /// The polygon's normal, as long as its area (Newell's method).
@@ -45,7 +46,11 @@ fn cut_concave(corners: &[DVec3], normal: DVec3) -> Vec<[usize; 3]> {
     let axis = normal.abs().max_position();
     let flat: Vec<_> =
         corners.iter().map(|corner| DVec2::new(corner[(axis + 1) % 3], corner[(axis + 2) % 3])).collect();
-    if let Some(triangles) = (flat.len() > MOST_CLIPPED).then(|| delaunay(&flat, normal[axis] < 0.0)).flatten() {
+    // Adding zero turns −0 into +0.
+    let counter_clockwise = || Vec::from_iter(flat.iter().map(|&at| at * DVec2::new(1.0, normal[axis].signum()) + 0.0));
+    if let Some(triangles) =
+        (flat.len() > MOST_CLIPPED).then(|| sweep_line::triangles_in(&counter_clockwise())).flatten()
+    {
         return triangles;
     }
     let mut indices: Vec<u32> = Vec::new();
@@ -55,34 +60,6 @@ fn cut_concave(corners: &[DVec3], normal: DVec3) -> Vec<[usize; 3]> {
         if (flat[b] - flat[a]).perp_dot(flat[c] - flat[a]) * normal[axis] < 0.0 { [a, c, b] } else { [a, b, c] }
     };
     indices.as_chunks::<3>().0.iter().map(wound_like_the_polygon).collect()
-}
-
-/// `None` if the outline touches or crosses itself.
-fn delaunay(outline: &[DVec2], is_clockwise: bool) -> Option<Vec<[usize; 3]>> {
-    let point = |at: &DVec2| spade::mitigate_underflow(Point2::new(if is_clockwise { -at.x } else { at.x }, at.y));
-    let (sides, mut is_simple) = (Vec::from_iter((0..outline.len()).map(|i| [i, (i + 1) % outline.len()])), true);
-    let net = Net::try_bulk_load_cdt(outline.iter().map(point).collect(), sides.clone(), |_| is_simple = false).ok()?;
-    (is_simple && net.num_vertices() == outline.len()).then_some(())?;
-    left_of(&net, &sides).filter(|triangles| triangles.len() + 2 == outline.len())
-}
-
-pub(super) type Net = ConstrainedDelaunayTriangulation<Point2<f64>>;
-
-/// The triangles that closed outlines have to their left. `None` if a side is no edge, or has the outside there.
-pub(super) fn left_of(net: &Net, sides: &[[usize; 2]]) -> Option<Vec<[usize; 3]>> {
-    let vertex = spade::handles::FixedVertexHandle::from_index;
-    let edges = sides.iter().map(|&[from, to]| net.get_edge_from_neighbors(vertex(from), vertex(to)));
-    let (mut waiting, mut is_taken) = (edges.collect::<Option<Vec<_>>>()?, vec![false; net.num_all_faces()]);
-    let mut triangles = Vec::new();
-    while let Some(edge) = waiting.pop() {
-        let face = edge.face().as_inner()?;
-        if !std::mem::replace(&mut is_taken[face.index()], true) {
-            triangles.push(face.vertices().map(|vertex| vertex.index()));
-            let open = face.adjacent_edges().into_iter().filter(|edge| !edge.is_constraint_edge());
-            waiting.extend(open.map(|edge| edge.rev()));
-        }
-    }
-    Some(triangles)
 }
 
 #[cfg(test)]
@@ -96,7 +73,12 @@ mod tests {
         let comb: Vec<_> = teeth.chain([DVec3::X, DVec3::X * 2000.0]).collect();
         let keyhole =
             [[2000.0, 0.5], [1990.0, 0.25], [1990.0, 0.75], [2000.0, 0.5]].map(|[x, y]| DVec3::new(x, y, 0.0));
-        for corners in [comb.iter().rev().copied().collect(), [&comb[..], &keyhole].concat(), comb] {
+        for corners in [
+            comb.iter().rev().copied().collect(),
+            [&comb[..], &keyhole].concat(),
+            [&comb[..], &comb[..1]].concat(),
+            comb,
+        ] {
             let (whole, mut pieces) = (area_vector(&corners), Vec::new());
             triangulate(&corners, |triangle| pieces.push(area_vector(&triangle.map(|i| corners[i])).z / whole.z));
             assert_eq!(pieces.len(), corners.len() - 2);

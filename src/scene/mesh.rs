@@ -34,7 +34,26 @@ impl Mesh {
     }
 
     pub fn new(data: MeshData) -> Self {
-        let drawn = drawn_in(&data);
+        let drawn = Self::drawn_in(&data);
+        Self::with_drawn(data, drawn)
+    }
+
+    /// Which vertices are drawn, unless all are.
+    pub(super) fn drawn_in(data: &MeshData) -> Option<Vec<bool>> {
+        if data.points.are_all() {
+            return None;
+        }
+        let mut drawn = vec![false; data.positions.len()];
+        for &[a, b, c] in data.triangles.iter().filter(|[a, b, c]| a != b || b != c) {
+            (drawn[a as usize], drawn[b as usize], drawn[c as usize]) = (true, true, true);
+        }
+        for &vertex in data.lines.as_flattened().iter().chain(data.points.listed()) {
+            drawn[vertex as usize] = true;
+        }
+        drawn.contains(&false).then_some(drawn)
+    }
+
+    pub(super) fn with_drawn(data: MeshData, drawn: Option<Vec<bool>>) -> Self {
         Self {
             id: Self::unused_id(),
             bounds: bounds_of(&data.positions, drawn.as_deref()),
@@ -121,21 +140,6 @@ impl Mesh {
         let [a, b, c] = self.triangle_corners(triangle);
         transform.transform_vector3(b - a).cross(transform.transform_vector3(c - a)) * 0.5
     }
-}
-
-/// Which vertices are drawn, unless all are.
-fn drawn_in(data: &MeshData) -> Option<Vec<bool>> {
-    if data.points.are_all() {
-        return None;
-    }
-    let mut drawn = vec![false; data.positions.len()];
-    for &[a, b, c] in data.triangles.iter().filter(|[a, b, c]| a != b || b != c) {
-        (drawn[a as usize], drawn[b as usize], drawn[c as usize]) = (true, true, true);
-    }
-    for &vertex in data.lines.as_flattened().iter().chain(data.points.listed()) {
-        drawn[vertex as usize] = true;
-    }
-    drawn.contains(&false).then_some(drawn)
 }
 
 fn bounds_of(positions: &[Vec3], drawn: Option<&[bool]>) -> Aabb {

@@ -191,14 +191,16 @@ impl<'a> Remesh<'a> {
     pub fn finish(self) -> Mesh {
         let Self { old, mut data, added, .. } = self;
         let old_count = old.positions.len();
-        let mut used = vec![false; data.positions.len()];
-        for list in [data.triangles.as_flattened(), &data.corners, data.lines.as_flattened(), data.points.list_mut()] {
-            for &index in list {
-                used[index as usize] = true;
-            }
+        // What is drawn is used, and mostly that is all.
+        data.points.list_mut();
+        let (drawn, mut used) = (Mesh::drawn_in(&data), vec![true; data.positions.len()]);
+        if drawn.is_some() {
+            used.fill(false);
+            // `for_each` runs a chain of lists faster than `for` does.
+            data.indices_mut().for_each(|index| used[*index as usize] = true);
         }
         if added.is_empty() && used.len() == old_count && !used.contains(&false) {
-            return Mesh::new(data);
+            return Mesh::with_drawn(data, drawn);
         }
         let kept: Vec<_> = (0..used.len()).filter(|&vertex| used[vertex]).collect();
         let positions = kept.iter().map(|&vertex| data.positions[vertex]).collect();
@@ -221,9 +223,10 @@ impl<'a> Remesh<'a> {
                 data.numbers[index] = first_free + number;
             }
         }
-        if kept.len() < used.len() {
-            data.indices_mut().for_each(|index| *index = new_indices[*index as usize]);
+        if kept.len() == used.len() {
+            return Mesh::with_drawn(data, drawn);
         }
+        data.indices_mut().for_each(|index| *index = new_indices[*index as usize]);
         Mesh::new(data)
     }
 }

@@ -64,6 +64,8 @@ pub(crate) fn run(launch: Launch) -> Result<(), String> {
     }
     let hit_log =
         launch.hit_log.as_deref().map(requests::open_hit_log).transpose().map_err(|error| error.to_string())?;
+    // While the driver starts up.
+    std::thread::spawn(|| crate::render::Environment::default().prepare());
     let remembered = || settings::Settings::load(&settings::Folders::of_user()).1.window_size;
     let size = launch.size.or_else(remembered).unwrap_or([1280, 800]).map(|side| side.min(16_384) as f32);
     let viewport = egui::ViewportBuilder::default()

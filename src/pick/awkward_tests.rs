@@ -24,8 +24,9 @@ fn the_tree_of_spheres_finds_what_trying_each_does_also_after_moves() {
     for node in [8, 10, 7, 8].map(NodeId) {
         Mode::Sphere.expect_rays(&stage, 1000);
         scene.apply(&Edit::Translate(node, random_vector(random) * 5.0)).unwrap();
-        scene.node_mut(NodeId(10)).unwrap().sphere =
-            Some(Sphere { center: DVec3::X, radius: 1.0 + random.f64() * 5.0 });
+        let mut data = SceneData::clone(&scene);
+        data.node_mut(NodeId(10)).unwrap().sphere = Some(Sphere { center: DVec3::X, radius: 1.0 + random.f64() * 5.0 });
+        scene = data.into();
         stage = stage.with_scene(scene.clone());
         for mode in [Mode::Sphere, Mode::Volume].repeat(20) {
             let origin = random_vector(random) * 20.0;

@@ -22,8 +22,6 @@ struct Member {
     rank: u32,
     hidden: bool,
     mirrored: bool,
-    /// A sphere around its box: the centre, from the low corner of its run's, and the radius.
-    sphere: [f32; 4],
 }
 
 /// The instances that share a mesh and its materials. It holds while nodes only move.
@@ -33,7 +31,9 @@ pub(super) struct Batches {
     /// The index of each batch's first instance.
     pub firsts: Vec<usize>,
     members: Vec<Member>,
-    /// Those that `members` tell of.
+    /// For each, a sphere around its box: the centre, from the low corner of its run's box, and the radius.
+    spheres: Vec<Vec4>,
+    /// Those that the two lists above tell of.
     instances: Chunked<Instance>,
     /// The indices of the instances in view, for each batch plain and mirrored.
     pub lists: Vec<Vec<u32>>,
@@ -44,13 +44,13 @@ impl Batches {
         if self.layout.replace(stage.layout) != Some(stage.layout) {
             self.sort(stage);
         }
-        let mut rest = &mut self.members[..];
+        let mut next = 0;
         for ((run, around), (_, is_known)) in stage.runs().zip(stage.instances.chunks(&self.instances)) {
-            let members = rest.split_off_mut(..run.len()).filter(|_| !is_known).unwrap_or_default();
-            for (member, &Instance { hidden, mirrored, bounds, .. }) in members.iter_mut().zip(run) {
-                let sphere = (bounds.center() - around.min).extend(bounds.radius()).as_vec4().into();
-                *member = Member { hidden, mirrored, sphere, ..*member };
+            for (index, &Instance { hidden, mirrored, bounds, .. }) in (next..).zip(if is_known { &[] } else { run }) {
+                self.members[index] = Member { hidden, mirrored, ..self.members[index] };
+                self.spheres[index] = (bounds.center() - around.min).extend(bounds.radius()).as_vec4();
             }
+            next += run.len();
         }
         self.instances = stage.instances.clone();
     }
@@ -70,6 +70,7 @@ impl Batches {
         for member in self.members.iter_mut().filter(|member| sizes[member.batch as usize] <= FEW) {
             member.rank = 0;
         }
+        self.spheres = vec![Vec4::ZERO; self.members.len()];
         self.lists = vec![Vec::new(); 2 * firsts.len()];
         (self.firsts, self.instances) = (firsts, Chunked::default());
     }
@@ -84,15 +85,21 @@ impl Batches {
         const SAMPLE: u32 = 64;
         let mut estimate = 0;
         if self.members.len() > most {
-            each_in_view(frame, projection, &self.members, SAMPLE, |_, member| {
+            each_in_view(frame, projection, (&self.members, &self.spheres), SAMPLE, |_, member| {
                 estimate += if member.rank == 0 { 1 } else { SAMPLE as usize };
             });
         }
         let step = estimate.div_ceil(most).next_power_of_two();
         self.lists.iter_mut().for_each(Vec::clear);
-        each_in_view(frame, projection, &self.members, step as u32, |index, Member { batch, mirrored, .. }| {
-            self.lists[2 * batch as usize + usize::from(mirrored)].push(index as u32);
-        });
+        each_in_view(
+            frame,
+            projection,
+            (&self.members, &self.spheres),
+            step as u32,
+            |index, Member { batch, mirrored, .. }| {
+                self.lists[2 * batch as usize + usize::from(mirrored)].push(index as u32);
+            },
+        );
         step
     }
 }
@@ -101,7 +108,7 @@ impl Batches {
 fn each_in_view(
     frame: &Frame,
     projection: &Projection,
-    members: &[Member],
+    (members, spheres): (&[Member], &[Vec4]),
     step: u32,
     mut visit: impl FnMut(usize, Member),
 ) {
@@ -125,12 +132,13 @@ fn each_in_view(
         crossing.extend(
             walls.iter().filter(is_crossing).map(|wall| (wall, wall.normal.as_vec3a(), wall.height(bounds.min) as f32)),
         );
-        let slack = (bounds.radius() * 1e-5) as f32;
+        // It is infinite if a centre may be.
+        let slack = (bounds.radius() * 4.0) as f32 * 4e-6 + f32::MIN_POSITIVE;
         for ((index, &member), instance) in indices.clone().zip(&members[indices]).zip(run) {
             let is_kept_by = |&(wall, normal, lowest): &(&Plane, Vec3A, f32)| {
-                let height = normal.dot(Vec3A::from_vec4(Vec4::from(member.sphere))) + lowest;
+                let height = normal.dot(Vec3A::from_vec4(spheres[index])) + lowest;
                 // Only one that is close to the wall has to be read.
-                if height.abs() > member.sphere[3] + slack { height < 0.0 } else { is_inside(&instance.bounds, wall) }
+                if height.abs() > spheres[index].w + slack { height < 0.0 } else { is_inside(&instance.bounds, wall) }
             };
             if member.rank & (step - 1) == 0 && !member.hidden && crossing.iter().all(is_kept_by) {
                 visit(index, member);

@@ -237,10 +237,11 @@ fn bad_packages_are_refused_with_the_part_and_the_place() {
 #[test]
 fn rows_read_the_same_however_they_are_spelled_and_a_bad_one_is_located() {
     let file = |mesh: &str| {
-        let object = format!(r#"<object id="1">{}</object>"#, mesh.replace(r#" pid="9" p1="1""#, ""));
+        let object = format!(r#"<object id="1">{mesh}</object>"#);
         archive(&[(ROOT, model("millimeter", &object, r#"<item objectid="1"/>"#))])
     };
-    let plain = world_polygons(&scene_of("a.3mf", file(TETRAHEDRON)));
+    let mesh = TETRAHEDRON.replace(r#" pid="9" p1="1""#, "");
+    let plain = world_polygons(&scene_of("a.3mf", file(&mesh)));
     let spellings = [
         ("\"", "'"),
         ("/>", " />"),
@@ -250,11 +251,11 @@ fn rows_read_the_same_however_they_are_spelled_and_a_bad_one_is_located() {
         ("<vertex x=\"0\" y=\"1", "<!-- a --><vertex x=\"0\" y=\"1"),
     ];
     for (usual, other) in spellings {
-        assert_eq!(world_polygons(&scene_of("a.3mf", file(&TETRAHEDRON.replace(usual, other)))), plain, "{other}");
+        assert_eq!(world_polygons(&scene_of("a.3mf", file(&mesh.replace(usual, other)))), plain, "{other}");
     }
     assert_says(
-        &[error_of("a.3mf", file(&TETRAHEDRON.replace("v2=\"2\" v3=\"1", "v2=\"4\" v3=\"1")))],
+        &[error_of("a.3mf", file(&mesh.replace("v2=\"2\" v3=\"1", "v2=\"4\" v3=\"1")))],
         "line 4, column 1: index 4",
     );
-    assert_says(&[error_of("a.3mf", file(&TETRAHEDRON.replace("z=\"1", "z=\"1x")))], "line 3, column 28: \"1x\"");
+    assert_says(&[error_of("a.3mf", file(&mesh.replace("z=\"1", "z=\"1x")))], "line 3, column 28: \"1x\"");
 }

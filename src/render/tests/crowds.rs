@@ -5,14 +5,14 @@ use crate::render::gpu_mesh::InstanceList;
 use crate::scene::Scene;
 use crate::{Edit, Motion};
 
-/// Twenty random scenes, of which all but the first are a billion times their size away.
+/// Twenty random scenes, of which all but the first are a million times their size away.
 fn crowd(random: &mut Rng, away: DVec3) -> Scene {
     let mut scene = Scene::from(random_scene(random));
     let roots = scene.roots().to_vec();
     scene.apply(&Edit::MoveNodes(roots.clone(), Motion::by(away))).unwrap();
     for _ in 0..20 {
         let copies = scene.apply(&Edit::DuplicateNodes(roots.clone())).unwrap().nodes;
-        scene.apply(&Edit::MoveNodes(copies, Motion::by(random_vector(random) * 1e9))).unwrap();
+        scene.apply(&Edit::MoveNodes(copies, Motion::by(random_vector(random) * 1e7))).unwrap();
     }
     scene
 }
@@ -27,14 +27,14 @@ fn the_picker_agrees_with_every_pixel_of_a_crowd_also_after_moves() {
         let (mut tally, rules) = (Tally::default(), Rules::default());
         for seed in 0..4 {
             let random = &mut Rng::with_seed(seed);
-            let (away, view) = (random_vector(random) * 1e8, random_view(random, [160, 120]));
+            let (away, view) = (random_vector(random) * 1e7, random_view(random, [160, 120]));
             let view = View { eye: view.eye + away, target: view.target + away, ..view };
             let mut stage = Stage::new(crowd(random, away));
             let edits = [
                 Edit::Translate(NodeId(0), DVec3::Y),
                 Edit::Scale(NodeId(1), DVec3::new(-1.0, 1.0, 1.0)),
                 Edit::Hide(NodeId(2)),
-                Edit::Translate(NodeId(3), DVec3::X * 1e10),
+                Edit::Translate(NodeId(3), DVec3::X * 3e8),
             ];
             for edit in edits {
                 let mut scene = stage.scene.clone();

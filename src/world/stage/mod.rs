@@ -51,6 +51,7 @@ pub(crate) struct Stage {
     /// The shown nodes that have volumes, ascending.
     volume_nodes: Arc<Vec<NodeId>>,
     volumes: Arc<OnceLock<volumes::Volumes>>,
+    samples: Arc<OnceLock<Vec<[DVec3; 3]>>>,
     pub triangle_count: usize,
     /// For each chunk of `instances`.
     chunk_bounds: Arc<[Arc<ChunkBounds>]>,
@@ -128,6 +129,26 @@ impl Stage {
         let origins =
             || Aabb::around(nodes.iter().map(|&node| (box_from_world * self.scene.world_from_local(node)).translation));
         instances.map(around).fold(Aabb::EMPTY, Aabb::union).non_empty().unwrap_or_else(origins)
+    }
+
+    /// The corners of some of the shown triangles, lines and points, in the world. They are kept, since each is a cache miss.
+    pub fn samples(&self) -> &[[DVec3; 3]] {
+        const SAMPLES: usize = 1500;
+        self.samples.get_or_init(|| {
+            let some =
+                (0..self.instances.len()).step_by(self.instances.len() / 500 + 1).map(|index| &self.instances[index]);
+            let (each, mut samples) = ((SAMPLES / some.len().max(1)).max(1), Vec::new());
+            for instance in some.filter(|instance| !instance.hidden) {
+                let mesh = instance.mesh();
+                for element in (0..mesh.element_count()).step_by((mesh.element_count() / each) | 1) {
+                    let ends = || mesh.point_or_line(element - mesh.triangles.len());
+                    let corners =
+                        mesh.triangles.get(element).copied().unwrap_or_else(|| [ends()[0], ends()[1], ends()[1]]);
+                    samples.push(corners.map(|corner| instance.vertex(corner)));
+                }
+            }
+            samples
+        })
     }
 
     pub fn shows(&self, node: NodeId) -> bool {

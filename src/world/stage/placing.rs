@@ -115,7 +115,7 @@ impl Stage {
         let moved = self.moved_nodes(&scene).and_then(|moved| self.after_moves(&scene, &moved, is_edit));
         let mut stage = moved.unwrap_or_else(|| self.rebuilt(scene));
         stage.revision = next_revision();
-        stage.volumes = Arc::default();
+        (stage.volumes, stage.samples) = Default::default();
         let bounds_of = |(number, (chunk, is_shared)): (usize, (&[Instance], bool))| {
             if is_shared {
                 return self.chunk_bounds[number].clone();

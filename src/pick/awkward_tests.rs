@@ -7,9 +7,8 @@ use glam::{DAffine3, DVec3, Vec3};
 
 use super::tests::{random_scene, random_vector};
 use super::*;
-use crate::Edit;
 use crate::geom::Sphere;
-use crate::scene::{Mesh, MeshData, Model, Node, NodeId, PolygonId, Scene, SceneData};
+use crate::scene::{Edit, Mesh, MeshData, Model, Node, NodeId, PolygonId, Scene, SceneData};
 
 #[test]
 fn the_tree_of_spheres_finds_what_trying_each_does_also_after_moves() {

@@ -154,7 +154,7 @@ pub(super) fn vertex_kind(keyword: &[u8]) -> Option<usize> {
 
 /// Also counts the faces, roughly.
 fn count(content: &[u8]) -> (Counts, usize) {
-    if memchr::memchr2(b'v', b'V', content).is_none() {
+    if memchr::memchr3(b'v', b'V', b'#', content).is_none() {
         return ([0; 3], memchr::memchr_iter(b'f', content).count());
     }
     let (mut counts, mut faces) = ([0; 3], 0);

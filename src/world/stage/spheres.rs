@@ -55,7 +55,9 @@ impl Stage {
     pub fn expect_rays_at_spheres(&self, rays: usize) {
         let (before, count) = (self.sphere_tree.rays.fetch_add(rays, Ordering::Relaxed), self.instances.len());
         if (before..before + rays).contains(&RAYS_WORTH_A_TREE) && memory::ensure(count * BYTES_AN_ITEM).is_ok() {
-            self.sphere_tree.tree.build(count, |index| self.around_sphere(&self.instances[index]));
+            let with_rounding =
+                |bounds: Aabb| bounds.non_empty().map_or(bounds, |own| own.grown(own.magnitude() * 1e-14));
+            self.sphere_tree.tree.build(count, |index| with_rounding(self.around_sphere(&self.instances[index])));
         }
     }
 

@@ -357,15 +357,22 @@ impl MeshData {
 
     /// Replaces the vertices by those listed, repeats allowed. Indices are the caller's to mend.
     pub fn gather_vertices(&mut self, vertices: &[u32]) {
-        fn gather<T: Copy>(values: &mut Vec<T>, vertices: &[u32]) {
-            *values = gathered(values, vertices);
+        /// Mostly all but a few at the end keep their places, and those aren't copied.
+        fn gather<T: Copy>(values: &mut Vec<T>, (staying, others): (usize, &[u32])) {
+            let others = gathered(values, others);
+            values.truncate(staying);
+            values.reserve_exact(others.len());
+            values.extend(others);
+            values.shrink_to_fit();
         }
+        self.attributes.gather(vertices);
+        let staying = (0..).zip(vertices).take_while(|&(index, &vertex)| index == vertex).count();
         self.numbers = vertices.iter().map(|&vertex| self.number(vertex).0).collect();
+        let vertices = (staying, &vertices[staying..]);
         gather(&mut self.positions, vertices);
         gather(&mut self.normals, vertices);
         gather(&mut self.tangents, vertices);
         gather(&mut self.colors, vertices);
-        self.attributes.gather(vertices);
         for set in &mut self.uvs {
             gather(set, vertices);
         }

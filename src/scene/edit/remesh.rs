@@ -202,18 +202,16 @@ impl<'a> Remesh<'a> {
         if added.is_empty() && used.len() == old_count && !used.contains(&false) {
             return Mesh::with_drawn(data, drawn);
         }
-        let kept: Vec<_> = (0..used.len()).filter(|&vertex| used[vertex]).collect();
-        let positions = kept.iter().map(|&vertex| data.positions[vertex]).collect();
-        let addition = |vertex: usize| vertex.checked_sub(old_count).map(|index| &added[index]);
-        data.gather_vertices(
-            &kept.iter().map(|&vertex| addition(vertex).map_or(vertex as u32, |new| new.like)).collect::<Vec<_>>(),
-        );
-        data.positions = positions;
+        let mut kept = Vec::with_capacity(used.len());
+        kept.extend((0..used.len() as u32).filter(|&vertex| used[vertex as usize]));
+        let (old_ones, new_ones) = kept.split_at(kept.partition_point(|&vertex| (vertex as usize) < old_count));
+        let new_ones =
+            new_ones.iter().map(|&vertex| (data.positions[vertex as usize], &added[vertex as usize - old_count]));
+        let new_ones: Vec<_> = new_ones.collect();
+        data.gather_vertices(&Vec::from_iter(old_ones.iter().copied().chain(new_ones.iter().map(|(_, new)| new.like))));
         let first_free = old.first_unused_number().max(data.first_new_number.unwrap_or(0));
-        let mut new_indices = vec![0; used.len()];
-        for (index, &vertex) in kept.iter().enumerate() {
-            new_indices[vertex] = index as u32;
-            let Some(new) = addition(vertex) else { continue };
+        for (index, (position, new)) in (old_ones.len()..).zip(new_ones) {
+            data.positions[index] = position;
             if let (Some(normal), Some(stored)) =
                 (new.normal, data.normals.get_mut(index).filter(|stored| **stored != Vec3::ZERO))
             {
@@ -225,6 +223,10 @@ impl<'a> Remesh<'a> {
         }
         if kept.len() == used.len() {
             return Mesh::with_drawn(data, drawn);
+        }
+        let mut new_indices = vec![0; used.len()];
+        for (index, vertex) in (0..).zip(kept) {
+            new_indices[vertex as usize] = index;
         }
         data.indices_mut().for_each(|index| *index = new_indices[*index as usize]);
         Mesh::new(data)

@@ -12,6 +12,8 @@ use crate::world::placed_mesh::BYTES_AN_ITEM;
 
 /// Building it takes about as long as this many rays that try every sphere.
 const RAYS_WORTH_A_TREE: usize = 12;
+/// A tree of more takes much of a frame.
+const MOST_BUILT_AT_ONCE: usize = if cfg!(test) { 300 } else { 5000 };
 
 #[derive(Clone, Default)]
 pub(super) struct SphereTree {
@@ -51,10 +53,23 @@ impl Stage {
         self.chunks().map(|(chunk, bounds)| *self.around_spheres(chunk, bounds)).fold(Aabb::EMPTY, Aabb::union)
     }
 
-    /// The caller whose rays make the tree pay builds it. No other waits for that.
+    /// Builds the tree once the rays make it pay. A batch of them waits for that, and a single one doesn't.
     pub fn expect_rays_at_spheres(&self, rays: usize) {
-        let (before, count) = (self.sphere_tree.rays.fetch_add(rays, Ordering::Relaxed), self.instances.len());
-        if (before..before + rays).contains(&RAYS_WORTH_A_TREE) && memory::ensure(count * BYTES_AN_ITEM).is_ok() {
+        let before = self.sphere_tree.rays.fetch_add(rays, Ordering::Relaxed);
+        if !(before..before + rays).contains(&RAYS_WORTH_A_TREE) {
+            return;
+        }
+        if rays == 1 && self.instances.len() > MOST_BUILT_AT_ONCE {
+            let stage = self.clone();
+            rayon::spawn(move || stage.build_sphere_tree());
+        } else {
+            self.build_sphere_tree();
+        }
+    }
+
+    fn build_sphere_tree(&self) {
+        let count = self.instances.len();
+        if memory::ensure(count * BYTES_AN_ITEM).is_ok() {
             let with_rounding =
                 |bounds: Aabb| bounds.non_empty().map_or(bounds, |own| own.grown(own.magnitude() * 1e-14));
             self.sphere_tree.tree.build(count, |index| with_rounding(self.around_sphere(&self.instances[index])));

@@ -4,7 +4,12 @@ use serde_json::{Map, Value};
 
 use crate::formats::Error;
 
+/// Comparing so many keys takes less time than hashing one.
+const FEW_MEMBERS: usize = 12;
+
 pub(super) trait Json {
+    /// As indexing, and faster for a small object such as a node.
+    fn member(&self, key: &str) -> &Value;
     /// The members of an array; none if it is absent.
     fn list(&self, key: &str) -> &[Value];
     fn extension(&self, name: &str) -> &Value;
@@ -43,20 +48,30 @@ fn checked(key: &str, value: &Value, count: usize) -> Result<usize, Error> {
 }
 
 impl Json for Value {
+    #[inline]
+    fn member(&self, key: &str) -> &Value {
+        match self {
+            Value::Object(members) if members.len() <= FEW_MEMBERS => {
+                members.iter().find(|(own, _)| *own == key).map_or(&Value::Null, |(_, value)| value)
+            }
+            _ => &self[key],
+        }
+    }
+
     fn list(&self, key: &str) -> &[Value] {
-        self[key].as_array().map_or(&[], Vec::as_slice)
+        self.member(key).as_array().map_or(&[], Vec::as_slice)
     }
 
     fn extension(&self, name: &str) -> &Value {
-        &self["extensions"][name]
+        self.member("extensions").member(name)
     }
 
     fn text(&self, key: &str) -> &str {
-        self[key].as_str().unwrap_or_default()
+        self.member(key).as_str().unwrap_or_default()
     }
 
     fn whole(&self, key: &str) -> Result<Option<usize>, Error> {
-        let value = Some(&self[key]).filter(|value| !value.is_null());
+        let value = Some(self.member(key)).filter(|value| !value.is_null());
         value
             .map(|value| {
                 as_index(value).ok_or_else(|| Error::new(format!("{key} must be a whole number, zero or more")))
@@ -69,11 +84,11 @@ impl Json for Value {
     }
 
     fn reference(&self, key: &str, count: usize) -> Result<Option<usize>, Error> {
-        Some(&self[key]).filter(|value| !value.is_null()).map(|value| checked(key, value, count)).transpose()
+        Some(self.member(key)).filter(|value| !value.is_null()).map(|value| checked(key, value, count)).transpose()
     }
 
     fn references(&self, key: &str, count: usize) -> Result<Vec<usize>, Error> {
-        match &self[key] {
+        match self.member(key) {
             Value::Null => Ok(Vec::new()),
             Value::Array(values) => values.iter().map(|value| checked(key, value, count)).collect(),
             _ => Err(Error::new(format!("{key} must be an array"))),
@@ -88,7 +103,7 @@ impl Json for Value {
                 .all(Value::is_number)
                 .then(|| values.each_ref().map(|value| value.as_f64().unwrap_or_default()))
         };
-        let value = Some(&self[key]).filter(|value| !value.is_null());
+        let value = Some(self.member(key)).filter(|value| !value.is_null());
         value.map(|value| read(value).ok_or_else(|| Error::new(format!("{key} must be {N} numbers")))).transpose()
     }
 

@@ -48,7 +48,7 @@ fn is_newer(own: &Value) -> bool {
 }
 
 pub(super) fn read<T: DeserializeOwned + Default>(owner: &Value, warnings: &Warnings) -> T {
-    let own = &owner[PATH[0]][PATH[1]];
+    let own = owner.member(PATH[0]).member(PATH[1]);
     if is_newer(own) {
         warnings.add(format!(
             "extras.raypick has version {}, which is newer than this raypick knows: it is kept, but not used",

@@ -37,10 +37,10 @@ pub(super) fn check(json: &Value) -> Result<usize, Error> {
         limits::INSTANCES
             .spend(&all_instances, instances.unwrap_or(0))
             .at(|| format!("nodes[{index}]: {INSTANCING}"))?;
-        let Some(mesh) = as_index(&node["mesh"]) else { continue };
+        let Some(mesh) = as_index(node.member("mesh")) else { continue };
         // Morph weights of its own give a node a mesh of its own, and so does a skin.
-        let variant = (mesh, node.get("weights").map(Value::to_string));
-        let (is_new, is_skinned) = (!sizes.contains_key(&variant), !node["skin"].is_null());
+        let variant = (mesh, Some(node.member("weights")).filter(|own| !own.is_null()).map(Value::to_string));
+        let (is_new, is_skinned) = (!sizes.contains_key(&variant), !node.member("skin").is_null());
         let size = *sizes.entry(variant).or_insert_with(|| mesh_size(json, mesh));
         let spend = || {
             let (copies, instances) = (usize::from(is_new) + usize::from(is_skinned), instances.unwrap_or(1));

@@ -83,23 +83,18 @@ pub(in crate::formats) fn read(file: Bytes, reading: &Reading) -> Result<SceneDa
             };
             let slot = draft.slot(material);
             draft.runs.push(Run { kind, size, count, slot });
-            draft.corners.reserve(size as usize * count as usize);
-            for corner in next..next + size as usize * count as usize {
-                let [uv, normal] = piece.corner_details.get(corner).copied().unwrap_or([ABSENT; 2]);
-                draft.push_corner(
-                    piece.corners[corner],
-                    [uv, normal, if normal == ABSENT { smoothing } else { 0 }],
-                    &mut first_use,
-                );
-            }
-            next += size as usize * count as usize;
+            let corners = next..next + size as usize * count as usize;
+            next = corners.end;
+            let detailed = piece.corner_details.get(corners.start..).unwrap_or_default();
+            let (with_details, without) = piece.corners[corners.clone()].split_at(detailed.len().min(corners.len()));
+            let look = |&[uv, normal]: &[u32; 2]| [uv, normal, if normal == ABSENT { smoothing } else { 0 }];
+            draft.push_corners(with_details.iter().copied().zip(detailed.iter().map(look)), &mut first_use);
+            draft.push_corners(without.iter().map(|&position| (position, look(&[ABSENT; 2]))), &mut first_use);
         }
     }
     if draft.corners.is_empty() && scene.roots().is_empty() {
         let (size, slot) = (pool.positions.len() as u32, draft.slot(material));
-        for position in 0..size {
-            draft.push_corner(position, PLAIN, &mut first_use);
-        }
+        draft.push_corners((0..size).map(|position| (position, PLAIN)), &mut first_use);
         draft.runs.push(Run { kind: Kind::Points, size, count: 1, slot });
     }
     details.extend(draft.finish(&pool, &mut scene, reading)?);
@@ -212,22 +207,26 @@ impl Draft {
     }
 
     /// `first_use` holds each position's first vertex. Entries left by earlier nodes fail the check, so it needs no clearing.
-    #[inline(always)]
-    fn push_corner(&mut self, position: u32, look: Look, first_use: &mut [u32]) {
-        let (first, fresh) = (&mut first_use[position as usize], self.numbers.len() as u32);
-        let vertex = match self.numbers.get(*first as usize) == Some(&position) {
-            true if self.looks[*first as usize] == look => *first,
-            true => self.copies.with_look(*first, look, fresh, |copy| self.looks[copy] == look),
-            false => {
-                *first = fresh;
-                fresh
+    fn push_corners(&mut self, given: impl Iterator<Item = (u32, Look)>, first_use: &mut [u32]) {
+        let Self { numbers, looks, copies, corners, .. } = self;
+        corners.extend(given.map(|(position, look)| {
+            let (first, fresh) = (&mut first_use[position as usize], numbers.len() as u32);
+            // Part by part: comparing them whole would wait for the look to be stored.
+            let has_look = |vertex: usize| looks[vertex].iter().zip(look).all(|(&own, wanted)| own == wanted);
+            let vertex = match numbers.get(*first as usize) == Some(&position) {
+                true if has_look(*first as usize) => return *first,
+                true => copies.with_look(*first, look, fresh, has_look),
+                false => {
+                    *first = fresh;
+                    fresh
+                }
+            };
+            if vertex == fresh {
+                numbers.push(position);
+                looks.push(look);
             }
-        };
-        if vertex == fresh {
-            self.numbers.push(position);
-            self.looks.push(look);
-        }
-        self.corners.push(vertex);
+            vertex
+        }));
     }
 
     /// If that makes a node, returns the `vt` and `vn` line of each of its vertices.

@@ -69,13 +69,14 @@ impl Rows<'_> {
 
     pub fn triangles(&self, mut visit: impl FnMut(Triangle) -> Result<(), Error>) -> Result<(), Error> {
         let (usual, mut count) = (Paint::of_object(self.object).at(|| self.part.place(self.object))?, 0);
-        let plain = |tag: &[u8]| {
-            let (corners, length) = three_values(tag, [b"triangle v1=\"", b"\" v2=\"", b"\" v3=\""], leading_index)?;
-            Some((Triangle { corners, paint: usual, others: Vec::new() }, length))
-        };
+        const LEADS: [&[u8]; 3] = [b"triangle v1=\"", b"\" v2=\"", b"\" v3=\""];
         self.each(
             ["triangles", "triangle"],
-            plain,
+            #[inline(always)]
+            |tag| {
+                let (corners, length) = three_values(tag, LEADS, leading_index)?;
+                Some((Triangle { corners, paint: usual, others: Vec::new() }, length))
+            },
             |tag| triangle_in(tag, usual),
             |triangle, _| {
                 count += 1;

@@ -59,7 +59,8 @@ impl Reader<'_> {
 
     fn node(&self, index: usize, json: &Value) -> Result<(Arc<Node>, Option<Variant>), Error> {
         let variant = json.reference("mesh", self.count("meshes"))?.map(|mesh| {
-            let weights = if json["weights"].is_array() { json } else { &self.json["meshes"][mesh] }.list("weights");
+            let weights =
+                if json.member("weights").is_array() { json } else { &self.json.list("meshes")[mesh] }.list("weights");
             (mesh, weights.iter().map(|weight| (weight.as_f64().unwrap_or(0.0) as f32).to_bits()).collect())
         });
         let NodeData { sphere, mut volumes, markers } = own_data::read(json, &self.reading.warnings);

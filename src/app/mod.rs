@@ -257,7 +257,7 @@ impl App {
             path.extension().is_some_and(|own| endings.iter().any(|known| own.eq_ignore_ascii_case(known)))
         };
         let (panoramas, dropped): (Vec<_>, Vec<_>) =
-            dropped.into_iter().partition(|path| ends_in(path, &formats::panorama::EXTENSIONS));
+            dropped.into_iter().partition(|path| ends_in(path, &formats::images::panorama::EXTENSIONS));
         for path in panoramas {
             self.editor.apply([Action::File(FileAction::UsePath(PathPurpose::Environment, path))]);
         }

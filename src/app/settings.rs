@@ -46,7 +46,7 @@ impl Settings {
         let parsed = path
             .as_ref()
             .and_then(|path| std::fs::read(path).ok())
-            .map(|bytes| serde_json::from_slice::<Map<_, _>>(&formats::encoding::decode(&bytes.into()).utf8));
+            .map(|bytes| serde_json::from_slice::<Map<_, _>>(&formats::text::encoding::decode(&bytes.into()).utf8));
         let mut damaged = parsed.as_ref().is_some_and(Result::is_err);
         let members = parsed.and_then(Result::ok).unwrap_or_default();
         let read = |members: Map<String, Value>| {

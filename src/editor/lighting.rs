@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::preferences::storable;
 use super::{Editor, Level, Request};
-use crate::formats::{FileError, panorama};
+use crate::formats::FileError;
+use crate::formats::images::panorama;
 use crate::render::{Background, BuiltIn, Effect, Environment, Lighting, ToneMapping};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,110 +2,71 @@
 //! outside world leaves it as a [`Request`].
 
 mod action;
-mod adding;
-mod arranging;
-mod background;
-mod casting;
-mod change_words;
-mod changes;
 mod commands;
-mod cropping;
 #[cfg(test)]
 mod demo;
-mod depths;
-mod document;
-mod drags;
-mod editing;
-mod entry;
 mod files;
-mod handles;
-mod hit_log;
-mod input;
-mod lens;
-mod library;
 mod lighting;
-mod loaded_rays;
-mod log_actions;
-mod markers;
-mod materials;
-mod measurements;
+mod log;
 mod notices;
-mod observer;
-mod opening;
 pub(crate) mod operations;
-mod panes;
-mod picture;
-mod pivot;
 mod playback;
 mod pointer;
-mod posed_edits;
 mod preferences;
-mod problem_words;
-mod problems;
-mod ray_file;
-mod repeat;
-mod rig;
-mod run;
-mod saving;
-mod section;
-mod selecting;
-mod showing;
-mod sizing;
-mod skeleton;
-mod snapping;
-mod study;
-mod synonyms;
+mod review;
 #[cfg(test)]
 mod tests;
 mod texels;
 mod timing;
 mod tools;
-mod volumes;
+mod viewing;
 pub(crate) mod words;
 mod workspace;
 
 use std::sync::Arc;
 
 pub(crate) use action::{Action, Button, Input, Keys, Request};
-pub(crate) use adding::NewLight;
-pub(crate) use arranging::{Side, Way};
-pub(crate) use background::Analysis;
-pub(crate) use casting::{Cast, CastJob};
-pub(crate) use changes::Compared;
 pub(crate) use commands::{Command, Menu, Shortcut};
-pub(crate) use document::OpenDocument;
-pub(crate) use drags::Drag;
-use editing::Task;
-pub(crate) use editing::{Control, EditJob};
-pub(crate) use entry::Entry;
+pub(crate) use files::document::OpenDocument;
+pub(crate) use files::library::{
+    Library, LibraryAction, ListedModel, Listing, Thumbnail, Use, is_copy_of, name_of_part,
+};
+pub(crate) use files::opening::{LoadPurpose, Opened};
+pub(crate) use files::picture::PictureOptions;
+pub(crate) use files::saving::SaveJob;
 pub(crate) use files::{Dialog, FileAction, Intent, PathPurpose, Recovery};
-pub(crate) use hit_log::{HitLog, LOG_CAP};
-pub(crate) use library::{Library, LibraryAction, ListedModel, Listing, Thumbnail, Use, is_copy_of, name_of_part};
 pub(crate) use lighting::{EnvironmentChoice, LightRequest, open_environment};
-pub(crate) use loaded_rays::LoadedRays;
-pub(crate) use log_actions::LogAction;
-pub(crate) use materials::{Focus, MaterialAction, color_slot};
+pub(crate) use log::actions::LogAction;
+pub(crate) use log::casting::{Cast, CastJob};
+pub(crate) use log::entry::Entry;
+pub(crate) use log::hit_log::{HitLog, LOG_CAP};
+pub(crate) use log::loaded_rays::LoadedRays;
+pub(crate) use log::ray_file::{RayFile, parse_hit_log};
+pub(crate) use log::study::Study;
 pub(crate) use notices::{Level, Notice, Offer};
-pub(crate) use observer::Observer;
-pub(crate) use opening::{LoadPurpose, Opened};
 pub(crate) use operations::Operation;
-pub(crate) use panes::Pane;
-pub(crate) use picture::PictureOptions;
-pub(crate) use pivot::{OriginPlace, Pivot, PivotKind};
+pub(crate) use operations::adding::NewLight;
+pub(crate) use operations::arranging::{Side, Way};
+use operations::editing::Task;
+pub(crate) use operations::editing::{Control, EditJob};
+pub(crate) use operations::materials::{Focus, MaterialAction, color_slot};
+pub(crate) use operations::pivot::{OriginPlace, Pivot, PivotKind};
+pub(crate) use operations::volumes::ListedVolume;
 pub(crate) use playback::{Direction, PlayAction};
 pub(crate) use pointer::Grip;
+pub(crate) use pointer::drags::Drag;
+pub(crate) use pointer::selecting::GoTo;
 pub(crate) use preferences::{Preferences, Snap};
-pub(crate) use problems::ProblemRow;
-pub(crate) use ray_file::{RayFile, parse_hit_log};
-pub(crate) use rig::{CameraAction, Rig};
-pub(crate) use saving::SaveJob;
-pub(crate) use selecting::GoTo;
-pub(crate) use sizing::MeasureJob;
-pub(crate) use study::Study;
+pub(crate) use review::background::Analysis;
+pub(crate) use review::changes::Compared;
+pub(crate) use review::problems::ProblemRow;
+pub(crate) use review::sizing::MeasureJob;
 pub(crate) use texels::Surface;
 pub(crate) use timing::Timing;
 pub(crate) use tools::{Ink, Mark, Overlay, ToolKind};
-pub(crate) use volumes::ListedVolume;
+pub(crate) use viewing::observer::Observer;
+pub(crate) use viewing::panes::Pane;
+pub(crate) use viewing::rig::{CameraAction, Rig};
 pub(crate) use workspace::Workspace;
 use workspace::workspace_of;
 
@@ -126,19 +87,19 @@ pub(crate) struct Editor {
     pub picked: Option<Hit>,
     pub focus: Focus,
     pub shows_uvs: bool,
-    sizing: sizing::Sizing,
-    problems: problems::Problems,
-    pub changes: changes::Changes,
-    showing: showing::Showing,
+    sizing: review::sizing::Sizing,
+    problems: review::problems::Problems,
+    pub changes: review::changes::Changes,
+    showing: review::showing::Showing,
     pub rig: Rig,
     /// While there are four views, `rig` is that of the active one.
-    pub panes: Option<panes::Panes>,
+    pub panes: Option<viewing::panes::Panes>,
     pub pivot: Pivot,
     pub observer: Observer,
     pub playback: playback::Playback,
     /// The drawer's open tab.
     pub drawer: Option<Tab>,
-    pub library: library::Library,
+    pub library: files::library::Library,
     pub rules: Rules,
     pub depth_preview: Option<DepthBuffer>,
     /// That of the preferences, once it is read.
@@ -148,7 +109,7 @@ pub(crate) struct Editor {
     pub tools: tools::Tools,
     pub pointer: pointer::Pointer,
     pub drag: Option<Drag>,
-    pub editing: editing::Editing,
+    pub editing: operations::editing::Editing,
     pub log: HitLog,
     pub preferences: Preferences,
     pub dialog: Option<Dialog>,
@@ -169,7 +130,7 @@ pub(crate) enum Tab {
 
 impl Editor {
     pub fn new(preferences: Preferences) -> Self {
-        let mut library = library::Library::default();
+        let mut library = files::library::Library::default();
         library.show_folder(preferences.library.clone());
         Self {
             document: OpenDocument::new(Document::default(), None),
@@ -177,10 +138,10 @@ impl Editor {
             picked: None,
             focus: Focus::None,
             shows_uvs: false,
-            sizing: sizing::Sizing::default(),
-            problems: problems::Problems::default(),
-            changes: changes::Changes::default(),
-            showing: showing::Showing::default(),
+            sizing: review::sizing::Sizing::default(),
+            problems: review::problems::Problems::default(),
+            changes: review::changes::Changes::default(),
+            showing: review::showing::Showing::default(),
             rig: Rig::default(),
             observer: Observer::default(),
             playback: playback::Playback::default(),
@@ -196,7 +157,7 @@ impl Editor {
             tools: tools::Tools::default(),
             pointer: pointer::Pointer::default(),
             drag: None,
-            editing: editing::Editing::default(),
+            editing: operations::editing::Editing::default(),
             log: HitLog::default(),
             preferences,
             dialog: None,
@@ -367,7 +328,7 @@ impl Editor {
     }
 
     fn go_to(&mut self, target: &GoTo) {
-        match selecting::go_to(self.workspace(), target) {
+        match pointer::selecting::go_to(self.workspace(), target) {
             Ok((selection, mode)) => {
                 self.rules.mode = mode;
                 self.select(selection, Combine::Replace);

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::Workspace;
-use super::materials::slot_of_hit;
+use super::operations::materials::slot_of_hit;
 use crate::pick::Spot;
 use crate::scene::{MapKind, Material, Mesh, PolygonId, TextureMap};
 

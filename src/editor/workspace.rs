@@ -90,7 +90,7 @@ impl<'a> Workspace<'a> {
     pub fn shown_extent(self) -> (Aabb, DMat3) {
         match *self.selection.nodes() {
             [only] if !self.preferences.world_values => {
-                let axes = super::pivot::own_axes(&self.stage().scene, only);
+                let axes = super::operations::pivot::own_axes(&self.stage().scene, only);
                 (self.stage().extent(&[only], axes, MOST_MEASURED), axes)
             }
             _ => (self.selection_extent(), DMat3::IDENTITY),

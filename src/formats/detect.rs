@@ -3,8 +3,9 @@
 use bytes::Bytes;
 
 use super::table::FORMATS;
+use super::text::encoding;
 use super::text::{self, Words};
-use super::{Error, Format, encoding};
+use super::{Error, Format};
 
 const FROM_BLENDER: &str = "export it from Blender as GLB";
 const AS_SCENE: &str = "export it as GLB or FBX";

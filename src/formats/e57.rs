@@ -10,8 +10,8 @@ use serde_json::{Map, json};
 use super::detect::Certainty;
 use super::las::CoordinateSystem;
 use super::table::Sign;
+use super::text::xml::Xml;
 use super::vertices::{FullColor, Meaning, Places, Positions, Vertices, unused_name};
-use super::xml::Xml;
 use super::{Error, Located, Reading, limits};
 use crate::scene::{
     FileContent, Home, MeshData, Model, Node, Properties, Scalar, Scale, SceneData, Transform, contain_panic,

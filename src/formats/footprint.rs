@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::output::Output;
+use super::disk::output::Output;
 use super::{FileError, Progress};
 use crate::scene::Scene;
 

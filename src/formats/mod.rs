@@ -1,35 +1,22 @@
 //! Bytes to scene and back. Past this module, indices are in range and numbers are finite.
 
-mod atomic;
-mod bake;
 mod detect;
+mod disk;
 mod e57;
-pub(crate) mod encoding;
 mod error;
-mod faces;
 mod fbx;
 mod footprint;
 mod gltf;
-mod image_file;
-mod images;
+pub(crate) mod images;
 mod las;
 mod limits;
 mod losses;
-mod maps;
-mod marker_table;
+mod meshes;
 mod obj;
 mod off;
-mod output;
-mod ownership;
-#[cfg(feature = "app")]
-pub(crate) mod panorama;
 mod ply;
 mod progress;
-mod ray_table;
-mod side_files;
-mod splitting;
 mod stl;
-mod superseded;
 mod table;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -37,8 +24,6 @@ pub(crate) mod text;
 mod three_mf;
 mod vertices;
 mod warnings;
-mod whole_file;
-mod xml;
 mod xyz;
 
 use std::fs::File;
@@ -48,20 +33,20 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytes::Bytes;
 
-pub(crate) use atomic::{abandon_writes, real_folder, write_atomically, write_parts_atomically};
+pub(crate) use disk::atomic::{abandon_writes, real_folder, write_atomically, write_parts_atomically};
+pub(crate) use disk::output::plain_name;
+use disk::side_files::{Search, SideFiles};
 pub use error::FileError;
 use error::{Error, Located};
 pub(crate) use footprint::{Footprint, Group, bytes_on_disk, bytes_when_saved, measure};
-pub(crate) use image_file::{IMAGE_EXTENSIONS, extract_image, image_extension, read_image};
 pub(crate) use images::encode_png;
+pub(crate) use images::image_file::{IMAGE_EXTENSIONS, extract_image, image_extension, read_image};
 pub(crate) use losses::{Feature, Loss, losses};
-pub(crate) use marker_table::{MarkerRow, read_marker_table};
-pub(crate) use output::plain_name;
 pub(crate) use progress::Progress;
-pub(crate) use ray_table::{parse_ray, parse_ray_table, parse_segment};
-use side_files::{Search, SideFiles};
 pub(crate) use table::Format;
 use table::Read;
+pub(crate) use text::marker_table::{MarkerRow, read_marker_table};
+pub(crate) use text::ray_table::{parse_ray, parse_ray_table, parse_segment};
 use warnings::Warnings;
 
 use crate::scene::{
@@ -136,7 +121,7 @@ impl Reading<'_> {
 pub(crate) fn open(path: &Path, options: OpenOptions, progress: &Progress) -> Result<Loaded, FileError> {
     let on_disk = (std::path::absolute(path).unwrap_or_else(|_| path.to_owned()), Stamp::of(path));
     let content = content_of(path, progress).map_err(|error| error.in_file(path))?;
-    let mut loaded = parse_content(content, path, Some(atomic::folder_of(path)), options, progress)?;
+    let mut loaded = parse_content(content, path, Some(disk::atomic::folder_of(path)), options, progress)?;
     loaded.file.on_disk = Some(on_disk);
     Ok(loaded)
 }
@@ -198,10 +183,10 @@ fn parse_content(
     progress: &Progress,
 ) -> Result<Loaded, FileError> {
     let search = match folder {
-        Some(folder) if folder == atomic::folder_of(path) => Search::beside_model(path),
+        Some(folder) if folder == disk::atomic::folder_of(path) => Search::beside_model(path),
         other => Search::within(other.map(Path::to_owned)),
     };
-    let home = folder.and_then(|_| atomic::real_folder(path));
+    let home = folder.and_then(|_| disk::atomic::real_folder(path));
     parse_with(content, path, (SideFiles::on_disk(search), home), options, progress)
         .map_err(|error| error.in_file(path))
 }
@@ -288,7 +273,7 @@ fn size_of_file(path: &Path) -> Result<usize, Error> {
 fn read_file(path: &Path, progress: &Progress) -> Result<Bytes, Error> {
     progress.begin("Reading");
     let (size, file) = (size_of_file(path)?, File::open(path)?);
-    whole_file::read(file, size, progress).map(Bytes::from)
+    disk::whole_file::read(file, size, progress).map(Bytes::from)
 }
 
 #[derive(Default)]
@@ -348,7 +333,7 @@ pub(crate) const WITH_COLLIDERS: [&str; 2] = ["glb", "gltf"];
 fn save_with(scene: &Scene, path: &Path, adds_colliders: bool, progress: &Progress) -> Result<Saved, FileError> {
     progress.begin("Saving");
     refuse_input(path, scene, None)?;
-    let saved = output::Output::new(path, scene, progress).and_then(|mut output| {
+    let saved = disk::output::Output::new(path, scene, progress).and_then(|mut output| {
         output.adds_colliders = adds_colliders;
         write(scene, path, output)
     });
@@ -357,11 +342,11 @@ fn save_with(scene: &Scene, path: &Path, adds_colliders: bool, progress: &Progre
 
 /// As [`save`], for the content of a file of this name.
 pub(crate) fn save_to_memory(scene: &Scene, name: &Path) -> Result<(Vec<u8>, Vec<Finding>), FileError> {
-    let saved = write(scene, name, output::Output::in_memory(name, &Progress::default()));
+    let saved = write(scene, name, disk::output::Output::in_memory(name, &Progress::default()));
     saved.map(|saved| (saved.bytes, saved.warnings)).map_err(|error| error.prefixed("can't save").in_file(name))
 }
 
-fn write(scene: &Scene, path: &Path, mut output: output::Output) -> Result<Saved, Error> {
+fn write(scene: &Scene, path: &Path, mut output: disk::output::Output) -> Result<Saved, Error> {
     let format = Format::to_write(path).map_err(Error::new)?;
     for file in scene.side_files.iter() {
         file.refresh();

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::bake::{Baked, bake};
 use super::detect::Certainty;
-use super::faces::Faces;
+use super::disk::output::Output;
 use super::losses::Feature;
-use super::output::Output;
+use super::meshes::bake::{Baked, bake};
+use super::meshes::faces::Faces;
 use super::table::Sign;
 use super::text::{self, Words, quoted};
 use super::vertices::{Colors, Meaning, Places, Positions, VertexRows, Vertices, has_fine_colors, srgb_channel};

@@ -6,8 +6,8 @@ use bytes::Bytes;
 use glam::DVec3;
 
 use super::detect::{Certainty, Sample};
+use super::disk::output::Output;
 use super::losses::Feature;
-use super::output::Output;
 use super::{Error, Reading, e57, fbx, gltf, las, obj, off, ply, stl, three_mf, xyz};
 use crate::scene::{Convention, FileContent, NodeId, Scene, SceneData};
 

@@ -1,51 +1,43 @@
 //! Pure geometry: rays, volumes and their fitting, sweeps, the triangle test, triangulation and the tree.
 
-mod aabb;
 mod affine;
 mod alignment;
 mod bvh;
-mod capsule;
 mod facet;
 mod fit;
-mod loops;
 mod pages;
-mod plane;
+mod polygons;
 mod probes;
-mod ray;
 mod sets;
-mod solid;
-mod sphere;
+mod shapes;
 mod sweep;
-mod sweep_line;
 #[cfg(test)]
 pub(crate) mod tests;
 mod triangle;
 mod triangle_tree;
-mod triangulate;
-mod volume;
 mod weld;
 
-pub(crate) use aabb::Aabb;
 pub(crate) use affine::{is_flat, largest_stretch, split_shear, turn};
 pub(crate) use alignment::Alignment;
 pub(crate) use bvh::{Ancestry, Box32, Bvh};
-pub(crate) use capsule::Capsule;
 pub(crate) use facet::{Facet, ROUNDING, has_area};
 pub(crate) use fit::{MOST_FITTED, Piece, fit};
-pub(crate) use loops::Loop;
 pub(crate) use pages::Pages;
-pub use plane::Plane;
+pub(crate) use polygons::loops::Loop;
+pub(crate) use polygons::triangulate::{area_vector, is_fan, triangulate};
 pub(crate) use probes::probe;
-pub use ray::Ray;
-pub(crate) use ray::Span;
 pub(crate) use sets::Sets;
-pub(crate) use solid::{PlacedBox, Solid};
-pub(crate) use sphere::Sphere;
+pub(crate) use shapes::aabb::Aabb;
+pub(crate) use shapes::capsule::Capsule;
+pub use shapes::plane::Plane;
+pub use shapes::ray::Ray;
+pub(crate) use shapes::ray::Span;
+pub(crate) use shapes::solid::{PlacedBox, Solid};
+pub(crate) use shapes::sphere::Sphere;
+pub use shapes::volume::{Volume, VolumeKind};
 pub(crate) use sweep::{nearest_on_triangle, swept_span};
 pub(crate) use triangle::{Crossing, ShearedRay};
 pub(crate) use triangle_tree::TriangleTree;
-pub(crate) use triangulate::{area_vector, is_fan, triangulate};
-pub use volume::{Volume, VolumeKind};
 pub(crate) use weld::Welder;
 
 /// The point of the segment from `a` to `b` that is nearest to `point`.

@@ -8,17 +8,17 @@ use std::time::{Duration, Instant};
 
 use image::RgbaImage;
 
-use super::allowance::Allowance;
+use super::gpu::allowance::Allowance;
+use super::gpu::instance_table::InstanceTable;
+use super::gpu::programs::Shader;
+use super::gpu::target::{INDICES, SceneKind, Target};
 use super::gpu::{Blend, Depth, Gpu};
-use super::instance_table::InstanceTable;
 use super::lighting::Effects;
-use super::lights::Lights;
+use super::lighting::lights::Lights;
 use super::passes::outlines::Outlines;
 use super::passes::rays::{ELEMENTS_A_RAY, RayLines};
 use super::passes::{Effort, Job, Targets, casts_environment_shadows};
 use super::plan::Draw;
-use super::programs::Shader;
-use super::target::{INDICES, SceneKind, Target};
 use super::{Environment, Frame, Look, RenderError, Resources, Shading};
 use crate::view::View;
 use crate::world::Coloring;

@@ -2,8 +2,8 @@
 
 use glam::{Vec3, Vec4};
 
-use super::maps::Maps;
-use super::programs::{Program, Uniform};
+use super::gpu::maps::Maps;
+use super::gpu::programs::{Program, Uniform};
 use crate::scene::property::Type;
 use crate::scene::{AlphaMode, MapKind, Material, Property};
 

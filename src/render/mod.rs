@@ -3,35 +3,22 @@
 //! A picture is a list of named [`passes`] on a floating-point target. It is kept while the view and the scene stand
 //! still. Outlines come from a mask, so hovering and selecting don't draw it again.
 
-mod albedos;
-mod allowance;
 mod ball;
 mod batches;
 mod canvas;
 mod environment;
 mod frame;
 mod gpu;
-mod gpu_cloud;
-mod gpu_mesh;
-mod ground;
-mod instance_table;
 mod layers;
 mod lighting;
-mod lights;
-mod maps;
 mod material;
-mod meshes;
 mod passes;
 mod plan;
-mod programs;
 mod projection;
 mod proxy;
-mod surroundings;
 mod tangents;
-mod target;
 #[cfg(test)]
 mod tests;
-mod texture;
 mod thumbnail;
 
 use std::sync::Arc;
@@ -65,12 +52,12 @@ pub(crate) enum Port {
 /// What all pictures share.
 struct Resources {
     gpu: Gpu,
-    programs: programs::Programs,
-    meshes: meshes::Meshes,
-    maps: maps::Maps,
-    surroundings: surroundings::Surroundings,
+    programs: gpu::programs::Programs,
+    meshes: gpu::meshes::Meshes,
+    maps: gpu::maps::Maps,
+    surroundings: lighting::surroundings::Surroundings,
     batches: batches::Batches,
-    instance_table: Option<instance_table::InstanceTable>,
+    instance_table: Option<gpu::instance_table::InstanceTable>,
     rays: Option<passes::rays::Uploaded>,
 }
 

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::batches::FEW;
-use super::gpu_mesh::{InstanceList, Part};
-use super::instance_table::InstanceTable;
+use super::gpu::instance_table::InstanceTable;
+use super::gpu::mesh::{InstanceList, Part};
+use super::gpu::programs::Program;
 use super::layers::{self, SeeThrough};
-use super::programs::Program;
 use super::projection::Projection;
 use super::{Frame, RenderError, Resources};
 use crate::render::Shading;

@@ -3,8 +3,8 @@
 use glam::{DMat3, DMat4, DVec3, DVec4, Vec2, Vec3, Vec4};
 
 use super::Frame;
-use super::gpu_mesh::center_of;
-use super::programs::{Program, Uniform};
+use super::gpu::mesh::center_of;
+use super::gpu::programs::{Program, Uniform};
 use crate::geom::Plane;
 use crate::view::{Camera, DepthBuffer};
 use crate::world::Instance;

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::mesh_delta::MeshDelta;
+use super::mesh::delta::MeshDelta;
 use super::{Chunked, Mesh, MeshData, Node, NodeId, Owner, Properties, Scene, SceneData};
 
 /// Stands in a kept node for the mesh that is worked out when the node is put back.

@@ -1,30 +1,22 @@
 //! The panels. They read the editor and answer with actions; they change nothing themselves.
 
-mod clip_panel;
-mod depth_panel;
 mod dialogs;
 mod drawer;
 mod icons;
 mod inspector;
 mod keys;
-mod log_details;
-mod log_panel;
 mod menus;
 mod names;
-mod outliner;
 mod pacing;
-mod pick_panel;
-mod points_panel;
+mod panels;
 mod previews;
 mod status_bar;
 pub(crate) mod theme;
 mod toolbar;
 mod usage;
-mod uv_view;
 mod variants;
 pub(crate) mod viewport;
 mod widgets;
-mod working;
 
 use egui::{Frame, Margin, Panel, ScrollArea, Ui};
 
@@ -57,15 +49,15 @@ pub(crate) fn install(context: &egui::Context) {
 /// What the panels keep between frames. None of it is part of the document.
 #[derive(Default)]
 pub(crate) struct Memory {
-    outliner: outliner::Memory,
+    outliner: panels::outliner::Memory,
     inspector: inspector::Memory,
     drawer: drawer::Memory,
     form: dialogs::Form,
     viewport: viewport::Memory,
-    depth: depth_panel::Memory,
+    depth: panels::depth::Memory,
     previews: previews::Previews,
     usage: usage::Usage,
-    uv_view: uv_view::Memory,
+    uv_view: panels::uv_view::Memory,
     /// The texture slots whose row the pointer is on in this frame.
     pointed_slots: Option<Vec<Pointer>>,
     /// The row that the log's list was last scrolled to.
@@ -73,7 +65,7 @@ pub(crate) struct Memory {
     /// Those of the panels, before the drag that may be under way.
     resting_sizes: [f32; 3],
     /// The step of a working that is pointed at in this frame.
-    lit: Option<(working::Step, crate::analysis::Working)>,
+    lit: Option<(panels::working::Step, crate::analysis::Working)>,
 }
 
 impl Memory {

@@ -61,8 +61,8 @@ impl Script {
 
     pub fn open(path: &Path) -> Result<Self, FileError> {
         let bytes = formats::read_whole(path)?;
-        let mut script =
-            Self::parse(&formats::encoding::decode(&bytes).text()).map_err(|cause| FileError::new(path, cause))?;
+        let mut script = Self::parse(&formats::text::encoding::decode(&bytes).text())
+            .map_err(|cause| FileError::new(path, cause))?;
         script.folder = formats::real_folder(path).unwrap_or_default();
         Ok(script)
     }

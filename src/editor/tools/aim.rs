@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 use crate::analysis::Piece;
 use crate::editor::Workspace;
-use crate::editor::entry::Pin;
+use crate::editor::log::entry::Pin;
 use crate::geom::Ray;
 use crate::pick::{self, Backfaces, Hit, Mode, Rules, nearest_to_pixel};
 use crate::scene::{Marker, NodeId};

@@ -3,7 +3,7 @@
 use glam::{DMat3, DQuat, DVec2, DVec3};
 
 use super::gizmo::{Gizmo, Handle, Manipulation, arm_length};
-use crate::editor::snapping::{self, nearest_step};
+use crate::editor::operations::snapping::{self, nearest_step};
 use crate::editor::words::{evaluate, number, vector};
 use crate::editor::{Snap, Workspace};
 use crate::geom::{Aabb, Plane, turn};

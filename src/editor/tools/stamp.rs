@@ -6,9 +6,9 @@ use glam::{DAffine3, DMat3, DMat4, DQuat, DVec2, DVec3};
 use serde_json::json;
 
 use super::{Ink, Mark, Overlay, Tool};
-use crate::editor::library::{Part, is_copy_of};
+use crate::editor::files::library::{Part, is_copy_of};
 use crate::editor::operations::Then;
-use crate::editor::snapping::{self, nearest_step, tidy};
+use crate::editor::operations::snapping::{self, nearest_step, tidy};
 use crate::editor::words::vector;
 use crate::editor::{Operation, Snap, Workspace};
 use crate::geom::{Aabb, Ray, turn};

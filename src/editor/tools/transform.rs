@@ -7,7 +7,7 @@ use glam::{DMat3, DVec2, DVec3};
 use super::gizmo::{Gizmo, Handle, Manipulation};
 use super::gizmo_drag::GizmoDrag;
 use super::{Overlay, Tool};
-use crate::editor::pivot::own_axes;
+use crate::editor::operations::pivot::own_axes;
 use crate::editor::{Operation, Pivot, PivotKind, Snap, Workspace, operations};
 use crate::pick::{Hit, Selection};
 

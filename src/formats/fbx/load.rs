@@ -6,7 +6,8 @@ use bytes::Bytes;
 use ufbx::{AllocatorOpts, CoordinateAxes, CoordinateAxis, ErrorType, LoadOpts, ProgressCb, ProgressResult, SceneRoot};
 
 use super::MAGIC;
-use crate::formats::{Error, Reading, encoding, limits, text};
+use crate::formats::text::{self, encoding};
+use crate::formats::{Error, Reading, limits};
 use crate::scene::memory;
 
 /// Deflate packs a thousand to one at most, and ufbx holds what it unpacks a few times over.

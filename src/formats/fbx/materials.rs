@@ -10,9 +10,10 @@ use serde_json::Value;
 use ufbx::MaterialMap;
 
 use super::with_extras;
+use crate::formats::Reading;
 use crate::formats::images::ImageBudget;
-use crate::formats::maps::{combine, is_normal_map, with_opacity};
-use crate::formats::{Reading, encoding};
+use crate::formats::images::maps::{combine, is_normal_map, with_opacity};
+use crate::formats::text::encoding;
 use crate::scene::{
     AlphaMode, Image, ImageContent, MapKind, Material, MaterialId, Mix, Provenance, Role, Sampler, SceneData,
     TextureMap, Wrap,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine3, Vec2, Vec3};
 
 use super::{matrix, morphs, named, vector};
-use crate::formats::splitting::Splitting;
+use crate::formats::meshes::splitting::Splitting;
 use crate::formats::{Error, Located, Reading, TOO_FEW_CORNERS, limits};
 use crate::scene::{
     Color, Item, Mesh, MeshData, MeshEntry, Points, WHITE, color_from_linear, linear_from_srgb, memory,

@@ -6,7 +6,8 @@ use bytes::Bytes;
 use glam::DVec3;
 use las::raw::Header;
 
-use crate::formats::{Error, Located, encoding, limits};
+use crate::formats::text::encoding;
+use crate::formats::{Error, Located, limits};
 use crate::scene::{FileContent, Memo};
 
 /// A record's owner and number.

@@ -5,7 +5,7 @@ use las::raw::Header;
 
 use super::envelope::{EXTRA_BYTES, Envelope, LASZIP, Vlr, padded};
 use super::slots::{Slot, Slots, description_of};
-use crate::formats::bake::{Baked, fields_of};
+use crate::formats::meshes::bake::{Baked, fields_of};
 use crate::formats::{Error, Warnings};
 use crate::geom::Aabb;
 use crate::scene::{Field, Scalar, Scale};

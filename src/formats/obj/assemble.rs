@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::mtl::Libraries;
 use super::parse::{ABSENT, Piece, Statement, paint_by_vertex, parse};
-use crate::formats::encoding::{self, Decoded};
-use crate::formats::splitting::Copies;
+use crate::formats::meshes::splitting::Copies;
+use crate::formats::text::encoding::{self, Decoded};
 use crate::formats::{Error, Reading, limits};
 use crate::geom::area_vector;
 use crate::scene::{

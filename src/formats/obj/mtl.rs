@@ -11,9 +11,10 @@ use glam::Vec3;
 use super::maps::{MapStatement, is_map};
 use super::parse::logical_lines;
 use crate::formats::images::ImageBudget;
-use crate::formats::maps::{combine, is_normal_map, with_opacity};
+use crate::formats::images::maps::{combine, is_normal_map, with_opacity};
+use crate::formats::text::encoding;
 use crate::formats::text::{self, Words};
-use crate::formats::{Error, Located, Reading, SideFiles, encoding};
+use crate::formats::{Error, Located, Reading, SideFiles};
 use crate::scene::{
     AlphaMode, Image, MapKind, Material, MaterialId, Mix, Origin, Provenance, Role, SceneData, TextureMap,
 };

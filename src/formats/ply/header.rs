@@ -1,5 +1,6 @@
+use crate::formats::text::encoding;
 use crate::formats::text::{self, Words, quoted};
-use crate::formats::{Error, Located, encoding, limits};
+use crate::formats::{Error, Located, limits};
 pub(super) use crate::scene::Scalar;
 
 #[derive(Clone, Copy, PartialEq)]

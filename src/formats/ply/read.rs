@@ -5,8 +5,8 @@ use glam::{DVec3, Vec2, Vec3};
 use super::header::{Element, Encoding, Header, Scalar};
 use super::layout::{Holds, Kept, Kind, Layout, Table};
 use super::rows::{ElementValues, Rows};
-use crate::formats::faces::{Faces, vertex_index};
 use crate::formats::images::ImageBudget;
+use crate::formats::meshes::faces::{Faces, vertex_index};
 use crate::formats::vertices::{Colors, Places, Positions, Vertices};
 use crate::formats::{Error, Reading, WINDOW, limits};
 use crate::scene::{

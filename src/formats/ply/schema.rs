@@ -5,7 +5,7 @@ use glam::Affine2;
 use super::header::Scalar;
 use super::layout::{Cell, Holds, Kind, Layout, Table};
 use super::textures::Textures;
-use crate::formats::bake::{Baked, fields_of};
+use crate::formats::meshes::bake::{Baked, fields_of};
 use crate::formats::vertices::{Meaning, unused_name};
 use crate::scene::{Mesh, Scene};
 

@@ -6,8 +6,8 @@ use glam::Affine2;
 
 use super::layout::Layout;
 use crate::formats::Error;
-use crate::formats::bake::Baked;
-use crate::formats::output::Output;
+use crate::formats::disk::output::Output;
+use crate::formats::meshes::bake::Baked;
 use crate::scene::{Image, MapKind, Material, PolygonId, Scene, TextureMap};
 
 /// The one texture of a material that PLY has a place for.

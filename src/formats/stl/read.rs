@@ -2,8 +2,9 @@ use bytes::Bytes;
 use glam::{DVec3, Vec3};
 
 use super::{FACET_BYTES, HEADER_BYTES};
+use crate::formats::text::encoding;
 use crate::formats::text::{self, Words};
-use crate::formats::{Error, Located, Reading, encoding, limits};
+use crate::formats::{Error, Located, Reading, limits};
 use crate::geom::{Aabb, Welder};
 use crate::scene::{MeshData, Model, Node, SceneData, memory};
 

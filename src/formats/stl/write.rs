@@ -3,8 +3,8 @@ use std::io::Write;
 use glam::DVec3;
 
 use super::FACET_BYTES;
-use crate::formats::bake::{Baked, Coordinates, bake, numbers_in_order};
-use crate::formats::output::Output;
+use crate::formats::disk::output::Output;
+use crate::formats::meshes::bake::{Baked, Coordinates, bake, numbers_in_order};
 use crate::formats::{Error, limits, text};
 use crate::scene::{NodeId, Scene};
 use crate::world::Stage;

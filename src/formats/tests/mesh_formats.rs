@@ -214,7 +214,7 @@ fn rounding_colours_to_8_bits_is_warned_of() {
 #[test]
 fn an_exr_texture_is_linear_and_a_ktx2_that_is_not_basis_says_so() {
     let (folder, pixels) = (Folder::new(), image::Rgb32FImage::from_pixel(2, 2, image::Rgb([0.216, 0.0, 7.0])));
-    folder.write("a.exr", crate::scene::exr::encode(&pixels));
+    folder.write("a.exr", crate::scene::material::exr::encode(&pixels));
     folder.write(
         "b.ktx2",
         [&b"\xABKTX 20\xBB\r\n\x1A\n"[..], bytemuck::cast_slice(&[37_u32, 1, 1, 1, 0, 0, 1, 1, 0]), &[0; 80]].concat(),

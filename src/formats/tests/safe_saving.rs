@@ -174,7 +174,7 @@ fn saved_twice() -> (Folder, Scene) {
 fn when_the_folder_cannot_be_synced_the_side_files_of_both_models_stay() {
     let ((folder, scene), progress) = (saved_twice(), Progress::default());
     let (path, before) = (folder.path("a.gltf"), folder.names());
-    let mut output = crate::formats::output::Output::new(&path, &scene, &progress).unwrap();
+    let mut output = crate::formats::disk::output::Output::new(&path, &scene, &progress).unwrap();
     output.sync_folder = |_| Err(std::io::Error::other("the disk is tired"));
     assert_says(&crate::formats::write(&scene, &path, output).unwrap().warnings, "the disk is tired");
     assert_same_shape(&folder.open("a.gltf").scene, &scene);

@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::MILLIMETRE;
 use super::package::{Package, key_of, resolve};
+use crate::formats::text::xml::{Element, Xml};
 use crate::formats::text::{self, quoted};
 use crate::formats::vertices::unused_name;
-use crate::formats::xml::{Element, Xml};
 use crate::formats::{Error, Located};
 use crate::scene::Transform;
 

@@ -9,7 +9,7 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use crate::formats::text::quoted;
-use crate::formats::xml::{Element, Xml};
+use crate::formats::text::xml::{Element, Xml};
 use crate::formats::{Error, Located, limits};
 use crate::scene::memory;
 

@@ -10,8 +10,8 @@ use super::package::{Package, key_of};
 use super::resources::{Look, Resources};
 use super::rows::{Paint, Rows};
 use super::{Remembered, Use, slicers};
-use crate::formats::faces::vertex_index;
-use crate::formats::splitting::Splitting;
+use crate::formats::meshes::faces::vertex_index;
+use crate::formats::meshes::splitting::Splitting;
 use crate::formats::{Error, Located, Reading, limits};
 use crate::scene::{
     Home, Item, MaterialId, MeshData, MeshId, Model, Node, NodeId, Property, Provenance, SceneData, WHITE,
@@ -88,7 +88,7 @@ fn only_in_3mf(package: &Package, index: &Index, placed: &[Key], has_painting: b
         .children("metadata")
         .any(|own| own.get("name") != Some("Copyright") && !own.text().is_empty());
     let objects = || index.resources.values().filter(|own| own.is("object"));
-    let is_plain = |own: &crate::formats::xml::Element| {
+    let is_plain = |own: &crate::formats::text::xml::Element| {
         ["mesh", "components", "metadatagroup", "vertices", "triangles"].iter().any(|name| own.is(name))
     };
     let has_extensions = objects()

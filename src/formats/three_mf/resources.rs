@@ -10,7 +10,7 @@ use super::package::{Package, resolve};
 use super::rows::Paint;
 use crate::formats::images::ImageBudget;
 use crate::formats::text::quoted;
-use crate::formats::xml::Element;
+use crate::formats::text::xml::Element;
 use crate::formats::{Error, Located, Reading};
 use crate::scene::{
     AlphaMode, Image, ImageContent, MapKind, Material, MaterialId, Provenance, Sampler, SceneData, TextureMap, Wrap,

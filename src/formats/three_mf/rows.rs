@@ -4,8 +4,8 @@ use glam::DVec3;
 use quick_xml::events::BytesStart;
 
 use super::model::{Part, index_in, whole_number};
+use crate::formats::text::xml::{Element, name_of};
 use crate::formats::text::{self, leading_index, quoted};
-use crate::formats::xml::{Element, name_of};
 use crate::formats::{Error, Located, limits};
 
 /// A group of colours or texture coordinates, and each corner's place in it.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::model::{Index, Key, components, index_in};
 use super::package::{Package, key_of};
-use crate::formats::xml::Element;
+use crate::formats::text::xml::Element;
 use crate::formats::{Error, Warnings};
 
 /// PrusaSlicer's, and that of Bambu Studio and OrcaSlicer.

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::formats::ray_table::{SEPARATORS, is_spreadsheet_error, split};
+use crate::formats::text::ray_table::{SEPARATORS, is_spreadsheet_error, split};
+use crate::formats::text::{self, encoding};
 use crate::formats::vertices::{FullColor, Meaning, unused_name};
-use crate::formats::{Error, Warnings, encoding, limits, text};
+use crate::formats::{Error, Warnings, limits};
 use crate::scene::Memo;
 
 /// Three columns that belong together, by what each of them means.

@@ -4,10 +4,11 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::layout::{Layout, Start, is_comment, number, trimmed};
-use crate::formats::ray_table::{is_spreadsheet_error, split};
+use crate::formats::text::encoding;
+use crate::formats::text::ray_table::{is_spreadsheet_error, split};
 use crate::formats::text::{self, quoted};
 use crate::formats::vertices::{Meaning, Places, Positions, Vertices};
-use crate::formats::{Error, Reading, WINDOW, encoding, limits};
+use crate::formats::{Error, Reading, WINDOW, limits};
 use crate::scene::{Column, FileContent, Home, Scalar, SceneData};
 
 pub(in crate::formats) fn read(content: &FileContent, reading: &Reading) -> Result<SceneData, Error> {

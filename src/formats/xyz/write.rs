@@ -1,8 +1,8 @@
 use std::fmt::Write as _;
 
 use super::layout::{Layout, SAMPLED_LINES, Start};
-use crate::formats::bake::{Baked, Coordinates, bake, fields_of};
-use crate::formats::output::Output;
+use crate::formats::disk::output::Output;
+use crate::formats::meshes::bake::{Baked, Coordinates, bake, fields_of};
 use crate::formats::text::one_line;
 use crate::formats::vertices::{FullColor, Meaning, VertexRows, has_fine_colors};
 use crate::formats::{Error, limits};

@@ -41,7 +41,7 @@ impl Environment {
     /// Does now what its first picture would have to wait for.
     pub fn prepare(&self) {
         self.panorama();
-        super::albedos::table();
+        super::lighting::albedos::table();
     }
 
     pub(super) fn panorama(&self) -> &Panorama {

@@ -1,8 +1,8 @@
 //! The backdrop: a copy of the picture so far, sharp and ever more blurred, in which glass looks up what is behind it.
 
 use super::{Setup, Targets, tone};
-use crate::render::programs::Shader;
-use crate::render::target::Target;
+use crate::render::gpu::programs::Shader;
+use crate::render::gpu::target::Target;
 use crate::render::{Frame, RenderError, Resources};
 
 pub(super) fn copy_backdrop(

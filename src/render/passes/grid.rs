@@ -3,9 +3,9 @@
 use glam::{DMat3, Vec3, Vec4};
 
 use super::Setup;
+use crate::render::gpu::programs::{Shader, Uniform};
+use crate::render::gpu::target::Target;
 use crate::render::gpu::{Blend, Depth};
-use crate::render::programs::{Shader, Uniform};
-use crate::render::target::Target;
 use crate::render::{Frame, RenderError, Resources};
 use crate::view::level_axes;
 

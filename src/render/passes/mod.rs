@@ -15,10 +15,10 @@ use std::time::Duration;
 use glam::{DVec2, Vec2};
 
 use super::gpu::Gpu;
+use super::gpu::target::{SceneKind, Target};
 use super::lighting::Effects;
-use super::lights::Lights;
+use super::lighting::lights::Lights;
 use super::plan::{Draw, Layer, Plan};
-use super::target::{SceneKind, Target};
 use super::{Frame, RenderError, Resources, Shading};
 use rays::ELEMENTS_A_RAY;
 

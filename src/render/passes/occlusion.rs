@@ -3,8 +3,8 @@
 
 use super::{Setup, Source, Targets};
 use crate::render::gpu::Gpu;
-use crate::render::programs::{Shader, Uniform};
-use crate::render::target::{LIGHT, SHARES, Target};
+use crate::render::gpu::programs::{Shader, Uniform};
+use crate::render::gpu::target::{LIGHT, SHARES, Target};
 use crate::render::{Frame, RenderError, Resources};
 
 /// How many of the scene's pixels, each way, share one value.

@@ -6,12 +6,12 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::Targets;
 use crate::pick::Selection;
+use crate::render::gpu::cloud::Vertices;
+use crate::render::gpu::mesh::InstanceList;
+use crate::render::gpu::programs::{Shader, Uniform};
+use crate::render::gpu::target::{INDICES, Target};
 use crate::render::gpu::{Blend, Depth};
-use crate::render::gpu_cloud::Vertices;
-use crate::render::gpu_mesh::InstanceList;
-use crate::render::programs::{Shader, Uniform};
 use crate::render::projection::Projection;
-use crate::render::target::{INDICES, Target};
 use crate::render::{Frame, RenderError, Resources};
 use crate::world::Instance;
 

@@ -8,9 +8,9 @@ use glam::{DMat4, DVec3, Vec3};
 use glow::HasContext;
 
 use super::Setup;
+use crate::render::gpu::programs::{Shader, Uniform};
+use crate::render::gpu::target::Target;
 use crate::render::gpu::{Blend, Buffer, Depth, Gpu, Owned};
-use crate::render::programs::{Shader, Uniform};
-use crate::render::target::Target;
 use crate::render::{Frame, RenderError, Resources};
 
 /// A line across the picture costs about as much as this many triangles.

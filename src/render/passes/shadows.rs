@@ -5,12 +5,12 @@ use glow::HasContext;
 
 use super::Source;
 use crate::geom::Plane;
+use crate::render::gpu::programs::{Program, Shader, Uniform};
+use crate::render::gpu::target::Target;
 use crate::render::gpu::{Blend, Depth, Gpu};
-use crate::render::lights::Lights;
+use crate::render::lighting::lights::Lights;
 use crate::render::material::Binding;
 use crate::render::plan::{Draw, Plan};
-use crate::render::programs::{Program, Shader, Uniform};
-use crate::render::target::Target;
 use crate::render::{Frame, RenderError, Resources};
 use crate::scene::{AlphaMode, MapKind, Material, Property};
 use crate::view::View;

@@ -5,11 +5,11 @@ use glow::HasContext;
 
 use super::{Setup, Source, Targets};
 use crate::geom::Plane;
+use crate::render::gpu::mesh::{Attribute, GpuMesh};
+use crate::render::gpu::programs::{Program, Shader, Uniform};
 use crate::render::gpu::{Blend, Depth};
-use crate::render::gpu_mesh::{Attribute, GpuMesh};
 use crate::render::material::Binding;
 use crate::render::plan::{Draw, Geometry, Layer};
-use crate::render::programs::{Program, Shader, Uniform};
 use crate::render::{Frame, Look, RenderError, Resources, Shading};
 use crate::scene::{AlphaMode, MapKind, Material, NO_VALUE, Paint, RAMP, linear_from_bytes};
 use crate::world::{ColorBy, Coloring, Instance, LOW_TO_HIGH};

@@ -3,10 +3,10 @@
 use glam::{DMat4, IVec2, UVec2, Vec4};
 
 use super::{Setup, Source, Targets, occlusion};
+use crate::render::gpu::programs::{Program, Shader, Uniform};
+use crate::render::gpu::target::{LIGHT, SHARES, Target};
+use crate::render::lighting::surroundings::Surroundings;
 use crate::render::lighting::{Background, ToneMapping};
-use crate::render::programs::{Program, Shader, Uniform};
-use crate::render::surroundings::Surroundings;
-use crate::render::target::{LIGHT, SHARES, Target};
 use crate::render::{Frame, RenderError, Resources};
 
 /// The roughness whose reflections a blurred background has.

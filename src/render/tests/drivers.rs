@@ -10,7 +10,7 @@ use serde_json::json;
 use super::swatch::{SIDE, Swatch, material};
 use super::with_renderer;
 use crate::formats::tests::Folder;
-use crate::render::programs::{Shader, header};
+use crate::render::gpu::programs::{Shader, header};
 use crate::render::{BuiltIn, Environment};
 
 #[test]

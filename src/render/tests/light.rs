@@ -103,7 +103,7 @@ fn panorama(format: ImageFormat, radiance: impl Fn(f32, f32) -> [f32; 3]) -> Env
         Rgb32FImage::from_fn(120, 60, |x, y| Rgb(radiance((x as f32 + 0.5) / 120.0, (y as f32 + 0.5) / 60.0))),
     );
     match format {
-        ImageFormat::OpenExr => folder.write("sky", crate::scene::exr::encode(&pixels)),
+        ImageFormat::OpenExr => folder.write("sky", crate::scene::material::exr::encode(&pixels)),
         _ => pixels.save_with_format(folder.path("sky"), format).unwrap(),
     }
     crate::editor::open_environment(&folder.path("sky")).unwrap()

@@ -1,42 +1,26 @@
 //! Changes to a scene. [`Scene::apply`] is the only way to make one.
 
-mod adopt;
 mod animations;
 mod arguments;
-mod arranging;
-mod cameras;
-mod clip;
-mod convert;
-mod copy;
-mod crop;
 mod extras;
-mod images;
-mod join;
-mod key_offsets;
-mod likeness;
 mod line;
 mod list;
 mod materials;
-mod origins;
-mod placement;
-mod polygons;
+mod meshes;
+mod nodes;
 mod properties;
-mod remesh;
 mod repair;
-mod split;
-mod textures;
 mod tidying;
-mod tree;
 mod volumes;
 
 pub(crate) use arguments::polygon_ranges;
-pub use clip::{Clip, ImageFile};
-pub(crate) use clip::{ClipRecord, Start};
 use glam::{DMat3, DVec3};
-pub use key_offsets::KeyOffset;
 pub(crate) use line::{Journal, Line};
 pub use list::Edit;
-pub use placement::Motion;
+pub use nodes::clip::{Clip, ImageFile};
+pub(crate) use nodes::clip::{ClipRecord, Start};
+pub use nodes::key_offsets::KeyOffset;
+pub use nodes::placement::Motion;
 pub use repair::Defect;
 
 use super::{Finding, MaterialId, Node, NodeId, Owner, Scene, SceneData};

@@ -7,7 +7,7 @@ use super::sketch::Sketch;
 use crate::analysis::{Test, Unprojection, Working};
 use crate::editor::words::number;
 use crate::geom::{Solid, Span};
-use crate::ui::working::Step;
+use crate::ui::panels::working::Step;
 
 pub(super) fn draw(sketch: &Sketch, step: Step, working: &Working, up: DVec3, color: Color32) {
     let (ray, reach) = (working.ray, sketch.camera.view.distance() * 100.0);

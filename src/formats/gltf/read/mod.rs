@@ -20,7 +20,8 @@ use super::json::{Json, as_index, ensure_memory_for};
 use super::own_data::{self, RootData};
 use super::samples::Accessors;
 use super::size;
-use crate::formats::{Error, Located, Reading, encoding};
+use crate::formats::text::encoding;
+use crate::formats::{Error, Located, Reading};
 use crate::scene::{GltfSource, Item, Origin, Owner, Properties, Role, SampleStore, SceneData, memory};
 
 struct Reader<'a> {

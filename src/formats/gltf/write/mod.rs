@@ -33,7 +33,7 @@ use super::extensions::{self, Effect};
 use super::json::Json;
 use super::own_data::{self, RootData};
 use super::size;
-use crate::formats::output::Output;
+use crate::formats::disk::output::Output;
 use crate::formats::{Error, Warnings};
 use crate::scene::property::{map_textures, patch};
 use crate::scene::{GltfSource, MaterialId, Node, NodeId, Origin, Owner, Scene, SkinId, SourceId, memory};

@@ -9,10 +9,10 @@ use super::references::{Kind, PerKind};
 use super::trim::{each_range, set_offset, span_of};
 use super::unknown::Unknown;
 use crate::formats::Error;
+use crate::formats::disk::output::Output;
 use crate::formats::gltf::container::{encode_data_uri, is_data_uri};
 use crate::formats::gltf::extensions::is_fallback;
 use crate::formats::gltf::json::Json;
-use crate::formats::output::Output;
 use crate::scene::kind_of_image;
 
 const URI_ESCAPES: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');

@@ -7,11 +7,11 @@ use bytes::Bytes;
 
 use super::maps::{self, uses_texture_alpha};
 use super::outline::line_end_of;
-use crate::formats::bake::Coordinates;
-use crate::formats::encoding::{self, Decoded};
+use crate::formats::disk::output::{Output, stays_inside};
+use crate::formats::meshes::bake::Coordinates;
 use crate::formats::obj::mtl::{picture_name, statement_of};
 use crate::formats::obj::parse::logical_lines;
-use crate::formats::output::{Output, stays_inside};
+use crate::formats::text::encoding::{self, Decoded};
 use crate::formats::{Error, SideFiles, images, text};
 use crate::scene::{AlphaMode, Item, MapKind, Material, MaterialId, ObjSource, Owner, Role, Scene, SideFile};
 

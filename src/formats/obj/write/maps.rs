@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{Affine2, Vec2};
 
 use crate::formats::Error;
-use crate::formats::output::Output;
+use crate::formats::disk::output::Output;
 use crate::scene::{AlphaMode, Image, MapKind, Material, Wrap};
 
 /// The textures that are written, each with the keywords that stand for it. The first of those is written.

@@ -13,9 +13,9 @@ use std::collections::BTreeSet;
 use objects::Writer;
 use outline::Outline;
 
-use crate::formats::bake::{Baked, bake, numbers_in_order};
-use crate::formats::encoding::{self, Decoded};
-use crate::formats::output::Output;
+use crate::formats::disk::output::Output;
+use crate::formats::meshes::bake::{Baked, bake, numbers_in_order};
+use crate::formats::text::encoding::{self, Decoded};
 use crate::formats::{Error, limits, text};
 use crate::scene::{MaterialId, NodeId, ObjSource, Owner, Scene, memory};
 use crate::world::Stage;

@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 use std::io::Write;
 
 use super::libraries::MaterialNames;
-use crate::formats::bake::{Baked, Coordinates};
+use crate::formats::meshes::bake::{Baked, Coordinates};
 use crate::formats::obj::parse::Counts;
 use crate::formats::{Error, Progress, limits};
 use crate::scene::{MaterialId, linear_from_color, srgb_from_linear};

@@ -11,7 +11,7 @@ use super::objects::Writer;
 use super::outline::{Kind, Outline, Setting, after};
 use super::steps::{Content, Part, Step};
 use super::vertices::{self, Fate, Pool, split_comment};
-use crate::formats::bake::Baked;
+use crate::formats::meshes::bake::Baked;
 use crate::formats::obj::parse::ABSENT;
 use crate::formats::text::{self, Words};
 use crate::formats::{Error, Progress, limits};

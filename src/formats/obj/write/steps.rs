@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::outline::{Element, Kind, Outline, Shape};
 use crate::formats::Error;
-use crate::formats::bake::Baked;
+use crate::formats::meshes::bake::Baked;
 use crate::scene::{MaterialId, Mesh, Model, NodeId, ObjSource, PolygonId};
 
 /// A placed mesh that is, or was made from, one of the file's.

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use super::super::rows::{Paint, Rows, Triangle};
 use super::palette::{Ids, Palette};
 use crate::formats::text::as_typed;
+use crate::formats::text::xml::{Content, Element};
 use crate::formats::vertices::VertexRows;
-use crate::formats::xml::{Content, Element};
 use crate::formats::{Error, Warnings};
 use crate::scene::{Mesh, Model, TriangleId};
 

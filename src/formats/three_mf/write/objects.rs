@@ -13,7 +13,7 @@ use super::super::slicers::{self, Instance, Outcome, SavedObject};
 use super::graph::{Body, Object, Placed};
 use super::mesh::{Before, MeshWriter};
 use super::palette::{Ids, Palette};
-use crate::formats::xml::Element;
+use crate::formats::text::xml::Element;
 use crate::formats::{Error, Warnings};
 use crate::scene::{Model, Scene, Transform};
 

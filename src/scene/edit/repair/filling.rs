@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Defect, Repair};
 use crate::geom::{Box32, Facet, Loop, ROUNDING, TriangleTree, has_area};
-use crate::scene::edit::remesh::Remesh;
+use crate::scene::edit::meshes::remesh::Remesh;
 use crate::scene::{PolygonId, Surface, Winding};
 
 /// A rim vertex keeps its normal if that is within about 40° of the new triangle's.

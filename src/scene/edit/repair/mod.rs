@@ -14,8 +14,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::EditError;
-use super::polygons::filtered;
-use super::remesh::Remesh;
+use super::meshes::polygons::filtered;
+use super::meshes::remesh::Remesh;
 use crate::geom::Aabb;
 use crate::scene::{Finding, FindingKind, Mesh, Model, NodeId, Place, PolygonId, SceneData, Surface};
 

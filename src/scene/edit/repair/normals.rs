@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::geom::Sets;
 use crate::scene::edit::EditError;
-use crate::scene::edit::remesh::Remesh;
+use crate::scene::edit::meshes::remesh::Remesh;
 use crate::scene::{Mesh, NodeId, SceneData, Side, Surface};
 
 impl SceneData {

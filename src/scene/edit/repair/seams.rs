@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Defect, Repair};
 use crate::geom::{Sets, has_area};
-use crate::scene::edit::remesh::Remesh;
+use crate::scene::edit::meshes::remesh::Remesh;
 use crate::scene::{PolygonId, Side, Surface};
 
 /// Edges that all lie on one line, and the polygons there that are to go.

@@ -3,7 +3,7 @@
 use glam::{DAffine3, Vec3};
 
 use super::{Defect, Repair};
-use crate::scene::edit::remesh::Remesh;
+use crate::scene::edit::meshes::remesh::Remesh;
 use crate::scene::{Surface, Winding};
 
 impl Repair<'_> {

@@ -18,6 +18,7 @@ use super::declarations::require;
 use super::document::{Gltf, INDEX_TARGET, VERTEX_TARGET};
 use super::references::{Kind, PerKind};
 use super::unknown::Unknown;
+use crate::formats::disk::output::Output;
 use crate::formats::gltf::accessor::{Accessor, Binary, Component};
 use crate::formats::gltf::compression::{meshopt_of, of_primitive};
 use crate::formats::gltf::extensions::{
@@ -25,7 +26,6 @@ use crate::formats::gltf::extensions::{
 };
 use crate::formats::gltf::json::{Json, as_index};
 use crate::formats::gltf::own_data::{self, MeshPolygons};
-use crate::formats::output::Output;
 use crate::formats::{Error, Warnings};
 use crate::scene::{Compression, Scene, contain_panic};
 use geometry::Geometry;

@@ -1,0 +1,7 @@
+//! Edits that make new meshes.
+
+pub(super) mod crop;
+pub(super) mod join;
+pub(super) mod polygons;
+pub(super) mod remesh;
+pub(super) mod split;

@@ -14,7 +14,7 @@ use super::{Gpu, Owned, TEXTURE_UNITS};
 use crate::render::RenderError;
 
 macro_rules! glsl {
-    ($($name:literal),*) => { concat!($(include_str!(concat!("../../assets/shaders/", $name))),*) };
+    ($($name:literal),*) => { concat!($(include_str!(concat!("../../../assets/shaders/", $name))),*) };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,6 +1,7 @@
-//! The menu bar, made from the command table.
+//! The menu bar, made from the command table. F10 opens it, and the arrow keys go through it.
 
-use egui::{Button, MenuBar, Ui, vec2};
+use egui::containers::menu::MenuState;
+use egui::{Button, FocusDirection, Key, MenuBar, Modifiers, Popup, Response, Ui, vec2};
 
 use super::icons::Icon;
 use super::{Panels, theme};
@@ -11,8 +12,28 @@ impl Panels<'_> {
     pub(super) fn menu_bar(&mut self, ui: &mut Ui) {
         MenuBar::new().ui(ui, |ui| {
             ui.spacing_mut().button_padding.x = 8.0;
-            for menu in Menu::ALL {
-                ui.menu_button(menu.name(), |ui| scrolled(ui, |ui| self.menu(ui, menu)));
+            let menus = Menu::ALL.map(|menu| {
+                ui.menu_button(menu.name(), |ui| {
+                    let had_submenu = has_open_submenu(ui);
+                    scrolled(ui, |ui| self.menu(ui, menu));
+                    // In and beside a submenu, left and right close and open that.
+                    if had_submenu || has_open_submenu(ui) { None } else { take_step_sideways(ui) }
+                })
+            });
+            let open = menus.iter().enumerate().find_map(|(index, menu)| Some((index, menu.inner?)));
+            let is_called = !super::dialogs::is_modal(self.editor)
+                && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::F10));
+            match open {
+                Some((index, Some(step))) => enter(ui, &menus[(index + step) % menus.len()].response),
+                Some(_) if is_called => Popup::close_all(ui.ctx()),
+                None if is_called => enter(ui, &menus[0].response),
+                _ => {}
+            }
+            // A title that kept the focus after its menu has closed would take Space and the arrows from the scene.
+            if std::mem::replace(&mut self.memory.was_in_menu, open.is_some()) && !Popup::is_any_open(ui.ctx()) {
+                for menu in &menus {
+                    menu.response.surrender_focus();
+                }
             }
         });
     }
@@ -103,6 +124,25 @@ impl Panels<'_> {
     }
 }
 
+fn has_open_submenu(ui: &Ui) -> bool {
+    MenuState::from_ui(ui, |state, _| state.open_item.is_some())
+}
+
+/// How many menus further on, going round, an arrow key leads.
+fn take_step_sideways(ui: &Ui) -> Option<usize> {
+    let is_pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+    let (_, step) =
+        [(Key::ArrowRight, 1), (Key::ArrowLeft, Menu::ALL.len() - 1)].into_iter().find(|&(key, _)| is_pressed(key))?;
+    ui.memory_mut(|memory| memory.move_focus(FocusDirection::None));
+    Some(step)
+}
+
+fn enter(ui: &Ui, title: &Response) {
+    Popup::open_id(ui.ctx(), Popup::default_response_id(title));
+    title.request_focus();
+    ui.ctx().request_repaint();
+}
+
 /// For a menu that may be higher than the window.
 fn scrolled(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
     let height = ui.ctx().content_rect().height() - 50.0;
@@ -111,7 +151,13 @@ fn scrolled(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
     }
     ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-    egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, content);
+    egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+        content(ui);
+        let focused = ui.memory(|memory| memory.focused()).and_then(|id| ui.ctx().read_response(id));
+        if let Some(item) = focused.filter(|item| item.gained_focus() && item.layer_id == ui.layer_id()) {
+            ui.scroll_to_rect(item.rect, None);
+        }
+    });
 }
 
 /// Leaves room for a tick.

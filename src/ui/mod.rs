@@ -60,6 +60,7 @@ pub(crate) struct Memory {
     uv_view: panels::uv_view::Memory,
     /// The texture slots whose row the pointer is on in this frame.
     pointed_slots: Option<Vec<Pointer>>,
+    was_in_menu: bool,
     /// The row that the log's list was last scrolled to.
     listed_row: Option<usize>,
     /// Those of the panels, before the drag that may be under way.

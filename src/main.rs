@@ -1,5 +1,8 @@
 //! The `raypick` program.
 
+// Otherwise Windows opens a console beside the window.
+#![windows_subsystem = "windows"]
+
 mod allocator;
 
 #[global_allocator]

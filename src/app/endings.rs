@@ -52,7 +52,7 @@ pub(super) fn keep_work_at_the_end(keeper: Arc<Keeper>) {
             keep_work();
         }
     }));
-    // Xlib calls `exit` when its server goes, as it does on logging out, and so does macOS after Cmd+Q.
+    // Xlib calls `exit` when its server goes, as it does on logging out.
     // SAFETY: the function takes no arguments, and lives as long as the program.
     unsafe { libc::atexit(last_words) };
 }

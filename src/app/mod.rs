@@ -3,10 +3,11 @@
 mod analysts;
 #[cfg(feature = "bench")]
 pub(crate) mod bench;
+mod desktop;
 mod disk;
+mod drops;
 mod endings;
 mod headless;
-mod icon;
 mod jobs;
 mod libraries;
 mod library;
@@ -14,6 +15,7 @@ mod painting;
 mod recovery;
 mod requests;
 mod settings;
+mod start;
 #[cfg(test)]
 mod tests;
 
@@ -22,72 +24,21 @@ use std::time::{Duration, Instant};
 
 use egui::{CentralPanel, Context, Ui, ViewportCommand};
 
+pub(crate) use desktop::join_terminal;
 pub(crate) use endings::clean_up_on_signals;
 pub(crate) use headless::with_headless_renderer;
+pub(crate) use start::{Launch, run};
 
 use crate::editor::{
-    Action, Command, Dialog, Editor, FileAction, Intent, Level, LoadPurpose, LogAction, MaterialAction, Notice, Offer,
-    PathPurpose, RayFile, Request,
+    Action, Command, Dialog, Editor, FileAction, Intent, Level, LoadPurpose, Notice, Offer, RayFile, Request,
 };
 use crate::formats;
-use crate::pick::Rules;
 use crate::render::Renderer;
 use crate::ui::viewport::ViewportLayout;
 use crate::ui::{self, Panels};
-use crate::view::ViewRequest;
 
 /// How long a message that only informs stays.
 const INFO_LIFETIME: Duration = Duration::from_secs(4);
-
-/// What the command line asks of the window.
-#[derive(Default)]
-pub(crate) struct Launch {
-    pub files: Vec<PathBuf>,
-    pub hit_log: Option<PathBuf>,
-    pub rays: Option<RayFile>,
-    /// The version to compare with, where `None` is an empty one.
-    pub compare: Option<Option<PathBuf>>,
-    pub allow_outside: bool,
-    pub size: Option<[u32; 2]>,
-    pub view: ViewRequest,
-    pub rules: Rules,
-    /// An animation's name or number, and a time.
-    pub pose: Option<(String, f64)>,
-    pub variant: Option<String>,
-    pub light: crate::editor::LightRequest,
-}
-
-pub(crate) fn run(launch: Launch) -> Result<(), String> {
-    if let Some(log) = &launch.hit_log {
-        let not_a_model = |model: &PathBuf| formats::refuse_input(log, &Default::default(), Some(model));
-        launch.files.iter().try_for_each(not_a_model).map_err(|error| error.to_string())?;
-    }
-    let hit_log =
-        launch.hit_log.as_deref().map(requests::open_hit_log).transpose().map_err(|error| error.to_string())?;
-    // While the driver starts up.
-    std::thread::spawn(|| crate::render::Environment::default().prepare());
-    let remembered = || settings::Settings::load(&settings::Folders::of_user()).1.window_size;
-    let size = launch.size.or_else(remembered).unwrap_or([1280, 800]).map(|side| side.min(16_384) as f32);
-    let viewport = egui::ViewportBuilder::default()
-        .with_title("raypick")
-        .with_app_id("raypick")
-        .with_inner_size(size)
-        .with_icon(icon::icon());
-    let create = |creation: &eframe::CreationContext| {
-        let renderer = Renderer::new(creation.gl.clone().ok_or("there is no OpenGL context")?)?;
-        let app = App::new(&creation.egui_ctx, launch, settings::Folders::of_user(), Some(renderer));
-        endings::keep_work_at_the_end(app.autosave.keeper.clone());
-        Ok(Box::new(App { hit_log, ..app }) as Box<dyn eframe::App>)
-    };
-    let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
-    libraries::reporting_missing_libraries(|| eframe::run_native("raypick", options, Box::new(create))).map_err(|cause| {
-        format!(
-            "can't open the window: {cause}. It needs a display (X11 or Wayland) and OpenGL 3.3. On Debian and Ubuntu, scripts/run installs \
-             the libraries (libgl1, libegl1, libgl1-mesa-dri, libxkbcommon-x11-0, libxcursor1, libxi6), and xvfb-run gives a display. \
-             The subcommands info, get, pick, replay, check, diff, edit and convert need neither: see raypick --help"
-        )
-    })
-}
 
 pub(crate) struct App {
     pub editor: Editor,
@@ -104,6 +55,8 @@ pub(crate) struct App {
     settings: settings::Settings,
     autosave: recovery::Autosave,
     watch: disk::Watch,
+    desktop: desktop::Desktop,
+    file_dialog: desktop::file_dialog::FileDialog,
     /// The identity of the document whose files are watched.
     watched_document: u64,
     hit_log: Option<requests::HitLogFile>,
@@ -155,6 +108,8 @@ impl App {
             settings,
             autosave,
             watch: disk::Watch::new(context),
+            desktop: Default::default(),
+            file_dialog: Default::default(),
             watched_document: 0,
             hit_log: None,
             allow_outside: launch.allow_outside,
@@ -249,46 +204,26 @@ impl App {
                 self.editor.request_comparison(other);
             }
         }
-        let (dropped, shift): (Vec<_>, _) = context.input(|input| {
+        let (dropped, shift) = context.input(|input| {
             (input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect(), input.modifiers.shift)
         });
-        let (rays, dropped): (Vec<_>, Vec<_>) = dropped.into_iter().partition(|path| RayFile::is_at(path));
-        let ends_in = |path: &PathBuf, endings: &[&str]| {
-            path.extension().is_some_and(|own| endings.iter().any(|known| own.eq_ignore_ascii_case(known)))
-        };
-        let (panoramas, dropped): (Vec<_>, Vec<_>) =
-            dropped.into_iter().partition(|path| ends_in(path, &formats::images::panorama::EXTENSIONS));
-        for path in panoramas {
-            self.editor.apply([Action::File(FileAction::UsePath(PathPurpose::Environment, path))]);
+        self.take_dropped(dropped, shift);
+        // Opening would take the offer away unanswered.
+        if !matches!(self.editor.dialog, Some(Dialog::Recover(_))) {
+            self.take_dropped(self.desktop.take_files(), false);
         }
-        let (images, dropped): (Vec<_>, Vec<_>) =
-            dropped.into_iter().partition(|path| ends_in(path, &formats::IMAGE_EXTENSIONS));
-        // Those that come with a model are its own side files.
-        if let Some(path) = images.into_iter().next().filter(|_| dropped.is_empty()) {
-            self.editor.apply([match self.memory.pointed_slots() {
-                Some(slots) => Action::File(FileAction::UsePath(PathPurpose::Texture(slots), path)),
-                None => Action::Material(MaterialAction::OfferImage(path)),
-            }]);
-        }
-        self.waiting_rays.extend(rays.into_iter().map(RayFile::at));
-        let is_model_coming = !dropped.is_empty()
-            || self.launch.is_some()
-            || self.jobs.is_loading()
-            || self.editor.requests.iter().any(|request| matches!(request, Request::Load { .. }))
-            || matches!(self.editor.dialog, Some(Dialog::Unsaved(_) | Dialog::AllowOutside(..)));
-        let mut actions: Vec<_> = if dropped.is_empty() || shift {
-            dropped.into_iter().map(|path| Action::File(FileAction::UsePath(PathPurpose::Import, path))).collect()
-        } else {
-            vec![Action::File(FileAction::Guard(Intent::Open(dropped)))]
-        };
-        if !is_model_coming {
-            actions.extend(self.waiting_rays.drain(..).map(|file| Action::Log(LogAction::Load(file))));
-        }
-        if context.input(|input| input.viewport().close_requested()) && !self.may_close {
+        let is_closing = context.input(|input| input.viewport().close_requested()) && !self.may_close;
+        if is_closing {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
-            actions.extend([Action::Run(Command::Cancel), Action::File(FileAction::Guard(Intent::Quit))]);
         }
-        self.editor.apply(actions);
+        if self.desktop.take_wish_to_quit() || is_closing {
+            self.editor.apply([Action::Run(Command::Cancel), Action::File(FileAction::Guard(Intent::Quit))]);
+            // The question can't be seen in a window that is minimised.
+            if self.editor.dialog.is_some() {
+                context.send_viewport_cmd(ViewportCommand::Minimized(false));
+                context.send_viewport_cmd(ViewportCommand::Focus);
+            }
+        }
     }
 
     fn keep_house(&mut self, context: &Context) {
@@ -299,6 +234,7 @@ impl App {
             context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;
         }
+        self.desktop.follow(context, has_unsaved_work || (self.jobs.is_busy() && !self.jobs.is_loading()));
         self.jobs.prepare(self.editor.document.stage());
         self.status.job = self.jobs.state();
         if self.status.job.is_some() {
@@ -381,7 +317,7 @@ impl eframe::App for App {
     }
 
     fn on_exit(&mut self, _: Option<&glow::Context>) {
-        // Closed any other way than by choice, as by Cmd+Q on macOS, unsaved work stays to be recovered.
+        // Closed any other way than by choice, unsaved work stays to be recovered.
         if self.may_close {
             self.autosave.forget();
         } else {

@@ -2,7 +2,6 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use egui::{Context, ViewportCommand};
 
@@ -18,9 +17,6 @@ use crate::editor::{
 use crate::formats::{self, FileError, OpenOptions};
 use crate::scene::{ImageFile, Stamp};
 
-/// Nobody can cancel a dialog this fast, so an answer that comes sooner means that none was shown.
-const QUICKEST_ANSWER: Duration = Duration::from_millis(600);
-
 const CRASHED: &str = "That failed through a fault in raypick. The open scene is unchanged";
 
 pub(super) struct HitLogFile(std::fs::File, PathBuf);
@@ -35,7 +31,10 @@ impl App {
         for request in std::mem::take(&mut self.editor.requests) {
             context.request_repaint();
             match request {
-                Request::ChoosePath(purpose) => self.choose_path(purpose),
+                Request::ChoosePath(purpose) => {
+                    let (folder, name) = self.editor.suggested_path(&purpose);
+                    self.jobs.show_dialog(self.file_dialog.asking(purpose, folder, name));
+                }
                 Request::Load { path, purpose, allow_outside } => {
                     self.load(path, purpose, allow_outside || self.allow_outside)
                 }
@@ -107,42 +106,6 @@ impl App {
                 }
             }
         }
-    }
-
-    fn choose_path(&mut self, purpose: PathPurpose) {
-        let (folder, name) = self.editor.suggested_path(&purpose);
-        let mut dialog = rfd::FileDialog::new().set_title(purpose.title()).set_directory(folder);
-        // Filters on Linux mind the letter case.
-        let spellings = |extensions: &[&str]| {
-            extensions
-                .iter()
-                .flat_map(|extension| [extension.to_lowercase(), extension.to_uppercase()])
-                .collect::<Vec<_>>()
-        };
-        dialog = if purpose.writes() {
-            purpose.extensions().iter().fold(dialog.set_file_name(name), |dialog, &extension| {
-                dialog.add_filter(extension.to_uppercase(), &spellings(&[extension]))
-            })
-        } else {
-            let kind = match purpose {
-                PathPurpose::ApplyScript => "Scripts",
-                PathPurpose::LoadRays => "Ray tables and hit logs",
-                PathPurpose::LoadMarkers => "Tables",
-                PathPurpose::Environment => "Panoramas",
-                PathPurpose::Texture(_) => "Images",
-                _ => "Models",
-            };
-            dialog.add_filter(kind, &spellings(&purpose.extensions())).add_filter("All files", &["*"])
-        };
-        self.jobs.show_dialog(move || {
-            let start = Instant::now();
-            let path = match purpose {
-                PathPurpose::Library => dialog.pick_folder(),
-                _ if purpose.writes() => dialog.save_file(),
-                _ => dialog.pick_file(),
-            };
-            Outcome::Chosen { purpose, path, was_shown: start.elapsed() > QUICKEST_ANSWER }
-        });
     }
 
     fn load(&mut self, path: PathBuf, purpose: LoadPurpose, allow_outside: bool) {

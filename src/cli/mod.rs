@@ -75,6 +75,7 @@ impl From<std::io::Error> for Failure {
 
 /// Runs the program on the process's arguments.
 pub fn run() -> ExitCode {
+    crate::app::join_terminal();
     // This starts the threads, while there is surely memory for their stacks.
     rayon::current_num_threads();
     let (status, message) = match dispatch(&Cli::command().get_matches()) {

@@ -1,6 +1,7 @@
 # Sourced by the other scripts: finds the checkout and cargo, and installs missing Debian packages.
 
 root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
+target_dir=${CARGO_TARGET_DIR:-$root/target}
 
 # The program loads these at run time, so a missing one shows only when the window opens.
 runtime_packages=(
@@ -48,4 +49,14 @@ prepare() {
     local linker=(libc6-dev)
     command -v cc >/dev/null || linker+=(gcc)
     install_packages "${linker[@]}" "${runtime_packages[@]}" "$@"
+}
+
+# Khronos's glTF validator, where scripts/check-saves looks for it.
+install_validator() {
+    # By command, not by package: these are often installed some other way.
+    command -v python3 >/dev/null || install_packages python3
+    command -v node >/dev/null || install_packages nodejs
+    command -v npm >/dev/null || install_packages npm
+    command -v python3 >/dev/null && mkdir -p "$root/target" && cp -R "$root/scripts/gltf-validator" "$root/target/" &&
+        (cd "$root/target/gltf-validator" && npm install --silent --ignore-scripts --no-audit)
 }

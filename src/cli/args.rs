@@ -1,20 +1,22 @@
-//! The subcommands and flags. Scripts depend on these: add to them, but never rename one or change its meaning.
+//! The subcommands, the window's flags, and those that subcommands share. Their own are in their modules.
+//!
+//! Scripts depend on all of these: add to them, but never rename one or change its meaning.
 
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 
 use super::light_args::LightArgs;
 use super::{Failure, values};
 use crate::app::Launch;
 use crate::document::Document;
 use crate::editor::RayFile;
-use crate::geom::{Plane, Ray};
+use crate::geom::Plane;
 use crate::pick::{Backfaces, Mode, Rules};
-use crate::render::{Background, Shading};
+use crate::render::Background;
 use crate::scene::Projection;
-use crate::view::{DepthBuffer, ViewRequest};
+use crate::view::ViewRequest;
 
 const EXAMPLES: &str = "Examples:
   raypick                                   open the window on the demo scene
@@ -42,7 +44,7 @@ pub(super) struct Cli {
 pub(super) enum Command {
     /// Print counts, bounds, area, the node tree, animations and warnings
     #[command(after_help = "Example:\n  raypick info ship.glb --json")]
-    Info(InfoArgs),
+    Info(super::info::InfoArgs),
     /// Print a property or any other part of the scene as JSON; glTF's default where the file has none
     #[command(
         after_help = "POINTER is a JSON pointer into the scene laid out as glTF, whatever the file's format. A name that only
@@ -59,10 +61,10 @@ Examples:
   raypick pick ship.glb --pixel 640,400 --eye 0,1,5 --target 0,1,0 --json
   raypick pick ship.glb --segment 0,1,5,0,1,0 --radius 0.25
   raypick pick ship.glb --rays probes.csv --csv")]
-    Pick(PickArgs),
+    Pick(super::pick::PickArgs),
     /// Cast each record of a hit log again, and name those that now differ
     #[command(after_help = "Example:\n  raypick replay ship.glb clicks.jsonl")]
-    Replay(ReplayArgs),
+    Replay(super::replay::ReplayArgs),
     /// Find holes, flipped and crossing polygons, thin walls, missing files and other problems
     #[command(after_help = "Examples:
   raypick check part.stl --min-wall 0.8
@@ -79,16 +81,16 @@ Examples:
   raypick edit ship.glb -o out.glb --duplicate Mast Mizzen --translate Mizzen -3,0,0
   raypick edit ship.glb -o out.glb --set /materials/Hull/pbrMetallicRoughness/baseColorFactor '#203040' --record fixes.txt
   raypick edit exported-again.glb -o out.glb --script fixes.txt")]
-    Edit(EditArgs),
+    Edit(super::edit::EditArgs),
     /// Save in the format of OUT's extension, and warn of what it can't hold
     #[command(after_help = "Example:\n  raypick convert part.obj part.glb")]
-    Convert(ConvertArgs),
+    Convert(super::edit::ConvertArgs),
     /// Draw the scene into a PNG file, or numbered ones, with the window's renderer
     #[command(after_help = "Examples:
   raypick render part.stl -o part.png --shading clay --up 0,0,1 --size 1920x1080
   raypick render fox.glb -o 'walk-###.png' --animation Walk --fps 24
   raypick render part.stl -o turn.png --turntable 36 --up 0,0,1")]
-    Render(RenderArgs),
+    Render(super::render::RenderArgs),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  raypick completions bash > ~/.local/share/bash-completion/completions/raypick")]
     Completions { shell: clap_complete::Shell },
@@ -165,165 +167,11 @@ pub(super) struct Input {
 }
 
 #[derive(Args)]
-pub(super) struct InfoArgs {
-    #[command(flatten)]
-    pub input: Input,
-    /// Also break the file down by meshes, images and animation, with the GPU memory that they need; a model in another format counts as a GLB
-    #[arg(long)]
-    pub size: bool,
-    /// Print one JSON object
-    #[arg(long)]
-    pub json: bool,
-    #[command(flatten)]
-    pub pose: PoseArgs,
-    #[command(flatten)]
-    pub variant: VariantArgs,
-}
-
-#[derive(Args)]
-#[command(group = clap::ArgGroup::new("what").required(true).args(["pixel", "ray", "segment", "rays"]))]
-pub(super) struct PickArgs {
-    #[command(flatten)]
-    pub input: Input,
-    /// A pixel, from the top-left corner; the centre of the first is 0.5,0.5
-    #[arg(long, value_name = "X,Y", value_parser = values::pixel, allow_hyphen_values = true)]
-    pub pixel: Option<DVec2>,
-    /// A ray's origin and direction
-    #[arg(long, value_name = "OX,OY,OZ,DX,DY,DZ", value_parser = values::ray, allow_hyphen_values = true)]
-    pub ray: Option<Ray>,
-    /// A ray from the first point, which picks no farther than the second
-    #[arg(long, value_name = "AX,AY,AZ,BX,BY,BZ", value_parser = values::segment, allow_hyphen_values = true)]
-    pub segment: Option<(Ray, f64)>,
-    /// A table with six numbers a row; - is standard input
-    #[arg(long, value_name = "TABLE")]
-    pub rays: Option<PathBuf>,
-    /// List every hit and every skipped surface
-    #[arg(long)]
-    pub all: bool,
-    /// Print each ray's record as one line of JSON
-    #[arg(long, conflicts_with = "csv")]
-    pub json: bool,
-    /// Print a header, and a row for each hit
-    #[arg(long)]
-    pub csv: bool,
-    /// Add timings as one line of JSON on standard error
-    #[arg(long)]
-    pub stats: bool,
-    #[command(flatten)]
-    pub view: ViewArgs,
-    #[command(flatten)]
-    pub rules: RuleArgs,
-    #[command(flatten)]
-    pub pose: PoseArgs,
-    #[command(flatten)]
-    pub variant: VariantArgs,
-}
-
-#[derive(Args)]
-pub(super) struct ReplayArgs {
-    #[command(flatten)]
-    pub input: Input,
-    /// Pick records, one JSON object a line; - is standard input
-    pub log: PathBuf,
-}
-
-#[derive(Args)]
-pub(super) struct EditArgs {
-    #[command(flatten)]
-    pub input: Input,
-    /// Where to save; it may be FILE
-    #[arg(short, long, value_name = "OUT")]
-    pub output: PathBuf,
-    /// Also write this call's edits as a script
-    #[arg(long, value_name = "SCRIPT")]
-    pub record: Option<PathBuf>,
-    /// Warn of an edit that can't be applied, and go on
-    #[arg(long)]
-    pub keep_going: bool,
-    /// Where a flag moves, turns or scales an animated node, change its keys alike
-    #[arg(long)]
-    pub offset_keys: bool,
-    /// Convert no coordinates, whatever unit and up axis the files have
-    #[arg(long)]
-    pub keep_coordinates: bool,
-}
-
-#[derive(Args)]
 pub(super) struct GetArgs {
     #[command(flatten)]
     pub input: Input,
     /// Such as /nodes/0/translation
     pub pointer: String,
-}
-
-#[derive(Args)]
-pub(super) struct ConvertArgs {
-    #[command(flatten)]
-    pub input: Input,
-    /// A name that ends in .glb, .gltf, .obj, .stl, .ply, .off, .3mf, .las, .laz, .xyz or .pts
-    #[arg(value_name = "OUT")]
-    pub output: PathBuf,
-    /// Add the nodes' volumes as OMI_physics_shape colliders, to a .glb or .gltf
-    #[arg(long)]
-    pub colliders: bool,
-    /// Convert no coordinates, whatever unit and up axis the files have
-    #[arg(long)]
-    pub keep_coordinates: bool,
-    #[command(flatten)]
-    pub pose: PoseArgs,
-}
-
-#[derive(Args)]
-pub(super) struct RenderArgs {
-    #[command(flatten)]
-    pub input: Input,
-    /// The picture to write. In a row of them the number replaces ### in the name, or else follows it
-    #[arg(short, long, value_name = "OUT.png")]
-    pub output: PathBuf,
-    /// How surfaces are coloured
-    #[arg(long, default_value = "lit", value_parser = values::choice(&Shading::ALL, Shading::flag))]
-    pub shading: Shading,
-    /// With --shading ids: polygon gives each polygon a colour, and any other mode each node
-    #[arg(long, default_value = "object", value_parser = values::choice(&Mode::ALL, Mode::name))]
-    pub mode: Mode,
-    /// transparent, black, white, grey, RRGGBB in hexadecimal, or the environment: environment, blurred
-    #[arg(long, value_name = "COLOUR", default_value = "grey", value_parser = values::background)]
-    pub background: (Background, [u8; 4]),
-    /// The direction of the environment's top [default: 0,1,0 for a file; for a built-in one, --up]
-    #[arg(long, value_name = "X,Y,Z", value_parser = values::direction, allow_hyphen_values = true)]
-    pub environment_up: Option<DVec3>,
-    /// Let surfaces hide each other only as well as they would in such a depth buffer
-    #[arg(long, value_name = "KIND", value_parser = values::choice(&DepthBuffer::ALL, DepthBuffer::flag))]
-    pub depth_buffer: Option<DepthBuffer>,
-    /// With --shading weights: the joint whose weights show
-    #[arg(long, value_name = "NODE")]
-    pub joint: Option<String>,
-    /// With --shading thickness: the wall that is shown red
-    #[arg(long, value_name = "D", value_parser = values::distance)]
-    pub min_wall: Option<f64>,
-    /// Colour point clouds by height, or by the field of this name
-    #[arg(long, value_name = "height|FIELD")]
-    pub color_by: Option<String>,
-    /// The size of points, in pixels from 1 to 12
-    #[arg(long, value_name = "PIXELS", default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..=12))]
-    pub point_size: u8,
-    /// Fill the cut of --section, and draw its outline
-    #[arg(long, requires = "section")]
-    pub fill_section: bool,
-    /// Write the animation from --time to its end as numbered pictures, so many a second
-    #[arg(long, value_name = "RATE", value_parser = values::rate)]
-    pub fps: Option<f64>,
-    /// Write one turn around the model as so many numbered pictures; with --fps the animation plays meanwhile
-    #[arg(long, value_name = "FRAMES", value_parser = clap::value_parser!(u32).range(1..=i64::from(super::film::MOST_FRAMES)))]
-    pub turntable: Option<u32>,
-    #[command(flatten)]
-    pub light: LightArgs,
-    #[command(flatten)]
-    pub view: ViewArgs,
-    #[command(flatten)]
-    pub pose: PoseArgs,
-    #[command(flatten)]
-    pub variant: VariantArgs,
 }
 
 /// Whatever is left out is fitted so that the whole scene shows.

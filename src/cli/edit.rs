@@ -1,11 +1,11 @@
 //! `raypick edit` and `raypick convert`. Each flag is one line of a script.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use clap::{Arg, ArgAction, ArgMatches};
+use clap::{Arg, ArgAction, ArgMatches, Args};
 use serde_json::{Value, json};
 
-use super::args::{ConvertArgs, EditArgs, Input};
+use super::args::{Input, PoseArgs};
 use super::{Failure, values, warn, with_progress_bar};
 use crate::document::{Document, RunOptions, Script, Title};
 use crate::formats::{self, FileError, Format};
@@ -222,6 +222,44 @@ fn lines(matches: &ArgMatches) -> Result<Vec<(&'static str, Line)>, Failure> {
     }
     lines.sort_by_key(|(position, ..)| *position);
     Ok(lines.into_iter().map(|(_, flag, line)| (flag, line)).collect())
+}
+
+#[derive(Args)]
+pub(super) struct EditArgs {
+    #[command(flatten)]
+    input: Input,
+    /// Where to save; it may be FILE
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// Also write this call's edits as a script
+    #[arg(long, value_name = "SCRIPT")]
+    record: Option<PathBuf>,
+    /// Warn of an edit that can't be applied, and go on
+    #[arg(long)]
+    keep_going: bool,
+    /// Where a flag moves, turns or scales an animated node, change its keys alike
+    #[arg(long)]
+    offset_keys: bool,
+    /// Convert no coordinates, whatever unit and up axis the files have
+    #[arg(long)]
+    keep_coordinates: bool,
+}
+
+#[derive(Args)]
+pub(super) struct ConvertArgs {
+    #[command(flatten)]
+    input: Input,
+    /// A name that ends in .glb, .gltf, .obj, .stl, .ply, .off, .3mf, .las, .laz, .xyz or .pts
+    #[arg(value_name = "OUT")]
+    output: PathBuf,
+    /// Add the nodes' volumes as OMI_physics_shape colliders, to a .glb or .gltf
+    #[arg(long)]
+    colliders: bool,
+    /// Convert no coordinates, whatever unit and up axis the files have
+    #[arg(long)]
+    keep_coordinates: bool,
+    #[command(flatten)]
+    pose: PoseArgs,
 }
 
 pub(super) fn run(args: &EditArgs, matches: Option<&ArgMatches>) -> Result<(), Failure> {

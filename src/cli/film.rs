@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use glam::{DQuat, DVec3};
 
 use super::Failure;
-use super::args::RenderArgs;
+use super::render::RenderArgs;
 use crate::document::Document;
 use crate::geom::Aabb;
 use crate::scene::{AnimationId, Pose};

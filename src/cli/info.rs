@@ -2,16 +2,33 @@
 
 use std::io::Write;
 
+use clap::Args;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::args::InfoArgs;
+use super::args::{Input, PoseArgs, VariantArgs};
 use super::{Failure, with_progress_bar, write_json};
 use crate::editor::words::{bytes, count, number, vector};
 use crate::formats::text::printable;
 use crate::formats::{self, Footprint, Group};
 use crate::scene::{AnimationId, Owner, Scene};
 use crate::world::Summary;
+
+#[derive(Args)]
+pub(super) struct InfoArgs {
+    #[command(flatten)]
+    input: Input,
+    /// Also break the file down by meshes, images and animation, with the GPU memory that they need; a model in another format counts as a GLB
+    #[arg(long)]
+    size: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    pose: PoseArgs,
+    #[command(flatten)]
+    variant: VariantArgs,
+}
 
 #[derive(Serialize)]
 struct Info<'a> {

@@ -1,14 +1,16 @@
 //! `raypick pick`.
 
 use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
+use clap::Args;
+use glam::DVec2;
 use rayon::prelude::*;
 
-use super::args::PickArgs;
-use super::{Failure, warn, write_json};
+use super::args::{Input, PoseArgs, RuleArgs, VariantArgs, ViewArgs};
+use super::{Failure, values, warn, write_json};
 use crate::editor::words::{number, vector};
 use crate::formats::{self, text::printable};
 use crate::geom::Ray;
@@ -19,6 +21,45 @@ use crate::world::Stage;
 const BATCHES_A_ROUND: usize = 16;
 /// One that has more hits than this leaves its other rays to the next round.
 const ROWS_A_BATCH: usize = 4096;
+
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("what").required(true).args(["pixel", "ray", "segment", "rays"]))]
+pub(super) struct PickArgs {
+    #[command(flatten)]
+    input: Input,
+    /// A pixel, from the top-left corner; the centre of the first is 0.5,0.5
+    #[arg(long, value_name = "X,Y", value_parser = values::pixel, allow_hyphen_values = true)]
+    pixel: Option<DVec2>,
+    /// A ray's origin and direction
+    #[arg(long, value_name = "OX,OY,OZ,DX,DY,DZ", value_parser = values::ray, allow_hyphen_values = true)]
+    ray: Option<Ray>,
+    /// A ray from the first point, which picks no farther than the second
+    #[arg(long, value_name = "AX,AY,AZ,BX,BY,BZ", value_parser = values::segment, allow_hyphen_values = true)]
+    segment: Option<(Ray, f64)>,
+    /// A table with six numbers a row; - is standard input
+    #[arg(long, value_name = "TABLE")]
+    rays: Option<PathBuf>,
+    /// List every hit and every skipped surface
+    #[arg(long)]
+    all: bool,
+    /// Print each ray's record as one line of JSON
+    #[arg(long, conflicts_with = "csv")]
+    json: bool,
+    /// Print a header, and a row for each hit
+    #[arg(long)]
+    csv: bool,
+    /// Add timings as one line of JSON on standard error
+    #[arg(long)]
+    stats: bool,
+    #[command(flatten)]
+    view: ViewArgs,
+    #[command(flatten)]
+    rules: RuleArgs,
+    #[command(flatten)]
+    pose: PoseArgs,
+    #[command(flatten)]
+    variant: VariantArgs,
+}
 
 pub(super) fn read_input(path: &Path) -> Result<Bytes, Failure> {
     let mut bytes = Vec::new();

@@ -6,20 +6,75 @@ use std::sync::Arc;
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread::ScopedJoinHandle;
 
+use clap::Args;
 use glam::DVec3;
 
-use super::args::RenderArgs;
-use super::film::Film;
-use super::{Failure, warn};
+use super::args::{Input, PoseArgs, VariantArgs, ViewArgs};
+use super::film::{Film, MOST_FRAMES};
+use super::light_args::LightArgs;
+use super::{Failure, values, warn};
 use crate::analysis::{Cancel, CheckOptions, Cut, Painting, Report, WallColors};
 use crate::editor::EnvironmentChoice;
 use crate::editor::words::number;
 use crate::formats::{self, FileError};
-use crate::pick::Rules;
-use crate::render::PointLook;
-use crate::render::{Environment, Frame, Lighting, Look, Shading};
+use crate::pick::{Mode, Rules};
+use crate::render::{Background, Environment, Frame, Lighting, Look, PointLook, Shading};
 use crate::scene::{NodeId, Scene};
+use crate::view::DepthBuffer;
 use crate::world::{ColorBy, Coloring, Stage};
+
+#[derive(Args)]
+pub(super) struct RenderArgs {
+    #[command(flatten)]
+    pub input: Input,
+    /// The picture to write. In a row of them the number replaces ### in the name, or else follows it
+    #[arg(short, long, value_name = "OUT.png")]
+    pub output: PathBuf,
+    /// How surfaces are coloured
+    #[arg(long, default_value = "lit", value_parser = values::choice(&Shading::ALL, Shading::flag))]
+    pub shading: Shading,
+    /// With --shading ids: polygon gives each polygon a colour, and any other mode each node
+    #[arg(long, default_value = "object", value_parser = values::choice(&Mode::ALL, Mode::name))]
+    pub mode: Mode,
+    /// transparent, black, white, grey, RRGGBB in hexadecimal, or the environment: environment, blurred
+    #[arg(long, value_name = "COLOUR", default_value = "grey", value_parser = values::background)]
+    pub background: (Background, [u8; 4]),
+    /// The direction of the environment's top [default: 0,1,0 for a file; for a built-in one, --up]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::direction, allow_hyphen_values = true)]
+    pub environment_up: Option<DVec3>,
+    /// Let surfaces hide each other only as well as they would in such a depth buffer
+    #[arg(long, value_name = "KIND", value_parser = values::choice(&DepthBuffer::ALL, DepthBuffer::flag))]
+    pub depth_buffer: Option<DepthBuffer>,
+    /// With --shading weights: the joint whose weights show
+    #[arg(long, value_name = "NODE")]
+    pub joint: Option<String>,
+    /// With --shading thickness: the wall that is shown red
+    #[arg(long, value_name = "D", value_parser = values::distance)]
+    pub min_wall: Option<f64>,
+    /// Colour point clouds by height, or by the field of this name
+    #[arg(long, value_name = "height|FIELD")]
+    pub color_by: Option<String>,
+    /// The size of points, in pixels from 1 to 12
+    #[arg(long, value_name = "PIXELS", default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..=12))]
+    pub point_size: u8,
+    /// Fill the cut of --section, and draw its outline
+    #[arg(long, requires = "section")]
+    pub fill_section: bool,
+    /// Write the animation from --time to its end as numbered pictures, so many a second
+    #[arg(long, value_name = "RATE", value_parser = values::rate)]
+    pub fps: Option<f64>,
+    /// Write one turn around the model as so many numbered pictures; with --fps the animation plays meanwhile
+    #[arg(long, value_name = "FRAMES", value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_FRAMES)))]
+    pub turntable: Option<u32>,
+    #[command(flatten)]
+    pub light: LightArgs,
+    #[command(flatten)]
+    pub view: ViewArgs,
+    #[command(flatten)]
+    pub pose: PoseArgs,
+    #[command(flatten)]
+    pub variant: VariantArgs,
+}
 
 pub(super) fn run(args: &RenderArgs) -> Result<(), Failure> {
     args.view.request()?;

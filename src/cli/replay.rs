@@ -1,17 +1,27 @@
 //! `raypick replay`.
 
 use std::io::Write;
+use std::path::PathBuf;
 
+use clap::Args;
 use rayon::prelude::*;
 
 use super::Failure;
-use super::args::ReplayArgs;
+use super::args::Input;
 use super::pick::{prepare_for, read_input};
 use crate::editor::parse_hit_log;
 use crate::editor::words::number;
 use crate::formats::text;
 use crate::pick::{self, Hit, Record};
 use crate::world::Stage;
+
+#[derive(Args)]
+pub(super) struct ReplayArgs {
+    #[command(flatten)]
+    input: Input,
+    /// Pick records, one JSON object a line; - is standard input
+    log: PathBuf,
+}
 
 pub(super) fn run(args: &ReplayArgs, out: &mut impl Write) -> Result<(), Failure> {
     let mut records = parse_hit_log(&read_input(&args.log)?, &args.log)?;

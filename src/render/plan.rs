@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::batches::FEW;
+use super::gpu::attributes::InstanceList;
 use super::gpu::instance_table::InstanceTable;
-use super::gpu::mesh::{InstanceList, Part};
+use super::gpu::mesh::Part;
 use super::gpu::programs::Program;
 use super::layers::{self, SeeThrough};
 use super::projection::Projection;

@@ -8,7 +8,8 @@ use glow::HasContext;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::mesh::{Part, Placements, bind_attributes};
+use super::attributes::{Placements, bind_attributes};
+use super::mesh::Part;
 use super::{Buffer, Gpu};
 use crate::render::RenderError;
 use crate::scene::{Color, Mesh, color_from_linear, linear_from_bytes};

@@ -9,10 +9,10 @@ use glam::Vec3;
 use glow::HasContext;
 
 use super::allowance::{Allowance, STEP};
+use super::attributes::{ATTRIBUTES, Attribute, Placements, bind_attributes};
 use super::cloud::GpuCloud;
 use super::texture::Texture;
 use super::{Buffer, Gpu};
-use crate::render::projection::Placement;
 use crate::render::tangents::{Basis, Tangents};
 use crate::render::{RenderError, proxy};
 use crate::scene::{Mesh, NodeId, TriangleId};
@@ -47,27 +47,6 @@ pub(crate) const QUICK: usize = 5000;
 /// Indices with their parts, before they are uploaded.
 type Listed = (Vec<u32>, Vec<Part>);
 
-/// In the order of a mesh's buffers.
-#[derive(Clone, Copy)]
-pub(crate) enum Attribute {
-    Position,
-    Normal,
-    FirstUv,
-    SecondUv,
-    Color,
-    Tangent,
-}
-
-/// Each with where the shader reads it, and the number and the type of its parts.
-const ATTRIBUTES: [(Attribute, u32, i32, u32); 6] = [
-    (Attribute::Position, 0, 3, glow::FLOAT),
-    (Attribute::Normal, 1, 3, glow::FLOAT),
-    (Attribute::FirstUv, 2, 2, glow::FLOAT),
-    (Attribute::SecondUv, 3, 2, glow::FLOAT),
-    (Attribute::Color, 4, 4, glow::UNSIGNED_SHORT),
-    (Attribute::Tangent, 10, 4, glow::FLOAT),
-];
-
 pub(crate) struct GpuMesh {
     /// The pose whose vertices it has.
     mesh: Arc<Mesh>,
@@ -98,24 +77,10 @@ pub(crate) struct GpuMesh {
     pub cloud: Option<GpuCloud>,
 }
 
-/// A buffer with something for each instance.
-pub(crate) enum InstanceList {
-    /// Its [`Placement`].
-    Placed(Buffer),
-    /// Its index in the table of instances.
-    Tabled(Buffer),
-}
-
-/// A list of instances, and those of them that are drawn.
-pub(crate) type Placements<'a> = (&'a InstanceList, Range<usize>);
-
 /// The most indices in one buffer. A driver may clear a new buffer, and a huge one would stall the window.
 /// Tests use small pages, so that their meshes have several.
 pub(crate) const PAGE: usize = if cfg!(test) { 6 << 7 } else { 6 << 20 };
 const MODES: [(u32, usize); 3] = [(glow::TRIANGLES, 3), (glow::LINES, 2), (glow::POINTS, 1)];
-
-/// Where the shader reads `GpuMesh::weights`.
-const WEIGHT_LOCATION: u32 = 9;
 
 pub(crate) fn center_of(mesh: &Mesh) -> Vec3 {
     mesh.bounds.non_empty().map_or(Vec3::ZERO, |bounds| bounds.center().as_vec3())
@@ -416,57 +381,6 @@ impl GpuMesh {
                     instances.len() as i32,
                 )
             });
-        }
-    }
-}
-
-/// `buffers` are in the order of the attributes. Those that it lacks are switched off.
-pub(crate) fn bind_attributes(
-    gpu: &Gpu,
-    buffers: &[Option<Buffer>],
-    weights: Option<&Buffer>,
-    (placements, instances): Placements,
-) {
-    let (gl, (list, stride, rows)) = (
-        &gpu.gl,
-        match placements {
-            InstanceList::Placed(buffer) => (buffer, size_of::<Placement>() as i32, 3),
-            InstanceList::Tabled(buffer) => (buffer, 4, 0),
-        },
-    );
-    let own = ATTRIBUTES.map(|(attribute, location, width, kind)| {
-        (buffers.get(attribute as usize).and_then(Option::as_ref), location, width, kind)
-    });
-    // SAFETY: these only set state.
-    unsafe {
-        for (buffer, location, width, kind) in own.into_iter().chain([(weights, WEIGHT_LOCATION, 1, glow::FLOAT)]) {
-            if let Some(buffer) = buffer {
-                gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer.name));
-                gl.vertex_attrib_pointer_f32(location, width, kind, true, 0, 0);
-                gl.enable_vertex_attrib_array(location);
-            } else {
-                gl.disable_vertex_attrib_array(location);
-            }
-        }
-        gl.bind_buffer(glow::ARRAY_BUFFER, Some(list.name));
-        let first = instances.start as i32 * stride;
-        for (location, row) in (5..9).zip(0..) {
-            if location == 8 {
-                gl.vertex_attrib_pointer_i32(
-                    location,
-                    (stride - 16 * rows) / 4,
-                    glow::UNSIGNED_INT,
-                    stride,
-                    first + 16 * rows,
-                );
-            } else if row < rows {
-                gl.vertex_attrib_pointer_f32(location, 4, glow::FLOAT, false, stride, first + 16 * row);
-            } else {
-                gl.disable_vertex_attrib_array(location);
-                continue;
-            }
-            gl.vertex_attrib_divisor(location, 1);
-            gl.enable_vertex_attrib_array(location);
         }
     }
 }

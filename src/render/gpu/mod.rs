@@ -4,6 +4,7 @@
 //! here and in the other files of `render` say what else a call needs.
 
 pub(super) mod allowance;
+pub(super) mod attributes;
 pub(super) mod cloud;
 pub(super) mod instance_table;
 pub(super) mod maps;

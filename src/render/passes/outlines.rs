@@ -6,8 +6,8 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::Targets;
 use crate::pick::Selection;
+use crate::render::gpu::attributes::InstanceList;
 use crate::render::gpu::cloud::Vertices;
-use crate::render::gpu::mesh::InstanceList;
 use crate::render::gpu::programs::{Shader, Uniform};
 use crate::render::gpu::target::{INDICES, Target};
 use crate::render::gpu::{Blend, Depth};

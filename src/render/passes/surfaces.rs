@@ -5,7 +5,8 @@ use glow::HasContext;
 
 use super::{Setup, Source, Targets};
 use crate::geom::Plane;
-use crate::render::gpu::mesh::{Attribute, GpuMesh};
+use crate::render::gpu::attributes::Attribute;
+use crate::render::gpu::mesh::GpuMesh;
 use crate::render::gpu::programs::{Program, Shader, Uniform};
 use crate::render::gpu::{Blend, Depth};
 use crate::render::material::Binding;

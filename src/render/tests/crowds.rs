@@ -1,7 +1,7 @@
 //! Stages with so many instances that they are kept on the GPU, and meshes that are drawn roughly.
 
 use super::*;
-use crate::render::gpu::mesh::InstanceList;
+use crate::render::gpu::attributes::InstanceList;
 use crate::scene::Scene;
 use crate::{Edit, Motion};
 

@@ -1,11 +1,39 @@
 //! A rough stand-in for a heavy mesh, drawn while the view moves. It is never picked.
 
+use std::collections::BTreeMap;
+
 use glam::Vec3A;
 
+use super::gpu::mesh::Part;
 use crate::scene::Mesh;
 
+/// Indices with their parts, before they are uploaded.
+pub(super) type Listed = (Vec<u32>, Vec<Part>);
+
+/// With about `share` of its triangles, lines and points.
+pub(super) fn listed(mesh: &Mesh, share: f64) -> Listed {
+    let mut by_slot: BTreeMap<(u32, u32), Vec<u32>> = BTreeMap::new();
+    let rough = simplified(mesh, (mesh.triangles.len() as f64 * share) as usize);
+    for run in rough.chunk_by(|a, b| a.0 == b.0) {
+        by_slot.entry((glow::TRIANGLES, run[0].0)).or_default().extend(run.iter().flat_map(|(_, corners)| corners));
+    }
+    let step = share.recip() as usize | 1;
+    for index in (0..mesh.lines.len()).step_by(step) {
+        by_slot.entry((glow::LINES, mesh.line_slots.of(index))).or_default().extend(mesh.lines[index]);
+    }
+    for index in (0..mesh.points.len()).step_by(step) {
+        by_slot.entry((glow::POINTS, mesh.point_slots.of(index))).or_default().push(mesh.points.vertex(index));
+    }
+    let (mut indices, mut parts) = Listed::default();
+    for ((mode, slot), own) in by_slot {
+        parts.push(Part { slot, mode, indices: indices.len()..indices.len() + own.len() });
+        indices.extend(own);
+    }
+    (indices, parts)
+}
+
 /// About `most` triangles, each with its slot: those left when the vertices in each cell of a grid are merged.
-pub(super) fn simplified(mesh: &Mesh, most: usize) -> Vec<(u32, [u32; 3])> {
+fn simplified(mesh: &Mesh, most: usize) -> Vec<(u32, [u32; 3])> {
     // A closed surface crosses about four times as many cells as one side of the grid has, with two triangles in each.
     let merged = first_in_cell(mesh, (most as f64 / 8.0).sqrt().clamp(2.0, 1000.0));
     let (mut left, mut room) = (Vec::with_capacity(most.min(mesh.triangles.len())), [[0; 3]; 256]);

@@ -1,7 +1,6 @@
 //! One mesh on the GPU. It is uploaded once, in steps if it is large. A new pose replaces only its vertices.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -44,9 +43,6 @@ struct Making {
 /// A smaller mesh's proxy and tangents are always made at once.
 pub(crate) const QUICK: usize = 5000;
 
-/// Indices with their parts, before they are uploaded.
-type Listed = (Vec<u32>, Vec<Part>);
-
 pub(crate) struct GpuMesh {
     /// The pose whose vertices it has.
     mesh: Arc<Mesh>,
@@ -72,7 +68,7 @@ pub(crate) struct GpuMesh {
     /// A joint, and its share of each vertex.
     weights: Option<(Option<NodeId>, Buffer)>,
     proxy: Option<Indexed>,
-    proxy_in_making: Option<Arc<OnceLock<Listed>>>,
+    proxy_in_making: Option<Arc<OnceLock<proxy::Listed>>>,
     /// A mesh of nothing but points has this in place of its buffers.
     pub cloud: Option<GpuCloud>,
 }
@@ -334,9 +330,9 @@ impl GpuMesh {
                 let (cell, mesh) = (Arc::new(OnceLock::new()), self.mesh.clone());
                 let result = cell.clone();
                 if at_once || mesh.element_count() < QUICK {
-                    _ = result.set(list_proxy(&mesh, share))
+                    _ = result.set(proxy::listed(&mesh, share))
                 } else {
-                    rayon::spawn(move || _ = result.set(list_proxy(&mesh, share)))
+                    rayon::spawn(move || _ = result.set(proxy::listed(&mesh, share)))
                 }
                 cell
             });
@@ -383,25 +379,4 @@ impl GpuMesh {
             });
         }
     }
-}
-
-fn list_proxy(mesh: &Mesh, share: f64) -> Listed {
-    let mut by_slot: BTreeMap<(u32, u32), Vec<u32>> = BTreeMap::new();
-    let rough = proxy::simplified(mesh, (mesh.triangles.len() as f64 * share) as usize);
-    for run in rough.chunk_by(|a, b| a.0 == b.0) {
-        by_slot.entry((glow::TRIANGLES, run[0].0)).or_default().extend(run.iter().flat_map(|(_, corners)| corners));
-    }
-    let step = share.recip() as usize | 1;
-    for index in (0..mesh.lines.len()).step_by(step) {
-        by_slot.entry((glow::LINES, mesh.line_slots.of(index))).or_default().extend(mesh.lines[index]);
-    }
-    for index in (0..mesh.points.len()).step_by(step) {
-        by_slot.entry((glow::POINTS, mesh.point_slots.of(index))).or_default().push(mesh.points.vertex(index));
-    }
-    let (mut indices, mut parts) = Listed::default();
-    for ((mode, slot), own) in by_slot {
-        parts.push(Part { slot, mode, indices: indices.len()..indices.len() + own.len() });
-        indices.extend(own);
-    }
-    (indices, parts)
 }

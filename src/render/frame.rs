@@ -108,12 +108,14 @@ impl Look {
         self.lighting.background != Background::Plain && self.shading.is_lit()
     }
 
+    /// Whether things are shaded as solids, which effects that go by their depths need.
+    pub(super) fn is_solid(&self) -> bool {
+        matches!(self.shading, Shading::Lit | Shading::Clay) && !self.xray && self.depth_buffer.is_none()
+    }
+
     /// Whether clouds get their depth shading.
     pub(super) fn shades_depth(&self) -> bool {
-        self.points.has_depth_shading
-            && matches!(self.shading, Shading::Lit | Shading::Clay)
-            && !self.xray
-            && self.depth_buffer.is_none()
+        self.points.has_depth_shading && self.is_solid()
     }
 
     /// Draws just what these rules pick.

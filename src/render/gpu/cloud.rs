@@ -61,14 +61,7 @@ impl GpuCloud {
 
     /// Each lies within one page.
     pub fn parts(&self) -> Vec<Part> {
-        let paged = |(slot, run): (u32, Range<usize>)| {
-            let on_page = move |page: usize| run.start.max(page * PAGE)..run.end.min((page + 1) * PAGE);
-            (run.start / PAGE..run.end.div_ceil(PAGE)).map(move |page| Part {
-                slot,
-                mode: glow::POINTS,
-                indices: on_page(page),
-            })
-        };
+        let paged = |(slot, indices): (u32, Range<usize>)| Part { slot, mode: glow::POINTS, indices }.in_pages(PAGE);
         self.mesh.point_slots.runs(self.mesh.points.len()).flat_map(paged).collect()
     }
 

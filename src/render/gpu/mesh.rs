@@ -23,8 +23,17 @@ pub(crate) struct Part {
     pub slot: u32,
     /// `TRIANGLES`, `LINES` or `POINTS`.
     pub mode: u32,
-    /// Among the indices of that mode. It lies within one page.
+    /// Among the indices of that mode. One that is drawn lies within one page.
     pub indices: Range<usize>,
+}
+
+impl Part {
+    /// The same, cut at each multiple of `size`.
+    pub fn in_pages(self, size: usize) -> impl Iterator<Item = Self> {
+        let Self { slot, mode, indices: Range { start, end } } = self;
+        let on_page = move |page: usize| start.max(page * size)..end.min((page + 1) * size);
+        (start / size..end.div_ceil(size)).map(move |page| Self { slot, mode, indices: on_page(page) })
+    }
 }
 
 /// An index buffer with its parts.
@@ -97,12 +106,7 @@ impl GpuMesh {
             for same_slot in runs.chunk_by(|a, b| a.0 == b.0) {
                 let start = end;
                 end += same_slot.iter().map(|(_, run)| run.len() * width).sum::<usize>();
-                let on_page = |page: usize| start.max(page * PAGE)..end.min((page + 1) * PAGE);
-                parts.extend((start / PAGE..end.div_ceil(PAGE)).map(|page| Part {
-                    slot: same_slot[0].0,
-                    mode,
-                    indices: on_page(page),
-                }));
+                parts.extend(Part { slot: same_slot[0].0, mode, indices: start..end }.in_pages(PAGE));
             }
             pages.extend((0..end).step_by(PAGE).map(|first| (kind, first)));
         }

@@ -19,7 +19,7 @@ use super::gpu::target::{SceneKind, Target};
 use super::lighting::Effects;
 use super::lighting::lights::Lights;
 use super::plan::{Draw, Layer, Plan};
-use super::{Frame, RenderError, Resources, Shading};
+use super::{Frame, RenderError, Resources};
 use rays::ELEMENTS_A_RAY;
 
 /// Each has its own lights and its own atlas of shadows.
@@ -86,7 +86,7 @@ struct Setup {
     effects: Effects,
     /// For each [`Source`].
     lights: [Lights; 2],
-    /// The target's pixels in a logical pixel.
+    /// What [`pixel_scale`] gives.
     pixel_scale: f32,
     /// What [`covered`] gives.
     covered: [Vec2; 2],
@@ -125,6 +125,11 @@ fn covered(frame: &Frame) -> [Vec2; 2] {
         .map(|corner| corner.as_vec2().clamp(Vec2::ZERO, Vec2::ONE))
 }
 
+/// The target's pixels in a logical pixel. A rough picture has fewer than the view.
+fn pixel_scale(frame: &Frame, target: &Target) -> f64 {
+    frame.view.scale * f64::from(target.size[0]) / f64::from(frame.view.size[0])
+}
+
 /// They draw the scene dozens of times, so a heavy one has only the occlusion that the picture itself tells.
 pub(super) fn casts_environment_shadows(gpu: &Gpu, frame: &Frame, effects: Effects) -> bool {
     let is_light =
@@ -142,12 +147,10 @@ impl Job {
         let (look, wanted) = (&frame.look, effort.effects);
         let plan = Plan::new(resources, frame, effort.most)?;
         let lights = Lights::of_file(frame, &plan.projection, wanted.shadows);
-        let is_solid =
-            matches!(look.shading, Shading::Lit | Shading::Clay) && !look.xray && look.depth_buffer.is_none();
         let has_solids = plan.draws.iter().any(|draw| draw.layer == Layer::Solid && draw.part.mode == glow::TRIANGLES);
         let effects = Effects {
-            occlusion: wanted.occlusion && is_solid && has_solids,
-            ground_shadow: wanted.ground_shadow && is_solid && frame.environment.has_ground(),
+            occlusion: wanted.occlusion && look.is_solid() && has_solids,
+            ground_shadow: wanted.ground_shadow && look.is_solid() && frame.environment.has_ground(),
             shadows: !lights.tiles.is_empty(),
             ..wanted
         };
@@ -192,7 +195,7 @@ impl Job {
             waiting.extend(rays.runs(effort.most.map(as_rays), as_rays(gpu.affordable())).into_iter().map(Pass::Rays));
         }
         waiting.push_back(Pass::Tone);
-        let pixel_scale = (frame.view.scale * f64::from(targets.scene.size[0]) / f64::from(frame.view.size[0])) as f32;
+        let pixel_scale = pixel_scale(frame, &targets.scene) as f32;
         targets.scene.clear(gpu, [true; 4]);
         let setup = Setup { plan, effects, lights, pixel_scale, covered: covered(frame) };
         Ok(Self { setup, waiting, tile: None, spent: Duration::ZERO })

@@ -124,7 +124,7 @@ fn box_corners(instance: &Instance) -> Vec<Vec3> {
 /// Draws a selection into two channels of the mask: where it shows, and where it is at all.
 fn mark(resources: &mut Resources, frame: &Frame, selection: &Selection, scene: &Target) -> Result<(), RenderError> {
     let (stage, projection) = (&*frame.stage, Projection::new(frame));
-    let pixel_scale = frame.view.scale * f64::from(scene.size[0]) / f64::from(frame.view.size[0]);
+    let pixel_scale = super::pixel_scale(frame, scene);
     let nodes = stage.scene.subtrees(&stage.scene.topmost(selection.nodes())).flat_map(|(id, _)| stage.range_of(id));
     // An outline around each of a cloud's points would hide it, so it gets the corners of its box.
     let (clouds, whole): (Vec<_>, Vec<_>) = nodes.partition(|&index| stage.instances[index].mesh().is_cloud());

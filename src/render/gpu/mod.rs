@@ -91,7 +91,6 @@ pub(super) enum Depth {
     Ignore,
     Test,
     TestAndWrite,
-    Overwrite,
 }
 
 impl Gpu {
@@ -232,7 +231,7 @@ impl Gpu {
             self.gl.disable_draw_buffer(glow::BLEND, target::INDICES as u32);
             self.gl.blend_equation(if blend == Blend::Brightest { glow::MAX } else { glow::FUNC_ADD });
             self.gl.blend_func(glow::ONE, glow::ONE_MINUS_SRC_ALPHA);
-            self.gl.depth_func(if depth == Depth::Overwrite { glow::ALWAYS } else { glow::LESS });
+            self.gl.depth_func(glow::LESS);
             self.gl.depth_mask(depth != Depth::Test);
             self.gl.cull_face(cull.unwrap_or(glow::BACK));
         }

@@ -1,12 +1,9 @@
-//! The settings of a pick, and the stretch of its ray that they leave.
+//! The settings of a pick.
 
-use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use super::{Reason, Record};
-use crate::geom::{Aabb, Plane, Ray, Span};
+use crate::geom::{Aabb, Plane};
 use crate::scene::Material;
-use crate::view::Camera;
 use crate::world::Stage;
 
 /// What a hit is.
@@ -123,61 +120,5 @@ impl Rules {
     /// The radius, if a ball is swept.
     pub(crate) fn ball(&self) -> Option<f64> {
         self.radius.filter(|radius| (0.0..f64::INFINITY).contains(radius) && self.mode.can_sweep())
-    }
-}
-
-/// One ray, ready to be cast.
-pub(crate) struct Query<'a> {
-    pub stage: &'a Stage,
-    pub rules: &'a Rules,
-    pub ray: Ray,
-    /// The camera and the pixel, unless the ray is a bare one.
-    pub sight: Option<(&'a Camera, DVec2)>,
-    /// Where surfaces are listed at all.
-    pub(super) listed: Span,
-    pub(super) between_planes: Span,
-    pub(super) kept: Span,
-    /// Where surfaces may be picked.
-    pub valid: Span,
-}
-
-impl<'a> Query<'a> {
-    pub fn bare(stage: &'a Stage, ray: Ray, rules: &'a Rules) -> Self {
-        Self::within(stage, ray, rules, Span::AHEAD)
-    }
-
-    pub fn pixel(stage: &'a Stage, camera: &'a Camera, pixel: DVec2, rules: &'a Rules) -> Self {
-        let ray = camera.ray(pixel);
-        let listed = if camera.view.is_perspective() { Span::AHEAD } else { Span::ALL };
-        Self { sight: Some((camera, pixel)), listed, ..Self::within(stage, ray, rules, camera.between_planes(&ray)) }
-    }
-
-    #[inline]
-    pub fn within(stage: &'a Stage, ray: Ray, rules: &'a Rules, between_planes: Span) -> Self {
-        let kept = rules.section.map_or(Span::ALL, |plane| plane.kept_span(&ray));
-        let range = Span { end: rules.max_distance.unwrap_or(f64::INFINITY), ..Span::ALL };
-        let valid = between_planes.intersect(kept).intersect(range);
-        Self { stage, rules, ray, sight: None, listed: between_planes, between_planes, kept, valid }
-    }
-
-    /// That of a record, under other rules if need be. `camera` is the record's, if it has one.
-    pub fn again(stage: &'a Stage, record: &Record, camera: Option<&'a Camera>, rules: &'a Rules) -> Self {
-        match camera.zip(record.pixel) {
-            Some((camera, pixel)) => Self::pixel(stage, camera, pixel, rules),
-            None => Self::bare(stage, record.ray, rules),
-        }
-    }
-
-    /// The first reason, if any, that rules out all of a stretch of the ray on something that may be hidden or locked.
-    pub(super) fn reason_against(&self, [hidden, locked]: [bool; 2], stretch: Span) -> Option<Reason> {
-        Some(match () {
-            () if hidden => Reason::Hidden,
-            () if locked => Reason::Locked,
-            () if !stretch.intersect(self.valid).is_empty() => return None,
-            () if stretch.end < self.between_planes.start => Reason::Near,
-            () if stretch.start > self.between_planes.end => Reason::Far,
-            () if stretch.intersect(self.between_planes).intersect(self.kept).is_empty() => Reason::Section,
-            () => Reason::Range,
-        })
     }
 }

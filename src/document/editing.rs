@@ -54,9 +54,14 @@ impl Document {
 
     /// Adds all that another file shows, where it stands there. The findings include what was odd about that file.
     pub fn import(&mut self, path: impl AsRef<Path>) -> Result<Outcome, FileError> {
-        let other = Self::open(&path)?;
-        let pasted = self.step(Title::Action("Import"), &[Edit::Paste(other.file_as_clip())]);
-        let mut outcome = pasted.map_err(|error| FileError::new(path.as_ref(), error))?;
+        self.take_in(path.as_ref(), "Import", Edit::Paste)
+    }
+
+    /// Makes a step of an edit that takes all of another file, and adds that file's findings.
+    pub(super) fn take_in(&mut self, path: &Path, action: &str, edit: fn(Clip) -> Edit) -> Result<Outcome, FileError> {
+        let other = Self::open(path)?;
+        let taken = self.step(Title::Action(action), &[edit(other.file_as_clip())]);
+        let mut outcome = taken.map_err(|error| FileError::new(path, error))?;
         outcome.findings.extend_from_slice(other.findings());
         Ok(outcome)
     }
@@ -139,7 +144,7 @@ impl Document {
     }
 
     /// The lines that lead to the scene.
-    pub(super) fn lines_so_far(&self) -> Journal {
+    fn lines_so_far(&self) -> Journal {
         let mut journal = self.journal.clone();
         if self.transaction.is_none() {
             journal.truncate(self.history.lines_of(self.history.done()));

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Document, Title};
+use super::Document;
 use crate::formats::{FileError, Format};
 use crate::geom::Aabb;
 use crate::scene::{
@@ -97,11 +97,7 @@ impl Document {
 
     /// Adds another file's animations, for the nodes here that have the names of those that they move.
     pub fn import_animations(&mut self, path: impl AsRef<Path>) -> Result<Outcome, FileError> {
-        let other = Self::open(&path)?;
-        let added = self.step(Title::Action("Import animations"), &[Edit::ImportAnimations(other.file_as_clip())]);
-        let mut outcome = added.map_err(|error| FileError::new(path.as_ref(), error))?;
-        outcome.findings.extend_from_slice(other.findings());
-        Ok(outcome)
+        self.take_in(path.as_ref(), "Import animations", Edit::ImportAnimations)
     }
 
     /// The pose that a file of this name gets.

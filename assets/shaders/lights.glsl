@@ -2,7 +2,7 @@
 uniform float unit;
 
 #ifdef LIGHTS
-// Four texels for each light, then four for each tile of the shadow atlas: see render/lights.rs.
+// Four texels for each light, then four for each tile of the shadow atlas: see render/lighting/lights.rs.
 uniform sampler2D lights;
 uniform int light_count;
 

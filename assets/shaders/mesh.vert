@@ -5,7 +5,7 @@ layout(location = 2) in vec2 uv0;
 layout(location = 3) in vec2 uv1;
 layout(location = 4) in vec4 color;
 #ifdef TABLED
-// See render/instance_table.rs.
+// See render/gpu/instance_table.rs.
 layout(location = 8) in uint index;
 uniform isamplerBuffer instance_table;
 uniform mat3 view_from_table;

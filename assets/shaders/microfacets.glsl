@@ -1,4 +1,4 @@
-// By the cosine of the view and the roughness: see render/albedos.rs.
+// By the cosine of the view and the roughness: see render/lighting/albedos.rs.
 uniform sampler2D albedos;
 
 vec3 albedo_terms(float cosine, float roughness) {
@@ -41,7 +41,7 @@ float ggx(vec3 to_light, vec3 to_eye, vec2 alpha) {
     return 0.5 / (PI * alpha.x * alpha.y * spread * spread * masking);
 }
 
-// The "Charlie" distribution of fibres with Ashikhmin's masking. render/albedos.rs has the same.
+// The "Charlie" distribution of fibres with Ashikhmin's masking. render/lighting/albedos.rs has the same.
 float sheen(float lit, float seen, float halfway, float roughness) {
     float sharpness = 1.0 / max(roughness * roughness, 5e-3);
     float fibres = (2.0 + sharpness) * pow(max(1.0 - halfway * halfway, 1e-6), sharpness * 0.5) / (2.0 * PI);

@@ -1,3 +1,5 @@
+//! What the renderer is asked to draw: a stage, a view and a look.
+
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
@@ -5,8 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Background, Environment, Lighting, RayLines};
 use crate::geom::Plane;
-use crate::pick::Selection;
-use crate::pick::{Backfaces, Mode, Rules};
+use crate::pick::{Backfaces, Mode, Rules, Selection};
 use crate::scene::NodeId;
 use crate::view::{DepthBuffer, View};
 use crate::world::{Coloring, Stage};
@@ -153,7 +154,7 @@ pub(crate) enum Shading {
     Ids,
     /// How much of a skin one joint carries, from blue to red.
     Weights,
-    // The rest show one of a material's values as it is, with its maps.
+    // These seven show one of a material's values as it is, with its maps.
     BaseColor,
     Metalness,
     Roughness,

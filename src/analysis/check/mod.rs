@@ -32,8 +32,9 @@ use super::{Cancel, walls};
 use crate::scene::NodeId;
 use crate::world::Stage;
 
-/// The kinds that one mesh's topology decides, whatever its place.
 type Finder = fn(&Examined) -> Vec<Site>;
+
+/// The kinds that one mesh's topology decides, whatever its place.
 static OF_SHAPES: [(&Kind, Finder); 6] = [
     (&hole::KIND, hole::find),
     (&nonmanifold::KIND, nonmanifold::find),

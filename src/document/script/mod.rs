@@ -14,9 +14,11 @@ use super::{Document, Title};
 use crate::formats::{self, FileError, Progress};
 use crate::scene::{Line, Outcome, Start};
 
-/// The verbs that are no edits.
+// The verbs that scripts handle themselves, rather than leave to the list of edits.
+
+/// A paste of all of a file.
 const IMPORT: &str = "import";
-/// An edit, but one that names a file or a clip, as those two do.
+/// An edit, but one that names a file or a clip, as `import` and `paste` do.
 const IMPORT_ANIMATIONS: &str = "import-animations";
 /// An edit whose last value names an image file.
 const SET_TEXTURE: &str = "set-texture";

@@ -1,4 +1,4 @@
-//! The user's choices about light, and about the passes that cost time.
+//! The user's choices about light and the passes that cost time. The modules below make what the shaders light with.
 
 pub(super) mod albedos;
 pub(super) mod ground;

@@ -85,6 +85,12 @@ pub(super) fn detect(file: &Bytes, named_as: Option<&Format>) -> Result<(&'stati
     Ok((sample.format(Certainty::Weak).ok_or_else(unknown)?, content.clone()))
 }
 
+/// Whether a file with this content, named as the format `name`, would be read as that.
+pub(super) fn is_read_as(file: &Bytes, name: &str) -> bool {
+    let named_as = FORMATS.iter().find(|format| format.name == name);
+    detect(file, named_as).is_ok_and(|(format, _)| format.name == name)
+}
+
 /// Says what a file is that raypick knows and doesn't read.
 fn refuse_foreign(sample: &Sample) -> Result<(), Error> {
     let foreign =

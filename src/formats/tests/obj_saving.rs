@@ -76,6 +76,26 @@ fn unused_vertices_that_are_left_alone_are_warned_of() {
 }
 
 #[test]
+fn junk_that_outlasts_the_vertices_does_not_cost_the_file() {
+    let folder = Folder::new();
+    let without_first_node = |rest: &str| {
+        folder.write("a.obj", format!("{TRIANGLE_OBJ}{rest}"));
+        edited(folder.open("a.obj").scene, &[Edit::Delete(LEFT)])
+    };
+    assert!(folder.reopened(&without_first_node("junk\n"), "a.obj").roots().is_empty());
+    assert_eq!(folder.read("a.obj"), b"# Wavefront OBJ\njunk\n");
+    // Without vertices, these look like binary data, a material library and an OFF file.
+    for junk in ["\x01\x02\n", "newmtl clay\n", "OFF\n"] {
+        assert_says(&folder.save(&without_first_node(junk), "a.obj"), "doesn't look like OBJ");
+        assert!(folder.open("a.obj").scene.roots().is_empty());
+    }
+    let with_one_vertex = without_first_node("\x01\x02\no dot\np 1\n");
+    let refusal = crate::formats::save(&with_one_vertex, &folder.path("a.obj"), &Progress::default()).err();
+    assert_says(refusal.as_slice(), "couldn't open it again");
+    assert_eq!(folder.open("a.obj").scene.roots().len(), 2);
+}
+
+#[test]
 fn what_is_added_comes_after_all_that_was_there() {
     let saved = saved(&[Edit::Duplicate(RIGHT, "again".into()), Edit::Add(Shape::Cube, "box".into())]);
     let mut lines = saved.lines();

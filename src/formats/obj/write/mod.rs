@@ -10,13 +10,14 @@ mod vertices;
 
 use std::collections::BTreeSet;
 
+use bytes::Bytes;
 use objects::Writer;
 use outline::Outline;
 
 use crate::formats::disk::output::Output;
 use crate::formats::meshes::bake::{Baked, bake, numbers_in_order};
 use crate::formats::text::encoding::{self, Decoded};
-use crate::formats::{Error, limits, text};
+use crate::formats::{Error, detect, limits, text};
 use crate::scene::{MaterialId, NodeId, ObjSource, Owner, Scene, memory};
 use crate::world::Stage;
 
@@ -73,11 +74,21 @@ fn write_patched(
     let end = decoded.utf8.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
     let (outline, mut patched) = (Outline::of(&decoded.utf8[..end]), Vec::with_capacity(file.len()));
     let order = patch::write(scene, source, &outline, parts, &libraries, output.progress, &mut patched)?;
-    if parts.is_empty() && !Outline::of(&patched).vertex_lines[0].is_empty() {
+    let has_only_vertices = parts.is_empty() && !Outline::of(&patched).vertex_lines[0].is_empty();
+    let encoded = keeps_encoding.then(|| decoded.encode(&String::from_utf8_lossy(&patched))).flatten();
+    let mut bytes = Bytes::from(encoded.unwrap_or(patched));
+    // The lines that the reader skips are kept, and once the vertices are gone they may pass for something else.
+    if !detect::is_read_as(&bytes, "obj") {
+        let cause = "what is left of the opened file doesn't look like OBJ";
+        if !parts.is_empty() {
+            return Err(Error::new(format!("raypick couldn't open it again, since {cause}: choose another format")));
+        }
+        output.warnings.add(format!("not saved: the lines that belong to no node, since {cause}"));
+        bytes = Bytes::from_static(b"# Wavefront OBJ\n");
+    } else if has_only_vertices {
         output.warnings.add("only the vertices that nothing used are left, and they will open as points");
     }
-    let encoded = keeps_encoding.then(|| decoded.encode(&String::from_utf8_lossy(&patched))).flatten();
-    output.model(|out| Ok(out.write_all(encoded.as_ref().unwrap_or(&patched))?))?;
+    output.model(|out| Ok(out.write_all(&bytes)?))?;
     Ok(numbers_in_order(stage, order))
 }
 

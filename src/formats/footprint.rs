@@ -71,7 +71,7 @@ pub(crate) fn measure(scene: &Scene, name: &Path, progress: &Progress) -> Result
     let is_text = name.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gltf"));
     let target =
         Path::new(name.file_name().unwrap_or("scene".as_ref())).with_extension(if is_text { "gltf" } else { "glb" });
-    let saved = super::write(scene, &target, Output::measuring(&target, progress));
+    let saved = super::saving::write(scene, &target, Output::measuring(&target, progress));
     let super::Saved { mut footprint, bytes, .. } =
         saved.map_err(|error| error.prefixed("can't be measured").in_file(name))?;
     footprint.bytes = bytes.len() + footprint.side_files.iter().map(|(_, length)| length).sum::<usize>();

@@ -176,7 +176,7 @@ fn when_the_folder_cannot_be_synced_the_side_files_of_both_models_stay() {
     let (path, before) = (folder.path("a.gltf"), folder.names());
     let mut output = crate::formats::disk::output::Output::new(&path, &scene, &progress).unwrap();
     output.sync_folder = |_| Err(std::io::Error::other("the disk is tired"));
-    assert_says(&crate::formats::write(&scene, &path, output).unwrap().warnings, "the disk is tired");
+    assert_says(&crate::formats::saving::write(&scene, &path, output).unwrap().warnings, "the disk is tired");
     assert_same_shape(&folder.open("a.gltf").scene, &scene);
     assert!(before.iter().all(|name| folder.path(name).exists()));
 }

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use glam::DVec3;
 
+use super::cells::{SEPARATORS, split, without_unit};
 use super::encoding;
-use super::ray_table::{SEPARATORS, split};
 use crate::formats::{Error, FileError, Located, text};
 
 /// Each is drawn with its name, and listed.
@@ -29,14 +29,7 @@ struct Columns {
 
 impl Columns {
     fn named_in(cells: &[&str]) -> Option<Self> {
-        let plain = |cell: &&str| {
-            cell.to_lowercase()
-                .chars()
-                .take_while(|letter| !"([".contains(*letter))
-                .filter(|letter| letter.is_alphanumeric())
-                .collect()
-        };
-        let names: Vec<String> = cells.iter().map(plain).collect();
+        let names: Vec<String> = cells.iter().map(|cell| without_unit(&cell.to_lowercase())).collect();
         let place = |words: &[&str]| words.iter().find_map(|word| names.iter().position(|name| name == word));
         let point = [
             place(&["x", "east", "easting"])?,

@@ -1,5 +1,6 @@
 //! Lines, words and numbers as people's tools write them: any line ends, and decimal commas.
 
+pub(super) mod cells;
 pub(crate) mod encoding;
 pub(super) mod marker_table;
 pub(super) mod ray_table;

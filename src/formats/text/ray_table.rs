@@ -9,13 +9,11 @@ use bytes::Bytes;
 use glam::DVec3;
 use rayon::prelude::*;
 
+use super::cells::{SEPARATORS, filled_length, is_spreadsheet_error, split, without_unit};
 use super::encoding;
 use crate::formats::{Error, FileError, Located, text};
 use crate::geom::Ray;
 use crate::scene::memory;
-
-/// In the order in which they are preferred: the first three leave the comma free to be a decimal mark.
-pub(crate) const SEPARATORS: [char; 5] = [';', '\t', '|', ' ', ','];
 
 /// What stands between the numbers in pasted code and log messages.
 const PUNCTUATION: &str = ",;:=()[]{}<>\"'|";
@@ -145,13 +143,7 @@ impl Columns {
         const DIRECTION: &[&str] = &["d", "dir", "direction"];
         let header = header.to_lowercase();
         let cells = cells_of(header.trim_start_matches('#').trim_matches(' '), separator);
-        let without_unit = |cell: &&str| -> String {
-            cell.chars()
-                .take_while(|letter| !"([".contains(*letter))
-                .filter(|letter| letter.is_alphanumeric())
-                .collect()
-        };
-        let names: Vec<_> = cells.iter().map(without_unit).collect();
+        let names: Vec<_> = cells.iter().copied().map(without_unit).collect();
         let place = |words: &[&str], axis: char| {
             words.iter().find_map(|word| names.iter().position(|name| name.strip_suffix(axis) == Some(word)))
         };
@@ -160,17 +152,6 @@ impl Columns {
         let count = filled_length(&cells);
         (count > 6 || !places.is_sorted()).then_some(Self { places, count })
     }
-}
-
-/// How many cells there are up to the last that is not empty.
-fn filled_length(cells: &[&str]) -> usize {
-    cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
-}
-
-/// Such as `#DIV/0!`, `#NAME?` or `#N/A`, which must not pass for a comment or a title.
-pub(crate) fn is_spreadsheet_error(cell: &str) -> bool {
-    let is_code = |code: &str| code.ends_with(['!', '?']) && !code.contains(|c: char| c.is_lowercase() || c == ' ');
-    cell.strip_prefix('#').is_some_and(|code| is_code(code) || ["N/A", "NV", "N/D", "N/B"].contains(&code))
 }
 
 fn row(whole_line: &str, separator: char, columns: Option<&Columns>) -> Result<TableLine, Error> {
@@ -249,27 +230,6 @@ fn cells_of(line: &str, separator: char) -> Vec<&str> {
     }
     let own = SEPARATORS.into_iter().map(|separator| split(line, separator)).find(|own| own.len() >= 6);
     own.filter(|own| cells.len() == 1 || numbers_in(own) >= 6).unwrap_or(cells)
-}
-
-/// A space stands for any run of white space.
-pub(crate) fn split(line: &str, separator: char) -> Vec<&str> {
-    let (mut in_quotes, mut at_start) = (false, true);
-    let splits = |letter: char| {
-        // A quote inside a cell, as in 5" pipe, opens nothing. A doubled one closes and opens again.
-        if letter == '"' && (in_quotes || at_start) {
-            in_quotes = !in_quotes;
-            at_start = true;
-            return false;
-        }
-        let splits = !in_quotes && (letter == separator || (separator == ' ' && letter.is_whitespace()));
-        at_start = splits || (at_start && letter == ' ');
-        splits
-    };
-    let padding = |letter: char| letter.is_whitespace() || matches!(letter, '"' | '\'' | ',');
-    let cells = line.split(splits).filter(|cell| separator != ' ' || !cell.trim_matches(',').is_empty());
-    cells
-        .map(|cell| cell.trim_end_matches(padding).trim_start_matches(|letter| letter != ',' && padding(letter)))
-        .collect()
 }
 
 fn ray_from(numbers: &[f64]) -> Result<Ray, Error> {

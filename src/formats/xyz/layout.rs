@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::formats::text::ray_table::{SEPARATORS, is_spreadsheet_error, split};
+use crate::formats::text::cells::{SEPARATORS, is_spreadsheet_error, split};
 use crate::formats::text::{self, encoding};
 use crate::formats::vertices::{FullColor, Meaning, unused_name};
 use crate::formats::{Error, Warnings, limits};

@@ -4,8 +4,8 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::layout::{Layout, Start, is_comment, number, trimmed};
+use crate::formats::text::cells::{filled_length, is_spreadsheet_error, split};
 use crate::formats::text::encoding;
-use crate::formats::text::ray_table::{is_spreadsheet_error, split};
 use crate::formats::text::{self, quoted};
 use crate::formats::vertices::{Meaning, Places, Positions, Vertices};
 use crate::formats::{Error, Reading, WINDOW, limits};
@@ -132,7 +132,7 @@ impl Batch {
     fn push_any(&mut self, line: &str, layout: &Layout) -> Result<(), Error> {
         let line = trimmed(line);
         let cells = split(line, layout.separator);
-        let filled = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+        let filled = filled_length(&cells);
         if filled == 0 || is_comment(line, &cells) || layout.header.as_deref() == Some(line) {
             return Ok(());
         }

@@ -11,7 +11,7 @@ use super::losses::Feature;
 use super::meshes::bake::{Baked, bake};
 use super::meshes::faces::Faces;
 use super::table::Sign;
-use super::text::{self, Words, quoted};
+use super::text::{self, Words};
 use super::vertices::{Colors, Meaning, Places, Positions, VertexRows, Vertices, has_fine_colors, srgb_channel};
 use super::{Error, Located, Reading, limits};
 use crate::scene::{Home, Memo, Mesh, NodeId, Scalar, Scene, SceneData};
@@ -68,8 +68,7 @@ fn numbers(row: &[u8], values: &mut Vec<f64>) -> Result<(), Error> {
 }
 
 fn count(word: Option<&[u8]>) -> Result<usize, Error> {
-    let word = word.ok_or_else(|| Error::new("the counts of vertices and faces are missing"))?;
-    String::from_utf8_lossy(word).parse().map_err(|_| Error::new(format!("{} is not a count", quoted(word))))
+    text::count(word.ok_or_else(|| Error::new("the counts of vertices and faces are missing"))?)
 }
 
 pub(super) fn read(bytes: &[u8], reading: &Reading) -> Result<SceneData, Error> {

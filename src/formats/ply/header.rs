@@ -86,10 +86,7 @@ impl Header {
             }
             b"element" => {
                 let name = encoding::string(words.next().unwrap_or_default()).into_owned();
-                let count = words.next().unwrap_or_default();
-                let count = String::from_utf8_lossy(count)
-                    .parse()
-                    .map_err(|_| Error::new(format!("{} is not a count", quoted(count))))?;
+                let count = text::count(words.next().unwrap_or_default())?;
                 self.elements.push(Element { name, count, properties: Vec::new() });
             }
             b"property" => {

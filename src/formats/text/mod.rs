@@ -15,8 +15,13 @@ use crate::scene::FileContent;
 
 /// Whether the start has none of the control characters that text lacks and binary data is full of.
 pub(super) fn is_text(bytes: &[u8]) -> bool {
-    let end = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-    end > 0 && !bytes[..end].iter().take(2048).any(|&byte| byte < 8)
+    let text = unpadded(bytes);
+    !text.is_empty() && !text.iter().take(2048).any(|&byte| byte < 8)
+}
+
+/// Without the zeros that some exporters leave at the end.
+pub(super) fn unpadded(bytes: &[u8]) -> &[u8] {
+    &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
 }
 
 /// Each line with the offset of its first byte.
@@ -94,7 +99,7 @@ impl<'a> Words<'a> {
 
     #[cold]
     fn unusual_number(&mut self) -> Option<Result<f64, Error>> {
-        self.next().map(|word| number(word).ok_or_else(|| Error::new(format!("{} is not a number", quoted(word)))))
+        self.next().map(|word| number(word).ok_or_else(|| not_a_number(word)))
     }
 
     #[inline]
@@ -141,6 +146,16 @@ pub(crate) fn number(word: &[u8]) -> Option<f64> {
         let is_nan = ["nan(", "#ind", "#qnan", "#snan", "#inf"].iter().any(|spelling| word.contains(spelling));
         if is_nan { Some(f64::NAN) } else { word.replacen(',', ".", 1).parse().ok() }
     })
+}
+
+#[cold]
+pub(super) fn not_a_number(word: &[u8]) -> Error {
+    Error::new(format!("{} is not a number", quoted(word)))
+}
+
+/// How many rows a header promises.
+pub(super) fn count(word: &[u8]) -> Result<usize, Error> {
+    String::from_utf8_lossy(word).parse().map_err(|_| Error::new(format!("{} is not a count", quoted(word))))
 }
 
 /// A word from a file, short and harmless enough for a message.

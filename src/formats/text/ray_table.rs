@@ -185,7 +185,7 @@ fn row(whole_line: &str, separator: char, columns: Option<&Columns>) -> Result<T
             ray => ray.map(|ray| TableLine::Ray(ray, Marks::of(&cells))),
         };
     };
-    let error = Error::new(format!("{} is not a number", text::quoted(word.as_bytes())));
+    let error = text::not_a_number(word.as_bytes());
     if is_title(line, &cells) { Ok(TableLine::Words(error)) } else { Err(error) }
 }
 

@@ -5,7 +5,7 @@ use quick_xml::events::BytesStart;
 
 use super::model::{Part, index_in, whole_number};
 use crate::formats::text::xml::{Element, name_of};
-use crate::formats::text::{self, leading_index, quoted};
+use crate::formats::text::{self, leading_index};
 use crate::formats::{Error, Located, limits};
 
 /// A group of colours or texture coordinates, and each corner's place in it.
@@ -111,8 +111,7 @@ fn position_in(tag: &BytesStart) -> Result<[f64; 3], Error> {
         let attribute = attribute.map_err(Error::new)?;
         if let &[letter @ b'x'..=b'z'] = attribute.key.as_ref() {
             let number = text::number(attribute.value.trim_ascii());
-            position[usize::from(letter - b'x')] =
-                Some(number.ok_or_else(|| Error::new(format!("{} is not a number", quoted(&attribute.value))))?);
+            position[usize::from(letter - b'x')] = Some(number.ok_or_else(|| text::not_a_number(&attribute.value))?);
         }
     }
     let [Some(x), Some(y), Some(z)] = position else { return Err(Error::new("a vertex lacks x, y or z")) };

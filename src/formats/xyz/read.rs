@@ -5,8 +5,7 @@ use rayon::prelude::*;
 
 use super::layout::{Layout, Start, is_comment, number, trimmed};
 use crate::formats::text::cells::{filled_length, is_spreadsheet_error, split};
-use crate::formats::text::encoding;
-use crate::formats::text::{self, quoted};
+use crate::formats::text::{self, encoding};
 use crate::formats::vertices::{Meaning, Places, Positions, Vertices};
 use crate::formats::{Error, Reading, WINDOW, limits};
 use crate::scene::{Column, FileContent, Home, Scalar, SceneData};
@@ -160,7 +159,7 @@ impl Batch {
                     return Err(Error::new("a coordinate is missing"));
                 }
                 (Some(Meaning::Color(_) | Meaning::Normal(_) | Meaning::Field(_)), _) if is_missing => f64::NAN,
-                _ => return Err(Error::new(format!("{} is not a number", quoted(cell.as_bytes())))),
+                _ => return Err(text::not_a_number(cell.as_bytes())),
             });
         }
         Ok(())

@@ -20,7 +20,7 @@ use super::json::{Json, as_index, ensure_memory_for};
 use super::own_data::{self, RootData};
 use super::samples::Accessors;
 use super::size;
-use crate::formats::text::encoding;
+use crate::formats::text::{encoding, unpadded};
 use crate::formats::{Error, Located, Reading};
 use crate::scene::{GltfSource, Item, Origin, Owner, Properties, Role, SampleStore, SceneData, memory};
 
@@ -102,7 +102,7 @@ fn root_properties(json: &Value) -> Properties {
 /// Without a byte-order mark, and without the zeros that some exporters pad with.
 fn as_utf8(json: &Bytes) -> Bytes {
     let json = encoding::decode(json).utf8;
-    json.slice(..json.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1))
+    json.slice(..unpadded(&json).len())
 }
 
 fn check_document(json: &Value, reading: &Reading) -> Result<(), Error> {

@@ -71,8 +71,7 @@ fn write_patched(
         return Ok(scene.all_nodes().map(|(id, _)| Some(id)).collect());
     }
     // With lines after them, the zeros that pad a file would make it look binary.
-    let end = decoded.utf8.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-    let (outline, mut patched) = (Outline::of(&decoded.utf8[..end]), Vec::with_capacity(file.len()));
+    let (outline, mut patched) = (Outline::of(text::unpadded(&decoded.utf8)), Vec::with_capacity(file.len()));
     let order = patch::write(scene, source, &outline, parts, &libraries, output.progress, &mut patched)?;
     let has_only_vertices = parts.is_empty() && !Outline::of(&patched).vertex_lines[0].is_empty();
     let encoded = keeps_encoding.then(|| decoded.encode(&String::from_utf8_lossy(&patched))).flatten();

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 
 use bytes::Bytes;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::compression;
 use super::extensions::DRACO;
@@ -268,6 +268,11 @@ impl<'a> Binary<'a> {
             self.expanded[index].get_or_init(|| self.read_accessor(json)).clone()
         };
         accessor.map(Some).at(|| format!("accessors[{index}]"))
+    }
+
+    /// As [`Self::accessor`], for an index that is at hand.
+    pub fn accessor_at(&self, index: usize) -> Result<Accessor, Error> {
+        self.accessor(&json!({"accessor": index}), "accessor")?.ok_or_else(|| Error::new("there is no such accessor"))
     }
 
     /// Fails as [`Self::accessor`] would, without filling a sparse one in.

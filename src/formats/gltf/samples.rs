@@ -26,9 +26,7 @@ impl Accessors {
             let mut whole: Value = serde_json::from_slice(&self.text).unwrap_or_default();
             json!({"accessors": whole["accessors"].take(), "bufferViews": whole["bufferViews"].take()})
         });
-        let Some(accessor) = Binary::new(json, &self.buffers).accessor(&json!({"accessor": index}), "accessor")? else {
-            return Ok(Vec::new());
-        };
+        let accessor = Binary::new(json, &self.buffers).accessor_at(index)?;
         memory::ensure(accessor.count * accessor.layout.width * 4)?;
         Ok(accessor.numbers())
     }

@@ -56,8 +56,7 @@ impl Reader<'_> {
     }
 
     fn key_list(&self, index: usize) -> List {
-        let accessor = self.binary.accessor(&json!({"accessor": index}), "accessor")?;
-        let accessor = accessor.ok_or_else(|| Error::new("there is no such accessor"))?;
+        let accessor = self.binary.accessor_at(index)?;
         self.binary.expand(accessor.count.saturating_mul(accessor.layout.width * 4))?;
         Ok((accessor.numbers().into(), accessor.layout.width))
     }

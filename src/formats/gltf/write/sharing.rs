@@ -1,7 +1,7 @@
 //! Has meshes, animations and skins use one accessor where several have the same content.
 
 use rustc_hash::FxHashMap;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::document::Gltf;
 use super::references::Kind;
@@ -43,7 +43,7 @@ fn twins(document: &mut Gltf) -> FxHashMap<usize, usize> {
         Kind::Accessor.of(json).iter().enumerate().filter(|(_, accessor)| !accessor["bufferView"].is_null())
     {
         let Some(usage) = uses.get(&index) else { continue };
-        let Ok(Some(data)) = binary.accessor(&json!({"accessor": index}), "accessor") else { continue };
+        let Ok(data) = binary.accessor_at(index) else { continue };
         let mut checksum = crc32fast::Hasher::new();
         elements(&data).for_each(|element| checksum.update(element));
         let described: Value = ["componentType", "type", "normalized", "count", "min", "max", "extras", "extensions"]

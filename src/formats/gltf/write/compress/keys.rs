@@ -66,7 +66,7 @@ fn paths(animation: &Value) -> FxHashMap<usize, &'static str> {
 fn list(json: &Value, binary: &Binary, (index, role): Use) -> Option<List> {
     let view = as_index(&json["accessors"][index]["bufferView"])
         .filter(|&view| meshopt_of(&json["bufferViews"][view]).is_none());
-    let data = view.and_then(|_| binary.accessor(&json!({"accessor": index}), "accessor").ok()?)?;
+    let data = view.and_then(|_| binary.accessor_at(index).ok())?;
     if data.count == 0 || data.layout.size() % 4 != 0 || !data.numbers().iter().all(|number| number.is_finite()) {
         return None;
     }

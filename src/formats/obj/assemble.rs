@@ -13,8 +13,7 @@ use crate::formats::text::encoding::{self, Decoded};
 use crate::formats::{Error, Reading, limits};
 use crate::geom::area_vector;
 use crate::scene::{
-    Color, Home, MaterialId, MeshData, Model, Node, ObjSource, Origin, SceneData, WHITE, color_from_linear,
-    linear_from_srgb,
+    Color, Home, MaterialId, MeshData, Model, Node, ObjSource, SceneData, WHITE, color_from_linear, linear_from_srgb,
 };
 
 /// What makes a corner's vertex differ from others at its position: texture coordinate, normal, smoothing group.
@@ -276,7 +275,7 @@ impl Draft {
         let details = self.looks.iter().map(|&[uv, normal, _]| [uv, normal]);
         let details = if details.clone().any(|detail| detail != [ABSENT; 2]) { details.collect() } else { Vec::new() };
         data.numbers = self.numbers;
-        data.origin = Some(Origin { source: reading.source, index: scene.nodes.len() });
+        data.origin = Some(reading.origin(scene.nodes.len()));
         scene.add_node(Node::with_model(self.name, Model::new(reading.finish_mesh(data), self.materials)));
         Ok(Some(details))
     }

@@ -15,9 +15,7 @@ use crate::formats::images::maps::{combine, is_normal_map, with_opacity};
 use crate::formats::text::encoding;
 use crate::formats::text::{self, Words};
 use crate::formats::{Error, Located, Reading, SideFiles};
-use crate::scene::{
-    AlphaMode, Image, MapKind, Material, MaterialId, Mix, Origin, Provenance, Role, SceneData, TextureMap,
-};
+use crate::scene::{AlphaMode, Image, MapKind, Material, MaterialId, Mix, Provenance, Role, SceneData, TextureMap};
 
 /// The library that defines a material, if one does, and the name that it has there.
 type DefinedIn = Option<(usize, String)>;
@@ -127,7 +125,7 @@ impl<'a> Libraries<'a> {
                 Material::plain(Vec3::splat(if has_colors { 1.0 } else { 0.6 }))
             }
         };
-        let origin = Origin { source: self.reading.source, index: scene.materials.len() };
+        let origin = self.reading.origin(scene.materials.len());
         let made = scene.add_material(name, material, Provenance::Original(origin));
         self.defined_in.push(defined.map(|(name, definition)| (definition.library, name)));
         self.made.insert(name.to_owned(), made);

@@ -39,7 +39,7 @@ pub(super) fn is_used(attribute: &str) -> bool {
 impl Reader<'_> {
     pub(super) fn model(&self, index: usize, weights: &[f32]) -> Result<Model, Error> {
         let json = &self.json["meshes"][index];
-        let mut data = MeshData { is_gltf: true, origin: Some(self.origin(index)), ..MeshData::default() };
+        let mut data = MeshData { is_gltf: true, origin: Some(self.reading.origin(index)), ..MeshData::default() };
         let mut columns = self.custom_columns(json);
         let (mut materials, mut first_vertices) = (Vec::new(), Vec::new());
         let positions = json.list("primitives").iter().map(|primitive| &primitive["attributes"]["POSITION"]);

@@ -22,7 +22,7 @@ use super::samples::Accessors;
 use super::size;
 use crate::formats::text::{encoding, unpadded};
 use crate::formats::{Error, Located, Reading};
-use crate::scene::{GltfSource, Item, Origin, Owner, Properties, Role, SampleStore, SceneData, memory};
+use crate::scene::{GltfSource, Item, Owner, Properties, Role, SampleStore, SceneData, memory};
 
 struct Reader<'a> {
     json: &'a Value,
@@ -32,10 +32,6 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn origin(&self, index: usize) -> Origin {
-        Origin { source: self.reading.source, index }
-    }
-
     fn count(&self, array: &str) -> usize {
         self.json.list(array).len()
     }

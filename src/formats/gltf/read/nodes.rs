@@ -80,7 +80,7 @@ impl Reader<'_> {
             skin: json.reference("skin", self.count("skins"))?.map(SkinId::at),
             gpu_instances: self.gpu_instances(&json.extension(INSTANCING)["attributes"]).at(|| INSTANCING.into())?,
             properties: node_properties(json),
-            provenance: Provenance::Original(self.origin(index)),
+            provenance: Provenance::Original(self.reading.origin(index)),
             ..Node::default()
         };
         Ok((Arc::new(node), variant))

@@ -23,7 +23,7 @@ impl Reader<'_> {
     /// `held` are the members that `content` stands for.
     pub(super) fn item<T>(&self, owner: Owner, index: usize, held: &[&str], content: T) -> Item<T> {
         let properties = Properties::read(&self.list(owner)[index], held);
-        Item { properties, provenance: Provenance::Original(self.origin(index)), content }
+        Item { properties, provenance: Provenance::Original(self.reading.origin(index)), content }
     }
 
     pub(super) fn table<T>(&self, owner: Owner, held: &[&str], content: impl Fn(&Value) -> T) -> Table<T> {

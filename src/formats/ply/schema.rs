@@ -82,20 +82,18 @@ impl Schema {
                 faces.cells.retain(|cell| !cell.name.eq_ignore_ascii_case("texnumber"));
                 faces.add("texnumber", Scalar::I32, None, Holds::TextureNumber);
             }
-            for cell in faces.cells.iter_mut().filter(|cell| matches!(cell.holds, Holds::TextureNumber)) {
-                cell.scalar = if usages.iter().all(|usage| usage.0.is_some_and(|own| own < 128)) {
-                    cell.scalar
-                } else {
-                    Scalar::I32
-                };
+            // The file's own type may have no room for a high number, or for the −1 of a face without a texture.
+            if !usages.iter().all(|usage| usage.0.is_some_and(|own| own < 128)) {
+                for cell in faces.cells.iter_mut().filter(|cell| matches!(cell.holds, Holds::TextureNumber)) {
+                    cell.scalar = Scalar::I32;
+                }
             }
         }
         if any(|mesh| !mesh.lines.is_empty()) {
             let edges = schema.table("edge", Kind::Edges);
-            for (end, name) in
-                ["vertex1", "vertex2"].into_iter().enumerate().filter(|_| edges.cells.is_empty()).collect::<Vec<_>>()
-            {
-                edges.add(name, Scalar::U32, None, Holds::End(end));
+            if edges.cells.is_empty() {
+                edges.add("vertex1", Scalar::U32, None, Holds::End(0));
+                edges.add("vertex2", Scalar::U32, None, Holds::End(1));
             }
         }
         let vertices = schema.table("vertex", Kind::Vertices);

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::polygons::filtered;
+use super::models::ensure_room;
+use super::remesh::filtered;
 use crate::geom::Plane;
 use crate::scene::edit::EditError;
-use crate::scene::{Derivation, Mesh, NodeId, SceneData, VertexId, memory};
+use crate::scene::{Derivation, Mesh, NodeId, SceneData, VertexId};
 
 impl SceneData {
     /// The planes are in the world, at rest.
@@ -55,10 +56,10 @@ impl SceneData {
         }
         let cropped = if mesh.is_plain_cloud() {
             let count = is_kept.iter().filter(|&&is_kept| is_kept).count();
-            memory::ensure(count * 48).map_err(|error| EditError::new(error.to_string()))?;
+            ensure_room(count * 48)?;
             points_of(mesh, Vec::from_iter((0..is_kept.len() as u32).filter(|&vertex| is_kept[vertex as usize])))
         } else {
-            self.chosen(id, &[])?;
+            self.model_to_remake(id)?;
             filtered(mesh, |polygon| are_kept(mesh.polygon(polygon)), |ends| are_kept(&ends))
         };
         self.set_mesh(id, &model, cropped)

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec2, Vec3};
 
+use super::models::{bytes_to_remake, ensure_room};
 use crate::geom::{Aabb, is_flat};
 use crate::scene::edit::EditError;
 use crate::scene::edit::nodes::origins::needed_offset;
 use crate::scene::{
     Attributes, Baking, Color, Compression, Finding, FindingKind, Item, Mapping, MaterialId, Mesh, MeshData, MeshEntry,
-    MeshId, Model, NodeId, Place, Provenance, SceneData, WHITE, memory,
+    MeshId, Model, NodeId, Place, Provenance, SceneData, WHITE,
 };
 
 /// A slot's material, and those that it has in variants.
@@ -23,9 +24,7 @@ impl SceneData {
         let nodes: Vec<_> = nodes.iter().copied().filter(|&id| seen.insert(id)).collect();
         let &[target, _, ..] = &nodes[..] else { return Err(EditError::new("it takes two or more nodes with meshes")) };
         let models = nodes.iter().map(|&id| self.joinable(id, target)).collect::<Result<Vec<_>, _>>()?;
-        let size: usize =
-            models.iter().map(|model| model.mesh.element_count() * 48 + model.mesh.positions.len() * 80).sum();
-        memory::ensure(size).map_err(|error| EditError::new(error.to_string()))?;
+        ensure_room(models.iter().map(|model| bytes_to_remake(&model.mesh)).sum())?;
         let worlds = self.world_transforms(&nodes);
         let placings: Vec<_> = models
             .iter()

@@ -2,6 +2,7 @@
 
 pub(super) mod crop;
 pub(super) mod join;
+mod models;
 pub(super) mod polygons;
 pub(super) mod remesh;
 pub(super) mod split;

@@ -1,53 +1,14 @@
 //! Edits of one node's polygons and vertices. Other nodes that shared its mesh keep the old one.
 
-use std::sync::Arc;
-
 use glam::{DAffine3, Quat, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::remesh::Remesh;
+use super::remesh::{Remesh, filtered};
 use crate::geom::{Welder, is_flat};
 use crate::scene::edit::{EditError, Motion};
-use crate::scene::{Channel, Mesh, Model, Node, NodeId, PolygonId, Pose, SceneData, VertexId, memory};
+use crate::scene::{Mesh, Model, NodeId, PolygonId, Pose, SceneData, VertexId};
 
 impl SceneData {
-    pub(crate) fn model_of(&self, id: NodeId) -> Result<Model, EditError> {
-        let node = self.node(id).ok_or_else(|| EditError::no_node(id))?;
-        node.model.clone().ok_or_else(|| EditError::new(format!("{} has no mesh", self.label(id))))
-    }
-
-    /// The node's model and a flag for each of its polygons, if there is room for an edited copy of the mesh.
-    pub(crate) fn chosen(&self, id: NodeId, polygons: &[PolygonId]) -> Result<(Model, Vec<bool>), EditError> {
-        let model = self.model_of(id)?;
-        memory::ensure(model.mesh.element_count() * 48 + model.mesh.positions.len() * 80)
-            .map_err(|error| EditError::new(error.to_string()))?;
-        let count = model.mesh.polygon_count();
-        let mut flags = vec![false; count];
-        for polygon in polygons {
-            let missing = || {
-                EditError::new(format!("{} has no polygon {polygon}: it has {count}, counted from 0", self.label(id)))
-            };
-            *flags.get_mut(polygon.index()).ok_or_else(missing)? = true;
-        }
-        Ok((model, flags))
-    }
-
-    pub(crate) fn set_mesh(&mut self, id: NodeId, model: &Model, mesh: impl Into<Arc<Mesh>>) -> Result<(), EditError> {
-        let (node, mesh) = (self.node_mut(id)?, mesh.into());
-        for marker in &mut node.markers {
-            marker.on = marker.on.and_then(|anchor| anchor.traced(&model.mesh)?.found_in(&mesh));
-        }
-        node.model = (mesh.element_count() > 0).then(|| Model { mesh, ..model.clone() });
-        if node.model.is_none() {
-            node.skin = None;
-            node.gpu_instances = None;
-            let is_of_weights =
-                |channel: &Channel| channel.target.as_ref().is_some_and(|target| target.path.starts_with("weights"));
-            self.remove_channels(|channel| channel.node() == Some(id) && is_of_weights(channel));
-        }
-        Ok(())
-    }
-
     /// For each number, one of the mesh's vertices that has it. All that have it are at one position.
     fn indices_of(&self, id: NodeId, mesh: &Mesh, numbers: &[VertexId]) -> Result<Vec<u32>, EditError> {
         let mut indices: FxHashMap<_, _> = numbers.iter().map(|&number| (number, None)).collect();
@@ -111,25 +72,6 @@ impl SceneData {
         Ok(part)
     }
 
-    /// Adds a node beside this one that stands and moves as it does, for a part of its mesh.
-    pub(crate) fn add_twin(&mut self, id: NodeId, name: &str) -> Result<NodeId, EditError> {
-        let Node { parent, transform, skin, gpu_instances, animated, properties, provenance, .. } =
-            self.node_mut(id)?.clone();
-        let provenance = provenance.copied();
-        let part = self.add_node(Node {
-            parent,
-            transform,
-            skin,
-            gpu_instances,
-            animated,
-            properties,
-            provenance,
-            ..Node::named(name)
-        });
-        self.copy_channels(|original| (original == id).then_some(part));
-        Ok(part)
-    }
-
     /// Moves the polygons into a new node beside this one.
     pub(crate) fn separate_polygons(&mut self, id: NodeId, polygons: &[PolygonId]) -> Result<NodeId, EditError> {
         let part = self.copy_polygons(id, polygons, &self.fresh_name(&format!("{} part", self.label(id))))?;
@@ -152,7 +94,7 @@ impl SceneData {
         motion: Motion,
         pose: Option<Pose>,
     ) -> Result<(), EditError> {
-        let (model, _) = self.chosen(id, &[])?;
+        let model = self.model_to_remake(id)?;
         let (mesh, mut remesh) = (&model.mesh, Remesh::new(&model.mesh));
         let moved = mesh.coincident(self.indices_of(id, mesh, vertices)?);
         let posed = self.at(pose);
@@ -256,17 +198,6 @@ impl SceneData {
         }
         self.set_mesh(id, &model, remesh.finish())
     }
-}
-
-pub(crate) fn filtered(
-    mesh: &Arc<Mesh>,
-    keep_polygon: impl Fn(PolygonId) -> bool,
-    keep_ends: impl Fn([u32; 2]) -> bool,
-) -> Mesh {
-    let mut remesh = Remesh::new(mesh);
-    remesh.rework(|polygon| !keep_polygon(polygon), |_, _| {});
-    remesh.retain_points_and_lines(keep_ends);
-    remesh.finish()
 }
 
 /// For each vertex, the sum of the area vectors of its triangles.

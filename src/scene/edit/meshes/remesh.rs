@@ -232,3 +232,15 @@ impl<'a> Remesh<'a> {
         Mesh::new(data)
     }
 }
+
+/// The mesh with only some of its polygons, lines and points. `keep_ends` is given a line's ends, or a point twice.
+pub(crate) fn filtered(
+    mesh: &Arc<Mesh>,
+    keep_polygon: impl Fn(PolygonId) -> bool,
+    keep_ends: impl Fn([u32; 2]) -> bool,
+) -> Mesh {
+    let mut remesh = Remesh::new(mesh);
+    remesh.rework(|polygon| !keep_polygon(polygon), |_, _| {});
+    remesh.retain_points_and_lines(keep_ends);
+    remesh.finish()
+}

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::polygons::filtered;
+use super::remesh::filtered;
 use crate::scene::edit::EditError;
 use crate::scene::{Finding, FreshNames, Mesh, Node, NodeId, Owner, SceneData};
 
@@ -16,7 +16,7 @@ impl SceneData {
         id: NodeId,
         findings: &mut Vec<Finding>,
     ) -> Result<Vec<NodeId>, EditError> {
-        let pieces = self.chosen(id, &[])?.0.mesh.shells();
+        let pieces = self.model_to_remake(id)?.mesh.shells();
         let count = pieces.iter().max().map_or(0, |&last| last as usize + 1);
         self.split(id, &pieces, &vec![self.name(id).to_owned(); count], "shell", findings)
     }
@@ -26,7 +26,7 @@ impl SceneData {
         id: NodeId,
         findings: &mut Vec<Finding>,
     ) -> Result<Vec<NodeId>, EditError> {
-        let ((model, _), mut materials) = (self.chosen(id, &[])?, Vec::new());
+        let (model, mut materials) = (self.model_to_remake(id)?, Vec::new());
         let piece = |polygon| {
             let material = model.material(model.mesh.slot_of(polygon));
             materials.iter().rposition(|&known| known == material).unwrap_or_else(|| {

@@ -113,7 +113,7 @@ impl SceneData {
         if node.model.is_none() || self.working_skin(&node).is_some() {
             return Ok(());
         }
-        let (model, _) = self.chosen(id, &[])?;
+        let model = self.model_to_remake(id)?;
         let mesh = baked(&model.mesh, &new_from_old).ok_or_else(|| {
             EditError::new(format!("that would take the vertices of {label} beyond the largest number"))
         })?;

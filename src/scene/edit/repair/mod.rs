@@ -14,8 +14,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::EditError;
-use super::meshes::polygons::filtered;
-use super::meshes::remesh::Remesh;
+use super::meshes::remesh::{Remesh, filtered};
 use crate::geom::Aabb;
 use crate::scene::{Finding, FindingKind, Mesh, Model, NodeId, Place, PolygonId, SceneData, Surface};
 
@@ -96,7 +95,7 @@ impl SceneData {
             if let Some(mesh) = repaired.get(&model.mesh.id) {
                 self.set_mesh(id, &model, Arc::clone(mesh))?;
             } else {
-                self.chosen(id, &[])?;
+                self.model_to_remake(id)?;
                 repaired.insert(model.mesh.id, self.run_repair(id, &model, None, findings)?);
             }
         }
@@ -154,7 +153,7 @@ impl SceneData {
         if !(size.is_finite() && size > 0.0) {
             return Err(EditError::new("the size must be above 0"));
         }
-        let (model, _) = self.chosen(id, &[])?;
+        let model = self.model_to_remake(id)?;
         let (mesh, shells, points) = (&model.mesh, model.mesh.shells(), self.placed_vertices(id, &model.mesh));
         let mut bounds = vec![Aabb::EMPTY; shells.iter().max().map_or(0, |&last| last as usize + 1)];
         for (polygon, &shell) in mesh.polygons().zip(&shells) {
@@ -181,7 +180,7 @@ impl SceneData {
 
     /// Stores the weights that raypick draws with, so that other viewers do the same.
     pub(super) fn normalize_weights(&mut self, id: NodeId) -> Result<(), EditError> {
-        let ((model, _), joints) = (self.chosen(id, &[])?, self.joints_of(id).len());
+        let (model, joints) = (self.model_to_remake(id)?, self.joints_of(id).len());
         if joints == 0 {
             return Err(EditError::new(format!("{} has no skin", self.label(id))));
         }

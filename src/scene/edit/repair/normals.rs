@@ -13,7 +13,7 @@ impl SceneData {
         if !(0.0..=180.0).contains(&degrees) {
             return Err(EditError::new("the angle must be from 0 to 180 degrees"));
         }
-        let (model, _) = self.chosen(id, &[])?;
+        let model = self.model_to_remake(id)?;
         let (mesh, mut remesh) = (&model.mesh, Remesh::new(&model.mesh));
         if mesh.triangles.is_empty() {
             return Err(EditError::new(format!("{} has no polygons to take normals from", self.label(id))));

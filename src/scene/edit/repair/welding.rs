@@ -19,7 +19,7 @@ impl SceneData {
         if !(distance.is_finite() && distance >= 0.0) {
             return Err(EditError::new("the distance must be 0 or more"));
         }
-        let (model, _) = self.chosen(id, &[])?;
+        let model = self.model_to_remake(id)?;
         let (mesh, mut remesh) = (&model.mesh, Remesh::new(&model.mesh));
         let targets = nearest_earlier(mesh, &self.placed_vertices(id, mesh), distance);
         let has_unread = model

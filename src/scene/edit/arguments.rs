@@ -7,7 +7,8 @@ use glam::{DMat3, DVec3};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Clip, ClipRecord, Defect, Edit, EditError, ImageFile, KeyOffset, Motion};
+use super::weighing::Weigher;
+use super::{Clip, ClipRecord, Defect, EditError, ImageFile, KeyOffset, Motion};
 use crate::geom::{Volume, VolumeKind};
 use crate::scene::{
     AnimationId, Compression, ImageEncoding, ImageId, MaterialId, Names, NodeId, Owner, Pointer, PolygonId, Pose,
@@ -35,45 +36,6 @@ impl Reader<'_> {
         let value = self.values.next().ok_or_else(|| EditError::new(format!("its {field} is missing")))?;
         T::read(value, self)?
             .ok_or_else(|| EditError::new(format!("{:.60} won't do as its {field}", value.to_string())))
-    }
-}
-
-/// What an edit is aimed at, and how much work it is.
-pub(super) struct Weigher<'a> {
-    scene: &'a SceneData,
-    /// The items that it changes. Those that only serve it, such as a new parent, are not among them.
-    pub subjects: Vec<(Owner, usize)>,
-    /// The node whose polygons or vertices it goes by.
-    pub mesh_of: Option<NodeId>,
-    pub work: usize,
-    pub missing: Option<EditError>,
-}
-
-impl<'a> Weigher<'a> {
-    /// A node takes about as long as this many triangles.
-    const NODE: usize = 20;
-
-    pub fn of(edit: &Edit, scene: &'a SceneData) -> Self {
-        let mut weigher = Self { scene, subjects: Vec::new(), mesh_of: None, work: 0, missing: None };
-        edit.weigh(&mut weigher);
-        weigher
-    }
-
-    /// Counting stops where it would be long work itself.
-    pub fn work_on_trees(scene: &SceneData, tops: &[NodeId]) -> usize {
-        Self::NODE * scene.subtrees(tops).take(20_000).count()
-    }
-
-    fn require(&mut self, owner: Owner, index: usize) {
-        if self.scene.properties(owner, index).is_none() {
-            self.missing = Some(EditError::new(format!("there is no {} {index}", owner.word())));
-        }
-    }
-
-    fn note_parts(&mut self) {
-        self.mesh_of = self.subjects.first().map(|&(_, node)| NodeId::at(node));
-        let mesh = self.mesh_of.and_then(|node| self.scene.node(node)?.mesh());
-        self.work = mesh.map_or(0, |mesh| mesh.element_count());
     }
 }
 

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::arguments::{Argument, Reader, Weigher, Writer};
+use super::arguments::{Argument, Reader, Writer};
+use super::weighing::Weigher;
 use super::{Clip, ClipRecord, Edit, EditError};
 use crate::scene::{Chunked, Names, NodeId, Owner, SceneData};
 
@@ -70,13 +71,6 @@ impl Line {
     /// The nodes that [`Self::name_nodes`] named.
     pub fn named_nodes(value: &Value, scene: &SceneData, names: &Names) -> Result<Vec<NodeId>, EditError> {
         Reader { scene, names, values: std::slice::from_ref(value).iter(), node: None, clip: None }.next("nodes")
-    }
-}
-
-impl Edit {
-    /// The items that it changes.
-    pub(crate) fn subjects(&self, scene: &SceneData) -> Vec<(Owner, usize)> {
-        Weigher::of(self, scene).subjects
     }
 }
 

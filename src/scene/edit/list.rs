@@ -3,7 +3,8 @@
 use glam::DVec3;
 use serde_json::Value;
 
-use super::arguments::{Argument, Reader, Weigher, Writer};
+use super::arguments::{Argument, Reader, Writer};
+use super::weighing::Weigher;
 use super::{Clip, Defect, EditError, ImageFile, KeyOffset, Motion};
 use crate::geom::{Plane, Volume, VolumeKind};
 use crate::scene::{

@@ -12,6 +12,7 @@ mod properties;
 mod repair;
 mod tidying;
 mod volumes;
+mod weighing;
 
 pub(crate) use arguments::polygon_ranges;
 use glam::{DMat3, DVec3};
@@ -23,7 +24,7 @@ pub use nodes::key_offsets::KeyOffset;
 pub use nodes::placement::Motion;
 pub use repair::Defect;
 
-use super::{Finding, MaterialId, Node, NodeId, Owner, Scene, SceneData};
+use super::{Finding, MaterialId, Node, NodeId, Owner, Scene};
 
 /// Why an edit was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -169,58 +170,6 @@ impl Scene {
             Edit::NormalizeWeights(node) => scene.normalize_weights(node)?,
         }
         Ok(outcome)
-    }
-}
-
-impl SceneData {
-    /// Past this, the items that an edit names by their ids exist.
-    fn check_ids(&self, edit: &Edit) -> Result<(), EditError> {
-        arguments::Weigher::of(edit, self).missing.map_or(Ok(()), Err)
-    }
-}
-
-impl Edit {
-    /// About how long it takes, in the time for one triangle of a mesh that is made anew.
-    pub(crate) fn work(&self, scene: &SceneData) -> usize {
-        let elements = |nodes: &[NodeId]| -> usize {
-            nodes.iter().filter_map(|&node| scene.node(node)?.mesh()).map(|mesh| mesh.element_count()).sum()
-        };
-        let trees = match self {
-            Self::Delete(node) | Self::Duplicate(node, _) => std::slice::from_ref(node),
-            Self::DeleteNodes(nodes) | Self::DuplicateNodes(nodes) => nodes,
-            Self::Array(nodes, count, _) => {
-                return arguments::Weigher::work_on_trees(scene, nodes).saturating_mul((*count).min(1 << 20));
-            }
-            Self::Convert(..) => return arguments::Weigher::work_on_trees(scene, scene.roots()),
-            Self::Replace(.., nodes) => {
-                return arguments::Weigher::of(self, scene).work.max(nodes.len() * scene.roots().len() / 50);
-            }
-            Self::SetOrigin(node, _) | Self::ApplyTransform(node) => return elements(std::slice::from_ref(node)),
-            Self::Repair(nodes) => return 16 * elements(nodes),
-            Self::RepairPolygons(node, ..) | Self::Weld(node, _) | Self::RecomputeNormals(node, _) => {
-                return 16 * elements(std::slice::from_ref(node));
-            }
-            Self::SplitByShells(node)
-            | Self::SplitByMaterials(node)
-            | Self::RemoveSmallShells(node, _)
-            | Self::NormalizeWeights(node) => {
-                return 4 * elements(std::slice::from_ref(node));
-            }
-            Self::Join(nodes) => return elements(nodes),
-            // Its search takes about as long for any mesh.
-            Self::FitVolumes(..) => return 500_000,
-            Self::MergeDuplicates => return elements(&scene.all_nodes().map(|(id, _)| id).collect::<Vec<_>>()),
-            Self::MaxTexture(_) | Self::EncodeImages(..) => {
-                return scene
-                    .images
-                    .iter()
-                    .filter_map(|image| image.content.as_ref())
-                    .map(|image| image.area() as usize)
-                    .sum();
-            }
-            _ => return arguments::Weigher::of(self, scene).work,
-        };
-        arguments::Weigher::work_on_trees(scene, trees)
     }
 }
 

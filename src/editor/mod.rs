@@ -26,7 +26,7 @@ mod workspace;
 use std::sync::Arc;
 
 pub(crate) use action::{Action, Button, Input, Keys, Request};
-pub(crate) use commands::{Command, Menu, Shortcut};
+pub(crate) use commands::{Command, Menu, Shortcut, with_system_keys};
 pub(crate) use files::document::OpenDocument;
 pub(crate) use files::library::{
     Library, LibraryAction, ListedModel, Listing, Thumbnail, Use, is_copy_of, name_of_part,

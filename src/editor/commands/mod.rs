@@ -1,9 +1,12 @@
 //! The one table of commands. The menus, the shortcuts, the palette and the shortcut sheet are all made from it.
 
 pub(super) mod run;
+mod shortcut;
 pub(super) mod synonyms;
 
-use super::{Direction, Keys, NewLight, OriginPlace, PivotKind, Side, Snap, ToolKind, Way};
+pub(crate) use shortcut::{Shortcut, with_system_keys};
+
+use super::{Direction, NewLight, OriginPlace, PivotKind, Side, Snap, ToolKind, Way};
 use crate::geom::VolumeKind;
 use crate::pick::Mode;
 use crate::render::{Background, BuiltIn, Effect, Shading};
@@ -206,12 +209,6 @@ impl Menu {
     pub fn name(self) -> &'static str {
         ["File", "Edit", "Add", "Select", "View", "Help"][self as usize]
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Shortcut {
-    pub keys: Keys,
-    pub key: &'static str,
 }
 
 /// A command, its label, and its shortcuts with spaces between them.
@@ -609,16 +606,13 @@ impl Command {
     }
 
     pub fn shortcuts(self) -> impl Iterator<Item = Shortcut> {
-        self.row().map_or("", |(_, row)| row.2).split_whitespace().map(|text| Shortcut {
-            keys: Keys { command: text.contains("Ctrl+"), shift: text.contains("Shift+"), alt: text.contains("Alt+") },
-            key: text.rsplit('+').next().unwrap_or(text),
-        })
+        self.row().map_or("", |(_, row)| row.2).split_whitespace().map(Shortcut::parse)
     }
 
     /// The first shortcut as people write it, or nothing.
     pub fn shortcut_text(self) -> String {
         let text = self.row().and_then(|(_, row)| row.2.split_whitespace().next()).unwrap_or_default();
-        if cfg!(target_os = "macos") { text.replace("Ctrl", "Cmd") } else { text.to_owned() }
+        with_system_keys(text)
     }
 }
 

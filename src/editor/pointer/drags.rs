@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 use super::selecting;
 use crate::editor::log::handles::{PlaneDrag, RayDrag};
-use crate::editor::{Button, Combine, Control, Editor, Grip, Keys, Task, workspace_of};
+use crate::editor::{Button, Combine, Control, Editor, Grip, Keys, Task, with_system_keys, workspace_of};
 use crate::geom::Plane;
 use crate::pick::Region;
 use crate::view::View;
@@ -224,6 +224,6 @@ impl Editor {
                 "Click: select   Again: next hit   Right click: all hits   Drag: orbit   Right drag: pan   Ctrl+drag: box select"
             }
         };
-        hint.replace("Ctrl", if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" })
+        with_system_keys(hint)
     }
 }

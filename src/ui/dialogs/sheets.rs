@@ -3,7 +3,7 @@
 use egui::{Grid, RichText, ScrollArea, Ui, Window};
 
 use crate::document::HISTORY_BUDGET;
-use crate::editor::{Action, Command};
+use crate::editor::{Action, Command, with_system_keys};
 use crate::formats::text::printable;
 use crate::ui::names::for_painting;
 use crate::ui::{Panels, widgets};
@@ -102,9 +102,9 @@ fn shortcuts(ui: &mut Ui) {
         .filter(|(shortcut, _)| !shortcut.is_empty());
     Grid::new("shortcuts").striped(true).spacing([24.0, 3.0]).show(ui, |ui| {
         for (input, effect) in
-            MOUSE.into_iter().map(|(input, effect)| (input.to_owned(), effect.to_owned())).chain(keys)
+            MOUSE.into_iter().map(|(input, effect)| (with_system_keys(input), effect.to_owned())).chain(keys)
         {
-            ui.label(if cfg!(target_os = "macos") { input.replace("Ctrl", "Cmd") } else { input });
+            ui.label(input);
             ui.weak(effect);
             ui.end_row();
         }

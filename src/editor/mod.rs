@@ -5,6 +5,7 @@ mod action;
 mod commands;
 #[cfg(test)]
 mod demo;
+mod dialog;
 mod files;
 mod lighting;
 mod log;
@@ -27,14 +28,16 @@ use std::sync::Arc;
 
 pub(crate) use action::{Action, Button, Input, Keys, Request};
 pub(crate) use commands::{Command, Menu, Shortcut, with_system_keys};
+pub(crate) use dialog::{Dialog, Recovery};
 pub(crate) use files::document::OpenDocument;
 pub(crate) use files::library::{
     Library, LibraryAction, ListedModel, Listing, Thumbnail, Use, is_copy_of, name_of_part,
 };
 pub(crate) use files::opening::{LoadPurpose, Opened};
+pub(crate) use files::paths::PathPurpose;
 pub(crate) use files::picture::PictureOptions;
 pub(crate) use files::saving::SaveJob;
-pub(crate) use files::{Dialog, FileAction, Intent, PathPurpose, Recovery};
+pub(crate) use files::{FileAction, Intent};
 pub(crate) use lighting::{EnvironmentChoice, LightRequest, open_environment};
 pub(crate) use log::actions::LogAction;
 pub(crate) use log::casting::{Cast, CastJob};
@@ -185,12 +188,6 @@ impl Editor {
         let reach = self.playback.reach().unwrap_or_else(|| self.rules.mode.reach(self.stage()));
         let reach = if self.compared().is_some() { reach.union(self.shown_stage().bounds) } else { reach };
         self.tools.ghost().map_or(reach, |ghost| reach.union(ghost.bounds))
-    }
-
-    /// Whether the open dialog's edit shows in the viewport. The view can be moved meanwhile, but nothing selected.
-    pub fn dialog_previews(&self) -> bool {
-        use Command::*;
-        matches!(self.dialog, Some(Dialog::For(Extrude | ArrayInLine | ArrayInRing | FitToSize)))
     }
 
     /// Time stands still while something relies on the pose: a drag of a handle, an open list of hits, a long edit.

@@ -7,6 +7,7 @@ mod commands;
 mod demo;
 mod dialog;
 mod files;
+mod flags;
 mod lighting;
 mod log;
 mod notices;

@@ -3,6 +3,7 @@
 pub(super) mod actions;
 pub(super) mod casting;
 pub(super) mod entry;
+mod export;
 pub(super) mod handles;
 pub(super) mod hit_log;
 pub(super) mod loaded_rays;

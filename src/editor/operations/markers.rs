@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use glam::{DAffine3, DVec2, DVec3};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Then, own_data};
 use crate::editor::log::entry::Pin;
@@ -50,6 +50,22 @@ impl Pin {
         let on = self.anchor.and_then(|anchor| anchor.found_in(document.scene().node(self.node)?.mesh()?));
         Marker { name, point: self.point, on, measurement: None }
     }
+}
+
+pub(crate) fn pin(node: NodeId, marker: &Marker) -> Operation {
+    Operation::new("Pin a marker on", [Edit::Set(own_data(Owner::Node, node.index(), "markers/-"), json!(marker))])
+}
+
+pub(crate) fn unpin(node: NodeId, marker: usize) -> Operation {
+    Operation::new(
+        "Unpin a marker of",
+        [Edit::Unset(own_data(Owner::Node, node.index(), &format!("markers/{marker}")))],
+    )
+}
+
+pub(crate) fn rename_marker(node: NodeId, marker: usize, name: String) -> Operation {
+    let pointer = own_data(Owner::Node, node.index(), &format!("markers/{marker}/name"));
+    Operation::new("Rename a marker of", [Edit::Set(pointer, Value::String(name))])
 }
 
 /// How one model would come to lie on another.

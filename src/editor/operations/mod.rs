@@ -7,6 +7,7 @@ pub(super) mod editing;
 pub(super) mod markers;
 pub(super) mod materials;
 pub(super) mod measurements;
+mod naming;
 pub(super) mod pivot;
 pub(super) mod posed_edits;
 pub(super) mod repeat;
@@ -14,12 +15,14 @@ pub(super) mod snapping;
 pub(super) mod volumes;
 
 use glam::DVec3;
+pub(crate) use markers::{pin, rename_marker, unpin};
+pub(crate) use naming::{names_by_pattern, rename, rename_all, rename_item};
 use rustc_hash::FxHashSet;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Command, PivotKind, Workspace};
 use crate::pick::Selection;
-use crate::scene::{Edit, FreshNames, ItemKey, Marker, Motion, NodeId, Owner, Pointer, SceneData, VertexId};
+use crate::scene::{Edit, FreshNames, Motion, NodeId, Owner, Pointer, VertexId};
 
 /// One step of the history, before it is made.
 #[derive(Clone)]
@@ -116,41 +119,8 @@ pub(super) fn of_command(workspace: Workspace, command: Command) -> Option<Opera
     Some(Operation { command: Some(command), ..operation })
 }
 
-pub(crate) fn rename(node: NodeId, name: String) -> Operation {
-    Operation::new("Rename", [Edit::Rename(node, name)])
-}
-
-/// Names for the first `count` nodes, by a pattern in which `*` is a node's old name and a run of `#` its place among them.
-/// Without either, they count on from the pattern.
-pub(crate) fn names_by_pattern(scene: &SceneData, nodes: &[NodeId], pattern: &str, count: usize) -> Vec<String> {
-    if !pattern.contains(['*', '#']) {
-        let mut fresh = FreshNames::without(scene, [pattern], &nodes.iter().copied().collect());
-        return (0..count).map(|_| fresh.take(pattern)).collect();
-    }
-    let letters: Vec<_> = pattern.chars().collect();
-    let name = |(&node, number): (&NodeId, usize)| {
-        let spell = |run: &[char]| match run[0] {
-            '#' => format!("{number:0width$}", width = run.len()),
-            '*' => scene.name(node).to_owned(),
-            letter => letter.to_string(),
-        };
-        letters.chunk_by(|a, b| (*a, *b) == ('#', '#')).map(spell).collect()
-    };
-    nodes.iter().zip(1..=count).map(name).collect()
-}
-
-pub(crate) fn rename_all(scene: &SceneData, nodes: &[NodeId], names: Vec<String>) -> Operation {
-    let changed = nodes.iter().zip(names).filter(|(node, name)| scene.name(**node) != name);
-    Operation::new("Rename", changed.map(|(&node, name)| Edit::Rename(node, name)))
-}
-
 pub(crate) fn reorder(nodes: Vec<NodeId>, parent: Option<NodeId>, next: Option<NodeId>) -> Operation {
     Operation::new("Reorder", [Edit::Reorder(nodes, parent, next)])
-}
-
-pub(crate) fn rename_item((owner, index): ItemKey, name: String) -> Operation {
-    let pointer = Pointer::to(owner, index).key("name");
-    Operation::new("Rename", [if name.is_empty() { Edit::Unset(pointer) } else { Edit::Set(pointer, name.into()) }])
 }
 
 pub(crate) fn reparent(nodes: Vec<NodeId>, parent: Option<NodeId>) -> Operation {
@@ -279,22 +249,6 @@ impl Workspace<'_> {
 /// Into `extras/raypick`, which stands for spheres, volumes, markers and views.
 pub(crate) fn own_data(owner: Owner, index: usize, path: &str) -> Pointer {
     Pointer::to(owner, index).path("extras/raypick").path(path)
-}
-
-pub(super) fn pin(node: NodeId, marker: &Marker) -> Operation {
-    Operation::new("Pin a marker on", [Edit::Set(own_data(Owner::Node, node.index(), "markers/-"), json!(marker))])
-}
-
-pub(crate) fn unpin(node: NodeId, marker: usize) -> Operation {
-    Operation::new(
-        "Unpin a marker of",
-        [Edit::Unset(own_data(Owner::Node, node.index(), &format!("markers/{marker}")))],
-    )
-}
-
-pub(crate) fn rename_marker(node: NodeId, marker: usize, name: String) -> Operation {
-    let pointer = own_data(Owner::Node, node.index(), &format!("markers/{marker}/name"));
-    Operation::new("Rename a marker of", [Edit::Set(pointer, Value::String(name))])
 }
 
 /// It replaces the view of that name, if there is one.

@@ -25,6 +25,12 @@ pub(crate) enum Direction {
     Forward,
 }
 
+impl Direction {
+    pub fn sign(self) -> f64 {
+        if self == Self::Forward { 1.0 } else { -1.0 }
+    }
+}
+
 /// The room that an animation takes. Planes and the observer go by it, so that they stand still while it plays.
 struct Sweep {
     /// The animation, the latest step, the shown scene, and the mode if that reaches beyond the meshes.

@@ -72,6 +72,11 @@ impl<'a> Workspace<'a> {
         self.playback.bounds().unwrap_or(self.stage().bounds)
     }
 
+    /// Whether the node is selected, or some part of its mesh.
+    pub fn has_selected(self, node: NodeId) -> bool {
+        self.selection.contains(node) || self.selection.parts().contains_key(&node)
+    }
+
     pub fn selection_bounds(self) -> Aabb {
         self.selection.bounds(self.stage())
     }

@@ -272,9 +272,7 @@ impl Editor {
                 }
             }
             FourViews => self.show_panes(self.panes.is_none()),
-            TextSize(direction) => self
-                .preferences
-                .step_text_size(direction.map(|direction| if direction == Direction::Forward { 1.0 } else { -1.0 })),
+            TextSize(direction) => self.preferences.step_text_size(direction.map(|direction| direction.sign() as f32)),
 
             UseMode(mode) => self.rules.mode = mode,
             CopyLog => self.copy_log(),

@@ -5,7 +5,7 @@ use glam::{DMat3, DQuat, DVec3};
 use super::Then;
 use super::snapping::{nearest_step, tidy};
 use crate::editor::operations;
-use crate::editor::{Command, Direction, Operation, PivotKind, Snap, Workspace};
+use crate::editor::{Command, Operation, PivotKind, Snap, Workspace};
 use crate::geom::{Aabb, turn};
 use crate::pick::Selection;
 use crate::scene::{Edit, Motion, NodeId};
@@ -35,11 +35,10 @@ fn nearest_axis(direction: DVec3) -> DVec3 {
 }
 
 pub(crate) fn of_command(workspace: Workspace, command: Command) -> Option<Operation> {
-    let sign = |direction| if direction == Direction::Forward { 1.0 } else { -1.0 };
     Some(match command {
         Command::Align(axis, side) => workspace.align(axis, side),
         Command::Distribute(axis) => workspace.distribute(axis),
-        Command::Nudge(way, direction) => workspace.nudge(workspace.axis_of(way) * sign(direction))?,
+        Command::Nudge(way, direction) => workspace.nudge(workspace.axis_of(way) * direction.sign())?,
         Command::Turn(_) | Command::Tip => workspace.about_pivot("Turn", workspace.quarter_turn(command)?)?,
         Command::Mirror(axis) => {
             workspace.about_pivot("Mirror", Motion::mirror(DVec3::ZERO, DVec3::AXES[axis]).linear)?
@@ -118,9 +117,7 @@ impl Workspace<'_> {
     /// That of a command which turns or tips.
     pub(crate) fn quarter_turn(self, command: Command) -> Option<DMat3> {
         match command {
-            Command::Turn(direction) => {
-                Some(turn(self.rig.up, if direction == Direction::Forward { 90.0 } else { -90.0 }))
-            }
+            Command::Turn(direction) => Some(turn(self.rig.up, 90.0 * direction.sign())),
             Command::Tip => Some(turn(self.axis_of(Way::Right), 90.0)),
             _ => None,
         }

@@ -64,9 +64,7 @@ impl Panels<'_> {
         };
         let (editor, (owner, item)) = (self.editor, change.subject);
         let is_chosen = match owner {
-            Owner::Node if !change.is_gone => {
-                editor.selection.contains(NodeId::at(item)) || editor.selection.parts().contains_key(&NodeId::at(item))
-            }
+            Owner::Node if !change.is_gone => editor.workspace().has_selected(NodeId::at(item)),
             _ => editor.changes.chosen == Some(index),
         };
         let row = Row {

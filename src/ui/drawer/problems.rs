@@ -73,9 +73,7 @@ impl Panels<'_> {
             }
             _ => (whereabouts(), problem.title(), problem.kind.why),
         };
-        let is_selected = problem
-            .node
-            .is_some_and(|node| editor.selection.contains(node) || editor.selection.parts().contains_key(&node));
+        let is_selected = problem.node.is_some_and(|node| editor.workspace().has_selected(node));
         let dot = site.is_none().then(|| if is_selected { theme::of(ui).accent } else { theme::of(ui).problem });
         let (response, is_fixed) =
             Row { dot, cells: [&subject, &what, remark], is_chosen, button: problem.fix.map(|fix| fix.label()) }

@@ -225,7 +225,7 @@ impl Panels<'_> {
             return;
         };
         let label = editor.document.label(id);
-        let is_selected = editor.selection.contains(id) || editor.selection.parts().contains_key(&id);
+        let is_selected = editor.workspace().has_selected(id);
         let response = ui.interact(rect, ui.scope_id().with(id), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::selected(Role::TreeItem, true, is_selected, &label));
         widgets::paint_highlight(ui, &response, is_selected);

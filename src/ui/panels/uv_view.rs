@@ -98,7 +98,7 @@ impl Panels<'_> {
         let fitted = (hit.or_else(first).filter(|uv| uv.is_finite()).unwrap_or_default().floor() + 0.5, 1.06);
         let (mut middle, mut span) = self.memory.uv_view.view.unwrap_or(fitted);
         let in_uv = |offset: egui::Vec2, span: f32| Vec2::from(<[f32; 2]>::from(offset / shape * span));
-        let zoom = ui.input(|input| (-input.smooth_scroll_delta().y * 0.0035).exp() / input.zoom_delta());
+        let zoom = widgets::wheel_zoom(ui) as f32;
         if let Some(pointer) = response.hover_pos().filter(|_| zoom != 1.0 || response.dragged()) {
             let zoomed = (span * zoom).clamp(0.002, 8.0);
             middle += in_uv(pointer - rect.center(), span - zoomed) - in_uv(response.drag_delta(), zoomed);

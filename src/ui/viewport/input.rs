@@ -9,6 +9,7 @@ use crate::editor::{Action, Button, Drag, Input, LibraryAction, MaterialAction};
 use crate::ui::Panels;
 use crate::ui::drawer::{DraggedItem, DraggedPart};
 use crate::ui::keys::{is_typing, keys_of};
+use crate::ui::widgets::wheel_zoom;
 
 const BUTTONS: [(PointerButton, Button); 3] = [
     (PointerButton::Primary, Button::Left),
@@ -16,11 +17,8 @@ const BUTTONS: [(PointerButton, Button); 3] = [
     (PointerButton::Secondary, Button::Right),
 ];
 
-/// Below one zooms in. Ctrl with the wheel, and pinching, arrive as zoom; the plain wheel as scrolling.
 fn zoom_factor(ui: &Ui, response: &Response) -> Option<f64> {
-    let factor =
-        ui.input(|input| f64::from(-input.smooth_scroll_delta().y * 0.0035).exp() / f64::from(input.zoom_delta()));
-    (response.hovered() && factor != 1.0).then_some(factor)
+    Some(wheel_zoom(ui)).filter(|&factor| response.hovered() && factor != 1.0)
 }
 
 fn typed_in_drag(event: &Event) -> Vec<Input> {

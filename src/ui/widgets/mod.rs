@@ -145,6 +145,11 @@ pub(super) fn icon_button(ui: &mut Ui, icon: Icon, name: &str, on: Option<bool>,
     response
 }
 
+/// Below one zooms in. Ctrl with the wheel, and pinching, arrive as zoom; the plain wheel as scrolling.
+pub(super) fn wheel_zoom(ui: &Ui) -> f64 {
+    ui.input(|input| f64::from(-input.smooth_scroll_delta().y * 0.0035).exp() / f64::from(input.zoom_delta()))
+}
+
 /// A command's name with its shortcut.
 pub(super) fn tooltip(command: Command) -> String {
     match command.shortcut_text() {

@@ -1,6 +1,6 @@
 //! What commands are called in other programs, so that the palette finds them by those words too.
 
-use crate::editor::Command;
+use crate::editor::{Command, ToolKind};
 
 impl Command {
     /// In lower case.
@@ -42,9 +42,9 @@ impl Command {
             TextSize(_) => "font zoom interface ui scale bigger",
             FrameSelection | FrameAll => "focus zoom fit",
             Orthographic => "perspective parallel projection",
-            UseTool(crate::editor::ToolKind::Move) => "translate grab",
-            UseTool(crate::editor::ToolKind::Measure) => "ruler distance angle thickness diameter radius circle",
-            UseTool(crate::editor::ToolKind::Landmark) => "marker pin point annotate",
+            UseTool(ToolKind::Move) => "translate grab",
+            UseTool(ToolKind::Measure) => "ruler distance angle thickness diameter radius circle",
+            UseTool(ToolKind::Landmark) => "marker pin point annotate",
             AlignByMarkers => "landmarks register registration procrustes best fit scan",
             LoadMarkers => "import landmarks points csv",
             Problems => "check validate lint errors watertight manifold holes printable",

@@ -28,7 +28,7 @@ pub(crate) enum FileAction {
     Guard(Intent),
     Proceed(Intent),
     SaveThen(Intent),
-    /// Asks for a name that ends in .glb instead.
+    /// Asks for another name for this save or export. Mostly one that ends in .glb is suggested.
     SaveAsGlb(Box<SaveJob>),
     AskForPath(PathPurpose),
     UsePath(PathPurpose, PathBuf),

@@ -209,7 +209,7 @@ impl Workspace<'_> {
     }
 
     /// The selected nodes and all below them that show a mesh. The last selected comes first.
-    pub(crate) fn meshes_of_selection(self) -> Vec<NodeId> {
+    fn meshes_of_selection(self) -> Vec<NodeId> {
         let (scene, mut tops) = (self.scene(), self.scene().topmost(&self.selection.owners()));
         let last = tops.pop();
         let all = scene.subtrees(&last.into_iter().chain(tops).collect::<Vec<_>>());

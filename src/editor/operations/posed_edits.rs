@@ -16,7 +16,7 @@ impl Workspace<'_> {
     }
 
     /// `None` if the pose moves none of their parents, so that the motion holds at rest as it is.
-    pub(crate) fn move_posed_nodes(self, nodes: &[NodeId], motion: Motion) -> Option<Vec<Edit>> {
+    fn move_posed_nodes(self, nodes: &[NodeId], motion: Motion) -> Option<Vec<Edit>> {
         self.document.pose()?;
         let carriers = self.scene().carriers(nodes).into_iter().map(|node| (node, self.rest_from_posed(node)));
         let (posed, still): (Vec<_>, Vec<_>) = carriers.partition(|(_, change)| change.is_some());

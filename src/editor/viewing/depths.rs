@@ -5,7 +5,7 @@ use crate::geom::Aabb;
 use glam::DVec3;
 
 impl Workspace<'_> {
-    /// Where the geometry lies along the view: the nearest and farthest depth of a sample of its triangles and points.
+    /// The nearest and farthest depth of each of a sample of the triangles and points.
     pub fn depth_samples(self) -> Vec<[f64; 2]> {
         let camera = self.rig.view.camera();
         let ends = |&[a, b, c]: &[DVec3; 3]| {

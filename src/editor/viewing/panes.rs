@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::editor::Rig;
+use crate::editor::{Editor, Rig};
 use crate::geom::Aabb;
 use crate::scene::Projection;
 use crate::view::{View, level_axes};
@@ -74,12 +74,12 @@ impl Panes {
         Pane::ALL.into_iter().zip(&self.rigs).filter(|(pane, _)| *pane != self.active)
     }
 
-    pub(crate) fn others_mut(&mut self) -> impl Iterator<Item = &mut Rig> {
+    fn others_mut(&mut self) -> impl Iterator<Item = &mut Rig> {
         Pane::ALL.into_iter().zip(&mut self.rigs).filter(|(pane, _)| *pane != self.active).map(|(_, rig)| rig)
     }
 }
 
-impl crate::editor::Editor {
+impl Editor {
     /// Whether the view is one of the three that look along an axis, and don't turn.
     pub fn is_view_fixed(&self) -> bool {
         self.panes.as_ref().is_some_and(|panes| panes.active != Pane::Free)

@@ -2,6 +2,7 @@
 
 use glam::{DQuat, DVec2, DVec3};
 
+use crate::editor::Workspace;
 use crate::geom::Aabb;
 use crate::scene::{NodeId, Projection, StoredView};
 use crate::view::{View, level_axes};
@@ -220,7 +221,7 @@ impl Rig {
         StoredView { name, eye, target, up, projection, planes: (!self.fit).then_some([near, far]) }
     }
 
-    pub fn recall(&mut self, stored: &StoredView) {
+    fn recall(&mut self, stored: &StoredView) {
         let StoredView { eye, target, up, projection, planes, .. } = *stored;
         let [near, far] = planes.unwrap_or([self.view.near, self.view.far]);
         self.fit = planes.is_none();
@@ -234,7 +235,7 @@ impl Rig {
 
     /// For a picture of another size. It shows all that this view does, or all of the frame of a camera that is looked
     /// through, and what is drawn in pixels grows along.
-    pub fn resized(&self, size: [u32; 2], workspace: crate::editor::Workspace) -> Self {
+    pub fn resized(&self, size: [u32; 2], workspace: Workspace) -> Self {
         let [across, down] = [0, 1].map(|axis| f64::from(size[axis]) / f64::from(self.view.size[axis]));
         let lens =
             self.through().and_then(|node| workspace.stage().scene.lens(node)).filter(|lens| lens.aspect.is_some());

@@ -1,4 +1,4 @@
-//! Windows that the editor goes on working behind: the history, the shortcuts, the file's warnings.
+//! Sheets: windows that the editor goes on working behind. The light, the limits and the size have their own modules.
 
 use egui::{Grid, RichText, ScrollArea, Ui, Window};
 

@@ -158,6 +158,11 @@ impl SceneData {
         (0..self.animations.len()).filter(drives)
     }
 
+    /// Whether an animation has a channel for any property of this item.
+    pub(super) fn is_driven(&self, owner: Owner, index: usize) -> bool {
+        self.animations_of(owner, index, "").next().is_some()
+    }
+
     /// The nodes whose morph weights an animation drives, their own or their mesh's.
     pub fn morphing_nodes(&self) -> FxHashSet<NodeId> {
         let driven = self.animations.iter().flat_map(|all| all.played()).filter(|(_, drive, _)| drive.is_of_weights());

@@ -10,6 +10,7 @@ mod meshes;
 mod nodes;
 mod properties;
 mod repair;
+mod sameness;
 mod tidying;
 mod volumes;
 mod weighing;

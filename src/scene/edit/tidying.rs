@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::EditError;
-use super::nodes::likeness::{description, is_same_entry, is_same_geometry, is_same_picture};
+use super::sameness::{description, is_same_entry, is_same_geometry, is_same_picture};
 use crate::scene::property::{map_textures, remove};
 use crate::scene::{
     Fate, Finding, FindingKind, ImageId, ItemKey, MaterialId, Model, Owner, Place, SamplerId, SceneData, Texture,

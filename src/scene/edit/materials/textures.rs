@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::scene::edit::nodes::likeness::is_same_picture;
+use crate::scene::edit::sameness::is_same_picture;
 use crate::scene::edit::{EditError, ImageFile};
 use crate::scene::property::{Type, at, put, remove, remove_if_empty};
 use crate::scene::{

@@ -2,6 +2,7 @@
 
 pub(crate) mod exr;
 pub(super) mod image;
+pub(super) mod image_decoding;
 pub(super) mod image_encoding;
 pub(super) mod paint;
 pub(super) mod texture;

@@ -3,6 +3,7 @@
 mod animation;
 mod camera;
 mod chunked;
+mod color;
 mod edit;
 mod finding;
 mod fresh_names;
@@ -32,6 +33,9 @@ use rustc_hash::FxHashMap;
 pub(crate) use animation::{Animation, Channel, Drive, Interpolation, Keys, Target};
 pub(crate) use camera::{Lens, Light, LightKind, Projection};
 pub(crate) use chunked::Chunked;
+pub(crate) use color::{
+    Color, WHITE, color_from_linear, linear_from_bytes, linear_from_color, linear_from_srgb, srgb_from_linear,
+};
 pub use edit::{Clip, Defect, Edit, EditError, ImageFile, KeyOffset, Motion, Outcome};
 pub(crate) use edit::{ClipRecord, Journal, Line, Start, polygon_ranges};
 pub use finding::{Finding, FindingKind, Place};
@@ -42,14 +46,14 @@ pub(crate) use marker::{Marker, MeasuredPoint, MeasurementKind};
 pub(crate) use material::image::{Image, ImageContent, Mix};
 pub(crate) use material::image_decoding::{KTX2_MAGIC, kind_of_image, size_of_image};
 pub use material::image_encoding::ImageEncoding;
-pub(crate) use material::paint::{NO_VALUE, Paint, RAMP, linear_from_bytes};
+pub(crate) use material::paint::{NO_VALUE, Paint, RAMP};
 pub(crate) use material::texture::{Sampler, Texture, TextureMap, Wrap};
 pub(crate) use material::variant::{Mapping, Mappings};
-pub(crate) use material::{AlphaMode, MapKind, Material, has_glossiness, linear_from_srgb, srgb_from_linear};
+pub(crate) use material::{AlphaMode, MapKind, Material, has_glossiness};
 pub(crate) use mesh::Mesh;
 pub(crate) use mesh::anchor::{Anchor, TracedAnchor};
 pub(crate) use mesh::attributes::{Attributes, Column, Field, Scalar, Scale};
-pub(crate) use mesh::data::{Color, MeshData, VertexValue, WHITE, color_from_linear, linear_from_color};
+pub(crate) use mesh::data::{MeshData, VertexValue};
 pub(crate) use mesh::derivation::{Baking, Derivation};
 pub(crate) use mesh::morph::{Deltas, MeshEntry, MorphTarget, Unread};
 pub(crate) use mesh::packed::Packed;

@@ -14,7 +14,3 @@ pub(crate) enum Paint {
     /// It lies on the section plane, which doesn't cut it.
     Section,
 }
-
-pub(crate) fn linear_from_bytes(srgb: [u8; 3]) -> glam::Vec3 {
-    srgb.map(|channel| crate::scene::linear_from_srgb(f32::from(channel) / 255.0)).into()
-}

@@ -7,22 +7,10 @@ use glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
 
 use crate::geom::Aabb;
 use crate::geom::polygons::triangulate;
-use crate::scene::{Attributes, Derivation, Origin, Points, PolygonId, TriangleId, VertexId};
+use crate::scene::{Attributes, Color, Derivation, Origin, Points, PolygonId, TriangleId, VertexId};
 
 /// Beyond this, sums of coordinates overflow in f32.
 const FARTHEST: f32 = 1e37;
-
-/// Linear RGBA. Sixteen bits give every sRGB byte back exactly.
-pub(crate) type Color = [u16; 4];
-pub(crate) const WHITE: Color = [u16::MAX; 4];
-
-pub(crate) fn color_from_linear(linear: Vec4) -> Color {
-    (linear * 65535.0 + 0.5).to_array().map(|channel| channel as u16)
-}
-
-pub(crate) fn linear_from_color(color: Color) -> Vec4 {
-    Vec4::from_array(color.map(f32::from)) / 65535.0
-}
 
 /// Lists that describe vertices are either empty or as long as `positions`. Indices point into them; a file's own
 /// vertex numbers are in `numbers`.

@@ -9,6 +9,7 @@ pub(super) mod points;
 pub(super) mod primitives;
 pub(super) mod samples;
 pub(super) mod skin;
+pub(super) mod slots;
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};

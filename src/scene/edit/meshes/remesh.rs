@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use crate::scene::mesh::data::retain_with_slots;
+use crate::scene::mesh::slots::retain_with_slots;
 use crate::scene::{Derivation, Mesh, MeshData, PolygonId};
 
 pub(crate) struct Remesh<'a> {

@@ -211,6 +211,11 @@ impl SceneData {
         }
     }
 
+    /// The glTF file that was opened, and those that nodes came from.
+    pub fn gltf_sources(&self) -> impl Iterator<Item = &Arc<GltfSource>> {
+        self.base.iter().chain(self.imports.iter())
+    }
+
     pub fn skin(&self, node: &Node) -> Option<&Item<Skin>> {
         Some(&self.skins[node.skin?.index()])
     }

@@ -63,6 +63,11 @@ impl SceneData {
         base.is_some_and(|base| base.pins.named.contains(&(owner, index)) || base.pins.numbers.contains(&index))
     }
 
+    /// Whether an extension that raypick knows names it in the opened file.
+    pub(super) fn is_named_by_extension(&self, item: ItemKey) -> bool {
+        self.base.as_ref().is_some_and(|base| base.pins.named.contains(&item))
+    }
+
     /// All that the nodes of any scene and the animations use, directly or not.
     pub fn in_use(&self) -> FxHashSet<ItemKey> {
         let mut used = FxHashSet::default();

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::scene::property::remove;
 use crate::scene::{Image, ImageContent, Mesh, MeshEntry, Owner, Properties, Samples};
 
 /// An item's properties, without what tells only where its file keeps things.
 pub(super) fn description(owner: Owner, properties: &Properties) -> Value {
-    let mut json = Some(properties.json().clone()).filter(Value::is_object).unwrap_or_else(|| json!({}));
+    let mut json = properties.to_object();
     let links: &[&str] = match owner {
         Owner::Image => &["bufferView", "mimeType"],
         Owner::Texture => &["source", "sampler"],

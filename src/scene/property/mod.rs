@@ -54,6 +54,11 @@ impl Properties {
         self.0.as_deref().unwrap_or(&Value::Null)
     }
 
+    /// A copy to change, which is an empty object where there is nothing.
+    pub fn to_object(&self) -> Value {
+        self.0.as_deref().cloned().unwrap_or_else(|| Value::Object(serde_json::Map::new()))
+    }
+
     pub fn name(&self) -> &str {
         self.json()["name"].as_str().unwrap_or_default()
     }

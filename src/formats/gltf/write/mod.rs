@@ -222,7 +222,7 @@ fn memory_for(scene: &Scene) -> usize {
         || scene.packing != Default::default()
         || !scene.imports.is_empty()
         || scene.nodes.iter().any(Option::is_none);
-    let buffers = scene.base.iter().chain(scene.imports.iter()).flat_map(|source| source.buffers.iter().flatten());
+    let buffers = scene.gltf_sources().flat_map(|source| source.buffers.iter().flatten());
     fresh + if is_repacked { 2 * buffers.map(bytes::Bytes::len).sum::<usize>() } else { 0 }
 }
 

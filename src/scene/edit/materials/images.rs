@@ -82,7 +82,7 @@ impl SceneData {
             let image = self.images[index].content.as_ref().ok_or("it can't be read")?;
             let slots = slots.get(&ImageId::at(index)).map_or(&[][..], Vec::as_slice);
             // Its pixels may be exact numbers, such as the ids of features.
-            let is_named = self.base.as_ref().is_some_and(|base| base.pins.named.contains(&(Owner::Image, index)));
+            let is_named = self.is_named_by_extension((Owner::Image, index));
             if is_named || (slots.is_empty() && self.is_pinned((Owner::Image, index))) {
                 return Err("an extension may depend on its pixels".to_owned());
             }

@@ -1,6 +1,6 @@
 //! Edits of one texture slot. Whatever it shares with other slots, it gets a copy of first.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::scene::edit::sameness::is_same_picture;
 use crate::scene::edit::{EditError, ImageFile};
@@ -90,8 +90,7 @@ impl SceneData {
         let new = match self.texture_in(slot) {
             Some(texture) => {
                 let all = self.live(Owner::Material).flat_map(|material| self.textures_of(material));
-                let is_named =
-                    self.base.as_ref().is_some_and(|base| base.pins.named.contains(&(Owner::Texture, texture)));
+                let is_named = self.is_named_by_extension((Owner::Texture, texture));
                 if all.filter(|(_, other)| *other == texture).count() == 1 && !is_named {
                     return Ok(texture);
                 }
@@ -136,7 +135,7 @@ impl SceneData {
 
     pub(crate) fn delete_image(&mut self, id: ImageId, findings: &mut Vec<Finding>) -> Result<(), EditError> {
         let item = (Owner::Image, id.index());
-        if self.base.as_ref().is_some_and(|base| base.pins.named.contains(&item)) {
+        if self.is_named_by_extension(item) {
             let label = self.item_label(Owner::Image, id.index());
             return Err(EditError::new(format!("an extension needs {label}, so it can't be deleted")));
         }
@@ -154,7 +153,7 @@ impl SceneData {
 
 /// A texture's properties without its images, also those in formats that raypick doesn't read.
 fn without_sources(texture: &Properties) -> Properties {
-    let mut json = Some(texture.json().clone()).filter(Value::is_object).unwrap_or_else(|| json!({}));
+    let mut json = texture.to_object();
     remove(&mut json, &["source"]);
     for name in texture.json()["extensions"].as_object().into_iter().flat_map(|all| all.keys()) {
         if at(&json, &["extensions", name, "source"]).is_some() {

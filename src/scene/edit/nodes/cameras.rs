@@ -67,7 +67,7 @@ impl SceneData {
         let (kind, label) = (kind_of(camera)?, self.label(id));
         let own = self.node_mut(id)?.camera.ok_or_else(|| EditError::new(format!("{label} has no camera")))?;
         let (mut index, old) = (own.index(), Item::clone(&self.cameras[own.index()]));
-        let mut json = Some(old.properties.json().clone()).filter(Value::is_object).unwrap_or_else(|| json!({}));
+        let mut json = old.properties.to_object();
         let is_shared = self.all_nodes().any(|(other, node)| other != id && node.camera == Some(own));
         let is_animated = |kind: &str| self.animations_of(Owner::Camera, index, kind).next().is_some();
         if KINDS.into_iter().any(|old| is_animated(old) && (is_shared || old != kind)) {

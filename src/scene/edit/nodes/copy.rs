@@ -91,8 +91,8 @@ impl SceneData {
 
     /// Takes over what a save needs to know of the files that another scene was read from.
     fn adopt_sources(&mut self, from: &Self) {
-        for source in from.base.iter().chain(from.imports.iter()) {
-            if !self.base.iter().chain(self.imports.iter()).any(|known| known.id == source.id) {
+        for source in from.gltf_sources() {
+            if !self.gltf_sources().any(|known| known.id == source.id) {
                 Arc::make_mut(&mut self.imports).push(source.clone());
             }
         }
@@ -129,7 +129,7 @@ impl SceneData {
         let copies: FxHashMap<_, _> =
             originals.iter().enumerate().map(|(i, (id, _))| (*id, NodeId::at(first + i))).collect();
         let copy_of = |id: &NodeId| copies.get(id).copied().unwrap_or(*id);
-        let gltf_sources = self.base.iter().chain(self.imports.iter()).map(|source| source.id);
+        let gltf_sources = self.gltf_sources().map(|source| source.id);
         let known: FxHashSet<_> = gltf_sources.chain(self.home.source).collect();
         let (mut skins, mut slot_lists) = (FxHashMap::default(), FxHashMap::default());
         for (_, original) in originals {

@@ -179,7 +179,7 @@ impl SceneData {
                 joints.iter().map(|&joint| scene.lineage(joint).last()).collect::<FxHashSet<_>>().len()
             };
             let loaded = skin.provenance.origin().and_then(|origin| {
-                let source = self.base.iter().chain(self.imports.iter()).find(|source| source.id == origin.source)?;
+                let source = self.gltf_sources().find(|source| source.id == origin.source)?;
                 Some(roots_in(&source.loaded, &source.loaded.skins[origin.index].joints))
             });
             if roots_in(self, &skin.joints) > loaded.unwrap_or(1) {

@@ -33,7 +33,7 @@ pub use shapes::plane::Plane;
 pub use shapes::ray::Ray;
 pub(crate) use shapes::ray::Span;
 pub(crate) use shapes::solid::{PlacedBox, Solid};
-pub(crate) use shapes::sphere::Sphere;
+pub(crate) use shapes::sphere::{Sphere, circle_center};
 pub use shapes::volume::{Volume, VolumeKind};
 pub(crate) use sweep::{nearest_on_triangle, swept_span};
 pub(crate) use triangle::{Crossing, ShearedRay};

@@ -4,6 +4,7 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::Stage;
+use crate::geom::circle_center;
 use crate::scene::{Marker, MeasurementKind, NodeId};
 
 pub(crate) struct Measurement<'a> {
@@ -111,8 +112,7 @@ impl Reading {
             (MeasurementKind::Diameter, &[a, b, c], _) => {
                 let (u, v) = (b - a, c - a);
                 let axis = Some(u.cross(v)).filter(|axis| axis.length() > 1e-7 * u.length() * v.length())?;
-                let to_center =
-                    (v * u.length_squared() - u * v.length_squared()).cross(axis) / (2.0 * axis.length_squared());
+                let to_center = circle_center(u, v);
                 (2.0 * to_center.length(), Some([a + to_center, axis.normalize()]))
             }
             _ => return None,

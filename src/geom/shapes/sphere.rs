@@ -67,7 +67,7 @@ impl Sphere {
 }
 
 /// The centre of the circle through zero, `a` and `b`.
-fn circle_center(a: DVec3, b: DVec3) -> DVec3 {
+pub(crate) fn circle_center(a: DVec3, b: DVec3) -> DVec3 {
     let normal = a.cross(b);
     (b * a.length_squared() - a * b.length_squared()).cross(normal) / (2.0 * normal.length_squared())
 }

@@ -69,6 +69,11 @@ impl Baking {
 }
 
 impl Derivation {
+    /// For the first edit of a mesh, which starts with these of its vertices and no polygons.
+    pub(crate) fn of(loaded: &Arc<Mesh>, vertices: Vec<u32>) -> Self {
+        Self { loaded: loaded.clone(), vertices, polygons: Vec::new(), baked: None, has_new_normals: false }
+    }
+
     /// Without its long lists.
     pub(crate) fn emptied(&self) -> Self {
         Self { loaded: self.loaded.clone(), vertices: Vec::new(), polygons: Vec::new(), ..*self }

@@ -95,7 +95,7 @@ impl MeshEntry {
             lists.map(|list| list.map_or(Ok(Vec::new()), Samples::read)).collect::<Result<Vec<_>, _>>()
         };
         let (positions, normals) = (read(|target| &target.positions)?, read(|target| &target.normals)?);
-        let loaded = mesh.derivation.as_ref().map_or(mesh, |derivation| &derivation.loaded);
+        let loaded = mesh.as_loaded();
         let (slots, mut deltas) = (loaded.vertex_slots(), Deltas::default());
         for vertex in 0..mesh.positions.len() {
             let was = mesh.derivation.as_ref().map_or(vertex, |derivation| derivation.vertices[vertex] as usize);

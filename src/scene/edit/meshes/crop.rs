@@ -70,8 +70,7 @@ fn points_of(scan: &Arc<Mesh>, kept: Vec<u32>) -> Mesh {
     let mut data = scan.some_points(&kept);
     data.first_new_number.get_or_insert_with(|| scan.first_unused_number());
     if scan.origin.is_some() {
-        let (loaded, polygons) = (scan.clone(), Vec::new());
-        data.derivation = Some(Derivation { loaded, vertices: kept, polygons, baked: None, has_new_normals: false });
+        data.derivation = Some(Derivation::of(scan, kept));
     }
     Mesh::new(data)
 }

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::remesh::{Remesh, filtered};
 use crate::geom::{Welder, is_flat};
 use crate::scene::edit::{EditError, Motion};
-use crate::scene::{Mesh, Model, NodeId, PolygonId, Pose, SceneData, VertexId};
+use crate::scene::{Mesh, MeshData, Model, NodeId, PolygonId, Pose, SceneData, VertexId};
 
 impl SceneData {
     /// For each number, one of the mesh's vertices that has it. All that have it are at one position.
@@ -106,7 +106,7 @@ impl SceneData {
                 + world.matrix3.inverse()
                     * motion.shift(world.transform_point3(morphed[vertex].as_dvec3() + mesh.offset)))
             .as_vec3();
-            if is_flat(&world.matrix3) || !placed.abs().cmplt(Vec3::splat(1e37)).all() {
+            if is_flat(&world.matrix3) || !MeshData::is_usable(&placed) {
                 return Err(EditError::new(format!(
                     "the vertices of {} can't go there: it is flattened{}, or that is too far",
                     self.label(id),
@@ -201,7 +201,7 @@ impl SceneData {
 }
 
 /// For each vertex, the sum of the area vectors of its triangles.
-fn surface_directions(mesh: &crate::scene::MeshData) -> Vec<Vec3> {
+fn surface_directions(mesh: &MeshData) -> Vec<Vec3> {
     let mut sums = vec![Vec3::ZERO; mesh.positions.len()];
     for triangle in &mesh.triangles {
         let [a, b, c] = triangle.map(|vertex| mesh.positions[vertex as usize]);

@@ -34,14 +34,7 @@ impl<'a> Remesh<'a> {
         data.derivation =
             old.derivation.as_ref().map(|own| Derivation { vertices: own.vertices.clone(), ..own.emptied() });
         if old.origin.is_some() {
-            let vertices = (0..old.positions.len() as u32).collect();
-            data.derivation = Some(Derivation {
-                loaded: old.clone(),
-                vertices,
-                polygons: Vec::new(),
-                baked: None,
-                has_new_normals: false,
-            });
+            data.derivation = Some(Derivation::of(old, (0..old.positions.len() as u32).collect()));
         }
         if let Some(derivation) = &mut data.derivation {
             derivation.polygons.reserve(old.polygon_count());

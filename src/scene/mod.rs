@@ -21,6 +21,7 @@ mod pose;
 pub(crate) mod property;
 mod references;
 mod source;
+mod stand_ins;
 mod table;
 mod topology;
 mod transform;

@@ -1,3 +1,5 @@
+//! Memory in huge pages, for long lists that are read all over.
+
 use bytemuck::Pod;
 use memmap2::MmapMut;
 

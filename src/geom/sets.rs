@@ -1,3 +1,5 @@
+//! Disjoint sets (union-find).
+
 /// Numbers that are joined into sets, each of which goes by its smallest member.
 pub(crate) struct Sets(Vec<u32>);
 

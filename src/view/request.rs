@@ -1,3 +1,5 @@
+//! Makes a whole view of the parts that a user gave.
+
 use glam::DVec3;
 
 use super::{View, ViewError};

@@ -6,9 +6,7 @@ use crate::geom::{Ray, Span};
 /// A box along the axes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub(crate) struct Aabb {
-    /// The corner with the smallest coordinates.
     pub min: DVec3,
-    /// The corner with the largest coordinates.
     pub max: DVec3,
 }
 

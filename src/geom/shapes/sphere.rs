@@ -6,9 +6,7 @@ use crate::geom::{Ray, Span};
 /// A ball.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Sphere {
-    /// Its centre.
     pub center: DVec3,
-    /// Its radius.
     pub radius: f64,
 }
 

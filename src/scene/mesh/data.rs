@@ -1,4 +1,4 @@
-//! A mesh's content while it is being put together.
+//! A mesh's lists. Readers and edits fill them in, and a `Mesh` then holds them unchanged.
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -1,3 +1,5 @@
+//! A finished mesh, which never changes, and the parts that it is made of.
+
 pub(super) mod anchor;
 pub(super) mod attributes;
 pub(super) mod data;

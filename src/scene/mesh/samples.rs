@@ -1,4 +1,4 @@
-//! Numbers that stay in their file's buffers until something needs them: those of morph targets.
+//! Numbers that stay in their file's buffers until something needs them: morph targets, and unread attributes.
 
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;

@@ -11,8 +11,7 @@ use super::jobs::Outcome;
 use super::library::Librarian;
 use crate::document::Document;
 use crate::editor::{
-    Action, Command, Dialog, Entry, FileAction, Level, LoadPurpose, Notice, Offer, Opened, PathPurpose, Request,
-    SaveJob,
+    Action, Command, Dialog, Entry, FileAction, Level, LoadPurpose, Notice, Offer, Opened, Request, SaveJob,
 };
 use crate::formats::{self, FileError, OpenOptions};
 use crate::scene::{ImageFile, Stamp};

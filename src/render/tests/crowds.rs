@@ -82,13 +82,13 @@ fn a_new_mesh_is_in_the_very_first_rough_picture() {
             positions: data.positions,
             ..Default::default()
         };
-        assert!(data.triangles.len() > gpu_mesh::QUICK);
+        assert!(data.triangles.len() > gpu::mesh::QUICK);
         let mut scene = SceneData::default();
         scene.add_node(Node::with_model("", Model::new(crate::scene::Mesh::new(data), vec![None])));
         let frame = plain_frame((scene, View { eye: DVec3::Z * 5.0, size: [64, 64], ..View::default() }));
         let Resources { gpu, meshes, batches, .. } = &mut renderer.resources;
         batches.update(&frame.stage);
-        assert!(meshes.provide(gpu, &frame.stage, &mut allowance::Allowance::new(true)).unwrap());
+        assert!(meshes.provide(gpu, &frame.stage, &mut gpu::allowance::Allowance::new(true)).unwrap());
         let plan = plan::Plan::new(&mut renderer.resources, &frame, Some(1000)).unwrap();
         assert!(plan.draws.iter().any(|draw| draw.geometry == plan::Geometry::Proxy && draw.elements() > 100));
     });

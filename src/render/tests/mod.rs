@@ -264,7 +264,7 @@ fn a_picture_drawn_in_slices_equals_one_drawn_at_once() {
         let view = View { size: [90, 90], ..View::default() }.overview(&Stage::new(scene.clone()).bounds);
         let frame = plain_frame((scene, view));
         paint(renderer, &frame);
-        let pages = (model.mesh.triangles.len() * 3).div_ceil(gpu_mesh::PAGE);
+        let pages = (model.mesh.triangles.len() * 3).div_ceil(gpu::mesh::PAGE);
         assert_eq!(renderer.statistics(Port::Main).draw_calls, pages, "one draw takes all instances");
         assert!(renderer.canvases[0].read(&renderer.resources.gpu).unwrap() == renderer.picture(&frame).unwrap());
     });
@@ -455,7 +455,7 @@ fn the_frame_that_draws_an_outline_shows_all_of_the_picture() {
         let view = View { eye: DVec3::Z * 10.0, size: [60, 60], ..View::default() }.with_ortho(12.0);
         let plain = Frame::plain(Arc::new(Stage::new(scene)), view, Look::of_rules(&Rules::default()));
         let frame = Frame { selection: Arc::new(Selection::of_nodes(vec![NodeId(0)])), ..plain };
-        let window = target::Target::new(&renderer.resources.gpu, [60, 60], &[glow::RGBA8]).unwrap();
+        let window = gpu::target::Target::new(&renderer.resources.gpu, [60, 60], &[glow::RGBA8]).unwrap();
         for _ in 0..3 {
             window.clear(&renderer.resources.gpu, [true; 4]);
             // SAFETY: this only asks.

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
 
 use super::slots::{Slots, retain_with_slots};
 use crate::geom::Aabb;
-use crate::geom::polygons::triangulate;
+use crate::geom::triangulate;
 use crate::scene::{Attributes, Color, Derivation, Origin, Points, PolygonId, TriangleId, VertexId};
 
 /// Beyond this, sums of coordinates overflow in f32.

@@ -24,10 +24,12 @@ pub(super) fn command_for(event: &Event) -> Option<Command> {
     // Some layouts have other signs on the row of digits.
     let digit = physical_key.filter(|key| key.name().bytes().all(|byte| byte.is_ascii_digit()));
     // The modifiers must be just these, or Ctrl+Shift+Z would undo as well as redo.
-    let matches = |shortcut: Shortcut| {
-        shortcut.keys == keys_of(modifiers) && Key::from_name(shortcut.key) == Some(digit.unwrap_or(key))
+    let bound_to = |key: Key| {
+        let matches =
+            |shortcut: Shortcut| shortcut.keys == keys_of(modifiers) && Key::from_name(shortcut.key) == Some(key);
+        Command::all().find(|command| command.shortcuts().any(matches))
     };
-    Command::all().find(|command| command.shortcuts().any(matches)).filter(|command| {
+    bound_to(key).or_else(|| bound_to(digit?)).filter(|command| {
         !repeat
             || matches!(
                 command,
@@ -101,6 +103,20 @@ mod tests {
                 modifiers,
             };
             assert_eq!(command_for(&event), Some(command));
+        }
+    }
+
+    #[test]
+    fn a_sign_on_the_row_of_digits_is_the_digit_unless_it_has_a_command_of_its_own() {
+        let command = |key, on, modifiers| {
+            command_for(&Event::Key { key, physical_key: Some(on), pressed: true, repeat: false, modifiers }).unwrap()
+        };
+        for (typed, on, modifiers, meant) in [
+            (Key::Minus, Key::Num6, Modifiers::NONE, Key::Num6),
+            (Key::Minus, Key::Num6, Modifiers::COMMAND, Key::Minus),
+            (Key::OpenBracket, Key::Num5, Modifiers::NONE, Key::OpenBracket),
+        ] {
+            assert_eq!(command(typed, on, modifiers), command(meant, meant, modifiers));
         }
     }
 }

@@ -20,5 +20,5 @@ impl Shortcut {
 
 /// The text with the names that this system has for the keys in it.
 pub(crate) fn with_system_keys(text: &str) -> String {
-    if cfg!(target_os = "macos") { text.replace("Ctrl", "Cmd") } else { text.to_owned() }
+    if cfg!(target_os = "macos") { text.replace("Ctrl", "Cmd").replace("Alt", "Option") } else { text.to_owned() }
 }

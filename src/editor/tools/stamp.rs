@@ -198,7 +198,9 @@ impl Tool for Stamp {
     }
 
     fn hint(&self) -> Option<String> {
-        Some("Click: place a copy   Y: turn it   Alt+Y: tip it   [ and ]: grid step   Escape: done".into())
+        Some(crate::editor::with_system_keys(
+            "Click: place a copy   Y: turn it   Alt+Y: tip it   [ and ]: grid step   Escape: done",
+        ))
     }
 
     fn overlay(&self, workspace: Workspace, _: Option<&Hit>) -> Overlay {

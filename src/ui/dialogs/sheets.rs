@@ -8,7 +8,7 @@ use crate::formats::text::printable;
 use crate::ui::names::for_painting;
 use crate::ui::{Panels, widgets};
 
-const MOUSE: [(&str, &str); 15] = [
+const GESTURES: [(&str, &str); 16] = [
     ("Click", "Select"),
     ("Shift or Ctrl+click", "Add to the selection, or take out"),
     ("Click again in place", "Step to the next hit behind"),
@@ -24,6 +24,7 @@ const MOUSE: [(&str, &str); 15] = [
     ("Click or drag a part of the library", "Stamp copies, or place one"),
     ("Drag a material or an image", "Onto a surface or a slot: use it there"),
     ("Type during a drag of the gizmo", "Give the amount"),
+    ("F10, then the arrows", "Go through the menus"),
 ];
 
 impl Panels<'_> {
@@ -102,7 +103,7 @@ fn shortcuts(ui: &mut Ui) {
         .filter(|(shortcut, _)| !shortcut.is_empty());
     Grid::new("shortcuts").striped(true).spacing([24.0, 3.0]).show(ui, |ui| {
         for (input, effect) in
-            MOUSE.into_iter().map(|(input, effect)| (with_system_keys(input), effect.to_owned())).chain(keys)
+            GESTURES.into_iter().map(|(input, effect)| (with_system_keys(input), effect.to_owned())).chain(keys)
         {
             ui.label(input);
             ui.weak(effect);

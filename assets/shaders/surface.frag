@@ -27,9 +27,10 @@ vec3 heat(float share) {
 #endif
 
 #ifdef POLYGON_IDS
+uniform int first_triangle;
+#endif
+#ifdef POLYGON_TABLE
 uniform usamplerBuffer polygon_table;
-// The draw's first triangle, and whether there is a table.
-uniform ivec2 polygon_lookup;
 #endif
 
 vec3 bytes_of(uint value) {
@@ -38,9 +39,10 @@ vec3 bytes_of(uint value) {
 
 vec3 id_color() {
     uint number = instance.y + 1u;
-#ifdef POLYGON_IDS
-    int triangle = gl_PrimitiveID + polygon_lookup.x;
-    number = number * 7919u + (polygon_lookup.y == 1 ? texelFetch(polygon_table, triangle).r : uint(triangle));
+#if defined(POLYGON_IDS) && defined(POLYGON_TABLE)
+    number = number * 7919u + texelFetch(polygon_table, gl_PrimitiveID + first_triangle).r;
+#elif defined(POLYGON_IDS)
+    number = number * 7919u + uint(gl_PrimitiveID + first_triangle);
 #endif
     number *= 2654435761u;
     return bytes_of(((number ^ (number >> 15)) & 0x7F7F7Fu) + 0x606060u);
@@ -146,11 +148,6 @@ void main() {
     shade(s, alpha);
 #endif
 
-#ifdef MASK
-    if (color.a < alpha_cutoff) {
-        discard;
-    }
-#endif
 #ifdef TINTED
     vec3 srgb = srgb_from_linear(light.rgb / max(light.a, 1e-6));
     if (min(dot(dim_planes[0], vec4(view_position, 1.0)), dot(dim_planes[1], vec4(view_position, 1.0))) < 0.0) {
@@ -169,5 +166,11 @@ void main() {
     // The polygon offset doesn't reach a depth that is set here, so a back gives way to a front on it this way.
     float depth = stored_depth(-view_position.z);
     gl_FragDepth = depth - lift + float(!gl_FrontFacing) * (0.015 * fwidth(depth) + 1e-6);
+#endif
+#ifdef MASK
+    // Last, since no derivative is defined after it.
+    if (color.a < alpha_cutoff) {
+        discard;
+    }
 #endif
 }

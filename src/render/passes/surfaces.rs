@@ -183,6 +183,7 @@ fn draw_in(
         ("LOOSE", !is_surface),
         ("SEE_THROUGH", draw.layer != Layer::Solid),
         ("POLYGON_IDS", polygon_ids),
+        ("POLYGON_TABLE", polygon_ids && mesh.polygon_table().is_some()),
         ("LIGHTS", has_lights),
         ("SHADOWS", has_lights && setup.effects.shadows),
         ("REFRACTION", refracts),
@@ -222,8 +223,7 @@ fn draw_in(
         if let Some(table) = mesh.polygon_table() {
             program.bind("polygon_table", table, None);
         }
-        let lookup = [draw.part.indices.start as i32 / 3, mesh.polygon_table().is_some().into()];
-        program.set("polygon_lookup", Uniform::Ints(lookup));
+        program.set("first_triangle", Uniform::Int(draw.part.indices.start as i32 / 3));
     }
     let blends = material.alpha_mode == AlphaMode::Blend;
     let opacity = if look.xray && !is_wire { XRAY_OPACITY } else { 1.0 };

@@ -195,6 +195,21 @@ fn colours_are_encoded_exactly_once() {
 }
 
 #[test]
+fn a_cut_out_of_plain_triangles_has_its_polygons_colours() {
+    with_renderer(|renderer| {
+        let mut document = Document::open(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases/cutout.gltf")).unwrap();
+        document.apply(&crate::Edit::Set("/materials/0/alphaCutoff".into(), 0.into())).unwrap();
+        let target = document.stage().bounds.center();
+        let view = View { eye: target + DVec3::Z * 5.0, target, size: [64, 64], ..View::default() };
+        let (rules, mut tally) = (Rules::default(), Tally::default());
+        let look = Look { shading: Shading::Ids, polygon_colors: true, ..Look::of_rules(&rules) };
+        let frame = Frame::plain(document.stage().clone(), view, look);
+        tally.compare(&renderer.picture(&frame).unwrap(), &frame, &rules, 0);
+        tally.assert_enough(1, 100);
+    });
+}
+
+#[test]
 fn the_picture_is_the_same_a_million_units_out() {
     with_renderer(|renderer| {
         let [here, there] = [0.0, 1e6 + 0.3].map(|away| {

@@ -382,3 +382,16 @@ fn a_stretched_matrix_is_saved_without_the_shear_of_its_rounding() {
     document.edit(&[Edit::ApplyTransform(NodeId(0))]).unwrap();
     assert!(reopened(&document).scene.node(NodeId(1)).unwrap().transform.shear() < 1e-14);
 }
+
+#[test]
+fn separated_polygons_stay_hidden_and_locked() {
+    let mut document = Document::default();
+    let node = document.apply(&Edit::Add(crate::Shape::Cube, "Crate".into())).map(|_| NodeId(0)).unwrap();
+    for edit in
+        [Edit::Hide(node), Edit::SetLocked(vec![node], true), Edit::SeparatePolygons(node, vec![crate::PolygonId(0)])]
+    {
+        document.apply(&edit).unwrap();
+    }
+    let part = document.scene().node(document.find("Crate part").unwrap()).unwrap();
+    assert!(part.hidden && part.locked);
+}

@@ -59,7 +59,7 @@ impl SceneData {
 
     /// Adds a node beside this one that stands and moves as it does, for a part of its mesh.
     pub(crate) fn add_twin(&mut self, id: NodeId, name: &str) -> Result<NodeId, EditError> {
-        let Node { parent, transform, skin, gpu_instances, animated, properties, provenance, .. } =
+        let Node { parent, transform, skin, gpu_instances, animated, hidden, locked, properties, provenance, .. } =
             self.node_mut(id)?.clone();
         let provenance = provenance.copied();
         let part = self.add_node(Node {
@@ -68,6 +68,8 @@ impl SceneData {
             skin,
             gpu_instances,
             animated,
+            hidden,
+            locked,
             properties,
             provenance,
             ..Node::named(name)

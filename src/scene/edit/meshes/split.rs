@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::remesh::filtered;
 use crate::scene::edit::EditError;
-use crate::scene::{Finding, FreshNames, Mesh, Node, NodeId, Owner, SceneData};
+use crate::scene::{Finding, FreshNames, Mesh, NodeId, Owner, SceneData};
 
 /// A scan's dust would make a node of each speck.
 const MOST_PIECES: usize = 10_000;
@@ -66,10 +66,6 @@ impl SceneData {
         halve(&model.mesh, pieces, 0..names.len() as u32, &mut meshes);
         for (index, (mesh, name)) in meshes.into_iter().zip(names).enumerate() {
             let node = if index == 0 { id } else { self.add_twin(id, &fresh.take(name))? };
-            let Node { hidden, locked, .. } = *self.node_mut(id)?;
-            let own = self.node_mut(node)?;
-            own.hidden = hidden;
-            own.locked = locked;
             self.set_mesh(node, &model, mesh)?;
             made.extend((index > 0).then_some(node));
         }

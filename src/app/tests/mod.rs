@@ -2,6 +2,7 @@
 
 mod building;
 mod checking;
+mod desktop;
 mod disk;
 mod files;
 mod fitting;

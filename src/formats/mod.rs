@@ -30,8 +30,9 @@ mod warnings;
 mod xyz;
 
 pub(crate) use disk::atomic::{abandon_writes, real_folder, write_atomically, write_parts_atomically};
-pub(crate) use disk::output::plain_name;
+pub(crate) use disk::names::plain_name;
 use disk::side_files::SideFiles;
+pub(crate) use disk::side_files::path_in_file_url;
 pub use error::FileError;
 use error::{Error, Located};
 pub(crate) use footprint::{Footprint, Group, bytes_on_disk, bytes_when_saved, measure};

@@ -148,6 +148,8 @@ fn file_reference(start: &Start, must_be_as_read: bool, folder: &Path) -> Result
         .and_then(|parent| parent.canonicalize().ok())
         .map_or(path.clone(), |parent| parent.join(&file.name));
     let relative = pathdiff::diff_paths(&real, folder).unwrap_or(real);
-    let text = relative.to_str().ok_or_else(|| format!("a script can't spell the path {}", relative.display()))?;
+    let text = dunce::simplified(&relative)
+        .to_str()
+        .ok_or_else(|| format!("a script can't spell the path {}", relative.display()))?;
     Ok(json!(text.replace(std::path::MAIN_SEPARATOR, "/")))
 }

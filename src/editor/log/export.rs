@@ -11,7 +11,7 @@ use crate::pick::{self, Backfaces, CSV_HEADER, csv_text};
 use crate::scene::Projection;
 
 impl Entry {
-    /// The `raypick pick` command that casts this again, quoted for a POSIX shell.
+    /// The `raypick pick` command that casts this again, quoted for this system's shells.
     pub fn command(&self, file: &Path) -> String {
         let (record, rules) = (&self.record, &self.record.rules);
         let list = |values: &[f64]| {
@@ -51,8 +51,10 @@ impl Entry {
                 .iter()
                 .flat_map(|pose| [("animation", pose.animation.to_string()), ("time", list(&[pose.time]))]),
         );
-        let quoted = |text: &str| shlex::try_quote(text).ok().map(|quoted| quoted.into_owned());
-        flags.extend(record.variant.as_deref().and_then(quoted).map(|name| ("variant", name)));
+        let quoted = |text: &str| {
+            if cfg!(windows) { quoted_for_windows(text) } else { shlex::try_quote(text).ok().map(String::from) }
+        };
+        flags.extend(record.variant.as_deref().map(|name| ("variant", quoted(name).unwrap_or("NAME".into()))));
         // An absolute path works from any folder, and can't be taken for a flag.
         let file = std::path::absolute(file).unwrap_or_else(|_| Path::new(".").join(file));
         let file = quoted(&file.to_string_lossy()).unwrap_or("FILE".into());
@@ -103,5 +105,25 @@ impl Entry {
         };
         let texts: Vec<_> = entries.par_chunks(4096).map(lines).collect();
         texts.into_iter().try_for_each(|text| out.write_all(text?.as_bytes()))
+    }
+}
+
+/// `None` if no spelling keeps it text in both cmd and PowerShell.
+fn quoted_for_windows(text: &str) -> Option<String> {
+    let is_plain =
+        !text.contains(|sign: char| sign.is_control() || "\"“”„`$%!".contains(sign)) && !text.ends_with('\\');
+    is_plain.then(|| format!("\"{text}\""))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_stays_text_in_the_shells_of_windows() {
+        assert_eq!(quoted_for_windows(r"\\nas\Tom's R&D\a.glb").unwrap(), r#""\\nas\Tom's R&D\a.glb""#);
+        for text in ["$(calc)", "%PATH%", "a\" & calc", "a”; calc", "a\nb", "a\\"] {
+            assert_eq!(quoted_for_windows(text), None, "{text}");
+        }
     }
 }

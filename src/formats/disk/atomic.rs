@@ -88,7 +88,7 @@ pub(crate) fn replace(
     }
     let (file, draft) = write_draft(folder_of(&target), old.is_some(), fill)?;
     let warnings = old.map(|old| ownership::carry_over(&target, &old, &file)).unwrap_or_default();
-    file.sync_all()?;
+    sync(&file)?;
     drop(file);
     let mut paths = unfinished();
     std::fs::rename(&draft.0, &target)?;
@@ -101,7 +101,7 @@ pub(crate) fn replace(
 /// Creates a file whole. Returns `None` if the name is taken, even by a file that appeared meanwhile.
 pub(crate) fn create(path: &Path, bytes: &[u8]) -> Result<Option<Provisional>, Error> {
     let (file, draft) = write_draft(folder_of(path), false, |out| Ok(out.write_all(bytes)?))?;
-    file.sync_all()?;
+    sync(&file)?;
     drop(file);
     let mut paths = unfinished();
     match tempfile::TempPath::try_from_path(&draft.0)?.persist_noclobber(path) {
@@ -136,13 +136,18 @@ fn write_draft(
     Ok((file, draft))
 }
 
-/// Makes a rename outlast a power cut. Windows can't open a folder for that, and some file systems don't offer it.
+/// Makes a rename outlast a power cut. Windows can't open a folder for that.
 pub(crate) fn sync_folder(folder: &Path) -> std::io::Result<()> {
-    if cfg!(windows) {
-        return Ok(());
-    }
-    match File::open(folder)?.sync_all() {
+    if cfg!(windows) { Ok(()) } else { sync(&File::open(folder)?) }
+}
+
+/// Some file systems don't offer it, such as network shares on macOS.
+fn sync(file: &File) -> std::io::Result<()> {
+    /// Only there does it differ from `EOPNOTSUPP`, which is `Unsupported`.
+    const ENOTSUP_OF_MACOS: i32 = 45;
+    match file.sync_all() {
         Err(error) if matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) => Ok(()),
+        Err(error) if cfg!(target_os = "macos") && error.raw_os_error() == Some(ENOTSUP_OF_MACOS) => Ok(()),
         result => result,
     }
 }

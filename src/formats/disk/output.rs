@@ -1,10 +1,11 @@
 //! Writes a model together with its side files.
 
 use std::io::Write;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::atomic::{self, Provisional, folder_of, followed, real_folder};
+use super::names::{LONGEST_STEM, plain_name, stays_inside};
 use super::side_files::Search;
 use super::superseded::{fingerprint, superseded};
 use crate::formats::{Error, Footprint, Located, Progress, Saved, Warnings, images};
@@ -222,32 +223,13 @@ impl<'a> Output<'a> {
     }
 }
 
-/// In bytes. With a hash and an extension, that is within what file systems allow a name.
-const LONGEST_STEM: usize = 200;
-
 pub(crate) fn copied_from_outside(file: &SideFile) -> Option<String> {
-    file.is_outside.then(|| format!("copied {}, which is outside the model's folder", file.state().path.display()))
-}
-
-/// A model must not get to plant hidden files either, which other programs take for their settings.
-pub(crate) fn stays_inside(name: &str) -> bool {
-    let is_ordinary = |part: Component| match part {
-        Component::Normal(name) => !name.as_encoded_bytes().starts_with(b"."),
-        other => other == Component::CurDir,
-    };
-    !name.contains(':') && Path::new(&name.replace('\\', "/")).components().all(is_ordinary)
+    let path = file.state().path;
+    file.is_outside
+        .then(|| format!("copied {}, which is outside the model's folder", dunce::simplified(&path).display()))
 }
 
 fn holds(path: &Path, bytes: &[u8]) -> bool {
     path.metadata().is_ok_and(|file| file.is_file() && file.len() == bytes.len() as u64)
         && std::fs::read(path).is_ok_and(|old| old == bytes)
-}
-
-pub(crate) fn plain_name(name: &str) -> String {
-    let plain: String = name[..name.floor_char_boundary(LONGEST_STEM)]
-        .chars()
-        .take(60)
-        .map(|letter| if letter.is_alphanumeric() || "-.".contains(letter) { letter } else { '_' })
-        .collect();
-    Some(plain.trim_start_matches(['.', '-'])).filter(|name| !name.is_empty()).unwrap_or("data").to_owned()
 }

@@ -48,7 +48,7 @@ impl Search {
         if name.contains("://") && !is_local_url {
             return Err(Error::new(format!("{name} is a URL, and raypick fetches nothing from a network")));
         }
-        let written = if is_local_url { &name[7..] } else { name };
+        let written = if is_local_url { path_in_file_url(&name[7..]) } else { name };
         let unescaped =
             encoding::string(&percent_encoding::percent_decode_str(written).collect::<Vec<_>>()).into_owned();
         let mut spellings = vec![unescaped, written.to_owned(), written.replace("\\ ", " ")];
@@ -92,6 +92,14 @@ impl Search {
             }
             other => Some(path.join(other)),
         })
+    }
+}
+
+/// Of what follows `file://`. That has a slash before a drive letter.
+pub(crate) fn path_in_file_url(rest: &str) -> &str {
+    match rest.as_bytes() {
+        [b'/', _, b':', ..] if cfg!(windows) => &rest[1..],
+        _ => rest,
     }
 }
 

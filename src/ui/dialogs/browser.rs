@@ -1,11 +1,12 @@
 //! Choosing a file where the desktop has no dialog: a path that Tab completes, over a listing of its folder.
 
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf, is_separator};
 
 use egui::accesskit::Role;
 use egui::{Align2, Key, Modifiers, Rect, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
 use crate::editor::{Action, FileAction, PathPurpose};
+use crate::formats;
 use crate::formats::text::printable;
 use crate::ui::Panels;
 use crate::ui::icons::Icon;
@@ -62,8 +63,12 @@ impl Memory {
 /// The folder that is listed, and the name that has been begun in it.
 fn split(typed: &str, start: &Path) -> (PathBuf, String) {
     let path = typed_path(typed, start);
+    // `Path` takes a last dot for the folder itself.
+    if typed.trim().rsplit(is_separator).next() == Some(".") {
+        return (path.components().collect(), ".".into());
+    }
     match path.parent().zip(path.file_name()) {
-        Some((folder, name)) if !typed.trim().is_empty() && !typed.trim().ends_with(std::path::is_separator) => {
+        Some((folder, name)) if !typed.trim().is_empty() && !typed.trim().ends_with(is_separator) => {
             (folder.to_owned(), name.to_string_lossy().into_owned())
         }
         _ => (path, String::new()),
@@ -202,9 +207,27 @@ fn listing(ui: &mut Ui, rows: &[Entry], memory: &Memory, follows_mark: bool) -> 
 /// Takes a path as it is typed or pasted: in quotes, from the home folder, or as a file URL.
 fn typed_path(typed: &str, folder: &Path) -> PathBuf {
     let typed = typed.trim().trim_matches(['"', '\'']);
-    match (typed.strip_prefix("file://"), typed.strip_prefix("~/").zip(std::env::home_dir())) {
-        (Some(url), _) => PathBuf::from(&*percent_encoding::percent_decode_str(url).decode_utf8_lossy()),
-        (_, Some((rest, home))) => home.join(rest),
-        _ => folder.join(typed),
+    if let Some(url) = typed.strip_prefix("file://") {
+        let path = percent_encoding::percent_decode_str(url).decode_utf8_lossy();
+        return formats::path_in_file_url(&path).into();
+    }
+    let below_home = typed.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with(is_separator));
+    match below_home.zip(std::env::home_dir()) {
+        Some((rest, home)) => home.join(rest.trim_start_matches(is_separator)),
+        None => folder.join(typed),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dot_begins_a_hidden_name_and_a_tilde_is_the_home_folder() {
+        let (start, home) = (Path::new("work"), std::env::home_dir().unwrap());
+        assert_eq!(split("parts/.", start), (start.join("parts"), ".".into()));
+        assert_eq!(split("parts/a.", start), (start.join("parts"), "a.".into()));
+        assert_eq!(typed_path(&format!("~{MAIN_SEPARATOR}a.glb"), start), home.join("a.glb"));
+        assert_eq!([typed_path("~", start), typed_path("~a.glb", start)], [home, start.join("~a.glb")]);
     }
 }

@@ -37,7 +37,7 @@ impl Panels<'_> {
             }
             Dialog::ChangedOnDisk(job, changed) => (
                 "The file has changed on disk",
-                vec![format!("Something else changed {} after it was opened.", changed.display())],
+                vec![format!("Something else changed {} after it was opened.", dunce::simplified(&changed).display())],
                 vec![
                     ("Save as…", file(FileAction::SaveAsGlb(Box::new(job.clone())))),
                     ("Overwrite", ask(Request::Save(SaveJob { overwrite: true, ..job }.into()))),

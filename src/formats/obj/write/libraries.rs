@@ -7,7 +7,8 @@ use bytes::Bytes;
 
 use super::maps::{self, uses_texture_alpha};
 use super::outline::line_end_of;
-use crate::formats::disk::output::{Output, stays_inside};
+use crate::formats::disk::names::stays_inside;
+use crate::formats::disk::output::Output;
 use crate::formats::meshes::bake::Coordinates;
 use crate::formats::obj::mtl::{picture_name, statement_of};
 use crate::formats::obj::parse::logical_lines;

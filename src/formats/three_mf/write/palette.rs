@@ -11,7 +11,7 @@ use super::super::model::{Key, MATERIALS, Part, index_in};
 use super::super::package::{Package, resolve};
 use super::super::resources::{WRAPS, color_text};
 use super::super::rows::Paint;
-use crate::formats::disk::output::plain_name;
+use crate::formats::plain_name;
 use crate::formats::text::xml::Element;
 use crate::formats::{Error, images};
 use crate::scene::{AlphaMode, Image, MapKind, Material, MaterialId, Mesh, Scene, TextureMap, Wrap, linear_from_color};

@@ -25,7 +25,11 @@ impl Scratch {
     }
 
     pub fn command(&self) -> Command {
-        let mut command = Command::new(BINARY);
+        self.command_for(BINARY)
+    }
+
+    pub fn command_for(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
         command.current_dir(self.0.path()).env("RAYPICK_HOME", self.path("home")).stdin(Stdio::null());
         command
     }

@@ -1,51 +1,14 @@
 //! The real window, under a virtual X server.
 #![cfg(target_os = "linux")]
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use crate::cards::{CARDS, COLORS, server_with_cards};
 use crate::x_server::{XServer, send_signal, wait_for};
 
 /// Places in a window of 1280x800 logical pixels.
 const MIDDLE: [f64; 2] = [622.0, 417.0];
 const NEAR_FIELD: [f64; 2] = [1238.0, 383.0];
-const COLORS: [(&str, [u8; 3]); 3] = [("red", [255, 0, 0]), ("green", [0, 255, 0]), ("blue", [0, 0, 255])];
-const CARDS: &str = "cards.obj --eye 0,0,5 --target 0,0,0 --hit-log clicks.jsonl";
-
-/// Three cards of pure colours, 4, 5 and 6 units from the eye, each larger than the one before.
-fn server_with_cards() -> Option<XServer> {
-    let server = XServer::start()?;
-    let (mut model, mut library) = (String::from("mtllib cards.mtl\n"), String::new());
-    for (index, (name, [red, green, blue])) in COLORS.into_iter().enumerate() {
-        let (size, z) = (0.4 + 0.7 * index as f64, 1.0 - index as f64);
-        model += &format!(
-            "o {name}\nusemtl {name}\nv -{size} -{size} {z}\nv {size} -{size} {z}\nv {size} {size} {z}\nv -{size} {size} {z}\nf -4 -3 -2 -1\n"
-        );
-        library += &format!("newmtl {name}\nKd {red} {green} {blue}\n");
-    }
-    std::fs::create_dir(server.scratch.path("home")).unwrap();
-    for (name, text) in [
-        ("cards.obj", model.as_str()),
-        ("cards.mtl", &library),
-        ("home/settings.json", r#"{"shading": "unlit", "grid": false}"#),
-    ] {
-        std::fs::write(server.scratch.path(name), text).unwrap();
-    }
-    Some(server)
-}
-
-fn logged_click(server: &XServer, x: u32, y: u32) -> Value {
-    let lines = || {
-        std::fs::read_to_string(server.scratch.path("clicks.jsonl"))
-            .unwrap()
-            .split_inclusive('\n')
-            .filter(|line| line.ends_with('\n'))
-            .map(String::from)
-            .collect::<Vec<_>>()
-    };
-    let before = lines().len();
-    server.send(&format!("mousemove {x} {y} click 1"));
-    serde_json::from_str(&wait_for("the click's record", || lines().into_iter().nth(before))).unwrap()
-}
 
 fn clicks_log_what_is_on_screen(scale: f64) {
     let Some(server) = server_with_cards() else { return };
@@ -68,14 +31,14 @@ fn clicks_log_what_is_on_screen(scale: f64) {
     }
     assert_eq!(inner.len(), 8);
     for place in inner.iter().chain(&outer) {
-        assert_eq!(logged_click(&server, place.0, place.1)["hits"][0]["name"].as_str(), card_at(place), "at {place:?}");
+        assert_eq!(server.logged_click(place.0, place.1)["hits"][0]["name"].as_str(), card_at(place), "at {place:?}");
     }
-    assert_eq!(logged_click(&server, x, y)["hits"][0]["name"], "red");
+    assert_eq!(server.logged_click(x, y)["hits"][0]["name"], "red");
 
     server.act(&format!("mousemove {} {} click 1", near_field[0], near_field[1]));
     server.send("key 4 period 5 Return");
     wait_for("the green card", || (server.screen().color(x + 9, y) == COLORS[1].1).then_some(()));
-    let record = logged_click(&server, x, y);
+    let record = server.logged_click(x, y);
     assert_eq!([&record["hits"][0]["name"], &record["skipped"][0]["reason"]], ["green", "near"]);
 
     server.scratch.ok("replay cards.obj clicks.jsonl");
@@ -101,7 +64,7 @@ fn a_gizmo_drag_undoes_and_unsaved_work_survives_a_kill() {
         (MIDDLE.map(|logical| logical as u32), std::fs::read(server.scratch.path("cards.obj")).unwrap());
     let is_red = |x: u32| server.screen().color(x, y + 50)[0] > 200;
     wait_for("the red card", || is_red(x).then_some(()));
-    logged_click(&server, x - 30, y + 30);
+    server.logged_click(x - 30, y + 30);
     server.act("key w");
     server.act(&format!("mousemove {} {y}", x + 60));
     server.act(&format!("mousedown 1 sleep 0.3 mousemove {} {y}", x + 120));
@@ -113,7 +76,7 @@ fn a_gizmo_drag_undoes_and_unsaved_work_survives_a_kill() {
     server.send("key ctrl+y");
     server.wait_for_title("*cards.obj");
 
-    wait_for("the recovery copy", || recovery_copy(&server));
+    wait_for("the recovery copy", || server.recovery_copy());
     drop(window);
     let _window = server.open("--hit-log clicks.jsonl", 1.0, "Demo");
     server.settled_screen();
@@ -125,13 +88,6 @@ fn a_gizmo_drag_undoes_and_unsaved_work_survives_a_kill() {
     assert!(server.scratch.json("info cards.obj")["nodes"][0]["sphere"]["center"][0].as_f64().unwrap() > 0.8);
 }
 
-/// The script that it holds.
-fn recovery_copy(server: &XServer) -> Option<String> {
-    let folder = server.scratch.path("home/recovery").read_dir().ok()?.next()?.ok()?.path();
-    let work: Value = serde_json::from_slice(&std::fs::read(folder.join("work.json")).ok()?).ok()?;
-    Some(work["script"].as_str()?.to_owned())
-}
-
 /// The second edit comes so soon after the first copy that only the ending can have written it.
 #[test]
 fn a_signal_or_the_loss_of_the_display_writes_the_recovery_copy_first() {
@@ -140,9 +96,9 @@ fn a_signal_or_the_loss_of_the_display_writes_the_recovery_copy_first() {
         let (mut window, [x, y]) = (server.open(CARDS, 1.0, "cards.obj"), MIDDLE.map(|logical| logical as u32));
         for (_, color) in &COLORS[..2] {
             wait_for("the next card", || (server.screen().color(x + 9, y) == *color).then_some(()));
-            logged_click(&server, x, y);
+            server.logged_click(x, y);
             server.send("mousemove 1990 1290 key Delete");
-            wait_for("the first copy", || recovery_copy(&server));
+            wait_for("the first copy", || server.recovery_copy());
         }
         wait_for("the last card", || (server.screen().color(x + 9, y) == COLORS[2].1).then_some(()));
         match signal {
@@ -150,7 +106,7 @@ fn a_signal_or_the_loss_of_the_display_writes_the_recovery_copy_first() {
             None => server.stop(),
         }
         wait_for("the end", || window.0.try_wait().unwrap());
-        let script = recovery_copy(&server).unwrap();
+        let script = server.recovery_copy().unwrap();
         let edits: Vec<_> = script.lines().filter(|line| line.starts_with("delete")).collect();
         assert_eq!(edits, [r#"delete-nodes ["red"]"#, r#"delete-nodes ["green"]"#], "{signal:?}");
     }
@@ -159,23 +115,21 @@ fn a_signal_or_the_loss_of_the_display_writes_the_recovery_copy_first() {
 #[test]
 fn the_exported_edits_and_the_recovered_work_both_give_the_bytes_of_a_save() {
     let Some(server) = server_with_cards() else { return };
-    std::fs::write(server.scratch.path("home/settings.json"), r#"{"shading": "unlit", "type_paths": true}"#).unwrap();
+    server.set_preferences(&json!({"shading": "unlit", "type_paths": true}));
     let (window, [x, y]) = (server.open(CARDS, 1.0, "cards.obj"), MIDDLE.map(|logical| logical as u32));
     let written = |name: &str| wait_for(name, || std::fs::read(server.scratch.path(name)).ok());
     wait_for("the red card", || (server.screen().color(x + 9, y + 9) == COLORS[0].1).then_some(()));
-    logged_click(&server, x + 9, y + 9);
+    server.logged_click(x + 9, y + 9);
     for keys in ["ctrl+d", "ctrl+g", "ctrl+x", "ctrl+v", "End"] {
         server.act(&format!("key {keys}"));
     }
-    server.act("key ctrl+k");
-    server.act("type export");
-    server.act("key space t h e space e d i t s Return");
+    server.run_command("export the edits");
     server.act("key Return");
     let script = String::from_utf8(written("cards-edits.txt")).unwrap();
     assert!(script.contains("duplicate-nodes [\"red\"]") && script.contains("paste 1"), "{script}");
     server.scratch.ok("edit cards.obj -o replayed.glb --script cards-edits.txt");
 
-    wait_for("the recovery copy", || recovery_copy(&server).filter(|kept| kept.contains("translate")));
+    wait_for("the recovery copy", || server.recovery_copy().filter(|kept| kept.contains("translate")));
     drop(window);
     let _window = server.open("--hit-log clicks.jsonl", 1.0, "Demo");
     server.settled_screen();
@@ -190,12 +144,10 @@ fn the_exported_edits_and_the_recovered_work_both_give_the_bytes_of_a_save() {
 fn a_picture_is_saved_at_its_own_size_with_its_markers() {
     let Some(server) = XServer::start() else { return };
     let mut model: Value = serde_json::from_slice(&std::fs::read(server.scratch.path("cube.gltf")).unwrap()).unwrap();
-    let marker = serde_json::json!({"name": "Beside it", "point": [-3, 0, 0]});
-    model["nodes"][0]["extras"] = serde_json::json!({"raypick": {"version": 1, "markers": [marker]}});
+    let marker = json!({"name": "Beside it", "point": [-3, 0, 0]});
+    model["nodes"][0]["extras"] = json!({"raypick": {"version": 1, "markers": [marker]}});
     std::fs::write(server.scratch.path("marked.gltf"), model.to_string()).unwrap();
-    std::fs::create_dir(server.scratch.path("home")).unwrap();
-    let settings = r#"{"type_paths": true, "picture": {"size": [1500, 1000], "transparent": true}}"#;
-    std::fs::write(server.scratch.path("home/settings.json"), settings).unwrap();
+    server.set_preferences(&json!({"type_paths": true, "picture": {"size": [1500, 1000], "transparent": true}}));
     let _window = server.open("marked.gltf --eye 0,0,9 --target 0,0,0 --ortho 10", 1.0, "marked.gltf");
     server.act("key shift+F12");
     server.act("key Return");

@@ -1,19 +1,32 @@
 //! A virtual X server of the test's own, with real pointer and key events, and a screen that can be read.
 #![cfg(target_os = "linux")]
 
+use std::cell::Cell;
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::program::{Scratch, is_available};
+use serde_json::Value;
 
-/// Killed when it is dropped.
+use crate::program::{BINARY, Scratch, is_available};
+
+thread_local! {
+    /// The file that holds the screen of this test's server.
+    static SCREEN: Cell<Option<PathBuf>> = const { Cell::new(None) };
+}
+
+/// Killed when it is dropped. If the test has failed, its screen is first kept in `target/tmp`.
 pub struct Running(pub Child);
 
 impl Drop for Running {
     fn drop(&mut self) {
+        if let Some(screen) = std::thread::panicking().then(|| SCREEN.take()).flatten() {
+            let name = format!("{}.xwd", std::thread::current().name().unwrap_or_default().replace("::", "-"));
+            _ = std::fs::copy(screen, Path::new(env!("CARGO_TARGET_TMPDIR")).join(name));
+        }
         _ = (self.0.kill(), self.0.wait());
     }
 }
@@ -21,7 +34,7 @@ impl Drop for Running {
 pub struct XServer {
     server: Child,
     pub scratch: Scratch,
-    display: String,
+    pub display: String,
     /// Windows drawn in software side by side would starve each other.
     _turn: MutexGuard<'static, ()>,
 }
@@ -62,6 +75,7 @@ impl XServer {
         let (mut server, mut number) =
             (command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap(), String::new());
         BufReader::new(server.stdout.take().unwrap()).read_line(&mut number).unwrap();
+        SCREEN.set(Some(scratch.path("Xvfb_screen0")));
         Some(Self { server, scratch, display: format!(":{}", number.trim()), _turn })
     }
 
@@ -73,14 +87,23 @@ impl XServer {
         }
     }
 
+    /// A program that shows here, and reaches nothing of the user's own desktop.
+    pub fn client(&self, program: &str) -> Command {
+        let mut command = self.scratch.command_for(program);
+        let no_bus = format!("unix:path={}", self.scratch.path("no-bus").display());
+        command.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY").env("DBUS_SESSION_BUS_ADDRESS", no_bus);
+        command
+    }
+
+    pub fn set_preferences(&self, preferences: &Value) {
+        std::fs::create_dir_all(self.scratch.path("home")).unwrap();
+        std::fs::write(self.scratch.path("home/settings.json"), preferences.to_string()).unwrap();
+    }
+
     /// Opens the window in the screen's corner, and waits until it has this title.
     pub fn open(&self, line: &str, scale: f64, title: &str) -> Running {
-        let mut command = self.scratch.command();
-        command
-            .args(line.split_whitespace())
-            .env("DISPLAY", &self.display)
-            .env_remove("WAYLAND_DISPLAY")
-            .env("WINIT_X11_SCALE_FACTOR", scale.to_string());
+        let mut command = self.client(BINARY);
+        command.args(line.split_whitespace()).env("WINIT_X11_SCALE_FACTOR", scale.to_string());
         // A shell starts its background jobs with SIGINT ignored, and these tests may be one.
         // SAFETY: `signal` may be called between fork and exec.
         unsafe {
@@ -97,7 +120,7 @@ impl XServer {
     }
 
     pub fn send(&self, line: &str) -> String {
-        let output = Command::new("xdotool").args(line.split(' ')).env("DISPLAY", &self.display).output().unwrap();
+        let output = self.client("xdotool").args(line.split(' ')).output().unwrap();
         String::from_utf8(output.stdout).unwrap().trim().to_owned()
     }
 
@@ -118,6 +141,45 @@ impl XServer {
         self.send(line);
         wait_for(line, || (self.screen() != before).then_some(()));
         self.settled_screen();
+    }
+
+    pub fn type_text(&self, text: &str) {
+        assert!(self.client("xdotool").args(["type", "--", text]).status().unwrap().success());
+    }
+
+    /// Types over the field that has the focus, and presses Enter.
+    #[track_caller]
+    pub fn enter(&self, text: &str) {
+        self.send("key ctrl+a");
+        self.type_text(text);
+        self.settled_screen();
+        self.act("key Return");
+    }
+
+    /// Through the palette.
+    #[track_caller]
+    pub fn run_command(&self, words: &str) {
+        self.act("key ctrl+k");
+        self.enter(words);
+    }
+
+    /// In a window that was opened with `--hit-log clicks.jsonl`.
+    #[track_caller]
+    pub fn logged_click(&self, x: u32, y: u32) -> Value {
+        let lines = || {
+            let log = std::fs::read_to_string(self.scratch.path("clicks.jsonl")).unwrap();
+            log.split_inclusive('\n').filter(|line| line.ends_with('\n')).map(String::from).collect::<Vec<_>>()
+        };
+        let before = lines().len();
+        self.send(&format!("mousemove {x} {y} click 1"));
+        serde_json::from_str(&wait_for("the click's record", || lines().into_iter().nth(before))).unwrap()
+    }
+
+    /// The script that it holds.
+    pub fn recovery_copy(&self) -> Option<String> {
+        let folder = self.scratch.path("home/recovery").read_dir().ok()?.next()?.ok()?.path();
+        let work: Value = serde_json::from_slice(&std::fs::read(folder.join("work.json")).ok()?).ok()?;
+        Some(work["script"].as_str()?.to_owned())
     }
 
     pub fn screen(&self) -> Screen {

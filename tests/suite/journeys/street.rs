@@ -1,12 +1,10 @@
 //! A level designer's job in the real window: a street of 30 parts, a light and a camera, with no typed coordinate.
-#![cfg(target_os = "linux")]
 
 use std::collections::BTreeSet;
-use std::io::Write;
-use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
+use super::assert_valid;
 use crate::program::project_file;
 use crate::x_server::{XServer, wait_for};
 
@@ -26,34 +24,11 @@ fn pixel_of(x: i32, z: i32) -> String {
     format!("{x:.0} {y:.0}")
 }
 
-fn run_command(server: &XServer, words: &str) {
-    server.act("key ctrl+k");
-    for word in words.split(' ') {
-        server.act(&format!("type {word}"));
-        server.send("key space");
-    }
-    server.act("key Return");
-}
-
-/// What Khronos's validator calls errors, if `RAYPICK_VALIDATOR` names our script for it.
-fn validator_errors(file: &std::path::Path) -> Option<Value> {
-    let mut command = Command::new("node");
-    let mut node = command
-        .arg(std::env::var_os("RAYPICK_VALIDATOR")?)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
-    node.stdin.take().unwrap().write_all(json!([file]).to_string().as_bytes()).unwrap();
-    Some(serde_json::from_slice::<Value>(&node.wait_with_output().unwrap().stdout).unwrap()[0].take())
-}
-
 #[test]
 fn a_street_is_built_from_a_kit_with_the_pointer_alone() {
     let Some(server) = XServer::start() else { return };
     let settings = json!({"type_paths": true, "library": project_file("tests/samples/kit")});
-    std::fs::create_dir(server.scratch.path("home")).unwrap();
-    std::fs::write(server.scratch.path("home/settings.json"), settings.to_string()).unwrap();
+    server.set_preferences(&settings);
     std::fs::write(server.scratch.path("street.gltf"), r#"{"asset": {"version": "2.0"}}"#).unwrap();
     let _window = server.open(&format!("street.gltf --eye 0,20,0 --target 0,0,0 --ortho {SHOWN}"), 1.0, "street.gltf");
     server.settled_screen();
@@ -82,8 +57,8 @@ fn a_street_is_built_from_a_kit_with_the_pointer_alone() {
     server.act("mouseup 1");
     server.act("key Left");
     expected.insert(("tree".into(), [4, 0, 1]));
-    run_command(&server, "spot");
-    run_command(&server, "camera from");
+    server.run_command("spot");
+    server.run_command("camera from");
     server.act("key ctrl+shift+s");
     server.send("key Return");
 
@@ -107,7 +82,5 @@ fn a_street_is_built_from_a_kit_with_the_pointer_alone() {
         (counts, &saved["extensions"]["KHR_lights_punctual"]["lights"][0]["type"]),
         ([1, 1, 3, 1], &json!("spot"))
     );
-    if let Some(errors) = validator_errors(&file) {
-        assert_eq!(errors, json!([]));
-    }
+    assert_valid(&file);
 }

@@ -73,7 +73,11 @@ fn list(library: &Path) -> Result<Listing, String> {
             if is_folder {
                 folders.push(path);
             } else if Format::of_path(&path).is_some() {
-                let place = path.strip_prefix(library).unwrap_or(&path).to_string_lossy().into_owned();
+                let place = path
+                    .strip_prefix(library)
+                    .unwrap_or(&path)
+                    .to_string_lossy()
+                    .replace(std::path::MAIN_SEPARATOR, "/");
                 models.push(ListedModel { name: name_of_part(&path), place, path, thumbnail: Thumbnail::NotAskedFor });
             }
         }

@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::process::Stdio;
 
-use crate::program::{BINARY, Scratch, is_available, project_file};
+use crate::program::{Scratch, is_available, project_file};
 
 #[test]
 fn a_hit_log_of_version_1_replays_until_the_scene_changes() {
@@ -120,7 +120,7 @@ fn with_no_display_the_window_says_what_is_missing_and_render_works() {
     let said = String::from_utf8(run("").stderr).unwrap();
     assert!(said.contains("DISPLAY") && said.contains("need neither") && !said.contains("panicked"), "{said}");
     let output = run("render cube.gltf -o cube.png --size 40x30 --background transparent --shading clay");
-    if crate::program::is_available(output.status.success(), &String::from_utf8_lossy(&output.stderr)) {
+    if is_available(output.status.success(), &String::from_utf8_lossy(&output.stderr)) {
         let picture = image::open(scratch.path("cube.png")).unwrap().into_rgba8();
         assert_eq!(
             (picture.dimensions(), picture.get_pixel(0, 0)[3], picture.get_pixel(20, 15)[3]),
@@ -139,11 +139,10 @@ fn a_hit_log_with_a_pose_replays_on_that_pose() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn an_animation_and_a_turn_are_written_as_numbered_pictures() {
     let scratch = Scratch::new();
     let trial = scratch.run(&["render", "arm.gltf", "-o", "still.png", "--size", "1x1"]);
-    if !crate::program::is_available(trial.status.success(), &String::from_utf8_lossy(&trial.stderr)) {
+    if !is_available(trial.status.success(), &String::from_utf8_lossy(&trial.stderr)) {
         return;
     }
     scratch.ok("render arm.gltf -o reach-##.png --fps 2 --size 64x32 --background transparent");
@@ -168,8 +167,11 @@ fn git_shows_changes_with_the_manuals_lines() {
     let work = "raypick convert cube.gltf a.glb; git add a.glb; git --no-pager diff --cached
         raypick edit a.glb -o a.glb --rename 0 Box; git --no-pager diff
         git difftool -y -x 'echo the tool runs'";
-    let path =
-        format!("{}:{}", std::path::Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let path = format!(
+        "{}:{}",
+        std::path::Path::new(crate::program::BINARY).parent().unwrap().display(),
+        std::env::var("PATH").unwrap()
+    );
     let mut shell = std::process::Command::new("sh");
     shell.args(["-ec", &format!("git init -q\n{}\n{work}", setup.join("\n"))]).current_dir(scratch.path(""));
     let output = shell.env_clear().env("PATH", path).env("HOME", scratch.path("")).output().unwrap();

@@ -98,7 +98,7 @@ fn check(case: &Case) {
 
 fn can_render(scratch: &Scratch) -> bool {
     let output = scratch.run(&["render", "cube.gltf", "-o", "trial.png", "--size", "1x1"]);
-    cfg!(target_os = "linux") && is_available(output.status.success(), &String::from_utf8_lossy(&output.stderr))
+    is_available(output.status.success(), &String::from_utf8_lossy(&output.stderr))
 }
 
 fn check_files(case: &Case, scratch: &Scratch, about: &str) {

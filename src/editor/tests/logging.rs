@@ -27,7 +27,8 @@ fn names_stay_text_in_csv_and_in_a_shell() {
             .ends_with("1,0,0,'=1+1,0,19.0,0.5,0.5,1.0,0.0,0.0,1.0,,object,\"'@home, \"\"x\"\"\",\n")
     );
     let path = std::path::absolute("-a b'$(c)!.glb").unwrap();
-    assert_eq!(shlex::split(&editor.log.current().unwrap().command(&path)).unwrap()[2], path.to_str().unwrap());
+    let word = if cfg!(windows) { "FILE" } else { path.to_str().unwrap() };
+    assert_eq!(shlex::split(&editor.log.current().unwrap().command(&path)).unwrap()[2], word);
 }
 
 #[test]

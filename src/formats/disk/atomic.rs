@@ -91,11 +91,26 @@ pub(crate) fn replace(
     sync(&file)?;
     drop(file);
     let mut paths = unfinished();
-    std::fs::rename(&draft.0, &target)?;
+    rename_over(&draft.0, &target)?;
     for file in side_files.iter().chain([&draft]) {
         paths.remove(&file.0);
     }
     Ok(warnings)
+}
+
+/// Not every file system of Windows can replace a file that is open, as a large scan is, but each can move it aside.
+fn rename_over(draft: &Path, target: &Path) -> std::io::Result<()> {
+    match std::fs::rename(draft, target) {
+        Err(refusal) if cfg!(windows) && refusal.kind() == ErrorKind::PermissionDenied => {
+            let aside = draft.with_extension("old");
+            std::fs::rename(target, &aside).map_err(|_| refusal)?;
+            std::fs::rename(draft, target).inspect_err(|_| _ = std::fs::rename(&aside, target))?;
+            // It goes once it is closed.
+            _ = std::fs::remove_file(aside);
+            Ok(())
+        }
+        result => result,
+    }
 }
 
 /// Creates a file whole. Returns `None` if the name is taken, even by a file that appeared meanwhile.

@@ -34,7 +34,7 @@ pub(crate) enum Shader {
 }
 
 impl Shader {
-    #[cfg(test)]
+    #[cfg(all(test, target_os = "linux"))]
     pub const ALL: [Self; 12] = {
         use Shader::*;
         [Caster, Surface, Grid, Occlusion, Blur, Backdrop, Rays, Tone, Flagged, Highlight, Outlines, Present]

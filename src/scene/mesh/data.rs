@@ -68,7 +68,8 @@ impl MeshData {
     pub fn offset_for(bounds: Aabb) -> DVec3 {
         let size = bounds.size().max_element();
         // A round offset adds no digits of its own to the coordinates that are written out again.
-        let step = if size > 0.0 { 10_f64.powf(size.log10().floor()) } else { 1.0 };
+        // Parsing gives the power exactly, which `powf` doesn't on every system.
+        let step = if size > 0.0 { format!("1e{}", size.log10().floor()).parse().unwrap_or(size) } else { 1.0 };
         // An offset shows in a saved glTF, so it must win four bits, or any at all in survey coordinates.
         let is_far = |center: f64| center.abs() > size.max(step) * if center.abs() > 1e5 { 1.0 } else { 16.0 };
         let choose = |center: f64| if is_far(center) { (center / step).round() * step } else { 0.0 };

@@ -338,7 +338,7 @@ impl<'a> Patch<'a> {
 
 /// Rounded to 14 digits of the largest, so that 0.1 moved by 0.2 is written as 0.3.
 fn without_noise(value: DVec3) -> [f64; 3] {
-    let scale = 10_f64.powf(13.0 - value.abs().max_element().log10().floor());
+    let scale = 10_f64.powi((13.0 - value.abs().max_element().log10().floor()) as i32);
     // Adding zero turns −0 into 0.
     value
         .to_array()

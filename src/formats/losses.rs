@@ -156,9 +156,16 @@ const CHECKS: &[Check] = {
         (Animation, "animations and skins", None, |all| {
             all.scene.live_animations().next().is_some() || all.any_node(|node| node.skin.is_some())
         }),
-        (OwnData, "markers, measurements, volumes, hand-set spheres and stored views", None, |all| {
-            all.any_node(|node| node.has_own_data()) || !all.scene.views.is_empty()
+        (OwnData, "markers, which can be exported as a table", None, |all| {
+            all.any_node(|node| node.markers.iter().any(|marker| marker.measurement.is_none()))
         }),
+        (OwnData, "measurements, which can be exported as a table", None, |all| {
+            all.any_node(|node| node.markers.iter().any(|marker| marker.measurement.is_some()))
+        }),
+        (OwnData, "hit volumes and hand-set spheres", None, |all| {
+            all.any_node(|node| node.sphere.is_some() || !node.volumes.is_empty())
+        }),
+        (OwnData, "stored views", None, |all| !all.scene.views.is_empty()),
         (Variants, "material variants", Some(Materials), |all| all.scene.variant_ids().next().is_some()),
         (Packing, "compressed meshes or embedded files", None, |all| {
             all.scene.packing.embeds || all.scene.packing.compression.is_some_and(|chosen| chosen != Compression::None)

@@ -73,7 +73,10 @@ impl Panels<'_> {
 
     pub(super) fn menu_item(&mut self, ui: &mut Ui, command: Command) {
         let button = Button::new(indented(command.label())).shortcut_text(command.shortcut_text());
-        let response = ui.add_enabled(self.editor.can_run(command), button);
+        let mut response = ui.add_enabled(self.editor.can_run(command), button);
+        if let Some(needs) = command.needs() {
+            response = response.on_disabled_hover_text(needs);
+        }
         if self.editor.is_on(command) == Some(true) {
             Icon::TICK.paint(ui.painter(), response.rect.left_center() + vec2(10.0, 0.0), 12.0, theme::of(ui).accent);
         }

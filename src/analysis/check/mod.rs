@@ -136,7 +136,9 @@ impl Report {
             area: placings.iter().map(area).sum(),
         });
         for (kind, sites) in &shape.sites {
-            let fix = kind.fix.filter(|_| !subject.is_flattened);
+            // A lid would only cover a lone polygon.
+            let is_sheet = kind.name == hole::KIND.name && sites.iter().all(|site| site.polygons.len() == 1);
+            let fix = kind.fix.filter(|_| !subject.is_flattened && !is_sheet);
             self.problems.push(Problem { fix, ..Problem::on(kind, (*node, placings[0]), sites.clone()) });
         }
         let stretch = Stretch::of(placings[0].matrix3);

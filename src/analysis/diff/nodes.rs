@@ -202,7 +202,10 @@ impl<'a> Comparison<'a> {
         self.dress(pair, [old, new], reshaping);
         if let Some((shape, scale)) = reshaping {
             // A save writes an edited mesh anew, also if it is the same surface.
+            let is_merged = entries[NEW]
+                .is_some_and(|entry| entries[OLD] != Some(entry) && entry < self.scenes[OLD].count(Owner::Mesh));
             let is_rewritten = self.kinship == Kinship::Versions
+                && !is_merged
                 && self.changes.len() == before
                 && self.weights(nodes)[OLD] == self.weights(nodes)[NEW];
             let parts = match shape.deviation {

@@ -41,11 +41,12 @@ pub(crate) struct Painting {
     scene: SceneData,
     /// The materials that it has added.
     paints: Vec<MaterialId>,
+    shows_walls: bool,
 }
 
 impl Painting {
     pub fn on(scene: &Scene) -> Self {
-        Self { scene: SceneData::clone(scene), paints: Vec::new() }
+        Self { scene: SceneData::clone(scene), paints: Vec::new(), shows_walls: false }
     }
 
     pub fn finish(self) -> Scene {

@@ -10,6 +10,8 @@ use crate::geom::Aabb;
 use crate::scene::{Mesh, MeshData, Paint, linear_from_bytes};
 
 const FILL: [u8; 3] = [226, 104, 72];
+/// The usual fill would pass for a thin wall.
+const FILL_AMONG_WALLS: [u8; 3] = [150, 154, 162];
 const OUTLINE: [u8; 3] = [255, 238, 214];
 
 impl Painting {
@@ -44,8 +46,9 @@ impl Painting {
             data.positions.extend(ends.map(|end| flat(end).as_vec2().extend(0.0)));
             data.lines.push([first, first + 1]);
         }
+        let fill = if self.shows_walls { FILL_AMONG_WALLS } else { FILL };
         let colors =
-            [linear_from_bytes(FILL).extend(if is_solid { 1.0 } else { 0.5 }), linear_from_bytes(OUTLINE).extend(1.0)];
+            [linear_from_bytes(fill).extend(if is_solid { 1.0 } else { 0.5 }), linear_from_bytes(OUTLINE).extend(1.0)];
         let materials = colors.map(|color| self.material(Paint::Section, color, true)).into();
         data.discard_non_finite();
         self.add(Arc::new(Mesh::new(data)), world, materials);

@@ -76,6 +76,7 @@ fn by_triangle(mesh: &Mesh, thicknesses: &[f32], color: impl Fn(f32) -> Color) -
 
 impl Painting {
     pub fn walls(&mut self, colors: &WallColors) {
+        self.shows_walls = true;
         for colored in &colors.nodes {
             self.color(colored);
         }

@@ -73,3 +73,30 @@ fn changes_are_those_of_the_next_save_or_against_another_file() {
     window.key(Modifiers::ALT, Key::C);
     assert_eq!(window.editor().shown_stage().instances.len(), instances - 1);
 }
+
+#[test]
+fn a_lone_polygon_is_offered_no_lid_and_a_greyed_command_says_what_it_needs() {
+    let mut window = Window::demo();
+    window.command("problems");
+    let problems = &window.editor().current_report().unwrap().problems;
+    let triangle = problems.iter().find(|problem| problem.node == window.editor().scene().find("Triangle").ok());
+    assert!(triangle.unwrap().fix.is_none());
+    window.command("crop to the selection");
+    assert!(window.shows("points in Vertex mode"));
+}
+
+#[test]
+fn merging_equal_meshes_changes_no_vertices() {
+    let folder = crate::formats::tests::Folder::new();
+    let mut document = crate::Document::default();
+    for name in ["One", "Other"] {
+        document.apply(&crate::Edit::Add(crate::Shape::Cube, name.into())).unwrap();
+    }
+    document.save(folder.path("twins.glb")).unwrap();
+    let mut window = Window::open(&folder.path("twins.glb"));
+    window.command("merge duplicates");
+    window.key(Modifiers::ALT, Key::C);
+    assert!(window.editor().document.has_unsaved_work());
+    let (compared, _) = window.editor().compared().unwrap();
+    assert!(compared.diff.changes.iter().all(|change| !change.describe().contains("vertices")));
+}

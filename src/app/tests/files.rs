@@ -104,3 +104,14 @@ fn ctrl_s_in_a_field_saves_what_was_typed_and_tells_of_hidden_nodes() {
     window.key(CTRL, Key::S);
     assert!(crate::Document::open(&path).unwrap().find("Sail").is_ok() && window.shows("1 node hidden"));
 }
+
+#[test]
+fn a_name_with_no_extension_gets_the_suggested_one_unless_that_would_replace_a_file() {
+    let ((folder, path), mut window) = (demo_file(), Window::demo());
+    window.command("add cube");
+    window.key(CTRL, Key::S);
+    window.enter(folder.path().join("demo"));
+    assert!(window.shows("must end in") && std::fs::read(path).unwrap() == crate::editor::DEMO_SCENE);
+    window.enter(folder.path().join("town"));
+    assert_eq!(window.editor().document.path, Some(folder.path().join("town.glb")));
+}

@@ -1,5 +1,6 @@
 //! The one table of commands. The menus, the shortcuts, the palette and the shortcut sheet are all made from it.
 
+mod needs;
 pub(super) mod run;
 mod shortcut;
 pub(super) mod synonyms;
@@ -290,7 +291,7 @@ static TABLE: &[MenuGroup] = {
             (Duplicate, "Duplicate", "Ctrl+D"),
             (Delete, "Delete", "Delete Backspace"),
             (Rename, "Rename…", "F2"),
-            (Unshare, "Part a light or camera from its copies", ""),
+            (Unshare, "Unlink the light or camera from its copies", ""),
         ]),
         group(Menu::Edit, "", &[
             (Group, "Group", "Ctrl+G"),
@@ -308,7 +309,7 @@ static TABLE: &[MenuGroup] = {
             (Mirror(2), "Mirror along Z", ""),
             (LayFlat, "Lay the picked face on the ground", "Shift+End"),
             (FitToSize, "Fit to a size…", ""),
-            (ReplaceByPart, "Replace by the part that was taken last", ""),
+            (ReplaceByPart, "Replace by the library's chosen part", ""),
         ]),
         group(Menu::Edit, "Align", &[
             (Align(0, Side::Low), "Low sides in X", ""),

@@ -11,6 +11,7 @@ use crate::editor::words::counted;
 use crate::editor::{
     Action, Command, DEMO_SCENE, Editor, Level, Notice, Offer, OpenDocument, Operation, Pane, PlayAction, Request, Tab,
 };
+use crate::render::Shading;
 use crate::scene::{AnimationId, Edit, Finding, FindingKind, Place};
 
 /// A document that a job has read.
@@ -193,6 +194,12 @@ impl Editor {
         self.notices.clear();
         if new_view {
             self.rules.section = None;
+            // These would leave a scan all grey.
+            if self.stage().triangle_count == 0
+                && matches!(self.preferences.shading, Shading::Thickness | Shading::Overhang)
+            {
+                self.preferences.shading = Shading::Lit;
+            }
             self.rig.start_on(self.document.stage());
             self.show_panes(self.panes.is_some());
         }

@@ -182,8 +182,15 @@ impl Editor {
         }
     }
 
-    pub(super) fn use_path(&mut self, purpose: PathPurpose, path: PathBuf) {
+    pub(super) fn use_path(&mut self, purpose: PathPurpose, mut path: PathBuf) {
         let extensions = purpose.extensions();
+        if purpose.writes() && path.extension().is_none() {
+            let suggested = PathBuf::from(self.suggested_path(&purpose).1);
+            // The dialog has not asked about replacing that.
+            path = Some(path.with_extension(suggested.extension().unwrap_or_default()))
+                .filter(|whole| !whole.exists())
+                .unwrap_or(path);
+        }
         if purpose.writes()
             && !path.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
         {

@@ -93,11 +93,12 @@ impl Editor {
     }
 
     pub fn finish_save(&mut self, job: SaveJob, saved: Saved) {
-        self.notify(Level::Info, format!("Saved {}", job.path.display()));
         // The losses were agreed to before the save.
         for warning in saved.warnings.iter().filter(|warning| warning.kind != FindingKind::Loss) {
             self.notify(Level::Warning, warning);
         }
+        // After them, since each new notice takes the place of one that only informs.
+        self.notify(Level::Info, format!("Saved {}", job.path.display()));
         if job.document != Some(self.document.identity) {
             return;
         }

@@ -14,6 +14,10 @@ fn spelled(value: &Value) -> String {
         Value::Null => "none".into(),
         Value::Number(own) if own.is_f64() => number(own.as_f64().unwrap_or_default(), 6),
         Value::Array(items) => format!("[{}]", Vec::from_iter(items.iter().take(LONGEST).map(spelled)).join(", ")),
+        Value::Object(members) => {
+            let member = |(key, value): (&String, _)| format!("{}: {}", Value::from(key.as_str()), spelled(value));
+            format!("{{{}}}", Vec::from_iter(members.iter().take(LONGEST).map(member)).join(", "))
+        }
         other => other.to_string(),
     };
     if text.chars().count() > LONGEST { format!("{text:.LONGEST$}…") } else { text }

@@ -54,11 +54,23 @@ impl Problem {
 }
 
 impl Editor {
+    /// The thinnest wall is remembered in millimetres, so that it means the same in each file. One with no unit is
+    /// taken to be in those, as slicers take it.
+    pub fn millimetres_per_unit(&self) -> f64 {
+        self.scene().home.convention.unit.map_or(1.0, |metres| metres * 1000.0)
+    }
+
+    /// In the scene's own unit.
+    pub fn limits(&self) -> Limits {
+        let remembered = self.preferences.limits;
+        Limits { min_wall: remembered.min_wall.map(|least| least / self.millimetres_per_unit()), ..remembered }
+    }
+
     /// The latest, and whether it is of the scene as it is now. If not, its numbers mean nothing.
     pub fn report(&self) -> Option<(&Report, bool)> {
         let checking = &self.problems.checking;
         let is_current =
-            checking.latest_key().is_some_and(|key| (key.0, key.1) == (self.stage().edition, self.preferences.limits));
+            checking.latest_key().is_some_and(|key| (key.0, key.1) == (self.stage().edition, self.limits()));
         Some((&checking.latest()?.report, is_current))
     }
 
@@ -91,7 +103,7 @@ impl Editor {
         if !self.workspace().picks_are_quick() {
             return None;
         }
-        let (document, limits) = (&self.document, self.preferences.limits);
+        let (document, limits) = (&self.document, self.limits());
         let colors_walls = self.preferences.shading == Shading::Thickness;
         let is_on_disk = limits.max_bytes.is_some() && document.path.is_some() && !document.has_unsaved_work();
         self.problems.checking.ask((document.stage().edition, limits, colors_walls, is_on_disk), || {

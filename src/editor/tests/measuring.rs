@@ -110,3 +110,22 @@ fn markers_load_from_a_table_are_snapped_to_and_can_be_covered() {
         |own: &(String, DVec3)| editor.workspace().is_covered(editor.stage(), &editor.rig.view.camera(), own.1);
     assert_eq!(editor.landmarks().iter().map(is_covered).collect::<Vec<_>>(), [false, false, true]);
 }
+
+#[test]
+fn a_landmark_on_a_cloud_is_on_the_point_that_the_click_picks() {
+    let document = Document::from_bytes("a.xyz", b"0.04 0 1\n0 0 -1\n3 3 0\n-3 -3 0\n".to_vec()).unwrap();
+    let mut editor = editor_on(document);
+    editor.commands(&[Command::UseTool(ToolKind::Landmark)]);
+    editor.click_at([0.0, 0.0, -1.0]);
+    let picked = editor.log.current().unwrap().hit().unwrap().point;
+    assert!(picked.z == 1.0 && editor.landmarks()[0].1.abs_diff_eq(picked, 1e-6), "{picked}: {:?}", editor.landmarks());
+}
+
+#[test]
+fn the_thinnest_wall_is_the_same_length_in_each_file() {
+    for (file, least) in [("inches.3mf", 1.0), ("cube.gltf", 0.0254), ("crate.obj", 25.4)] {
+        let mut editor = editor_on(Document::open(case(file)).unwrap());
+        editor.preferences.limits.min_wall = Some(25.4);
+        assert!((editor.limits().min_wall.unwrap() / least - 1.0).abs() < 1e-12, "{file}");
+    }
+}

@@ -104,6 +104,12 @@ impl<'a> Workspace<'a> {
         // A sunflower's spiral covers the disc evenly.
         let spiral = (0..24).map(|step| DVec2::from_angle(f64::from(step) * 2.4) * (f64::from(step) / 24.0).sqrt());
         let rules = Rules { mode: Mode::Vertex, ..*self.rules };
+        // A cloud has a point under nearly every pixel, so the one that a click picks is the one that is meant.
+        let is_of_cloud =
+            |hit: &Hit| self.stage().instance(hit.node, hit.instance).is_some_and(|own| own.mesh().is_cloud());
+        if let Some(point) = self.nearest_hit(pixel, &rules).filter(is_of_cloud) {
+            return Some(point);
+        }
         let hits = spiral.filter_map(|offset| self.nearest_hit(pixel + offset * reach, &rules));
         let gaps = hits.filter_map(|hit| Some((camera.project(hit.point)?.distance(pixel), hit)));
         gaps.filter(|(gap, _)| *gap <= reach).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, hit)| hit)

@@ -90,7 +90,10 @@ impl Panels<'_> {
         let factor = words::evaluate(&self.memory.form.text).map(|size| if is_as_it_is { 1.0 } else { size / now });
         let factor = factor.filter(|factor| factor.is_normal() && *factor > 0.0);
         match factor {
-            Some(factor) => widgets::hint(ui, &format!("It becomes {}", words::vector(extent.size() * factor, 4))),
+            Some(factor) => {
+                let size = self.editor.scene().home.convention.with_unit(words::vector(extent.size() * factor, 4), 1);
+                widgets::hint(ui, &format!("It becomes {size}"));
+            }
             None if now == 0.0 => _ = ui.colored_label(ui.visuals().warn_fg_color, "It is flat that way"),
             None => _ = ui.colored_label(ui.visuals().warn_fg_color, "The size must be a number above zero"),
         }

@@ -21,10 +21,16 @@ fn limit(ui: &mut Ui, name: &str, value: Option<f64>, usual: f64) -> Option<f64>
 
 impl Panels<'_> {
     pub(super) fn limits_sheet(&mut self, ui: &mut Ui) {
-        let (editor, mut limits) = (self.editor, self.editor.preferences.limits);
+        let (editor, mut limits) = (self.editor, self.editor.limits());
         ui.set_width(290.0);
         let size = editor.stage().bounds.non_empty().map_or(1.0, |bounds| bounds.radius());
-        limits.min_wall = limit(ui, "Thinnest wall", limits.min_wall, number(size * 0.02, 1).parse().unwrap_or(1.0));
+        let name = editor
+            .scene()
+            .home
+            .convention
+            .symbol()
+            .map_or("Thinnest wall".into(), |unit| format!("Thinnest wall, in {unit}"));
+        limits.min_wall = limit(ui, &name, limits.min_wall, number(size * 0.02, 1).parse().unwrap_or(1.0));
         let budgets = [
             ("Most triangles", &mut limits.max_triangles, 1.0, 100_000.0),
             ("Largest texture, in pixels", &mut limits.max_texture, 1.0, 2048.0),
@@ -34,8 +40,9 @@ impl Panels<'_> {
             *budget = limit(ui, name, budget.map(|most| most as f64 / unit), usual)
                 .map(|most| (most * unit).round().max(1.0) as usize);
         }
-        widgets::hint(ui, "What breaks one is listed under Problems. A wall is in the scene's own units.");
-        if limits != editor.preferences.limits {
+        widgets::hint(ui, "What breaks one is listed under Problems.");
+        if limits != editor.limits() {
+            limits.min_wall = limits.min_wall.map(|least| least * editor.millimetres_per_unit());
             self.prefer(|new| new.limits = limits);
         }
     }

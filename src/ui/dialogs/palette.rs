@@ -2,7 +2,7 @@
 
 use egui::{Button, Key, Modifiers, Ui};
 
-use crate::editor::{Action, Command};
+use crate::editor::{Action, Command, Level};
 use crate::ui::{Panels, widgets};
 
 const SHOWN: usize = 12;
@@ -43,6 +43,8 @@ impl Panels<'_> {
                 .min_size(egui::vec2(ui.available_width(), 24.0));
             if ui.add_enabled(editor.can_run(command), button).clicked() || (entered && index == choice) {
                 self.actions.extend([Action::Show(None), Action::Run(command)]);
+                let needs = command.needs().filter(|_| !editor.can_run(command));
+                self.actions.extend(needs.map(|needs| Action::Tell(Level::Info, needs.into())));
             }
         }
     }

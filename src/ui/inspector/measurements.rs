@@ -65,7 +65,7 @@ impl Panels<'_> {
         if remover(ui, "Remove the measurement") {
             self.act(Action::Edit(workspace.removing_measurements(std::slice::from_ref(measurement))));
         }
-        let size = egui::vec2(ui.available_width() - 82.0, ROW_HEIGHT);
+        let size = egui::vec2(ui.available_width() - 98.0, ROW_HEIGHT);
         let field = ui.allocate_ui(size, |ui| {
             widgets::text_field(ui, "Measurement name", (index, measurement.name), measurement.name)
         });

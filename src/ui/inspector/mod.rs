@@ -251,11 +251,10 @@ impl Panels<'_> {
 fn mesh_facts(ui: &mut Ui, node: &Node, instance: &Instance) {
     let mesh = instance.mesh();
     if !mesh.is_cloud() {
-        fact(
-            ui,
-            "Polygons",
-            format!("{} ({})", count(mesh.polygon_count()), counted(mesh.triangles.len(), "triangle", "triangles")),
-        );
+        fact(ui, "Polygons", count(mesh.polygon_count()));
+        if mesh.triangles.len() != mesh.polygon_count() {
+            fact(ui, "Triangles", count(mesh.triangles.len()));
+        }
         fact(ui, "Vertices", count(mesh.positions.len()));
     }
     let instances = node.gpu_instances.as_ref().map_or(0, |all| all.len());

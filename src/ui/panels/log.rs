@@ -93,7 +93,7 @@ impl Panels<'_> {
             Rect::from_x_y_ranges(rect.left() + left..=rect.right() - right, rect.top() + top..=rect.top() + top + 16.0)
         };
         paint_text(ui, line(2.0, 4.0, 0.0), Align2::LEFT_CENTER, &entry.number.to_string(), 11.0, weak);
-        paint_text(ui, line(2.0, gutter, 82.0), Align2::LEFT_CENTER, &what, 13.0, if is_live { strong } else { weak });
+        paint_text(ui, line(2.0, gutter, 100.0), Align2::LEFT_CENTER, &what, 13.0, if is_live { strong } else { weak });
         let mode = if record.icon.is_some() { "Icon" } else { record.rules.mode.name() };
         let place = entry.hit().map_or_else(
             || record.skipped.first().map_or(mode.into(), |skip| format!("{mode}, skipped: {}", skip.reason.words().1)),
@@ -109,7 +109,7 @@ impl Panels<'_> {
         if let Some(hit) = entry.hit() {
             paint_text(
                 ui,
-                line(2.0, rect.width() - 82.0, 30.0),
+                line(2.0, rect.width() - 100.0, 30.0),
                 Align2::RIGHT_CENTER,
                 // An earlier file may have had another unit.
                 &if is_live { self.editor.length(hit.distance, 4) } else { number(hit.distance, 4) },

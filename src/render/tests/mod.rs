@@ -200,7 +200,7 @@ fn a_cut_out_of_plain_triangles_has_its_polygons_colours() {
         let mut document = Document::open(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases/cutout.gltf")).unwrap();
         document.apply(&crate::Edit::Set("/materials/0/alphaCutoff".into(), 0.into())).unwrap();
         let target = document.stage().bounds.center();
-        let view = View { eye: target + DVec3::Z * 5.0, target, size: [64, 64], ..View::default() };
+        let view = View { eye: target + DVec3::Z * 5.0, target, size: [160, 120], ..View::default() };
         let (rules, mut tally) = (Rules::default(), Tally::default());
         let look = Look { shading: Shading::Ids, polygon_colors: true, ..Look::of_rules(&rules) };
         let frame = Frame::plain(document.stage().clone(), view, look);

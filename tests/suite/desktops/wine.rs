@@ -44,8 +44,7 @@ fn the_window_takes_clicks_recovers_and_saves_under_names_of_any_script() {
         std::fs::rename(scratch.path(from), scratch.path(to)).unwrap();
     }
     let session = start(&server, &[&on_drive(&server, "Мои модели/cards 木箱.obj"), "--eye=0,0,5", "--target=0,0,0"]);
-    for name in ["green", "red"] {
-        let [x, y] = find_card(&server, name);
+    for (name, [x, y]) in ["green", "red"].map(|name| (name, find_card(&server, name))) {
         assert_eq!(server.logged_click(x, y)["hits"][0]["name"], name);
     }
     server.send("key Delete");

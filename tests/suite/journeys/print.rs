@@ -9,7 +9,7 @@ use crate::x_server::wait_for;
 /// Places in a window of 1280x800.
 const FIX_ALL: &str = "925 618";
 const DIAMETER: &str = "735 44";
-const SAVE_ANYWAY: &str = "672 181";
+const SAVE_ANYWAY: &str = "672 166";
 
 #[test]
 fn a_slicers_project_is_repaired_and_its_bore_measured() {

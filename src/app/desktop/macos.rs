@@ -8,13 +8,18 @@ use block2::RcBlock;
 use objc2::runtime::{AnyObject, ClassBuilder, Sel};
 use objc2::{MainThreadMarker, sel};
 use objc2_app_kit::{NSApplication, NSApplicationTerminateReply, NSApplicationWillFinishLaunchingNotification};
-use objc2_foundation::{NSArray, NSNotification, NSNotificationCenter, NSURL};
+use objc2_foundation::{NSArray, NSDictionary, NSNotification, NSNotificationCenter, NSURL, NSUserDefaults, ns_string};
 
 use super::Desktop;
 
 static DESKTOP: LazyLock<Desktop> = LazyLock::new(Desktop::default);
 
 pub(super) fn desktop() -> Desktop {
+    // Otherwise AppKit would also hand over each word of the command line as a file.
+    let no: &AnyObject = ns_string!("NO");
+    let defaults = NSDictionary::from_slices(&[ns_string!("NSTreatUnknownArgumentsAsOpen")], &[no]);
+    // SAFETY: its value is a string, which defaults may hold.
+    unsafe { NSUserDefaults::standardUserDefaults().registerDefaults(&defaults) };
     // By then winit has made its delegate, and the file that started the program has not yet been delivered.
     let at_launch = RcBlock::new(|_: NonNull<NSNotification>| _ = extend_delegate());
     // SAFETY: the name is AppKit's constant, and the block holds nothing, so any thread may run it.

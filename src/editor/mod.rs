@@ -201,7 +201,10 @@ impl Editor {
 
     /// Brings the playback and the camera up to date with the document.
     fn follow_document(&mut self) {
-        if self.playback.follow(&mut self.document.content, &self.selection, self.rules.mode) {
+        let has_first_animation = self.playback.follow(&mut self.document.content, &self.selection, self.rules.mode);
+        let is_due = if self.document.defers_timeline { self.document.pose().is_some() } else { has_first_animation };
+        if is_due {
+            self.document.defers_timeline = false;
             self.drawer.get_or_insert(Tab::Timeline);
         }
         if self.drawer == Some(Tab::Library) {

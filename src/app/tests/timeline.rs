@@ -13,7 +13,11 @@ impl Window {
 
 #[test]
 fn the_drawer_opens_only_for_a_file_that_moves() {
-    assert!(Window::demo().shows("Scrubber"));
+    assert!(Window::open(&case("moving.gltf")).shows("Scrubber"));
+    let mut demo = Window::demo();
+    assert!(!demo.shows("Scrubber"));
+    demo.tap(Key::Space);
+    assert!(demo.shows("Scrubber"));
     let mut window = Window::open(&case("cart.gltf"));
     assert!(!window.shows("Close the drawer"));
     window.key(Modifiers::SHIFT, Key::T);

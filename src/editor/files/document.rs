@@ -14,6 +14,8 @@ pub(crate) struct OpenDocument {
     /// What was odd about its file, and about those that were imported.
     pub warnings: Vec<Finding>,
     pub is_demo: bool,
+    /// The timeline stays shut until something plays, so that the first start is calm.
+    pub defers_timeline: bool,
     /// Tells this document from all others. Node numbers mean nothing across documents.
     pub identity: u64,
     /// What the file holds, or `None` if no file holds this work.
@@ -47,6 +49,7 @@ impl OpenDocument {
             path,
             warnings: Vec::new(),
             is_demo: false,
+            defers_timeline: false,
             saved_step: None,
             numbers: None,
             animation_numbers: Vec::new(),

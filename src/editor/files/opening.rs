@@ -155,7 +155,10 @@ impl Editor {
     pub fn open_demo(&mut self) {
         match Document::from_bytes("demo.glb", DEMO_SCENE.to_vec()) {
             Ok(document) => {
-                self.replace_document(OpenDocument { is_demo: true, ..OpenDocument::new(document, None) }, true);
+                self.replace_document(
+                    OpenDocument { is_demo: true, defers_timeline: true, ..OpenDocument::new(document, None) },
+                    true,
+                );
                 self.observer.show(self.panes.is_none());
             }
             Err(error) => self.notify(Level::Error, error),

@@ -251,10 +251,9 @@ impl Panels<'_> {
 fn mesh_facts(ui: &mut Ui, node: &Node, instance: &Instance) {
     let mesh = instance.mesh();
     if !mesh.is_cloud() {
-        fact(ui, "Polygons", count(mesh.polygon_count()));
-        if mesh.triangles.len() != mesh.polygon_count() {
-            fact(ui, "Triangles", count(mesh.triangles.len()));
-        }
+        let triangles = Some(mesh.triangles.len()).filter(|&triangles| triangles != mesh.polygon_count());
+        let cut_into = triangles.map(|triangles| format!(" ({})", counted(triangles, "triangle", "triangles")));
+        fact(ui, "Polygons", count(mesh.polygon_count()) + &cut_into.unwrap_or_default());
         fact(ui, "Vertices", count(mesh.positions.len()));
     }
     let instances = node.gpu_instances.as_ref().map_or(0, |all| all.len());

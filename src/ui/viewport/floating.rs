@@ -13,6 +13,8 @@ use crate::ui::{Panels, theme, widgets};
 
 const FIRST_STEPS: &str = "Click the polygons, and again in place to step behind. Then drag the near plane through them.\n\
      Press Space, and click the sprout as it sways.";
+/// In a viewport that the whole text would cover.
+const FIRST_STEP: &str = "Click, and again to step behind.";
 
 fn card(ui: &Ui, name: &str, at: Pos2, pivot: Align2, content: impl FnOnce(&mut Ui)) -> egui::Response {
     let frame = Frame::popup(ui.style()).inner_margin(egui::Margin::symmetric(10, 6));
@@ -40,7 +42,7 @@ impl Panels<'_> {
             top.y = shown.rect.bottom() + 6.0;
         };
         if editor.document.is_demo && editor.log.total() < 4 && editor.dialog.is_none() {
-            stack("first steps", &mut |ui| _ = ui.label(FIRST_STEPS));
+            stack("first steps", &mut |ui| _ = ui.label(if whole.width() < 450.0 { FIRST_STEP } else { FIRST_STEPS }));
         }
         if let Some((figure, more)) = &overlay.card {
             stack("tool", &mut |ui| {

@@ -129,7 +129,7 @@ impl XServer {
     pub fn wait_for_title(&self, start: &str) -> String {
         let find = || {
             Some(self.send("search --onlyvisible --name raypick"))
-                .filter(|id| self.send(&format!("getwindowname {id}")).starts_with(start))
+                .filter(|id| !id.is_empty() && self.send(&format!("getwindowname {id}")).starts_with(start))
         };
         wait_for(start, find)
     }
@@ -143,15 +143,11 @@ impl XServer {
         self.settled_screen();
     }
 
-    pub fn type_text(&self, text: &str) {
-        assert!(self.client("xdotool").args(["type", "--", text]).status().unwrap().success());
-    }
-
     /// Types over the field that has the focus, and presses Enter.
     #[track_caller]
     pub fn enter(&self, text: &str) {
         self.send("key ctrl+a");
-        self.type_text(text);
+        assert!(self.client("xdotool").args(["type", "--", text]).status().unwrap().success());
         self.settled_screen();
         self.act("key Return");
     }

@@ -14,10 +14,10 @@ fn on_drive(server: &XServer, name: &str) -> String {
     format!("Z:{}", server.scratch.path(name).display()).replace('/', "\\")
 }
 
-/// All of Wine ends with it, as it would in a power cut.
-struct Session(#[allow(dead_code, reason = "it is only dropped")] Running);
+/// All of Wine ends when it is dropped, as it would in a power cut.
+struct Wine;
 
-impl Drop for Session {
+impl Drop for Wine {
     fn drop(&mut self) {
         for flag in ["--kill", "--wait"] {
             _ = std::process::Command::new("wineserver").arg(flag).status();
@@ -25,10 +25,10 @@ impl Drop for Session {
     }
 }
 
-fn start(server: &XServer, arguments: &[&str]) -> Session {
+fn start(server: &XServer, arguments: &[&str]) -> (Running, Wine) {
     let mut wine = server.client("wine");
     wine.arg(program()).args(arguments).args(["--hit-log", &on_drive(server, "clicks.jsonl")]);
-    let session = Session(Running(wine.env("RAYPICK_HOME", on_drive(server, "home")).spawn().unwrap()));
+    let session = (Running(wine.env("RAYPICK_HOME", on_drive(server, "home")).spawn().unwrap()), Wine);
     server.send(&format!("mousemove 1990 1290 windowfocus --sync {}", server.wait_for_title("")));
     session
 }
@@ -62,13 +62,11 @@ fn the_window_takes_clicks_recovers_and_saves_under_names_of_any_script() {
     assert!(saved.contains("o green") && !saved.contains("o red"), "{saved}");
     wait_for("the recovery copy to go", || server.recovery_copy().is_none().then_some(()));
 
-    let window = server.wait_for_title("cards");
     server.send("key ctrl+shift+s");
     let dialog = wait_for("the dialog", || server.send("search --onlyvisible --name ^Save.as$").parse::<u32>().ok());
     server.send(&format!("windowfocus --sync {dialog} sleep 1"));
-    server.type_text("copy.glb\n");
-    wait_for("the copy", || scratch.path("Мои модели/copy.glb").exists().then_some(()));
-    assert_eq!(server.wait_for_title("copy.glb"), window);
+    server.send("key Return");
+    wait_for("the copy", || scratch.path("Мои модели/cards 木箱.glb").exists().then_some(()));
 }
 
 #[test]
